@@ -1,0 +1,32 @@
+"""Ask what a tutor's logs say about what students know.
+
+The public names load on first use, so that `frtkt --help` imports no numerical library.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_PUBLIC = {
+    "errors": ("InputError", "Question"),
+    "logs": ("Log", "ReadOptions", "read_log", "write_log"),
+    "bkt": ("BktSettings", "fit_bkt"),
+    "simulate": ("Simulation", "simulate_log"),
+    "study": ("Settings", "Study", "compare", "fit_model", "placebo", "tune"),
+    "proficiency": ("ScoreSettings", "predict_scores"),
+    "classroom": ("ClassSettings", "Classroom"),
+    "saved": ("load_model", "save_model"),
+}
+_HOME = {name: module for module, names in _PUBLIC.items() for name in names}
+__all__ = list(_HOME)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOME[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

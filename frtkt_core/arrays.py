@@ -1,0 +1,28 @@
+"""The array types that the packages pass to each other, and how loops over them are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+Scalar = TypeVar("Scalar", bound=np.generic)
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, keep the result on disk, and run without the GIL."""
+    from numba import njit  # slow to import, and reading a log does not need it
+
+    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def read_only(values: Any, dtype: type[Scalar]) -> NDArray[Scalar]:
+    """Numba compiles a kernel again for each mix of writable and read-only arguments."""
+    array = np.ascontiguousarray(values, dtype).view()
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,54 @@
+"""Writing results: all of the files or none, and never over an input."""
+
+import json
+import math
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from frtkt_core.errors import InputError
+
+Content = str | Callable[[BinaryIO], object]
+
+
+def write_files(contents: Mapping[Path, Content], inputs: Iterable[Path] = ()) -> None:
+    """Write each file beside its target, then rename them all into place."""
+    inputs = list(inputs)
+    for path in contents:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give the name of a file to write.")
+        if path.exists() and any(path.samefile(source) for source in inputs):
+            raise InputError(f"{path} is one of the inputs. Choose another name for the output.")
+    drafts: dict[Path, Path] = {}
+    try:
+        for path, content in contents.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+            with draft.open("wb") as file:
+                drafts[path] = draft
+                file.write(content.encode()) if isinstance(content, str) else content(file)
+        for path, draft in drafts.items():
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror or error}. Choose a folder you can write to."
+        ) from error
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+
+
+def to_json(value: Any) -> str:
+    """Strict JSON: a number that is not finite becomes null."""
+
+    def plain(item: Any) -> Any:
+        if hasattr(item, "tolist"):
+            item = item.tolist()
+        if isinstance(item, Mapping):
+            return {key: plain(inner) for key, inner in item.items()}
+        if isinstance(item, list | tuple):
+            return [plain(inner) for inner in item]
+        return None if isinstance(item, float) and not math.isfinite(item) else item
+
+    return json.dumps(plain(value), indent=2, allow_nan=False) + "\n"
