@@ -1,0 +1,137 @@
+"""The account of every row that was read."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum, IntFlag, auto
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.arrays import Ints
+
+
+class Fate(IntEnum):
+    """What became of a row. An empty row is not a row of the log, and is counted apart."""
+
+    ANSWER = 0
+    EMPTY = auto()
+    REPEAT = auto()
+    CONFLICTING_REPEAT = auto()
+    RETRY = auto()
+    SCAFFOLDING = auto()
+    NOT_AN_ATTEMPT = auto()
+    REPEATED_HEADER = auto()
+    REPEATED_FILE = auto()
+    EXTRA_CELLS = auto()
+    NO_STUDENT = auto()
+    NO_SKILL = auto()
+    NO_RESULT = auto()
+
+
+class Mark(IntFlag):
+    """How an answer was reinterpreted."""
+
+    PADDED = auto()
+    UNTIMED = auto()
+    UNREADABLE_TIME = auto()
+    UNREADABLE_NUMBER = auto()
+    PARTIAL_WRONG = auto()
+    PARTIAL_RIGHT = auto()
+    UNDATED = auto()
+    RESPELLED = auto()
+    JOINT_SKILL = auto()
+
+
+LOSSES = (Fate.EXTRA_CELLS, Fate.NO_STUDENT, Fate.NO_SKILL, Fate.NO_RESULT)
+WHY_EXCLUDED = {
+    Fate.REPEAT: "Repeats an answer, and was merged into it",
+    Fate.CONFLICTING_REPEAT: "Repeats an answer's id with another result; the first was kept",
+    Fate.RETRY: "A later attempt, which only adds to its answer's hints and attempts",
+    Fate.SCAFFOLDING: "A scaffolding question",
+    Fate.NOT_AN_ATTEMPT: "A transaction that is not an attempt at a step",
+    Fate.REPEATED_HEADER: "Repeats the header",
+    Fate.REPEATED_FILE: "In a file that was given twice",
+    Fate.EXTRA_CELLS: "More cells than the header, so its columns cannot be trusted",
+    Fate.NO_STUDENT: "No student",
+    Fate.NO_SKILL: "No skill",
+    Fate.NO_RESULT: "No result that reads as right or wrong",
+}
+WHY_MARKED = {
+    Mark.PADDED: "Short row, padded with empty cells",
+    Mark.UNTIMED: "Untimed: the response time is missing, zero or negative",
+    Mark.UNREADABLE_TIME: "Untimed: the response time is not a number",
+    Mark.UNREADABLE_NUMBER: "Hints, attempts or prediction not a usable number, and left empty",
+    Mark.PARTIAL_WRONG: "Partial score counted as wrong",
+    Mark.PARTIAL_RIGHT: "Partial score counted as right",
+    Mark.UNDATED: "No readable timestamp, so kept beside the student's previous row",
+    Mark.RESPELLED: "Name merged with one that differs only in letter case or spacing",
+    Mark.JOINT_SKILL: "Several skills, made one joint skill",
+}
+
+
+@dataclass(frozen=True)
+class Input:
+    """One table as it was read. `columns` gives the headers that played each role."""
+
+    name: str
+    sha256: str
+    layout: str
+    columns: dict[str, tuple[str, ...]]
+    rows: int
+    first_row: int
+    sheet: str | None = None
+    kc_model: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    """`fates` and `marks` have an entry for each row of the inputs, end to end."""
+
+    inputs: tuple[Input, ...] = ()
+    fates: Ints = field(default_factory=lambda: np.empty(0, np.int8))
+    marks: Ints = field(default_factory=lambda: np.empty(0, np.int16))
+    notes: tuple[str, ...] = ()
+    attempt_rows: bool = False
+    day_first_assumed: bool = False
+
+    @property
+    def rows_read(self) -> int:
+        return int((self.fates != Fate.EMPTY).sum())
+
+    @property
+    def excluded(self) -> dict[str, int]:
+        counts = np.bincount(self.fates, minlength=len(Fate))
+        return {fate.name.lower(): int(counts[fate]) for fate in WHY_EXCLUDED if counts[fate]}
+
+    @property
+    def reinterpreted(self) -> dict[str, int]:
+        counts = {str(m.name).lower(): int(np.count_nonzero(self.marks & m.value)) for m in Mark}
+        return {name: count for name, count in counts.items() if count}
+
+    def exclusions(self) -> pd.DataFrame:
+        return self._tally({why: self.fates == fate for fate, why in WHY_EXCLUDED.items()})
+
+    def reinterpretations(self) -> pd.DataFrame:
+        return self._tally({why: self.marks & m.value != 0 for m, why in WHY_MARKED.items()})
+
+    def locate(self, indices: Ints) -> tuple[Ints, Ints]:
+        """For rows counted end to end: each one's input, and its row number there."""
+        starts = np.cumsum([0, *(each.rows for each in self.inputs)])
+        file = np.searchsorted(starts, indices, side="right") - 1
+        first_rows = np.array([each.first_row for each in self.inputs])
+        return file, indices - starts[file] + first_rows[file]
+
+    def examples(self, indices: Ints, most: int = 5) -> str:
+        places = zip(*self.locate(indices[:most]), strict=True)
+        several = len(self.inputs) > 1
+        shown = [
+            f"{self.inputs[file].name}: {row}" if several else str(row) for file, row in places
+        ]
+        return ", ".join(shown) + (", ..." if len(indices) > most else "")
+
+    def _tally(self, masks: dict[str, np.ndarray]) -> pd.DataFrame:
+        rows = [
+            (why, int(mask.sum()), self.examples(np.flatnonzero(mask)))
+            for why, mask in masks.items()
+            if mask.any()
+        ]
+        return pd.DataFrame(rows, columns=["reason", "rows", "examples"])

@@ -1,0 +1,68 @@
+"""Tables out: CSV that is safe to open in a spreadsheet, and Parquet."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv, parquet
+
+from frtkt_core.files import Content, write_files
+from frtkt_core.logs.layouts import EXPORT_ID
+from frtkt_core.logs.log import Log
+from frtkt_core.logs.names import renamed
+
+_FORMULA = re.compile(r"(?!-?[\d.]+\Z)['\s]*[-=+@]")
+
+
+def guarded(text: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text
+
+
+def write_csv(frame: pd.DataFrame, file: BinaryIO) -> None:
+    texts = frame.select_dtypes(["category", "str", "object"]).astype("category")
+    safe = frame.assign(
+        **{name: renamed(texts[name].array, lambda cell: guarded(str(cell))) for name in texts}
+    )
+    table = pa.Table.from_pandas(safe, preserve_index=False)
+    csv.write_csv(table.rename_columns([guarded(name) for name in table.column_names]), file)
+
+
+def csv_download(frame: pd.DataFrame) -> bytes:
+    """With a byte-order mark, without which Excel does not take the file for UTF-8."""
+    file = io.BytesIO()
+    file.write(codecs.BOM_UTF8)
+    write_csv(frame, file)
+    return file.getvalue()
+
+
+def table_content(frame: pd.DataFrame, path: Path) -> Content:
+    """Parquet if the path says so, and otherwise CSV."""
+    if path.suffix.lower() == ".parquet":
+        return partial(parquet.write_table, pa.Table.from_pandas(frame, preserve_index=False))
+    return partial(write_csv, frame)
+
+
+def labelled(frame: pd.DataFrame, log: Log) -> pd.DataFrame:
+    """A table drawn from a simulated log says so, wherever it is taken."""
+    return frame.assign(simulated=True) if log.simulated else frame
+
+
+def clean_table(log: Log) -> pd.DataFrame:
+    """The log as a table that reads back as the same log."""
+    return labelled(log.answers.assign(**{EXPORT_ID: np.arange(1, len(log) + 1)}), log)
+
+
+def write_log(log: Log, path: str | Path, inputs: Iterable[Path] = ()) -> None:
+    write_files({Path(path): table_content(clean_table(log), Path(path))}, inputs)

@@ -1,0 +1,186 @@
+"""A clean log: one row an answer."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from frtkt_core.arrays import Floats, Ints, Mask, read_only
+from frtkt_core.logs.audit import Audit
+
+NAMED = ("student", "skill", "problem", "class")
+COUNTS = ("hints", "hints_available", "attempts")
+COLUMNS = (
+    *("student", "skill", "problem", "correct", "response_time", "timestamp"),
+    *(*COUNTS, "class", "prediction"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    """Answers, sorted by student id and then in time order.
+
+    `answers` always has `student`, `skill`, `problem`, `correct` and `response_time` (seconds, NaN
+    if untimed), and has the rest of `COLUMNS` if the source did. Names are categoricals with
+    sorted categories, whose codes the kernels use. Treat it as read-only.
+    """
+
+    answers: pd.DataFrame
+    audit: Audit = field(default_factory=Audit)
+    simulated: bool = False
+
+    @classmethod
+    def of(cls, answers: pd.DataFrame, audit: Audit | None = None, simulated: bool = False) -> Self:
+        """From answers that are in time order within each student."""
+        answers = answers[[name for name in COLUMNS if name in answers]]
+        answers = answers.assign(
+            **{n: _sorted_names(answers[n].array) for n in NAMED if n in answers}
+        )
+        if not answers["student"].cat.codes.is_monotonic_increasing:
+            answers = answers.take(np.argsort(answers["student"].array.codes, kind="stable"))
+        return cls(answers.reset_index(drop=True), audit or Audit(), simulated)
+
+    def __len__(self) -> int:
+        return len(self.answers)
+
+    def __repr__(self) -> str:
+        return f"Log({len(self)} answers, {len(self.students)} students, {len(self.skills)} skills)"
+
+    @property
+    def students(self) -> pd.Index:
+        return self.answers["student"].cat.categories
+
+    @property
+    def skills(self) -> pd.Index:
+        return self.answers["skill"].cat.categories
+
+    @property
+    def problems(self) -> pd.Index:
+        return self.answers["problem"].cat.categories
+
+    @cached_property
+    def student(self) -> Ints:
+        return read_only(self.answers["student"].array.codes, np.int32)
+
+    @cached_property
+    def skill(self) -> Ints:
+        return read_only(self.answers["skill"].array.codes, np.int32)
+
+    @cached_property
+    def problem(self) -> Ints:
+        """-1 where the problem is not known."""
+        return read_only(self.answers["problem"].array.codes, np.int32)
+
+    @cached_property
+    def correct(self) -> Ints:
+        return read_only(self.answers["correct"], np.int8)
+
+    @cached_property
+    def seconds(self) -> Floats:
+        return read_only(self.answers["response_time"], np.float64)
+
+    @cached_property
+    def timed(self) -> Mask:
+        return ~np.isnan(self.seconds)
+
+    @cached_property
+    def student_starts(self) -> Ints:
+        """Where each student's answers begin, and last, where they all end."""
+        return np.searchsorted(self.student, np.arange(len(self.students) + 1, dtype=np.int32))
+
+    @cached_property
+    def item(self) -> Ints:
+        """The problem, with the skill standing in for an unknown one."""
+        return np.where(self.problem >= 0, self.problem, len(self.problems) + self.skill)
+
+    @cached_property
+    def previous(self) -> Ints:
+        """The index of the student's previous answer, or -1."""
+        index = np.arange(-1, len(self) - 1, dtype=np.int32)
+        index[1:][self.student[1:] != self.student[:-1]] = -1
+        return index
+
+    @cached_property
+    def previous_on_skill(self) -> Ints:
+        return self.previous_within(self.skill)
+
+    @cached_property
+    def opportunity(self) -> Ints:
+        """How many answers the student had already given on the skill."""
+        grouped = self.answers.groupby(["student", "skill"], observed=True, sort=False)
+        return np.asarray(grouped.cumcount(), np.int32)
+
+    def previous_within(self, group: Ints) -> Ints:
+        """The index of the student's previous answer in the same group, or -1."""
+        order = np.argsort(group.astype(np.min_scalar_type(group.max())), kind="stable")
+        before, after = order[:-1], order[1:]
+        same = (group[before] == group[after]) & (self.student[before] == self.student[after])
+        index = np.full(len(self), -1, np.int32)
+        index[after[same]] = before[same]
+        return index
+
+    def has(self, column: str) -> bool:
+        return column in self.answers and bool(self.answers[column].notna().any())
+
+    def values(self, column: str) -> Floats:
+        """A numeric column, all NaN if the log lacks it."""
+        if column not in self.answers:
+            return np.full(len(self), np.nan)
+        return np.asarray(self.answers[column], np.float64)
+
+    def shuffled_students(self, seed: int) -> Ints:
+        """Student codes in the order of a seeded hash of the id, whatever the order of rows."""
+        digests = [
+            hashlib.blake2b(f"{seed}:{name}".encode()).digest() for name in self.students.tolist()
+        ]
+        return np.array(sorted(range(len(digests)), key=digests.__getitem__), np.int32)
+
+    def where(self, keep: Mask) -> Self:
+        return self if keep.all() else self.of(self.answers[keep], self.audit, self.simulated)
+
+    def followed_by(self, other: "Log") -> Self:
+        """The answers of both logs, which have no student in common."""
+        audit = replace(self.audit, inputs=self.audit.inputs + other.audit.inputs)
+        both = concatenate([self.answers, other.answers])
+        return self.of(both, audit, self.simulated or other.simulated)
+
+    def summary(self) -> dict[str, Any]:
+        timed = self.seconds[self.timed]
+        return {
+            "rows_read": self.audit.rows_read or len(self),
+            "answers": len(self),
+            "students": len(self.students),
+            "skills": len(self.skills),
+            "problems": len(self.problems),
+            "timed": len(timed),
+            "correct_rate": float(self.correct.mean()),
+            "median_seconds": float(np.median(timed)) if len(timed) else None,
+            "excluded": self.audit.excluded,
+            "reinterpreted": self.audit.reinterpreted,
+            "simulated": self.simulated,
+        }
+
+
+def concatenate(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    """As `pd.concat`, which would turn categoricals with different categories into objects."""
+    if len(frames) == 1:
+        return frames[0]
+    named = [name for name in NAMED if all(name in frame for frame in frames)]
+    rest = pd.concat(
+        [frame.drop(columns=list(NAMED), errors="ignore") for frame in frames], ignore_index=True
+    )
+    return rest.assign(**{n: union_categoricals([frame[n] for frame in frames]) for n in named})
+
+
+def no_names(rows: int) -> pd.Categorical:
+    return pd.Categorical.from_codes(np.full(rows, -1, np.int8), pd.Index([], dtype="str"))
+
+
+def _sorted_names(values: pd.Categorical) -> pd.Categorical:
+    used = np.zeros(len(values.categories) + 1, bool)
+    used[values.codes] = True
+    return values.set_categories(values.categories[used[:-1]].sort_values())

@@ -1,0 +1,100 @@
+"""Cells to names. The work is done once for each distinct value."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from frtkt_core.arrays import Ints
+
+JOINT = " + "
+PARTS = "~~"
+
+
+def distinct(column: pa.ChunkedArray) -> tuple[Ints, pd.Series]:
+    """Each cell's index into the distinct texts, which are trimmed. A null is the empty text."""
+    if pa.types.is_floating(column.type):
+        whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))
+        if pc.all(whole).as_py():  # pandas turns whole-number ids into floats if one is missing
+            column = column.cast(pa.int64())
+    if not pa.types.is_dictionary(column.type):
+        column = column.dictionary_encode()
+    encoded = column.combine_chunks()
+    texts = encoded.dictionary
+    if pa.types.is_binary(texts.type) or pa.types.is_large_binary(texts.type):
+        texts = pa.array([cell.decode(errors="replace") for cell in texts.to_pylist()], pa.string())
+    texts = pc.utf8_trim_whitespace(pc.utf8_trim(texts.cast(pa.large_string()), "\0\ufeff\u200b"))
+    texts = pa.concat_arrays([texts.fill_null(""), pa.array([""], pa.large_string())])
+    codes = encoded.indices.cast(pa.int32()).fill_null(len(texts) - 1).to_numpy()
+    return codes, pd.Series(texts, dtype="str")
+
+
+def folded(texts: pd.Series) -> pd.Series:
+    """Lower case, with full-width digits and no-break spaces made ordinary."""
+    return pd.Series(pc.utf8_normalize(pa.array(texts), "NFKC"), dtype="str").str.lower()
+
+
+def names(column: pa.ChunkedArray) -> pd.Categorical:
+    """Ids stay text: `007` is not `7`, and `NA` is a name. Only an empty cell or `.` is missing."""
+    codes, texts = distinct(column)
+    texts = pd.Series(pc.utf8_normalize(pa.array(texts), "NFC"), dtype="str")
+    return _coded(codes, texts.mask(texts.isin(["", "."])))
+
+
+def renamed(values: pd.Categorical, rename: Callable[[str], str | None]) -> pd.Categorical:
+    """Unlike `rename_categories`, two names may become one, and a name may become missing."""
+    texts = [rename(name) for name in values.categories.tolist()]
+    return _coded(values.codes, pd.Series([*texts, None], dtype="str"))
+
+
+def joined(columns: Sequence[pd.Categorical], separator: str) -> pd.Categorical:
+    """Each row's names from several columns, with the missing ones left out."""
+    result = columns[0]
+    for column in columns[1:]:
+        width = len(column.categories) + 1
+        codes, pairs = pd.factorize((result.codes.astype(np.int64) + 1) * width + column.codes + 1)
+        left, right = [None, *result.categories], [None, *column.categories]
+        texts = [
+            separator.join(filter(None, (left[pair // width], right[pair % width]))) or None
+            for pair in pairs.tolist()
+        ]
+        result = _coded(codes, pd.Series(texts, dtype="str"))
+    return result
+
+
+def first_present(columns: Sequence[pd.Categorical]) -> pd.Categorical:
+    result = columns[0]
+    for column in columns[1:]:
+        codes = np.where(
+            column.codes < 0, -1, column.codes.astype(np.int32) + len(result.categories)
+        )
+        texts = pd.Series([*result.categories, *column.categories, None], dtype="str")
+        result = _coded(np.where(result.codes >= 0, result.codes, codes), texts)
+    return result
+
+
+def skill_parts(name: str) -> list[str]:
+    parts = (part.strip() for part in name.split(PARTS))
+    return [part for part in parts if part.casefold() not in ("", ".", "noskill")]
+
+
+def case_variants(values: pd.Categorical) -> dict[str, str]:
+    """Names that differ only in case or spacing from a commoner one, each with that one."""
+    counts = np.bincount(values.codes.astype(np.int64) + 1, minlength=len(values.categories) + 1)
+    commonest: dict[str, str] = {}
+    variants = {}
+    for rarity, name in sorted(
+        zip((-counts[1:]).tolist(), values.categories.tolist(), strict=True)
+    ):
+        key = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+        if rarity and commonest.setdefault(key, name) != name:
+            variants[name] = commonest[key]
+    return variants
+
+
+def _coded(codes: Ints, texts: pd.Series) -> pd.Categorical:
+    recoded, categories = pd.factorize(texts)
+    return pd.Categorical.from_codes(recoded.astype(np.int32)[codes], categories, validate=False)

@@ -1,0 +1,93 @@
+"""A sheet of a spreadsheet to a `Table`."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Sequence
+from datetime import timedelta
+from itertools import islice
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
+
+from frtkt_core.errors import InputError, Question, quoted, require
+from frtkt_core.logs import limits
+from frtkt_core.logs.sources import Content
+from frtkt_core.logs.table import SAMPLE_ROWS, Cells, Recognise, Table, find_header
+
+
+def workbook_table(content: Content, recognise: Recognise, sheet: str | None, flag: str) -> Table:
+    """The named sheet, or else the one whose header names the most expected columns."""
+    try:
+        _check_extent(content)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content.data))
+        names = tuple(s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet)
+        if sheet is not None and len(names) > 1:
+            require(
+                sheet in names,
+                f"{content.name} has no sheet {quoted([sheet])}. Choose from {quoted(names)}.",
+            )
+        sheets = [book.get_sheet_by_name(name) for name in ([sheet] if sheet in names else names)]
+    except (
+        CalamineError,
+        OSError,
+        EOFError,
+        RuntimeError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        raise InputError(
+            f"{content.name} cannot be opened as a workbook ({error}). "
+            "Save it again as .xlsx or CSV, without a password."
+        ) from error
+    tables = [_table(content, each, names, recognise) for each in sheets if each.height]
+    require(tables, f"{content.name} is empty. Add a header row, and data below it.")
+    most = max(recognise(table.header) for table in tables)
+    best = [table for table in tables if recognise(table.header) == most]
+    if len(best) > 1:
+        raise Question(
+            f"{content.name} has several sheets that could be meant: "
+            f"{quoted(table.sheet for table in best)}. Which should be read?",
+            f"{flag} NAME",
+            {str(table.sheet): {"sheet": table.sheet} for table in best},
+        )
+    return best[0]
+
+
+def _check_extent(content: Content) -> None:
+    """Calamine allocates a sheet's whole rectangle, however few cells are filled."""
+    if not zipfile.is_zipfile(file := io.BytesIO(content.data)):
+        return
+    archive = zipfile.ZipFile(file)
+    for member in archive.namelist():
+        start = archive.open(member).read(4096) if member.startswith("xl/worksheets/") else b""
+        if corner := re.search(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"', start):
+            width = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(corner[1])))
+            limits.check(content.name, sheet_cells=width * int(corner[2]))
+
+
+def _table(
+    content: Content, sheet: CalamineSheet, names: tuple[str, ...], recognise: Recognise
+) -> Table:
+    limits.check(content.name, columns=sheet.width)
+    top = [[_text(cell) for cell in row] for row in islice(sheet.iter_rows(), SAMPLE_ROWS)]
+    at = find_header(content.name, top, recognise) if "".join(map("".join, top)).strip() else 0
+
+    def read(wanted: Sequence[int]) -> Cells:
+        columns: dict[int, list[str]] = {index: [] for index in wanted}
+        for row in islice(sheet.iter_rows(), at + 1, None):
+            for index, values in columns.items():
+                values.append(_text(row[index]))
+        return Cells({i: pa.chunked_array([values], pa.string()) for i, values in columns.items()})
+
+    header = [cell.strip() for cell in top[at]]
+    return Table(
+        content.name, header, top[at + 1 :], read, at + 2, content.sha256, sheet.name, names
+    )
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, timedelta):
+        return f"{cell.total_seconds()} s"
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
