@@ -1,0 +1,53 @@
+"""Whether a skill's parameters can be trusted."""
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.arrays import Floats, Mask
+from frtkt_core.bkt.settings import PARAMETERS, BktSettings
+from frtkt_core.logs import Log
+
+FEW_STUDENTS = 10
+NEAR_BOUND = 1e-3
+LONGEST_CURVE = 40
+
+FLAGS = {
+    "degenerate": "Guess and slip add up to 1 or more, so a wrong answer raises mastery.",
+    "at a bound": "A parameter sits at 0, at 1 or at its cap, so the data wanted it further out.",
+    "not converged": "The fit was still improving when it reached the iteration cap.",
+    "few students": f"Fewer than {FEW_STUDENTS} students answered.",
+    "all answers alike": "Every answer was right, or every answer was wrong.",
+    "short sequences": "No student gave more than two answers, too few to tell learning from luck.",
+}
+
+
+def flags(table: pd.DataFrame, has_three: Mask, settings: BktSettings) -> list[str]:
+    """The names in `FLAGS` that apply to each row of a fit's summary, joined by commas."""
+    caps = {"guess": settings.max_guess, "slip": settings.max_slip}
+    at_bound = [
+        ~table[name].between(NEAR_BOUND, caps.get(name, 1) - NEAR_BOUND)
+        for name in table.columns.intersection(PARAMETERS)
+    ]
+    raised = np.column_stack(
+        [
+            table["guess"] + table["slip"] >= 1,
+            np.any(at_bound, axis=0),
+            ~table["converged"],
+            table["students"] < FEW_STUDENTS,
+            table["correct_rate"].isin([0, 1]),
+            ~has_three,
+        ]
+    )
+    return [", ".join(name for name, up in zip(FLAGS, row, strict=True) if up) for row in raised]
+
+
+def learning_curve(log: Log, predicted: Floats) -> pd.DataFrame:
+    """The share right at each opportunity, beside the mean prediction for the same answers.
+
+    Students who do well often stop early, so a curve from the parameters alone would mislead.
+    """
+    answers = pd.DataFrame(
+        {"opportunity": log.opportunity + 1, "observed": log.correct, "predicted": predicted}
+    )
+    grouped = answers[answers["opportunity"] <= LONGEST_CURVE].groupby("opportunity")
+    return grouped.mean().assign(students=grouped.size()).reset_index()

@@ -1,0 +1,103 @@
+"""A log's sequences as prefix trees, built once for all iterations, starts, folds and resamples."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from frtkt_core.arrays import Floats, Ints
+from frtkt_core.bkt import kernels
+from frtkt_core.bkt.settings import BktSettings, Parameters
+from frtkt_core.logs import Log
+from frtkt_core.work import CORES, in_parallel
+
+NODES_WORTH_A_THREAD = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """An entry, or a row of `parameters`, for each tree. A tree with no sequences has zeros."""
+
+    parameters: Floats
+    log_likelihood: Floats
+    sweeps: Floats
+    converged: Floats
+    wrong: Floats
+    right: Floats
+    sequences: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Trees:
+    """Flattened trees, and the last node and the student of each sequence."""
+
+    start: Ints
+    parent: Ints
+    result: Ints
+    last_node: Ints
+    owner: Ints
+
+    @classmethod
+    def of(cls, child: Ints, roots: int, last_node: Ints, owner: Ints) -> Self:
+        start, parent, result, place = kernels.flatten(child, roots)
+        return cls(start, parent, result, place[last_node], owner)
+
+    def estimate(
+        self, weights: Floats, settings: BktSettings, toward: Parameters | None = None
+    ) -> Estimates:
+        """Fit each tree, counting each student a whole number of times, which may be none."""
+        ending = np.asarray(np.bincount(self.last_node, weights[self.owner], self.start[-1]), float)
+        top = 1 - kernels.EDGE
+        prior = np.zeros((3, 5))
+        prior[2] = np.minimum([1, 1, settings.max_guess, settings.max_slip, settings.forget], top)
+        if toward is not None:
+            prior[0], prior[1] = settings.shrinkage, toward.row()
+        # Forgetting cannot start at zero, which EM never leaves.
+        random = np.random.default_rng(settings.seed).uniform(
+            0.02, [0.95, 0.5, 0.45, 0.45, 0.2], (settings.extra_starts, 5)
+        )
+        starts = np.vstack([Parameters(forget=0.1).row(), random])
+
+        def fit(span: tuple[int, int]) -> Floats:
+            return kernels.fit_trees(
+                self.start[span[0] : span[1] + 1],
+                self.parent,
+                self.result,
+                ending,
+                starts,
+                prior,
+                settings.max_iterations,
+                float(settings.tolerance),
+            )
+
+        shares = min(8 * CORES, 1 + len(ending) // NODES_WORTH_A_THREAD)
+        edges = np.unique(np.searchsorted(self.start, np.linspace(0, len(ending), shares + 1)))
+        fits = np.concatenate(in_parallel(fit, pairwise(edges)))
+        return Estimates(fits[:, :5].copy(), *fits[:, 5:].T)
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    log: Log
+
+    @cached_property
+    def by_skill(self) -> Trees:
+        log = self.log
+        child, last_node, owner = kernels.grow(log.student, log.skill, log.correct, len(log.skills))
+        return Trees.of(child, len(log.skills), last_node, owner)
+
+    @cached_property
+    def pooled(self) -> Trees:
+        """All the sequences in one tree."""
+        trees = self.by_skill
+        child, place = kernels.merge(trees.start, trees.parent, trees.result)
+        return Trees.of(child, 1, place[trees.last_node], trees.owner)
+
+
+def compiled() -> bool:
+    """Whether the kernels are on disk already, or the first fit must compile them."""
+    cache = Path(kernels.fit_trees.stats.cache_path)  # type: ignore[attr-defined]
+    return any(cache.glob("kernels.fit_trees-*.nbi"))
