@@ -1,0 +1,44 @@
+"""Cuts, and the bins between them."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from frtkt_core.arrays import Floats, Ints
+from frtkt_core.errors import require
+
+DEFAULT_CUTS = (5.0, 50.0, 95.0)
+MOST_CUTS = 9
+
+
+def checked_cuts(cuts: Iterable[float]) -> tuple[float, ...]:
+    cuts = tuple(float(cut) for cut in cuts)
+    require(
+        1 <= len(cuts) <= MOST_CUTS and all(a < b for a, b in pairwise((0, *cuts, 100))),
+        f"The cuts {', '.join(f'{cut:g}' for cut in cuts)} will not do. Give 1 to {MOST_CUTS} "
+        "increasing percentiles between 0 and 100, such as 5,50,95.",
+    )
+    return cuts
+
+
+def bins_of(rank: Floats, cuts: Sequence[float]) -> Ints:
+    """The number of cuts at or below each rank. With no rank, one more than the last bin."""
+    bins = np.isnan(rank) * np.int8(len(cuts) + 1)
+    for cut in cuts:
+        bins += rank >= cut
+    return bins
+
+
+def bin_names(cuts: Sequence[float]) -> list[str]:
+    """The paper's names where they are apt, and otherwise the range of ranks."""
+    if len(cuts) == 3 and cuts[0] <= 25 < cuts[1] < 75 <= cuts[2]:
+        return ["Extremely short", "Short", "Long", "Extremely long"]
+    between = [f"{low:g}% to {high:g}%" for low, high in pairwise(cuts)]
+    return [f"Fastest {cuts[0]:g}%", *between, f"Slowest {100 - cuts[-1]:g}%"]
+
+
+def add_cut(cuts: Sequence[float]) -> tuple[float, ...]:
+    """Halve the widest bin."""
+    low, high = max(pairwise((0, *cuts, 100)), key=lambda span: span[1] - span[0])
+    return tuple(sorted((*cuts, float(round((low + high) / 2)))))

@@ -1,0 +1,92 @@
+"""The share of right answers in each cell of groups by time bins.
+
+A cell's value is built up so that merging the bins removes time and nothing else:
+
+    value = bin's share + group's effect + interaction
+
+The bin's share is the paper's table. The group's effect is the mean residual from it, and the
+interaction is the cell's mean residual from that. Each of the two is shrunk toward zero by
+`shrinkage` pseudo-answers. With none, the sum is simply the cell's own share.
+
+Only answers whose previous answer has a bin are counted. The others, and empty bins, get the mean
+of the counted ones. Any other value would let a table signal "first answer" or "untimed", and
+random times would then seem to help.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from frtkt_core.arrays import Floats, Ints, Mask, kernel
+from frtkt_core.logs import Log
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A row a group and a column a bin. `values` has one more column, for answers with no bin."""
+
+    values: Floats
+    answers: Ints
+    right: Ints
+
+
+def tabulate(
+    cell: Ints, correct: Ints, train: Mask, shape: tuple[int, int], shrinkage: float
+) -> Cells:
+    """`cell` is group * (bins + 1) + bin for each answer, and `shape` is (groups, bins)."""
+    groups, bins = shape
+    tally = _tally(cell, correct, train, groups * (bins + 1)).reshape(groups, bins + 1, 2)[:, :bins]
+    answers, right = tally.sum(axis=2), tally[..., 1]
+    mean = right.sum() / answers.sum() if answers.any() else correct[train].mean()
+    share = _ratio(right.sum(axis=0), answers.sum(axis=0), mean)
+    residual = right - answers * share
+    in_group, group_residual = (
+        answers.sum(axis=1, keepdims=True),
+        residual.sum(axis=1, keepdims=True),
+    )
+    effect = _ratio(group_residual, in_group + shrinkage, 0)
+    interaction = _ratio(
+        residual - answers * _ratio(group_residual, in_group, 0), answers + shrinkage, 0
+    )
+    values = np.hstack([share + effect + interaction, mean + effect])
+    return Cells(values.clip(0, 1), answers, right)
+
+
+def follow_students(log: Log, bins: Ints, shares: Floats, shrinkage: float) -> Floats:
+    """The same value with each student as a group, counting only that student's earlier answers."""
+    return _follow(log.student, log.correct, bins, shares, shrinkage).clip(0, 1)
+
+
+def _ratio(top: np.ndarray, bottom: np.ndarray, empty: float) -> Floats:
+    return np.asarray(
+        np.divide(top, bottom, out=np.full(top.shape, empty, float), where=bottom > 0)
+    )
+
+
+@kernel
+def _tally(cell: Ints, correct: Ints, train: Mask, cells: int) -> Ints:
+    tally = np.zeros(2 * cells, np.int64)
+    for i in range(len(cell)):
+        tally[2 * cell[i] + correct[i]] += train[i]
+    return tally
+
+
+@kernel
+def _follow(student: Ints, correct: Ints, bins: Ints, shares: Floats, shrinkage: float) -> Floats:
+    values = np.empty(len(student))
+    answers, residual = np.zeros(len(shares)), np.zeros(len(shares))
+    all_answers = all_residual = 0.0
+    for i in range(len(student)):
+        if i and student[i] != student[i - 1]:
+            answers[:] = residual[:] = all_answers = all_residual = 0.0
+        b = bins[i]
+        beyond = residual[b] - answers[b] * all_residual / max(all_answers, 1.0)
+        values[i] = (
+            shares[b] + all_residual / (all_answers + shrinkage) + beyond / (answers[b] + shrinkage)
+        )
+        if b < len(shares) - 1:
+            answers[b] += 1
+            all_answers += 1
+            residual[b] += correct[i] - shares[b]
+            all_residual += correct[i] - shares[b]
+    return values

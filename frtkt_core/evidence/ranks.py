@@ -1,0 +1,168 @@
+"""How fast each answer was, against the training answers to the same problem.
+
+An answer's pool is the timed training answers to its problem; if those are too few, to its skill;
+and if those are too few, all of them. Its rank is the percentage of the pool that is faster.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr, ndtri
+
+from frtkt_core.arrays import Floats, Ints, Mask
+from frtkt_core.logs import Log
+from frtkt_core.work import Memo
+
+SMALLEST_POOL = 20
+POOLS = ("problem", "skill", "all")
+LEAST_SPREAD = 1e-3
+
+Scale = Literal["percentile", "sd"]
+"""With "sd", the rank is the normal CDF of log time, standardised within the pool."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ranks:
+    """For each answer, its rank and the index in `POOLS` of its pool: NaN and -1 if untimed."""
+
+    rank: Floats
+    pool: Ints
+
+
+@dataclass(frozen=True)
+class CutPoints:
+    """The cuts in seconds, for each pool. A time equal to a cut point is in the faster bin."""
+
+    problems: dict[str, tuple[float, ...]]
+    skills: dict[str, tuple[float, ...]]
+    overall: tuple[float, ...]
+
+    def bins(self, log: Log) -> Ints:
+        """As `bins_of`, for any log."""
+        points = np.array([*self.problems.values(), *self.skills.values(), self.overall])
+        problem = np.append(pd.Index(self.problems).get_indexer(log.problems), -1)[log.problem]
+        skill = pd.Index(self.skills).get_indexer(log.skills)[log.skill]
+        pool = np.select([problem >= 0, skill >= 0], [problem, len(self.problems) + skill], -1)
+        bins = ~log.timed * np.int8(len(self.overall) + 1)
+        for point in points.T:
+            bins += log.seconds > point[pool]
+        return bins
+
+
+@dataclass(frozen=True, eq=False)
+class _Slots:
+    """A slot is a distinct time within a group. Slots are sorted, and each timed answer has one."""
+
+    of_answer: Ints
+    group: Ints
+    seconds: Floats
+    first: Ints
+    smallest: int
+
+
+class Pools:
+    """Sorts a log's times once. Ranking them against any training set is then only counting."""
+
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self._levels = Memo(len(POOLS))
+
+    def ranks(self, train: Mask, scale: Scale) -> Ranks:
+        timed = self.log.timed
+        train = train[timed]
+        rank, pool = np.full(len(train), np.nan), np.full(len(train), -1, np.int8)
+        for level in range(len(POOLS)):
+            if (waiting := pool < 0).any():
+                counted = _Counted(self._slots(level), train)
+                found = counted.ranks(scale)[counted.slots.of_answer[waiting]]
+                rank[waiting], pool[waiting] = found, np.where(np.isnan(found), -1, level)
+        result = Ranks(np.full(len(timed), np.nan), np.full(len(timed), -1, np.int8))
+        result.rank[timed], result.pool[timed] = rank, pool
+        return result
+
+    def cut_points(self, train: Mask, cuts: Sequence[float], scale: Scale) -> CutPoints:
+        def of(level: int, names: list[str]) -> dict[str, tuple[float, ...]]:
+            groups, seconds = _Counted(self._slots(level), train[self.log.timed]).points(
+                cuts, scale
+            )
+            return {names[g]: tuple(row) for g, row in zip(groups, seconds.tolist(), strict=True)}
+
+        log = self.log
+        return CutPoints(of(0, ["", *log.problems]), of(1, list(log.skills)), of(2, [""])[""])
+
+    @cached_property
+    def _times(self) -> tuple[Ints, Floats]:
+        index, times = pd.factorize(self.log.seconds[self.log.timed], sort=True)
+        return index.astype(np.int32), times
+
+    def _slots(self, level: int) -> _Slots:
+        def build() -> _Slots:
+            log, (time, times) = self.log, self._times
+            if level == 2:
+                return _Slots(time, np.zeros(len(times), int), times, np.array([0, len(times)]), 1)
+            group, groups = (
+                (log.skill, len(log.skills)) if level else (log.problem + 1, len(log.problems) + 1)
+            )
+            keys, slot = np.unique(
+                group[log.timed] * np.int64(len(times)) + time, return_inverse=True
+            )
+            group = keys // len(times)
+            first = np.searchsorted(group, np.arange(groups + 1))
+            if level == 0:
+                first[0] = first[1]  # answers with no problem are not a pool
+            return _Slots(
+                slot.astype(np.int32), group, times[keys % len(times)], first, SMALLEST_POOL
+            )
+
+        return self._levels.get(level, build)
+
+
+class _Counted:
+    """One level's slots, with the training answers counted into them."""
+
+    def __init__(self, slots: _Slots, train: Mask) -> None:
+        self.slots = slots
+        self.count = np.bincount(slots.of_answer[train], minlength=len(slots.group))
+        self.running = np.concatenate([[0], self.count.cumsum()])
+        self.before = self.running[slots.first[:-1]]
+        size = self.running[slots.first[1:]] - self.before
+        self.size = np.where(size >= slots.smallest, size, np.nan)
+
+    def ranks(self, scale: Scale) -> Floats:
+        """Each slot's rank, or NaN if its pool is too small."""
+        group = self.slots.group
+        if scale == "percentile":
+            # One rounding of a ratio of whole numbers, so a rank that equals a cut compares equal.
+            return np.asarray(100 * (self.running[:-1] - self.before[group]) / self.size[group])
+        mean, spread = self._log_moments()
+        return np.asarray(
+            100 * ndtr(np.round((np.log(self.slots.seconds) - mean[group]) / spread[group], 9))
+        )
+
+    def points(self, cuts: Sequence[float], scale: Scale) -> tuple[Ints, Floats]:
+        """The pools that are large enough, and for each cut the longest time that is below it."""
+        groups, cut = np.flatnonzero(self.size > 0), np.array(cuts)
+        if scale == "sd":
+            mean, spread = (moment[groups, None] for moment in self._log_moments())
+            milliseconds = np.round(1000 * np.exp(mean + spread * ndtri(cut / 100)), 6)
+            return groups, (np.ceil(milliseconds) - 1) / 1000
+        size = self.size[groups, None]
+        kth = np.ceil(size * cut / 100)
+        kth -= 100 * (kth - 1) / size >= cut  # undo any rounding up in the product
+        kth += 100 * kth / size < cut
+        return groups, self.slots.seconds[
+            np.searchsorted(self.running, self.before[groups, None] + kth) - 1
+        ]
+
+    def _log_moments(self) -> tuple[Floats, Floats]:
+        group, logs = self.slots.group, np.log(self.slots.seconds)
+
+        def average(values: Floats) -> Floats:
+            return np.asarray(np.bincount(group, self.count * values, len(self.size)) / self.size)
+
+        mean = average(logs)
+        return mean, np.maximum(np.sqrt(average((logs - mean[group]) ** 2)), LEAST_SPREAD)
