@@ -1,0 +1,213 @@
+"""A simulated tutor with known parameters. It makes the demo, and data for tests and benchmarks.
+
+Knowledge follows BKT. Ability shifts the logits of a student's prior, learn, guess and slip, and
+difficulty those of a problem's guess and slip. Students work in runs on one skill, and a run may be
+a spell of rushing or of being off task.
+
+`link` scales every way in which time bears on results: knowing a skill makes an answer faster,
+and spells make it worse. At 0, times are independent of everything that decides a result.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from frtkt_core.arrays import Floats, Ints
+from frtkt_core.errors import require
+from frtkt_core.logs import Log, limits
+
+SKILLS = (
+    *("Place value", "Adding fractions", "Multiplying decimals", "Ratios", "Percent of a number"),
+    *("Negative numbers", "Area of a triangle", "Mean and median", "Probability"),
+    *("Solving equations", "Slope of a line", "Pythagoras' theorem"),
+)
+CLASS_SIZE = 25
+RUN = 5
+HINTS_AVAILABLE = 3
+TEST_ITEMS = 40
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """`answers` is the total. With `ability`, `difficulty` and `link` at 0, it is plain BKT."""
+
+    students: int = 400
+    answers: int = 60_000
+    skills: int = 12
+    problems_per_skill: int = 15
+    link: float = 1.0
+    ability: float = 0.7
+    difficulty: float = 0.5
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require(
+            min(self.students, self.skills, self.problems_per_skill) >= 1,
+            "Simulate at least one student, skill and problem.",
+        )
+        require(self.answers >= self.students, "Simulate at least one answer for each student.")
+        require(
+            self.skills * self.problems_per_skill <= 5e6, "Simulate at most 5,000,000 problems."
+        )
+        require(0 <= self.link <= 2, "Give a link from 0 (time is noise) to 2.")
+        require(
+            min(self.ability, self.difficulty, self.seed) >= 0,
+            "Ability, difficulty and seed cannot be negative.",
+        )
+        limits.check("The simulation", rows=self.answers)
+
+
+@dataclass(frozen=True, eq=False)
+class Simulated:
+    """`parameters` are those of a middling student on a middling problem."""
+
+    log: Log
+    parameters: pd.DataFrame
+    ability: pd.Series
+    settings: Simulation
+
+    def scores(self) -> pd.DataFrame:
+        """Two years' tests, the first's items, and two tests like it. Some students miss one."""
+        random = np.random.default_rng([self.settings.seed, 1])
+        size = len(self.ability)
+        proficiency = self.ability.to_numpy() + random.normal(0, 0.2, size)
+
+        def sit(level: Floats) -> Ints:
+            chance = expit(
+                1.1 * level[:, None]
+                - np.linspace(-1.8, 1.4, TEST_ITEMS)
+                + random.normal(0, 0.3, (size, 1))
+            )
+            return np.asarray(random.random(chance.shape) < chance, np.int64)
+
+        items = sit(proficiency)
+        first = pd.DataFrame(items, columns=[f"item_{i + 1}" for i in range(TEST_ITEMS)])
+        first.insert(0, "grade8", items.sum(axis=1))
+        later = sit(0.9 * proficiency + random.normal(0, 0.4, size)).sum(axis=1)
+        others = {
+            "grade10": np.where(random.random(size) < 0.05, np.nan, later),
+            "autumn_test": sit(proficiency).sum(axis=1),
+            "winter_test": sit(proficiency).sum(axis=1),
+        }
+        table = first.where(np.broadcast_to(random.random((size, 1)) > 0.05, first.shape)).assign(
+            **others
+        )
+        table = table[["grade8", *others, *first.columns[1:]]].astype("Int64")
+        return table.set_axis(self.ability.index).reset_index().assign(simulated=True)
+
+
+def simulate_log(settings: Simulation | None = None) -> Simulated:
+    s = settings or Simulation()
+    random = np.random.default_rng(s.seed)
+    truth = pd.DataFrame(
+        random.uniform([0.15, 0.04, 0.1, 0.05], [0.6, 0.25, 0.3, 0.15], (s.skills, 4)),
+        columns=["prior", "learn", "guess", "slip"],
+    )
+    ability = random.normal(size=s.students)
+    student, skill, run = _schedule(s, random)
+    problem = skill * s.problems_per_skill + random.integers(
+        s.problems_per_skill, size=s.answers, dtype=np.int32
+    )
+    known = _knowledge(student, skill, truth, s.ability * ability, random)
+
+    chance = random.random(run[-1] + 1)[run]
+    rushing = chance < np.minimum(0.025 * random.lognormal(0, 1, s.students), 0.5)[student]
+    off_task = chance > 0.96
+    del chance
+    edge = (
+        0.5 * s.ability * ability[student]
+        - random.normal(0, s.difficulty, s.skills * s.problems_per_skill)[problem]
+    )
+    edge -= s.link * (2.5 * rushing + 0.8 * off_task)
+    edge += np.where(
+        known, -logit(truth["slip"].to_numpy())[skill], logit(truth["guess"].to_numpy())[skill]
+    )
+    correct = random.random(s.answers) < expit(edge)
+    del edge
+
+    log_time = random.normal(3.2, 0.4, s.skills * s.problems_per_skill)[problem]
+    log_time += random.normal(0, 0.2, s.students)[student] + random.normal(0, 0.4, s.answers)
+    log_time += 1.6 * off_task - 2.0 * rushing - 0.4 * s.link * known
+    seconds = np.round(np.exp(log_time), 3)
+    del log_time
+
+    students = _numbered("S", s.students) + (f"-{s.seed}" if s.seed else "")
+    classes = _numbered("Class ", (s.students - 1) // CLASS_SIZE + 1)
+    skills = pd.Index(
+        [
+            SKILLS[k % len(SKILLS)] + (f" {k // len(SKILLS) + 1}" if k >= len(SKILLS) else "")
+            for k in range(s.skills)
+        ]
+    )
+    struggle = np.where(known, 0.15, 0.55) * ~correct
+    answers = pd.DataFrame(
+        {
+            "student": pd.Categorical.from_codes(student, students),
+            "skill": pd.Categorical.from_codes(skill, skills),
+            "problem": pd.Categorical.from_codes(
+                problem, _numbered("P", s.skills * s.problems_per_skill)
+            ),
+            "correct": correct.astype(np.int8),
+            "response_time": seconds,
+            "timestamp": _timestamps(student, s.students),
+            "hints": random.binomial(HINTS_AVAILABLE, struggle).astype(np.float32),
+            "hints_available": np.float32(HINTS_AVAILABLE),
+            "attempts": (1 + ~correct + random.poisson(2 * struggle)).astype(np.float32),
+            "class": pd.Categorical.from_codes(student // CLASS_SIZE, classes),
+        },
+        copy=False,
+    )
+    parameters = truth.set_axis(skills.rename("skill")).sort_index().reset_index()
+    return Simulated(
+        Log.of(answers, simulated=True),
+        parameters,
+        pd.Series(ability, students.rename("student")),
+        s,
+    )
+
+
+def _numbered(prefix: str, count: int) -> pd.Index:
+    return pd.Index([f"{prefix}{i + 1:0{len(str(count))}}" for i in range(count)])
+
+
+def _schedule(s: Simulation, random: np.random.Generator) -> tuple[Ints, Ints, Ints]:
+    """Each answer's student, skill and run. Students go through the skills, with some review."""
+    effort = random.gamma(12, size=s.students)
+    lengths = 1 + random.multinomial(s.answers - s.students, effort / effort.sum())
+    student = np.repeat(np.arange(s.students, dtype=np.int32), lengths)
+    position = np.arange(s.answers) - (lengths.cumsum() - lengths)[student]
+    starts = position % RUN == 0
+    owner, number = student[starts], position[starts] // RUN
+    # When there are more skills than a student has time for, classes start at different places.
+    covered = min(s.skills, max(s.answers // s.students // (2 * RUN), 1))
+    first = owner // CLASS_SIZE * covered if covered < s.skills else 0
+    reached = number * covered // max(s.answers // s.students // RUN, 1)
+    review = (random.random(len(owner)) < 0.25) | (reached >= covered)
+    step = np.where(review, random.integers(np.minimum(reached + 1, covered)), reached)
+    run = (starts.cumsum() - 1).astype(np.int32)
+    return student, ((first + step) % s.skills).astype(np.int32)[run], run
+
+
+def _knowledge(
+    student: Ints, skill: Ints, truth: pd.DataFrame, shift: Floats, random: np.random.Generator
+) -> np.ndarray:
+    """Whether the skill is known at each answer: from the start, or after a geometric wait."""
+    sequence, pairs = pd.factorize(student.astype(np.int64) * len(truth) + skill)
+    who, what = np.divmod(pairs, len(truth))
+    prior, learn = (
+        expit(logit(truth[name].to_numpy())[what] + shift[who]) for name in ("prior", "learn")
+    )
+    wait = np.where(random.random(len(pairs)) < prior, 0, random.geometric(learn))
+    return np.asarray(
+        pd.Series(sequence).groupby(sequence, sort=False).cumcount() >= wait[sequence]
+    )
+
+
+def _timestamps(student: Ints, students: int) -> np.ndarray:
+    """Each student's answers, spread evenly over two terms."""
+    lengths = np.bincount(student, minlength=students)
+    position = np.arange(len(student)) - (lengths.cumsum() - lengths)[student]
+    seconds = position * (200 * 86_400 // lengths)[student]
+    return np.asarray(np.datetime64("2025-09-01T09:00", "ms") + seconds.astype("timedelta64[s]"))
