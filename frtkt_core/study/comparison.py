@@ -1,0 +1,198 @@
+"""The result of a comparison. Each figure is worked out when it is first asked for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.evidence import POOLS
+from frtkt_core.logs import Log
+from frtkt_core.logs.export import labelled
+from frtkt_core.study.metrics import Scored
+from frtkt_core.study.model import Timing
+from frtkt_core.study.recipes import Recipe
+from frtkt_core.study.settings import Settings
+from frtkt_core.study.significance import PairedTest, central_95, holm, resampled_means
+from frtkt_core.study.splits import Split
+from frtkt_core.study.verdict import Verdict
+from frtkt_core.work import in_parallel
+
+EXPLORATORY = (
+    "Exploratory: these are not the paper's cuts. If they were chosen after seeing results, the "
+    "p-values are too hopeful. The nested search gives a fair figure."
+)
+NO_TIMES = "This log has no response times, so only knowledge tracing was tested."
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`unavailable` gives the reason for each model that the log cannot support."""
+
+    split: Split
+    settings: Settings
+    models: dict[str, Scored]
+    unavailable: dict[str, str]
+
+    @property
+    def log(self) -> Log:
+        """The answers that were predicted."""
+        return self.split.tested
+
+    def test(self, model: str, against: str) -> PairedTest:
+        return PairedTest(
+            model, against, self.models[model], self.models[against], self.settings.seed
+        )
+
+    @cached_property
+    def paper_test(self) -> PairedTest | None:
+        return self.test("combined", "kt") if "combined" in self.models else None
+
+    @cached_property
+    def verdict(self) -> Verdict | None:
+        if "combined" not in self.models:
+            return None
+        test = self.test("combined", "kt_recalibrated")
+        return Verdict(test, self.models["kt"], test.p)
+
+    @cached_property
+    def further_tests(self) -> list[Verdict]:
+        """Each other model against its control, Holm-adjusted as one family."""
+        pairs = [
+            (
+                self.test(name, recipe.against.name),
+                self.models[recipe.base if recipe.base and recipe.table else recipe.against.name],
+            )
+            for name in self.models
+            if (recipe := Recipe.named(name)).against and recipe.name != "combined"
+        ]
+        adjusted = holm([test.p for test, _ in pairs])
+        return [Verdict(test, base, p) for (test, base), p in zip(pairs, adjusted, strict=True)]
+
+    @cached_property
+    def timing(self) -> Timing | None:
+        """The table and formula from one more fit, to all training students."""
+        return Timing.of(self.split.whole, self.settings)
+
+    @cached_property
+    def fallbacks(self) -> dict[str, int]:
+        """How many held-out answers were ranked in each pool, or were of something unseen."""
+        log, counts = self.split.log, {}
+        for name, group in (("unseen_skill", log.skill), ("unseen_problem", log.problem)):
+            counts[name] = 0
+            for fold in self.split.folds:
+                seen = np.zeros(group.max() + 2, bool)
+                seen[group[fold.train]] = seen[-1] = True
+                counts[name] += int((~seen[group[fold.test]]).sum())
+        pools = np.sum([fold.pool_counts(self.settings) for fold in self.split.folds], axis=0)
+        return {**{f"{pool}_pool": int(n) for pool, n in zip(POOLS, pools, strict=True)}, **counts}
+
+    @property
+    def headline(self) -> str:
+        return self.verdict.headline if self.verdict else NO_TIMES
+
+    @property
+    def notes(self) -> list[str]:
+        unseen = self.fallbacks["unseen_skill"]
+        return [
+            *self.split.notes,
+            *[f"Held-out answers on an untrained skill, given the pooled fit: {unseen:,}."]
+            * bool(unseen),
+            *[f"{name} was left out. {why}" for name, why in self.unavailable.items()],
+        ]
+
+    @property
+    def exploratory(self) -> bool:
+        return self.settings.exploratory and self.verdict is not None
+
+    def summary(self) -> pd.DataFrame:
+        """A row a model. `rmse` pools the answers, and `student_rmse` averages the students."""
+
+        def row(name: str) -> dict[str, Any]:
+            scored = self.models[name]
+            return {
+                "model": name,
+                "rmse": scored.rmse,
+                "student_rmse": float(scored.student_rmse.mean()),
+                "auc": scored.auc,
+                "log_loss": scored.log_loss,
+                "parameters": scored.parameters or None,
+            }
+
+        return pd.DataFrame(in_parallel(row, self.models)).astype({"parameters": "Int64"})
+
+    @cached_property
+    def leaderboard(self) -> pd.DataFrame:
+        """The summary, best first, with 95% intervals for each RMSE and for its gain over KT."""
+        errors = [scored.student_errors for scored in self.models.values()]
+        *means, answers = resampled_means(
+            [*errors, np.diff(self.log.student_starts)], self.settings.seed
+        )
+        draws = dict(zip(self.models, np.sqrt(means / answers), strict=True))
+        table = self.summary()
+        table[["rmse_low", "rmse_high"]] = [central_95(each) for each in draws.values()]
+        table["gain"] = self.models["kt"].rmse - table["rmse"]
+        table[["gain_low", "gain_high"]] = [
+            central_95(draws["kt"] - each) for each in draws.values()
+        ]
+        return table.sort_values("rmse", ignore_index=True)
+
+    @cached_property
+    def tests(self) -> list[dict[str, Any]]:
+        def row(
+            kind: str, test: PairedTest, holm_p: float | None, verdict: Verdict | None
+        ) -> dict[str, Any]:
+            return {
+                **test.to_dict(),
+                "kind": kind,
+                "p_holm": holm_p,
+                "verdict": verdict and verdict.name,
+            }
+
+        rows = [row("further", each.test, each.p, each) for each in self.further_tests]
+        if self.paper_test and self.verdict:
+            rows[:0] = [
+                row("paper", self.paper_test, None, None),
+                row("verdict", self.verdict.test, None, self.verdict),
+            ]
+        return rows
+
+    def by_skill(self) -> pd.DataFrame:
+        """Each model's held-out RMSE on each skill."""
+        errors = {name: scored.skill_rmse() for name, scored in self.models.items()}
+        return pd.DataFrame(
+            {"skill": self.log.skills, "answers": np.bincount(self.log.skill), **errors}
+        )
+
+    def predictions(self) -> pd.DataFrame:
+        answers = self.log.answers[["student", "skill", "problem", "correct", "response_time"]]
+        predicted = {name: scored.predicted for name, scored in self.models.items()}
+        return labelled(answers.assign(fold=self.split.fold_numbers(), **predicted), self.log)
+
+    def to_dict(self) -> dict[str, Any]:
+        verdict, timing = self.verdict, self.timing
+        models = self.summary().set_index("model").astype(object)
+        return {
+            "verdict": verdict and verdict.name,
+            "sentence": f"{self.headline} {verdict.detail if verdict else ''}".strip(),
+            "students_needed": verdict and verdict.students_needed,
+            "exploratory": self.exploratory,
+            "simulated": self.log.simulated,
+            "answers": len(self.log),
+            "students": len(self.log.students),
+            "skills": len(self.log.skills),
+            "folds": len(self.split.folds),
+            "models": models.where(models.notna(), None).to_dict("index"),
+            "tests": self.tests,
+            "table": timing and timing.table,
+            "formula": timing
+            and {
+                "intercept": timing.formula.intercept,
+                "frt": timing.formula.evidence,
+                "kt": timing.formula.base,
+            },
+            "fallbacks": self.fallbacks,
+            "unavailable": self.unavailable,
+            "notes": self.notes,
+        }

@@ -1,0 +1,114 @@
+"""The paper's model fitted to all students, in a form that applies to any log."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.arrays import Floats, Ints
+from frtkt_core.bkt import Parameters, trace_log
+from frtkt_core.errors import require
+from frtkt_core.evidence import TABLES, CutPoints
+from frtkt_core.logs import Log
+from frtkt_core.study.bases import BASES
+from frtkt_core.study.folds import Fold
+from frtkt_core.study.regression import Formula, regress
+from frtkt_core.study.settings import Settings
+
+
+@dataclass(frozen=True)
+class Timing:
+    """`table` is P(correct) after each bin; `fallback` stands in with no timed previous answer."""
+
+    table: tuple[float, ...]
+    fallback: float
+    formula: Formula
+
+    @classmethod
+    def of(cls, fold: Fold, settings: Settings) -> "Timing | None":
+        if not (fold.log.timed & fold.train).any():
+            return None
+        cells, frt = fold.table(TABLES["frt"], settings)
+        kt, _ = BASES["kt"].everywhere(fold, settings)
+        *table, fallback = cells.values[0].tolist()
+        return cls(tuple(table), fallback, regress(frt, kt, fold.log.correct, fold.train))
+
+    def predict(self, previous_bin: Ints, kt: Floats) -> tuple[Floats, Floats]:
+        """The FRT and combined predictions. A bin one past the last, or -1, is none."""
+        frt = np.array([*self.table, self.fallback])[previous_bin]
+        return frt, self.formula.apply(frt, kt)
+
+
+@dataclass(frozen=True)
+class Model:
+    """It holds nothing about any student. A skill that it has not seen gets `pooled`."""
+
+    settings: Settings
+    skills: dict[str, Parameters]
+    pooled: Parameters
+    cut_seconds: CutPoints | None
+    timing: Timing | None
+    simulated: bool
+
+    def __post_init__(self) -> None:
+        points, timing, cuts = self.cut_seconds, self.timing, len(self.settings.cuts)
+        require(
+            (points is None) == (timing is None),
+            "It needs both cut points and a table, or neither.",
+        )
+        if points and timing:
+            rows = [*points.problems.values(), *points.skills.values(), points.overall]
+            require(
+                all(len(row) == cuts and list(row) == sorted(row) for row in rows),
+                "Its cut points do not match its cuts.",
+            )
+            require(len(timing.table) == cuts + 1, "Its table does not match its cuts.")
+            require(
+                all(0 <= p <= 1 for p in (*timing.table, timing.fallback)),
+                "Its table is not of probabilities.",
+            )
+
+    def parameters(self, log: Log) -> Floats:
+        return np.array([self.skills.get(name, self.pooled).row() for name in log.skills.tolist()])
+
+    def unseen_skills(self, log: Log) -> list[str]:
+        return [name for name in log.skills.tolist() if name not in self.skills]
+
+    def predict(self, log: Log) -> pd.DataFrame:
+        """A row an answer. `time_bin` is its own, from 0; the predictions came before it."""
+        traced = trace_log(log, self.parameters(log))
+        frt = combined = np.full(len(log), np.nan)
+        bins = pd.Series(pd.NA, log.answers.index, "Int8")
+        if self.cut_seconds and self.timing:
+            own = self.cut_seconds.bins(log)
+            previous = log.previous if self.settings.previous == "any" else log.previous_on_skill
+            frt, combined = self.timing.predict(
+                np.where(previous < 0, -1, own[previous]), traced.predicted
+            )
+            bins = pd.Series(own, dtype="Int8").where(log.timed)
+        return log.answers[["student", "skill", "problem", "correct", "response_time"]].assign(
+            time_bin=bins,
+            mastery_before=traced.mastery_before,
+            mastery_after=traced.mastery_after,
+            frt=frt,
+            kt=traced.predicted,
+            combined=combined,
+        )
+
+    @classmethod
+    def of(cls, fold: Fold, settings: Settings) -> "Model":
+        fit, timing = fold.bkt(settings.bkt), Timing.of(fold, settings)
+        rows = zip(
+            fold.log.skills[fit.seen].tolist(), fit.parameters[fit.seen].tolist(), strict=True
+        )
+        points = (
+            fold.pools.cut_points(fold.train, settings.cuts, settings.scale) if timing else None
+        )
+        return cls(
+            settings,
+            {name: Parameters(*row) for name, row in rows},
+            fit.pooled,
+            points,
+            timing,
+            fold.log.simulated,
+        )

@@ -1,0 +1,145 @@
+"""What a model's name means: a base, an evidence table, or a regression on the two."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from frtkt_core.arrays import Floats
+from frtkt_core.errors import InputError, quoted
+from frtkt_core.evidence import TABLES
+from frtkt_core.logs import Log
+from frtkt_core.study.bases import BASES
+from frtkt_core.study.folds import Fold
+from frtkt_core.study.regression import regress
+from frtkt_core.study.settings import Settings
+
+PAPER_MODELS = ("mean", "frt", "kt", "combined")
+ALWAYS = ("mean", "frt", "kt", "kt_recalibrated", "combined")
+FEWEST_TO_TRAIN = 4
+_MISSING = {
+    "response_time": "response times",
+    "hints": "counts of hints",
+    "attempts": "counts of attempts",
+    "prediction": "predictions of your own",
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A `control` is the regression with time taken out: the table's bins merged, or no table."""
+
+    base: str | None = None
+    table: str | None = None
+    control: bool = False
+
+    @classmethod
+    def named(cls, name: str) -> "Recipe":
+        if name not in _BY_NAME:
+            raise InputError(
+                f"There is no model {quoted([name])}. Give a base ({', '.join(BASES)}), a table "
+                f"({', '.join(TABLES)}), or base+table, such as logistic+frt."
+            )
+        return _BY_NAME[name]
+
+    @property
+    def name(self) -> str:
+        if self.base and self.table:
+            name = f"{self.base}+{self.table}" + "_control" * self.control
+            return "combined" if name == "kt+frt" else name
+        return f"{self.base or self.table}" + "_recalibrated" * self.control
+
+    @property
+    def label(self) -> str:
+        if self.name == "combined":
+            return "Combined"
+        parts = [BASES[self.base].label] if self.base else []
+        parts += [TABLES[self.table].label] if self.table else []
+        return " + ".join(parts) + (", no time" if self.table else ", recalibrated") * self.control
+
+    @property
+    def against(self) -> "Recipe | None":
+        """The model that this one must beat to have shown anything."""
+        if self.control or self.base == "mean":
+            return None
+        if self.base and self.table:
+            return Recipe(
+                self.base, self.table if TABLES[self.table].has_own_control else None, True
+            )
+        return Recipe(BASES[self.base].against if self.base else "mean")
+
+    @property
+    def slow(self) -> bool:
+        return self.base is not None and BASES[self.base].overfits
+
+    def obstacle(self, log: Log, trainers: int) -> str | None:
+        """Why the log cannot support this model, if it cannot."""
+        needs = (
+            *(BASES[self.base].needs if self.base else ()),
+            *(TABLES[self.table].needs if self.table else ()),
+        )
+        if missing := [column for column in dict.fromkeys(needs) if not log.has(column)]:
+            return (
+                f"The log has no {' or '.join(_MISSING[column] for column in missing)}. "
+                f"Map a column to {' and '.join(missing)} to use this model."
+            )
+        if "prediction" in needs and (unusable := (~log.answers["prediction"].between(0, 1)).sum()):
+            return f"{unusable:,} answers lack a prediction from 0 to 1. Give one for every answer."
+        if self.slow and trainers < FEWEST_TO_TRAIN:
+            return (
+                f"It needs {FEWEST_TO_TRAIN} students to train on in each fold. Add more students."
+            )
+        return None
+
+    def predict(self, fold: Fold, settings: Settings) -> tuple[Floats, int]:
+        """Predictions for the fold's held-out answers, and the number of parameters."""
+        if self.base and not (self.table or self.control):
+            return BASES[self.base].held_out(fold, settings)
+        evidence: Floats = np.zeros(len(fold.log))
+        size = 0
+        if self.table:
+            cells, evidence = fold.table(TABLES[self.table], settings, merged=self.control)
+            size = cells.answers.size * (
+                len(fold.log.students) if TABLES[self.table].follows_students else 1
+            )
+        if self.base is None:
+            return evidence[fold.test], size
+        base, base_size = BASES[self.base].everywhere(fold, settings)
+        formula = regress(evidence, base, fold.log.correct, fold.train)
+        return formula.apply(evidence[fold.test], base[fold.test]), size + base_size + 2 + bool(
+            self.table
+        )
+
+
+COMBINABLE = tuple(name for name in BASES if name != "mean")
+_COMBINED = {f"{base}+{table}": Recipe(base, table) for base in COMBINABLE for table in TABLES}
+_BY_NAME = {
+    **{name: Recipe(base=name) for name in BASES},
+    **{name: Recipe(table=name) for name in TABLES},
+    **_COMBINED,
+    **{
+        each.name: each
+        for recipe in _COMBINED.values()
+        for each in (recipe, recipe.against)
+        if each
+    },
+}
+
+
+def model_label(name: str) -> str:
+    return Recipe.named(name).label
+
+
+def with_controls(names: Iterable[str]) -> dict[str, Recipe]:
+    """The models asked for, and all that are needed to judge them. A table alone also joins KT."""
+    recipes = {name: Recipe.named(name) for name in ALWAYS}
+    for name in names:
+        asked = Recipe.named(name)
+        joined = asked if asked.base else replace(asked, base="kt")
+        for needed in (Recipe(joined.base).against, Recipe(joined.base), joined.against):
+            if needed:
+                recipes[needed.name] = needed
+        recipes[name] = asked
+        if joined != asked:
+            recipes[joined.name] = joined
+    return recipes

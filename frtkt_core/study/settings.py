@@ -1,0 +1,70 @@
+"""Everything that decides a comparison, apart from the log."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+from frtkt_core.bkt import BktSettings
+from frtkt_core.errors import require
+from frtkt_core.evidence import DEFAULT_CUTS, Scale, checked_cuts
+
+MOST_FOLDS = 20
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`previous` is whether the previous answer may be on any skill or must be on the same one.
+
+    `models` adds to the five that are always compared. Students with fewer than `min_answers` are
+    left out, and then skills with fewer than `min_students`.
+    """
+
+    cuts: tuple[float, ...] = DEFAULT_CUTS
+    previous: Literal["any", "skill"] = "any"
+    scale: Scale = "percentile"
+    bkt: BktSettings = field(default_factory=BktSettings)
+    folds: int = 5
+    seed: int = 0
+    min_answers: int = 0
+    min_students: int = 0
+    models: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "cuts", checked_cuts(self.cuts))
+        object.__setattr__(self, "models", tuple(self.models))
+        require(
+            self.previous in ("any", "skill"),
+            "The previous answer is on any or the same skill: give any or skill.",
+        )
+        require(self.scale in ("percentile", "sd"), "The scale of the cuts is percentile or sd.")
+        require(2 <= self.folds <= MOST_FOLDS, f"Give from 2 to {MOST_FOLDS} folds.")
+        require(
+            min(self.seed, self.min_answers, self.min_students) >= 0,
+            "The seed and the minimum counts cannot be negative.",
+        )
+
+    def with_paper_protocol(self, on: bool = True) -> Self:
+        if not on:
+            return replace(self, bkt=BktSettings(), min_answers=0, min_students=0)
+        return replace(self, bkt=BktSettings.paper(), min_answers=20, min_students=50)
+
+    @property
+    def follows_paper(self) -> bool:
+        return self == self.with_paper_protocol()
+
+    @property
+    def exploratory(self) -> bool:
+        """Whether the bins are not the paper's, and so may have been picked for their result."""
+        return (self.cuts, self.scale) != (DEFAULT_CUTS, "percentile")
+
+    def describe(self) -> str:
+        fit = {BktSettings(): "default", BktSettings.paper(): "the paper's"}.get(self.bkt, "custom")
+        parts = [
+            f"cuts {'/'.join(f'{cut:g}' for cut in self.cuts)}" + " (by SD)" * (self.scale == "sd"),
+            "any skill" if self.previous == "any" else "same skill",
+            f"{fit} fit",
+            f"{self.folds} folds",
+            f"seed {self.seed}" * bool(self.seed),
+            f"students with {self.min_answers}+ answers" * bool(self.min_answers),
+            f"skills with {self.min_students}+ students" * bool(self.min_students),
+        ]
+        return ", ".join(filter(None, parts))

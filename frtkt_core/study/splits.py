@@ -1,0 +1,149 @@
+"""One division of a log into folds, and any model's held-out predictions under it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from frtkt_core.arrays import Floats, Ints, Mask
+from frtkt_core.bkt import Forest
+from frtkt_core.errors import InputError, counted
+from frtkt_core.evidence import Pools
+from frtkt_core.logs import Log
+from frtkt_core.study.bases import BASES
+from frtkt_core.study.folds import Fold
+from frtkt_core.study.metrics import Scored
+from frtkt_core.study.recipes import Recipe
+from frtkt_core.study.settings import Settings
+from frtkt_core.work import Memo, Progress, in_parallel, silent
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """`whole` trains on every student outside the test log, and gives the parameters shown."""
+
+    whole: Fold
+    wanted_folds: int
+    notes: tuple[str, ...]
+    memo: Memo = field(default_factory=lambda: Memo(12))
+
+    @classmethod
+    def of(cls, log: Log, test: Log | None, settings: Settings) -> "Split":
+        notes: list[str] = []
+        if test is not None:
+            log = _joined(log, test, notes)
+        log = _filtered(log, settings, notes)
+        held_out = np.asarray(log.students.isin([] if test is None else test.students))
+        if test is not None and (held_out.all() or not held_out.any()):
+            raise InputError(
+                "The minimum counts leave no student in one of the two logs. Lower them."
+            )
+        order = log.shuffled_students(settings.seed)
+        if test is None and len(order) < settings.folds:
+            notes.append(
+                f"With only {counted(len(order), 'student')}, each is a fold: "
+                f"{len(order)} instead of {settings.folds}."
+            )
+        return cls(
+            Fold(Forest(log), Pools(log), order[~held_out[order]], held_out),
+            settings.folds,
+            tuple(notes),
+        )
+
+    @property
+    def log(self) -> Log:
+        return self.whole.log
+
+    @property
+    def has_test_log(self) -> bool:
+        return bool(self.whole.held_out.any())
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        if len(self.tested.students) < 2:
+            raise InputError(
+                "Too few students: models are tested on students that they were not fitted to, so "
+                "the comparison needs at least 2, and there is only 1. Add more students, or check "
+                "which column is mapped to student."
+            )
+        return [self.whole] if self.has_test_log else self.whole.split(self.wanted_folds)
+
+    @cached_property
+    def tested(self) -> Log:
+        """The answers that are held out in some fold."""
+        return self.log.where(self._is_tested)
+
+    @cached_property
+    def _is_tested(self) -> Mask:
+        return self.whole.held_out[self.log.student] | (not self.has_test_log)
+
+    def assemble(self, parts: Sequence[np.ndarray | int], dtype: type = float) -> np.ndarray:
+        """Each fold's values for its held-out answers, as one array over `tested`."""
+        values: np.ndarray = np.empty(len(self.log), dtype)
+        for fold, part in zip(self.folds, parts, strict=True):
+            values[fold.test] = part
+        return values[self._is_tested] if self.has_test_log else values
+
+    def fold_numbers(self) -> Ints:
+        return self.assemble(range(1, len(self.folds) + 1), np.int8)
+
+    def score(self, recipe: Recipe, settings: Settings, progress: Progress = silent) -> Scored:
+        def compute() -> Scored:
+            return self.score_with(lambda fold: recipe.predict(fold, settings), recipe, progress)
+
+        if recipe.base and not recipe.table:  # the cuts cannot change it
+            return self.memo.get((recipe, BASES[recipe.base].uses(settings)), compute)
+        return compute()
+
+    def score_with(
+        self,
+        predict: Callable[[Fold], tuple[Floats, int]],
+        recipe: Recipe,
+        progress: Progress = silent,
+    ) -> Scored:
+        def one(number: int) -> tuple[Floats, int]:
+            progress(
+                number / len(self.folds),
+                f"Fitting {recipe.label}, fold {number + 1} of {len(self.folds)}",
+            )
+            return predict(self.folds[number])
+
+        # The slow bases use every core by themselves, and much memory.
+        numbers = range(len(self.folds))
+        parts = [one(number) for number in numbers] if recipe.slow else in_parallel(one, numbers)
+        predicted, sizes = zip(*parts, strict=True)
+        return Scored(self.tested, self.assemble(predicted), round(np.mean(sizes)))
+
+
+def _joined(log: Log, test: Log, notes: list[str]) -> Log:
+    shared = np.asarray(log.students.isin(test.students))
+    if shared.all():
+        raise InputError(
+            "Every student of the training log is in the test log too, so nobody is left to train "
+            "on. Give a test log of other students, or leave it out to use folds."
+        )
+    if shared.any():
+        notes.append(
+            f"In both logs, and so left out of training: {counted(shared.sum(), 'student')}."
+        )
+    return log.where(~shared[log.student]).followed_by(test)
+
+
+def _filtered(log: Log, settings: Settings, notes: list[str]) -> Log:
+    if not (settings.min_answers or settings.min_students):
+        return log
+    keep = (np.diff(log.student_starts) >= settings.min_answers)[log.student]
+    students = np.bincount(log.skill[keep & (log.previous_on_skill < 0)], minlength=len(log.skills))
+    keep &= (students >= settings.min_students)[log.skill]
+    rule = (
+        f"students with at least {settings.min_answers} answers, "
+        f"and then skills with at least {settings.min_students} students"
+    )
+    if not keep.any():
+        raise InputError(
+            f"Nothing is left after keeping {rule}. "
+            "Turn the paper's protocol off, or use a larger log."
+        )
+    notes.append(f"Keeping {rule}, left out {(~keep).sum():,} of {len(log):,} answers.")
+    return log.where(keep)

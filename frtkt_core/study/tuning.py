@@ -1,0 +1,184 @@
+"""The nested search for cuts, and the held-out error over the whole grid.
+
+Cut at every percentile in the grid at once, and each setting's bins are unions of those fine bins.
+So one pass over the answers gives the sums from which every setting's table and formula follow.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.arrays import Floats, Ints, kernel
+from frtkt_core.errors import require
+from frtkt_core.evidence import DEFAULT_CUTS, bins_of
+from frtkt_core.logs import Log
+from frtkt_core.study.bases import BASES
+from frtkt_core.study.comparison import Comparison
+from frtkt_core.study.folds import Fold
+from frtkt_core.study.recipes import Recipe
+from frtkt_core.study.regression import solve
+from frtkt_core.study.settings import Settings
+from frtkt_core.study.significance import PairedTest, p_text
+from frtkt_core.study.stages import Study
+from frtkt_core.study.verdict import Verdict
+from frtkt_core.work import Progress, in_parallel, silent
+
+AXES = {
+    "low": (1, 2, 3, 5, 8, 10, 12, 15, 20, 25),
+    "middle": (30, 35, 40, 50, 60, 65, 70),
+    "high": (75, 80, 85, 90, 92, 95, 98, 99),
+}
+GRID = np.array(list(product(*AXES.values())), float)
+_FINE = np.unique(GRID)
+# For each setting, the bin that each fine bin falls in. The last of either is "no bin".
+_COARSE = np.array([bins_of(np.array([0, *_FINE, np.nan]), cuts) for cuts in GRID], np.intp)
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    """`cuts` come from the search on all students. `verdict` is that of the whole search."""
+
+    cuts: tuple[float, ...]
+    fold_cuts: list[tuple[float, ...]]
+    verdict: Verdict
+    against_default: Verdict
+    notes: tuple[str, ...]
+
+    @property
+    def rmse(self) -> float:
+        return self.verdict.test.first.rmse
+
+    @property
+    def rmse_default(self) -> float:
+        return self.against_default.base.rmse
+
+    @property
+    def sentence(self) -> str:
+        found = "/".join(f"{cut:g}" for cut in self.cuts)
+        finding = (
+            f"Searching beats the paper's 5/50/95 on this log, and settles on {found}."
+            if self.against_default.helps
+            else f"The paper's 5/50/95 is as good as searching, which settles on {found}."
+        )
+        return (
+            f"{finding} On held-out students the whole search has RMSE {self.rmse:.4f}, against "
+            f"{self.rmse_default:.4f} for 5/50/95 ({p_text(self.against_default.p)})."
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "cuts": self.cuts,
+            "rmse": self.rmse,
+            "rmse_default": self.rmse_default,
+            "default_is_as_good": not self.against_default.helps,
+            "verdict": self.verdict.name,
+            "sentence": self.sentence,
+            "tests": [self.verdict.test.to_dict(), self.against_default.test.to_dict()],
+            "fold_cuts": self.fold_cuts,
+            "grid": AXES,
+            "simulated": self.verdict.base.log.simulated,
+            "notes": self.notes,
+        }
+
+
+def tune(
+    data: Log | Study, settings: Settings | None = None, progress: Progress = silent
+) -> Tuning:
+    """Choose cuts inside each training fold, and score them on its held-out students."""
+    settings = replace(settings or Settings(), cuts=DEFAULT_CUTS, models=())
+    default = timed_comparison(Study.of(data), settings, progress)
+    split, combined = default.split, Recipe.named("combined")
+
+    def best(fold: Fold) -> tuple[float, ...]:
+        errors = _fit_grid(fold, settings)[2]
+        tied = np.isclose(errors[(GRID == DEFAULT_CUTS).all(axis=1)], errors.min(), 0, 1e-12)
+        return DEFAULT_CUTS if tied else tuple(GRID[errors.argmin()].tolist())
+
+    progress(0.9, f"Trying {len(GRID)} settings in each fold")
+    folds = list(dict.fromkeys([*split.folds, split.whole]))
+    chosen = dict(zip(folds, in_parallel(best, folds), strict=True))
+    searched = split.score_with(
+        lambda fold: combined.predict(fold, replace(settings, cuts=chosen[fold])), combined
+    )
+
+    def judged(against: str, base: str) -> Verdict:
+        test = PairedTest("search", against, searched, default.models[against], settings.seed)
+        return Verdict(test, default.models[base], test.p)
+
+    return Tuning(
+        chosen[split.whole],
+        [chosen[fold] for fold in split.folds],
+        judged("kt_recalibrated", "kt"),
+        judged("combined", "combined"),
+        split.notes,
+    )
+
+
+def error_surface(study: Study, settings: Settings) -> pd.DataFrame:
+    """The combined model's held-out RMSE at each setting. The least is not a fair estimate."""
+    split = timed_comparison(study, settings).split
+
+    def squared_errors(fold: Fold) -> Floats:
+        offset, slope, _ = _fit_grid(fold, settings)
+        fine = bins_of(fold.previous_rank(settings)[fold.test], _FINE.tolist())
+        kt, _ = BASES["kt"].held_out(fold, settings)
+        return _grid_errors(
+            np.ascontiguousarray(offset.T), slope.copy(), fine, kt, fold.log.correct[fold.test]
+        )
+
+    total = np.sum(in_parallel(squared_errors, split.folds), axis=0)
+    return pd.DataFrame(GRID, columns=list(AXES)).assign(rmse=np.sqrt(total / len(split.tested)))
+
+
+def timed_comparison(study: Study, settings: Settings, progress: Progress = silent) -> Comparison:
+    comparison = study.compare(replace(settings, models=()), progress)
+    require(comparison.verdict, comparison.unavailable.get("frt", ""))
+    return comparison
+
+
+def _fit_grid(fold: Fold, settings: Settings) -> tuple[Floats, Floats, Floats]:
+    """For each setting: the formula as offset[fine bin] + slope * KT, and its training error."""
+    fine = bins_of(fold.previous_rank(settings)[fold.train], _FINE.tolist())
+    kt, correct = (
+        BASES["kt"].everywhere(fold, settings)[0][fold.train],
+        fold.log.correct[fold.train],
+    )
+    n, right, kt_sum = (
+        np.bincount(fine, weights, len(_FINE) + 2) for weights in (None, correct, kt)
+    )
+    member = _COARSE[:, :, None] == np.arange(len(AXES) + 2)
+    bin_n, bin_right = n @ member, right @ member
+    bin_n[:, -1] = 0
+    mean = right[:-1].sum() / n[:-1].sum() if n[:-1].any() else correct.mean()
+    frt = np.take_along_axis(
+        np.where(bin_n > 0, bin_right / np.maximum(bin_n, 1), mean), _COARSE, axis=1
+    )
+    sums = np.zeros((len(GRID), 4, 4))
+    sums[:] = [
+        [n.sum(), 0, kt.sum(), right.sum()],
+        [0] * 4,
+        [0, 0, (kt * kt).sum(), (kt * correct).sum()],
+        [0, 0, 0, right.sum()],
+    ]
+    sums[:, 0, 1], sums[:, 1, 1], sums[:, 1, 2], sums[:, 1, 3] = (
+        frt @ n,
+        frt**2 @ n,
+        frt @ kt_sum,
+        frt @ right,
+    )
+    formula, error = solve(sums + np.triu(sums, 1).transpose(0, 2, 1))
+    return formula[:, :1] + formula[:, 1:2] * frt, formula[:, 2], error
+
+
+@kernel
+def _grid_errors(offset: Floats, slope: Floats, fine: Ints, kt: Floats, correct: Ints) -> Floats:
+    """Clipping needs each answer, but the settings go side by side in vector registers."""
+    errors = np.zeros(len(slope))
+    for i in range(len(fine)):
+        row, base, result = offset[fine[i]], kt[i], correct[i]
+        for s in range(len(slope)):
+            errors[s] += (min(max(row[s] + slope[s] * base, 0.0), 1.0) - result) ** 2
+    return errors

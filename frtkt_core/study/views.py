@@ -1,0 +1,117 @@
+"""Summaries of the fit to all students, small enough to send to a browser."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.arrays import Floats, Ints
+from frtkt_core.bkt import BktFit
+from frtkt_core.bkt.diagnostics import learning_curve
+from frtkt_core.bkt.tracing import predict_log
+from frtkt_core.evidence import TABLES, CutPoints, bin_names, bins_of
+from frtkt_core.study.folds import Fold
+from frtkt_core.study.metrics import shares, shares_by
+from frtkt_core.study.settings import Settings
+
+HISTOGRAM_BARS = 48
+
+
+def table_cells(fold: Fold, settings: Settings, name: str = "frt") -> pd.DataFrame:
+    """A row for each group and bin: the table's `value`, and the share observed."""
+    table = TABLES[name]
+    cells, predicted = fold.table(table, settings)
+    bins = bin_names(settings.cuts) if table.uses_time else ["Any time"]
+    if table.follows_students:
+        return _by_record(fold, settings, predicted)
+    index = pd.MultiIndex.from_product(
+        [table.groups(fold.log, fold.previous(settings))[1], bins], names=["group", "bin"]
+    )
+    found = shares(cells.right.ravel(), cells.answers.ravel()).assign(
+        value=cells.values[:, :-1].ravel()
+    )
+    return found.set_axis(index).reset_index()
+
+
+def _by_record(fold: Fold, settings: Settings, predicted: Floats) -> pd.DataFrame:
+    """Each student has a table of their own, so show the mean for students with like records."""
+    record = fold.table(TABLES["frt_by_student"], settings, merged=True)[1]
+    bins, names = bins_of(fold.previous_rank(settings), settings.cuts), bin_names(settings.cuts)
+    third = np.searchsorted(np.quantile(record[fold.train], [1 / 3, 2 / 3]), record)
+    counted = fold.train & (bins < len(names))
+    cell = (third * len(names) + bins)[counted]
+    groups = [f"{level} record so far" for level in ("Weak", "Middling", "Strong")]
+    index = pd.MultiIndex.from_product([groups, names], names=["group", "bin"])[np.unique(cell)]
+    return (
+        shares_by(cell, fold.log.correct[counted], value=predicted[counted])
+        .set_axis(index)
+        .reset_index()
+    )
+
+
+def rank_curve(fold: Fold, settings: Settings) -> pd.DataFrame:
+    """The share right against the previous answer's rank, in finer steps for a larger log."""
+    rank = fold.previous_rank(settings)
+    counted = fold.train & ~np.isnan(rank)
+    step = 2 if counted.sum() > 20_000 else 5 if counted.sum() > 2_000 else 20
+    rank = rank[counted]
+    return shares_by(
+        (rank.clip(max=99.9) / step).astype(np.int8), fold.log.correct[counted], rank=rank
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class TimeSpread:
+    """Counts of answers between `edges` in seconds, a row for each bin, and the cuts in seconds."""
+
+    edges: Floats
+    counts: Ints
+    cut_seconds: tuple[float, ...]
+    pool: str
+
+
+def time_spread(
+    fold: Fold, settings: Settings, points: CutPoints, problem: str | None
+) -> TimeSpread:
+    """Of one problem, or of all. Each problem has its own cuts, so overall the bins overlap."""
+    log = fold.log
+    chosen, cuts, pool = fold.train & log.timed, points.overall, "all"
+    if problem is not None:
+        chosen &= log.problem == log.problems.get_loc(problem)
+        skill = log.skills[log.skill[chosen.argmax()]]
+        if problem in points.problems:
+            cuts, pool = points.problems[problem], "problem"
+        elif skill in points.skills:
+            cuts, pool = points.skills[skill], "skill"
+    seconds = np.log(log.seconds[chosen])
+    low, high = np.quantile(seconds, [0.001, 0.999]) + np.array([-0.01, 0.01])
+    bar = ((seconds - low) / (high - low) * HISTOGRAM_BARS).clip(0, HISTOGRAM_BARS - 1).astype(int)
+    cell = points.bins(log)[chosen].astype(int) * HISTOGRAM_BARS + bar
+    counts = np.bincount(cell, minlength=(len(settings.cuts) + 1) * HISTOGRAM_BARS)
+    return TimeSpread(
+        np.exp(np.linspace(low, high, HISTOGRAM_BARS + 1)),
+        counts.reshape(-1, HISTOGRAM_BARS),
+        cuts,
+        pool,
+    )
+
+
+def commonest_problems(fold: Fold, most: int = 2000) -> list[str]:
+    log = fold.log
+    counts = np.bincount(log.problem[fold.train & log.timed] + 1, minlength=len(log.problems) + 1)[
+        1:
+    ]
+    return list(
+        log.problems[np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))]]
+    )
+
+
+def skill_curve(fit: BktFit, skill: str) -> pd.DataFrame:
+    """One skill's learning curve, with an interval for each observed share."""
+    log = fit.forest.log
+    own = log.where((log.skill == log.skills.get_loc(skill)) & fit.students[log.student])
+    curve = learning_curve(own, predict_log(own, np.array([fit.skill(skill).row()])))
+    students = curve["students"].to_numpy()
+    return curve.join(
+        shares(np.rint(curve["observed"].to_numpy() * students), students)[["low", "high"]]
+    )
