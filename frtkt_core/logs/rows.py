@@ -1,6 +1,5 @@
 """One table to typed rows, each with a first judgement of its fate."""
 
-import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -87,7 +86,7 @@ class _Reader:
             self.mapping.layout,
             dated=bool(when and when.dated),
             doubtful_date=when.example if when else "",
-            simulated=self._simulated(),
+            simulated=self.table.simulated,
             notes=self.notes,
         )
 
@@ -221,15 +220,6 @@ class _Reader:
         gaps = np.array([end - begin for end in when.readings for begin in start.readings])
         least = np.nan_to_num(np.abs(gaps), nan=np.inf).argmin(axis=0)
         return np.asarray(gaps[least, np.arange(self.size)] / 1000)
-
-    def _simulated(self) -> bool:
-        flags = [i for i, name in enumerate(self.table.header) if plain(name) == "simulated"]
-        return any(
-            re.fullmatch("1|true|yes", cell.strip().lower())
-            for row in self.table.sample[:1]
-            for index in flags
-            for cell in row[index : index + 1]
-        )
 
     def _input(self) -> Input:
         table, used = self.table, self.mapping.columns

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from frtkt_core.arrays import Ints
 from frtkt_core.errors import InputError
+from frtkt_core.logs.roles import plain
 
 HEADER_SEARCH_ROWS = 60
 SAMPLE_ROWS = 200
@@ -39,6 +40,12 @@ class Table:
     sheets: tuple[str, ...] = ()
     semicolons: bool = False
     typed: bool = False
+
+    @property
+    def simulated(self) -> bool:
+        """Simulated data carries a column that says so."""
+        first = dict(zip(map(plain, self.header), next(iter(self.sample), ()), strict=False))
+        return first.get("simulated", "").strip().lower() in ("1", "true", "yes")
 
 
 def find_header(name: str, rows: Sequence[Sequence[str]], recognise: Recognise) -> int:

@@ -1,0 +1,151 @@
+"""How well a log predicts a test, and whether it does as well as the test itself."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pandas as pd
+
+from frtkt_core.bkt import BktSettings
+from frtkt_core.errors import quoted
+from frtkt_core.logs import Log
+from frtkt_core.logs.formats import AnySource
+from frtkt_core.proficiency.matching import Matching, require_usable
+from frtkt_core.proficiency.measures import Measures
+from frtkt_core.proficiency.models import MODELS, ScoreModel
+from frtkt_core.proficiency.rivals import SplitHalf, Triangle
+from frtkt_core.proficiency.scores import Scores, read_scores
+from frtkt_core.proficiency.settings import ScoreSettings
+from frtkt_core.work import Progress, silent
+
+RELIABLE_BIC = 10
+RECONSTRUCTION = (
+    "The models are our reconstruction of those of Feng, Beck, Heffernan and Koedinger (2008), "
+    "whose exact definitions we do not have."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreStudy:
+    """The comparisons with the test are of `mixed`, and are None if it has no predictive skill."""
+
+    measures: Measures
+    scores: Scores
+    settings: ScoreSettings
+    matching: Matching
+    models: dict[str, ScoreModel]
+    across_years: Triangle | None
+    proxy: Triangle | None
+    split_half: SplitHalf | None
+
+    @classmethod
+    def of(cls, measures: Measures, scores: Scores, settings: ScoreSettings) -> "ScoreStudy":
+        metrics = measures.metrics
+        matching = Matching.of(metrics.index, scores)
+        actual = matching.aligned(scores.test)
+        require_usable(actual.dropna(), f"a score in {quoted([actual.name])}")
+        models = {
+            name: ScoreModel(metrics.filter(candidates), actual, settings.maximum)
+            for name, (_, candidates) in MODELS.items()
+        }
+
+        def usable(score: pd.Series, what: str) -> pd.Series:
+            score = matching.aligned(score)[matching.matched].dropna()
+            require_usable(score, f"both the test and {what}")
+            return score
+
+        def triangle(score: pd.Series, what: str) -> Triangle | None:
+            third, mixed = usable(score, what), models["mixed"]
+            return None if mixed.r is None else Triangle.of(mixed, third, settings.margin)
+
+        across_years = proxy = split_half = None
+        if scores.later is not None:
+            across_years = triangle(scores.later, quoted([scores.later.name]))
+        if scores.similar.shape[1]:
+            standard = (scores.similar - scores.similar.mean()) / scores.similar.std()
+            proxy = triangle(standard.mean(axis=1, skipna=False), "every similar test")
+        if scores.items.shape[1]:
+            items = scores.items.dropna()
+            odd, even = (
+                usable(items.iloc[:, half::2].sum(axis=1), "every item") for half in (0, 1)
+            )
+            split_half = SplitHalf.of(
+                metrics.loc[even.index], odd, even, items.max().iloc[1::2].sum()
+            )
+        return cls(measures, scores, settings, matching, models, across_years, proxy, split_half)
+
+    @property
+    def simulated(self) -> bool:
+        return self.measures.simulated or self.scores.simulated
+
+    @property
+    def headline(self) -> str:
+        if self.across_years:
+            return self.across_years.headline("the later test")
+        if self.models["mixed"].r is None:
+            return "The mixed model has no predictive skill for this test."
+        mad = self.models["mixed"].mad
+        return f"The tutor predicts the test to within {mad:.1f} points on average."
+
+    @property
+    def detail(self) -> str:
+        mixed, baseline = self.models["mixed"], self.models["percent_correct"]
+        if self.across_years:
+            return self.across_years.detail
+        if mixed.r is None:
+            return "For students it was not fitted to, it does no better than the mean score."
+        lead = baseline.fit.bic - mixed.fit.bic
+        fits = "reliably better" if lead >= RELIABLE_BIC else "not reliably better"
+        return (
+            f"For students it was not fitted to, the mixed model has r = {mixed.r:.3f}. Percent "
+            f"correct alone is off by {baseline.mad:.1f} points. By BIC, the mixed model is {fits}."
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        top = self.models["mixed"].actual.abs().max()
+        highest = f"No maximum was given, so shares are of the highest score, {top:g}."
+        notes = [*self.measures.notes, *self.scores.notes, *self.matching.notes]
+        return notes if self.settings.maximum else [*notes, highest]
+
+    def summary(self) -> pd.DataFrame:
+        """A row a model. `bic` is of the fit to all students, and the rest are leave-one-out."""
+        rows = [{"model": name, **model.to_dict()} for name, model in self.models.items()]
+        table = pd.DataFrame(rows).astype({"r": float})
+        return table.assign(metrics=table["weights"].map(len)).drop(
+            columns=["weights", "intercept"]
+        )
+
+    def predictions(self) -> pd.DataFrame:
+        """The mixed model's score for every logged student, with a 90% prediction interval."""
+        mixed = self.models["mixed"]
+        table = pd.concat(
+            [mixed.actual.rename("actual"), mixed.intervals(), self.measures.rasch.students], axis=1
+        )
+        return table.reset_index().assign(**{"simulated": True} if self.simulated else {})
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "sentence": f"{self.headline} {self.detail}",
+            "students": len(self.matching.matched),
+            "matching": self.matching.counts(),
+            "simulated": self.simulated,
+            "models": {name: model.to_dict() for name, model in self.models.items()},
+            "across_years": self.across_years and self.across_years.to_dict(),
+            "proxy": self.proxy and self.proxy.to_dict(),
+            "split_half": self.split_half and asdict(self.split_half),
+            "notes": [*self.notes, RECONSTRUCTION],
+        }
+
+
+def predict_scores(
+    log: Log,
+    scores: AnySource,
+    settings: ScoreSettings,
+    bkt: BktSettings | None = None,
+    progress: Progress = silent,
+) -> ScoreStudy:
+    """`scores` is a path or a DataFrame with a row a student."""
+    read = read_scores(scores, settings)
+    return ScoreStudy.of(
+        Measures.of(log, settings.until, bkt or BktSettings(), progress), read, settings
+    )

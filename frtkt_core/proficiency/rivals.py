@@ -1,0 +1,115 @@
+"""Whether the model is as good as the test, when each predicts a third score."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from frtkt_core.proficiency.models import ScoreModel
+from frtkt_core.study.metrics import Z_95
+
+_VERDICTS = {
+    "better": "The tutor predicts {} better than the test does.",
+    "as_good": "The tutor predicts {} as well as the test does.",
+    "worse": "The tutor predicts {} less well than the test does.",
+    "unclear": "It is unclear whether the tutor predicts {} as well as the test does.",
+}
+
+
+@dataclass(frozen=True)
+class Triangle:
+    """The model's and the test's correlations with a third score, and with each other."""
+
+    r_model: float
+    r_test: float
+    r_between: float
+    students: int
+    margin: float = 0.05
+
+    @property
+    def t(self) -> float:
+        """Williams (1959), for two correlations that share a variable."""
+        a, b, c, n = self.r_model, self.r_test, self.r_between, self.students
+        determinant = 1 - a**2 - b**2 - c**2 + 2 * a * b * c
+        spread = 2 * (n - 1) / (n - 3) * determinant + ((a + b) / 2) ** 2 * (1 - c) ** 3
+        return float((a - b) * np.sqrt((n - 1) * (1 + c) / max(spread, 1e-12)))
+
+    @property
+    def p(self) -> float:
+        return float(2 * stats.t.sf(abs(self.t), self.students - 3))
+
+    @property
+    def difference(self) -> float:
+        return self.r_model - self.r_test
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Zou's (2007) 95% interval for model minus test."""
+        a, b, c = np.clip([self.r_model, self.r_test, self.r_between], -1 + 1e-9, 1 - 1e-9)
+        reach = np.array([-1, 1]) * Z_95 / np.sqrt(self.students - 3)
+        from_a, from_b = (np.abs(np.tanh(np.arctanh(r) + reach) - r) for r in (a, b))
+        shared = ((c - a * b / 2) * (1 - a**2 - b**2 - c**2) + c**3) / ((1 - a**2) * (1 - b**2))
+        variance = from_a**2 + from_b[::-1] ** 2 - 2 * shared * from_a * from_b[::-1]
+        below, above = np.sqrt(variance.clip(0))
+        return float(a - b - below), float(a - b + above)
+
+    @property
+    def verdict(self) -> str:
+        """Not being significantly worse is not enough to be as good."""
+        low, high = self.interval
+        if low > -self.margin:
+            return "better" if low > 0 else "as_good"
+        return "worse" if high < 0 else "unclear"
+
+    def headline(self, third: str) -> str:
+        return _VERDICTS[self.verdict].format(third)
+
+    @property
+    def detail(self) -> str:
+        low, high = self.interval
+        return (
+            f"The correlation is {self.r_model:.3f} for the tutor and {self.r_test:.3f} for the "
+            f"test: a difference of {self.difference:+.3f} (95% interval {low:+.3f} to "
+            f"{high:+.3f}; {self.students:,} students)."
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        tested = {name: getattr(self, name) for name in ("t", "p", "interval", "verdict")}
+        return {**asdict(self), **tested}
+
+    @classmethod
+    def of(cls, model: ScoreModel, third: pd.Series, margin: float) -> "Triangle":
+        """Over the students who have both scores. The third score enters no fit."""
+        both = pd.concat([model.predicted, model.actual, third], axis=1).dropna()
+        r = both.corr().fillna(0).to_numpy().tolist()
+        return cls(r[0][2], r[1][2], r[0][1], len(both), margin)
+
+
+@dataclass(frozen=True)
+class SplitHalf:
+    """MADs in predicting the even-numbered items, as shares of the most that they can add up to."""
+
+    mad_model: float
+    mad_half: float
+    p: float
+    students: int
+
+    @classmethod
+    def of(
+        cls, metrics: pd.DataFrame, odd: pd.Series, even: pd.Series, maximum: float
+    ) -> "SplitHalf":
+        model, half = (
+            ScoreModel(each, even, None).errors.abs() for each in (metrics, odd.to_frame())
+        )
+        p = float(stats.ttest_rel(model, half).pvalue)
+        return cls(model.mean() / maximum, half.mean() / maximum, p, len(even))
+
+    @property
+    def sentence(self) -> str:
+        return (
+            f"In predicting one half of the test, the tutor is off by {self.mad_model:.1%} of its "
+            f"maximum on average, and the other half of the test by {self.mad_half:.1%}. Both "
+            "halves share the day's luck, which favours the test."
+        )

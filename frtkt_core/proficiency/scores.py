@@ -1,0 +1,166 @@
+"""A file of test scores to one row a student."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.arrays import Floats
+from frtkt_core.errors import InputError, counted, quoted, require
+from frtkt_core.logs import names as text
+from frtkt_core.logs.formats import AnySource, open_tables
+from frtkt_core.logs.mapping import positions
+from frtkt_core.logs.quantities import MISSING, Column, parse
+from frtkt_core.logs.roles import candidates, plain
+from frtkt_core.logs.table import Table
+from frtkt_core.proficiency.settings import ScoreSettings
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Each is indexed by student id, with NaN for no score. An unused frame has no columns."""
+
+    test: pd.Series
+    later: pd.Series | None
+    items: pd.DataFrame
+    similar: pd.DataFrame
+    name: str
+    sha256: str
+    simulated: bool
+    notes: tuple[str, ...]
+
+
+def open_scores(source: AnySource, settings: ScoreSettings) -> Table:
+    def recognise(row: Sequence[str]) -> int:
+        given = [settings.test, settings.later, *settings.similar]
+        return bool(student_columns(row, settings)) + sum(
+            bool(positions(name, row)) for name in given if name
+        )
+
+    table, *others = open_tables(source, recognise, settings.sheet, "--scores-sheet")
+    require(not others, "The scores are several tables in one archive. Give only one of them.")
+    return table
+
+
+def student_columns(header: Sequence[str], settings: ScoreSettings) -> list[int]:
+    if settings.student:
+        return positions(settings.student, header)
+    return (
+        candidates("student", list(header)) or positions("id", header) or positions("name", header)
+    )
+
+
+def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
+    table = open_scores(source, settings)
+    require(settings.test, f"Say which column is the test (--test): {quoted(table.header, 12)}.")
+    student = student_columns(table.header, settings)
+    require(
+        len(student) == 1,
+        f"It is not clear which column of {table.name} holds the student ids. Name one of "
+        f"{quoted(table.header, 12)} (--scores-id).",
+    )
+    test, later = (_find(table, [name], several=False) for name in (settings.test, settings.later))
+    items, similar = (
+        _find(table, names, several=True) for names in (settings.items, settings.similar)
+    )
+    require(
+        not {*student, *test} & {*later, *items, *similar} and student != test,
+        "One column was chosen twice. The ids, the test and what it is compared with must differ.",
+    )
+    require(len(items) != 1, "The split-half comparison needs at least 2 item columns.")
+    wanted = sorted({*test, *later, *items, *similar})
+    cells = table.read(sorted({*student, *wanted}))
+    if len(cells.long):
+        raise InputError(
+            f"{table.name}, row {table.first_row + cells.long[0]}: there are more cells than in "
+            "the header. Remove the extra ones, or put a cell that holds a delimiter in quotes."
+        )
+    require(len(cells.columns[student[0]]), f"{table.name} has a header but no scores. Add them.")
+    ids = pd.Series(text.names(cells.columns[student[0]])).astype("str")
+    ids = ids.mask(ids == table.header[student[0]])
+    notes: list[str] = []
+    values = {}
+    for index in wanted:
+        place = (table.name, table.header[index], table.first_row, table.semicolons)
+        column = Column(cells.columns[index], *place, settings.decimal)
+        values[index] = _points(column, ids.notna().to_numpy(), settings, notes)
+        if index in test and settings.maximum:
+            _require_within(column, values[index], settings.maximum)
+    frame = _one_row_each(pd.DataFrame(values), ids, table, notes)
+    return Scores(
+        frame[test[0]].rename(table.header[test[0]]),
+        frame[later[0]].rename(table.header[later[0]]) if later else None,
+        frame[items],
+        frame[similar],
+        table.name,
+        table.sha256,
+        table.simulated,
+        tuple(notes),
+    )
+
+
+def _find(table: Table, names: Sequence[str | None], several: bool) -> list[int]:
+    found: list[int] = []
+    for name in filter(None, names):
+        if several and "*" in name and name not in table.header:
+            pattern = ".*".join(map(plain, name.split("*")))
+            matches = [
+                i for i, each in enumerate(table.header) if re.fullmatch(pattern, plain(each))
+            ]
+        else:
+            matches = positions(name, table.header)
+            require(len(matches) < 2, f"{table.name} has two columns {quoted([name])}. Rename one.")
+        require(
+            matches,
+            f"{table.name} has no column {quoted([name])}. Choose from {quoted(table.header, 12)}.",
+        )
+        found += matches
+    return list(dict.fromkeys(found))
+
+
+def _points(column: Column, named: np.ndarray, settings: ScoreSettings, notes: list[str]) -> Floats:
+    codes, typed = text.distinct(column.cells)
+    texts = text.folded(typed).str.replace("−", "-").str.removesuffix("%").str.strip()
+    values = parse(texts, column)
+    missing = pd.Series([code.strip().lower() for code in settings.missing], dtype="str")
+    absent = texts.isin([*MISSING, *missing]) | np.isin(values, pd.to_numeric(missing, "coerce"))
+    words = (np.isnan(values) & ~absent.to_numpy())[codes] & named
+    values = np.where(absent | (np.abs(values) > 1e15), np.nan, values)[codes]
+    if words.any():
+        row = int(words.argmax())
+        found = f"{column.place(row)}: {quoted([typed[codes[row]]])} is not a number"
+        if not np.isfinite(values).any():
+            raise InputError(f"{found}, nor is any other cell. Choose a column of points.")
+        notes.append(f"{found}. Such cells count as no score: {words.sum():,}.")
+    return values
+
+
+def _require_within(column: Column, values: Floats, maximum: float) -> None:
+    if (outside := (values < 0) | (values > maximum)).any():
+        row = int(outside.argmax())
+        raise InputError(
+            f"{column.place(row)}: the score {values[row]:g} is not from 0 to {maximum:g}. "
+            "Raise the maximum, or add it to the codes for a missing score (--missing)."
+        )
+
+
+def _one_row_each(
+    frame: pd.DataFrame, ids: pd.Series, table: Table, notes: list[str]
+) -> pd.DataFrame:
+    grouped = frame.groupby(ids.rename("student"))
+    low, high = grouped.min(), grouped.max()
+    for index in frame:
+        if len(clash := low.index[low[index] < high[index]]):
+            raise InputError(
+                f"{table.name} gives different scores in {quoted([table.header[index]])} to the "
+                f"same student: {quoted(clash)} (the first has {low[index][clash[0]]:g} and "
+                f"{high[index][clash[0]]:g}). Keep one score for each.",
+                students=clash,
+            )
+    if repeats := ids.notna().sum() - len(low):
+        notes.append(f"{counted(repeats, 'row')} of scores repeated a student, who counts once.")
+    if unnamed := (ids.isna() & frame.notna().any(axis=1)).sum():
+        notes.append(f"{counted(unnamed, 'row')} had a score but no student, and went unused.")
+    return low
