@@ -1,6 +1,6 @@
 """Time ranks and bins, and the tables of evidence built on them."""
 
-from frtkt_core.evidence.bins import DEFAULT_CUTS, bin_names, bins_of, checked_cuts
+from frtkt_core.evidence.bins import DEFAULT_CUTS, bin_names, bins_of, checked_cuts, cuts_text
 from frtkt_core.evidence.cells import Cells
 from frtkt_core.evidence.ranks import POOLS, CutPoints, Pools, Ranks, Scale
 from frtkt_core.evidence.tables import TABLES, EvidenceTable
@@ -18,4 +18,5 @@ __all__ = [
     "bin_names",
     "bins_of",
     "checked_cuts",
+    "cuts_text",
 ]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
+from scipy.special import ndtri
 
 from frtkt_core.arrays import Floats, Ints
 from frtkt_core.errors import require
@@ -36,6 +37,15 @@ def bin_names(cuts: Sequence[float]) -> list[str]:
         return ["Extremely short", "Short", "Long", "Extremely long"]
     between = [f"{low:g}% to {high:g}%" for low, high in pairwise(cuts)]
     return [f"Fastest {cuts[0]:g}%", *between, f"Slowest {100 - cuts[-1]:g}%"]
+
+
+def standard_deviations(cuts: Sequence[float]) -> list[float]:
+    """Where each cut falls when ranks come from the normal curve."""
+    return [float(z) for z in ndtri(np.array(cuts) / 100)]
+
+
+def cuts_text(cuts: Sequence[float]) -> str:
+    return "/".join(f"{cut:g}" for cut in cuts)
 
 
 def add_cut(cuts: Sequence[float]) -> tuple[float, ...]:

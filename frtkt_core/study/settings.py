@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from frtkt_core.bkt import BktSettings
 from frtkt_core.errors import require
-from frtkt_core.evidence import DEFAULT_CUTS, Scale, checked_cuts
+from frtkt_core.evidence import DEFAULT_CUTS, Scale, checked_cuts, cuts_text
 
 MOST_FOLDS = 20
 
@@ -59,7 +59,7 @@ class Settings:
     def describe(self) -> str:
         fit = {BktSettings(): "default", BktSettings.paper(): "the paper's"}.get(self.bkt, "custom")
         parts = [
-            f"cuts {'/'.join(f'{cut:g}' for cut in self.cuts)}" + " (by SD)" * (self.scale == "sd"),
+            f"cuts {cuts_text(self.cuts)}" + " (by SD)" * (self.scale == "sd"),
             "any skill" if self.previous == "any" else "same skill",
             f"{fit} fit",
             f"{self.folds} folds",

@@ -13,7 +13,7 @@ import pandas as pd
 
 from frtkt_core.arrays import Floats, Ints, kernel
 from frtkt_core.errors import require
-from frtkt_core.evidence import DEFAULT_CUTS, bins_of
+from frtkt_core.evidence import DEFAULT_CUTS, bins_of, cuts_text
 from frtkt_core.logs import Log
 from frtkt_core.study.bases import BASES
 from frtkt_core.study.comparison import Comparison
@@ -57,7 +57,7 @@ class Tuning:
 
     @property
     def sentence(self) -> str:
-        found = "/".join(f"{cut:g}" for cut in self.cuts)
+        found = cuts_text(self.cuts)
         finding = (
             f"Searching beats the paper's 5/50/95 on this log, and settles on {found}."
             if self.against_default.helps
