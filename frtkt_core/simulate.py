@@ -8,7 +8,8 @@ a spell of rushing or of being off task.
 and spells make it worse. At 0, times are independent of everything that decides a result.
 """
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -67,6 +68,16 @@ class Simulated:
     parameters: pd.DataFrame
     ability: pd.Series
     settings: Simulation
+
+    def truth(self) -> dict[str, Any]:
+        skills = self.parameters.set_index("skill").to_dict("index")
+        ability = self.ability.to_dict()
+        return {
+            "simulated": True,
+            **asdict(self.settings),
+            "parameters": skills,
+            "student_ability": ability,
+        }
 
     def scores(self) -> pd.DataFrame:
         """Two years' tests, the first's items, and two tests like it. Some students miss one."""
@@ -166,6 +177,12 @@ def simulate_log(settings: Simulation | None = None) -> Simulated:
         pd.Series(ability, students.rename("student")),
         s,
     )
+
+
+def sample_table() -> pd.DataFrame:
+    """A class of 25, with the columns that a log usually has."""
+    answers = simulate_log(Simulation(CLASS_SIZE, 1500, skills=4, problems_per_skill=6)).log.answers
+    return answers.drop(columns="hints_available").assign(simulated=True)
 
 
 def _numbered(prefix: str, count: int) -> pd.Index:

@@ -4,6 +4,7 @@ import os
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -36,6 +37,24 @@ def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
         return [function(item) for item in items]
     with ThreadPoolExecutor(CORES) as pool:
         return list(pool.map(function, items))
+
+
+class kept(cached_property[R]):
+    """A cached property that threads compute once, and that holds up no other instance.
+
+    The standard one has a lock shared by all instances in Python 3.11, and none after it.
+    """
+
+    def __get__(self, instance: Any, owner: Any = None) -> R:  # type: ignore[override]
+        if instance is None:
+            return self  # type: ignore[return-value]
+        values, name, lock = vars(instance), str(self.attrname), f"{self.attrname} lock"
+        with values.setdefault(lock, Lock()):
+            if name not in values:
+                values[name] = self.func(instance)
+        values.pop(lock, None)  # a lock cannot be pickled
+        result: R = values[name]
+        return result
 
 
 class Memo:

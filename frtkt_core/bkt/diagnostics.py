@@ -5,6 +5,7 @@ import pandas as pd
 
 from frtkt_core.arrays import Floats, Mask
 from frtkt_core.bkt.settings import PARAMETERS, BktSettings
+from frtkt_core.errors import counted
 from frtkt_core.logs import Log
 
 FEW_STUDENTS = 10
@@ -39,6 +40,13 @@ def flags(table: pd.DataFrame, has_three: Mask, settings: BktSettings) -> list[s
         ]
     )
     return [", ".join(name for name, up in zip(FLAGS, row, strict=True) if up) for row in raised]
+
+
+def trust_sentence(summary: pd.DataFrame) -> str:
+    flagged, skills = int((summary["flags"] != "").sum()), counted(len(summary), "skill")
+    if not flagged:
+        return f"Fitted {skills}, and none is flagged as doubtful."
+    return f"Fitted {skills}. Read {flagged:,} with care: their flags say why."
 
 
 def learning_curve(log: Log, predicted: Floats) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """Fitting each skill's parameters by EM."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from frtkt_core.bkt.diagnostics import flags
 from frtkt_core.bkt.forest import Estimates, Forest
 from frtkt_core.bkt.settings import PARAMETERS, BktSettings, Parameters
 from frtkt_core.logs import Log
+from frtkt_core.work import kept
 
 RESAMPLES = 200
 
@@ -29,23 +29,23 @@ class BktFit:
         _ = fit.parameters
         return fit
 
-    @cached_property
+    @kept
     def pooled(self) -> Parameters:
         """One set of parameters for all sequences. The paper's fit seldom needs it."""
         estimates = self.forest.pooled.estimate(self.students.astype(float), self.settings)
         return Parameters(*estimates.parameters[0].tolist())
 
-    @cached_property
+    @kept
     def estimates(self) -> Estimates:
         return self.forest.by_skill.estimate(
             self.students.astype(float), self.settings, self._toward
         )
 
-    @cached_property
+    @kept
     def seen(self) -> Mask:
         return self.estimates.sequences > 0
 
-    @cached_property
+    @kept
     def parameters(self) -> Floats:
         """A row a skill, in the order of `PARAMETERS`. An unseen skill has the pooled fit."""
         fitted = self.estimates.parameters

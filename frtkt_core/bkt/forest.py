@@ -1,7 +1,6 @@
 """A log's sequences as prefix trees, built once for all iterations, starts, folds and resamples."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Self
@@ -12,9 +11,10 @@ from frtkt_core.arrays import Floats, Ints
 from frtkt_core.bkt import kernels
 from frtkt_core.bkt.settings import BktSettings, Parameters
 from frtkt_core.logs import Log
-from frtkt_core.work import CORES, in_parallel
+from frtkt_core.work import CORES, in_parallel, kept
 
 NODES_WORTH_A_THREAD = 5_000
+COMPILING = "First run: compiling the fast routines. This takes some seconds, and happens once."
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,13 +83,13 @@ class Trees:
 class Forest:
     log: Log
 
-    @cached_property
+    @kept
     def by_skill(self) -> Trees:
         log = self.log
         child, last_node, owner = kernels.grow(log.student, log.skill, log.correct, len(log.skills))
         return Trees.of(child, len(log.skills), last_node, owner)
 
-    @cached_property
+    @kept
     def pooled(self) -> Trees:
         """All the sequences in one tree."""
         trees = self.by_skill

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -11,6 +10,7 @@ import pandas as pd
 from frtkt_core.errors import counted, require
 from frtkt_core.logs import Log
 from frtkt_core.study import Model
+from frtkt_core.work import kept
 
 BANDS = ("Not started", "Needs help", "Nearly", "Mastered")
 FEW_ANSWERS = 2
@@ -45,7 +45,7 @@ class Classroom:
             answers = answers.assign(**{"class": log.answers["class"]})
         return cls(model, answers, settings or ClassSettings())
 
-    @cached_property
+    @kept
     def classes(self) -> list[str]:
         return self.answers["class"].cat.categories.tolist() if "class" in self.answers else []
 
@@ -57,7 +57,7 @@ class Classroom:
             answers = answers[answers["student"].isin(members)]
         return replace(self, answers=answers[answers["skill"].isin(skills)] if skills else answers)
 
-    @cached_property
+    @kept
     def mastery(self) -> pd.DataFrame:
         """A row for each student and each skill that they have started.
 
@@ -79,19 +79,18 @@ class Classroom:
             few_answers=table["answers"] <= FEW_ANSWERS,
         )
 
-    @cached_property
+    @kept
     def students(self) -> list[str]:
         """Those who need help with the most skills come first."""
-        return self._neediest("student")
+        return _neediest(self.mastery, "student")
 
-    @cached_property
+    @kept
     def skills(self) -> list[str]:
-        return self._neediest("skill")
+        return _neediest(self.mastery, "skill")
 
-    def _neediest(self, by: str) -> list[str]:
-        table = self.mastery.assign(needy=self.mastery["band"] == "Needs help")
-        need = table.groupby(by, observed=True).agg({"needy": "sum", "mastery": "mean"})
-        return list(need.sort_values(["needy", "mastery"], ascending=[False, True]).index.tolist())
+    def started_by(self, students: Sequence[str]) -> list[str]:
+        """The skills that any of them has started, those they most need help with first."""
+        return _neediest(self.mastery[self.mastery["student"].isin(students)], "skill")
 
     def grid(self, students: Sequence[str], skills: Sequence[str]) -> pd.DataFrame:
         """`mastery` for every pair, row by row. A skill with no answers has no estimate."""
@@ -117,13 +116,24 @@ class Classroom:
         return own.assign(answer=own.index + 1, next_correct=following.fillna(last))
 
     @property
-    def sentence(self) -> str:
+    def sentences(self) -> tuple[str, str]:
         if self.mastery.empty:
-            return "None of these students has started these skills."
+            return "None of these students has started these skills.", "Change the filters."
         band, skill = self.mastery["band"], self.skills[0]
         helped = self.mastery["student"][band == "Needs help"].nunique()
-        first = f" Start with {skill}." if helped else ""
+        mastered = f"{(band == 'Mastered').mean():.0%} of the skills started are mastered."
         return (
-            f"{(band == 'Mastered').mean():.0%} of the skills started are mastered, and {helped:,} "
-            f"of {counted(len(self.students), 'student')} need help with at least one.{first}"
+            f"{helped:,} of {counted(len(self.students), 'student')} could use help with a skill.",
+            mastered + f" The most help is needed with {skill}." * bool(helped),
         )
+
+    def with_details(self) -> Self:
+        """Work out the figures that are otherwise left until they are asked for."""
+        _ = self.students, self.skills
+        return self
+
+
+def _neediest(mastery: pd.DataFrame, by: str) -> list[str]:
+    table = mastery.assign(needy=mastery["band"] == "Needs help")
+    need = table.groupby(by, observed=True).agg({"needy": "sum", "mastery": "mean"})
+    return list(need.sort_values(["needy", "mastery"], ascending=[False, True]).index.tolist())

@@ -6,7 +6,6 @@ and if those are too few, all of them. Its rank is the percentage of the pool th
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -15,7 +14,7 @@ from scipy.special import ndtr, ndtri
 
 from frtkt_core.arrays import Floats, Ints, Mask
 from frtkt_core.logs import Log
-from frtkt_core.work import Memo
+from frtkt_core.work import Memo, kept
 
 SMALLEST_POOL = 20
 POOLS = ("problem", "skill", "all")
@@ -94,7 +93,7 @@ class Pools:
         log = self.log
         return CutPoints(of(0, ["", *log.problems]), of(1, list(log.skills)), of(2, [""])[""])
 
-    @cached_property
+    @kept
     def _times(self) -> tuple[Ints, Floats]:
         index, times = pd.factorize(self.log.seconds[self.log.timed], sort=True)
         return index.astype(np.int32), times

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Ints
+from frtkt_core.errors import quoted
 
 
 class Fate(IntEnum):
@@ -80,6 +81,12 @@ class Input:
     first_row: int
     sheet: str | None = None
     kc_model: str | None = None
+
+    @property
+    def description(self) -> str:
+        choices = {"sheet": self.sheet, "KC model": self.kc_model}
+        chosen = [f"{what} {quoted([name])}" for what, name in choices.items() if name]
+        return ", ".join([f"{self.name}: {self.layout}", *chosen])
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +9,9 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from frtkt_core.arrays import Floats, Ints, Mask, read_only
+from frtkt_core.errors import counted
 from frtkt_core.logs.audit import Audit
+from frtkt_core.work import kept
 
 NAMED = ("student", "skill", "problem", "class")
 COUNTS = ("hints", "hints_available", "attempts")
@@ -62,53 +63,53 @@ class Log:
     def problems(self) -> pd.Index:
         return self.answers["problem"].cat.categories
 
-    @cached_property
+    @kept
     def student(self) -> Ints:
         return read_only(self.answers["student"].array.codes, np.int32)
 
-    @cached_property
+    @kept
     def skill(self) -> Ints:
         return read_only(self.answers["skill"].array.codes, np.int32)
 
-    @cached_property
+    @kept
     def problem(self) -> Ints:
         """-1 where the problem is not known."""
         return read_only(self.answers["problem"].array.codes, np.int32)
 
-    @cached_property
+    @kept
     def correct(self) -> Ints:
         return read_only(self.answers["correct"], np.int8)
 
-    @cached_property
+    @kept
     def seconds(self) -> Floats:
         return read_only(self.answers["response_time"], np.float64)
 
-    @cached_property
+    @kept
     def timed(self) -> Mask:
         return ~np.isnan(self.seconds)
 
-    @cached_property
+    @kept
     def student_starts(self) -> Ints:
         """Where each student's answers begin, and last, where they all end."""
         return np.searchsorted(self.student, np.arange(len(self.students) + 1, dtype=np.int32))
 
-    @cached_property
+    @kept
     def item(self) -> Ints:
         """The problem, with the skill standing in for an unknown one."""
         return np.where(self.problem >= 0, self.problem, len(self.problems) + self.skill)
 
-    @cached_property
+    @kept
     def previous(self) -> Ints:
         """The index of the student's previous answer, or -1."""
         index = np.arange(-1, len(self) - 1, dtype=np.int32)
         index[1:][self.student[1:] != self.student[:-1]] = -1
         return index
 
-    @cached_property
+    @kept
     def previous_on_skill(self) -> Ints:
         return self.previous_within(self.skill)
 
-    @cached_property
+    @kept
     def opportunity(self) -> Ints:
         """How many answers the student had already given on the skill."""
         grouped = self.answers.groupby(["student", "skill"], observed=True, sort=False)
@@ -147,6 +148,23 @@ class Log:
         audit = replace(self.audit, inputs=self.audit.inputs + other.audit.inputs)
         both = concatenate([self.answers, other.answers])
         return self.of(both, audit, self.simulated or other.simulated)
+
+    @property
+    def sentence(self) -> str:
+        rows = self.audit.rows_read
+        answers = counted(len(self), "answer")
+        start = f"{counted(rows, 'row')} gave {answers}" if rows > len(self) else answers
+        students, skills = (
+            counted(len(self.students), "student"),
+            counted(len(self.skills), "skill"),
+        )
+        return f"{start} by {students} on {skills}."
+
+    @property
+    def detail(self) -> str:
+        facts = self.summary()
+        median = f", with a median of {facts['median_seconds']:,.1f} s" if facts["timed"] else ""
+        return f"{facts['correct_rate']:.1%} are right. {facts['timed']:,} are timed{median}."
 
     def summary(self) -> dict[str, Any]:
         timed = self.seconds[self.timed]

@@ -20,7 +20,6 @@ class Mapping:
     layout: Layout
     columns: dict[str, list[int]]
     kc_model: str | None
-    kc_models: tuple[str, ...]
 
 
 def roles_named(row: Sequence[str], options: ReadOptions) -> int:
@@ -55,7 +54,7 @@ def map_columns(table: Table, options: ReadOptions) -> Mapping:
             columns[role] = found[:1]
     if columns.get("skill_id") and not columns.get("skill"):
         columns["skill"] = columns.pop("skill_id")
-    models = _kc_models(header) if layout.kc_models else {}
+    models = kc_models(header) if layout.kc_models else {}
     model = None
     if models and "skill" not in chosen:
         model = _choose_kc_model(table.name, list(models), options.kc_model)
@@ -66,7 +65,7 @@ def map_columns(table: Table, options: ReadOptions) -> Mapping:
             columns[role] = _recognise(table, role, free)
     if layout is GENERIC:
         _place_bare_time(table, free, columns, chosen)
-    return Mapping(layout, {role: at for role, at in columns.items() if at}, model, tuple(models))
+    return Mapping(layout, {role: at for role, at in columns.items() if at}, model)
 
 
 def require_roles(table: Table, mapping: Mapping, options: ReadOptions) -> None:
@@ -148,7 +147,7 @@ def _place_bare_time(
         columns[possible[0]] = [index]
 
 
-def _kc_models(header: Sequence[str]) -> dict[str, list[int]]:
+def kc_models(header: Sequence[str]) -> dict[str, list[int]]:
     models: dict[str, list[int]] = {}
     for index, name in enumerate(header):
         if found := re.fullmatch(r"KC ?\((.+)\)(\.\d+)?", name, re.IGNORECASE):

@@ -1,6 +1,7 @@
 """Reading a log from one source or several."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
@@ -13,7 +14,7 @@ from frtkt_core.logs.audit import WHY_EXCLUDED, Audit
 from frtkt_core.logs.cleaning import clean
 from frtkt_core.logs.formats import AnySource, open_tables
 from frtkt_core.logs.log import Log
-from frtkt_core.logs.mapping import map_columns, positions, require_roles, roles_named
+from frtkt_core.logs.mapping import kc_models, map_columns, positions, require_roles, roles_named
 from frtkt_core.logs.options import ReadOptions
 from frtkt_core.logs.roles import ROLES
 from frtkt_core.logs.rows import Rows, read_rows
@@ -50,6 +51,24 @@ def tables(sources: Sources, options: ReadOptions) -> Iterator[Table]:
         sources = [sources]
     for source in sources:
         yield from open_tables(source, partial(roles_named, options=options), options.sheet)
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What there is to choose from in the files, whether or not they make a log."""
+
+    headers: tuple[str, ...]
+    sheets: tuple[str, ...]
+    kc_models: tuple[str, ...]
+
+
+def outline(sources: Sources, options: ReadOptions) -> Outline:
+    headers: dict[str, None] = {}
+    sheets: dict[str, None] = {}
+    for table in tables(sources, options):
+        headers |= dict.fromkeys(filter(None, table.header))
+        sheets |= dict.fromkeys(table.sheets)
+    return Outline(tuple(headers), tuple(sheets), tuple(kc_models(list(headers))))
 
 
 def excluded_rows(

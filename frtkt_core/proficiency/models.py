@@ -1,7 +1,6 @@
 """The four models of a test score, and how well each predicts students it was not fitted to."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import pandas as pd
 from frtkt_core.arrays import Floats
 from frtkt_core.proficiency.measures import METRICS
 from frtkt_core.proficiency.stepwise import Regression, regress
+from frtkt_core.work import kept
 
 COVERAGE = 0.9
 MODELS = {
@@ -29,13 +29,13 @@ class ScoreModel:
     actual: pd.Series
     maximum: float | None
 
-    @cached_property
+    @kept
     def fit(self) -> Regression:
         return regress(
             self.metrics.to_numpy(float), self.actual.to_numpy(float), self.metrics.shape[1] > 1
         )
 
-    @cached_property
+    @kept
     def predicted(self) -> pd.Series:
         return self._clipped(self.fit.predicted)
 

@@ -9,6 +9,7 @@ from scipy import stats
 
 from frtkt_core.proficiency.models import ScoreModel
 from frtkt_core.study.metrics import Z_95
+from frtkt_core.study.significance import p_text
 
 _VERDICTS = {
     "better": "The tutor predicts {} better than the test does.",
@@ -73,6 +74,13 @@ class Triangle:
             f"The correlation is {self.r_model:.3f} for the tutor and {self.r_test:.3f} for the "
             f"test: a difference of {self.difference:+.3f} (95% interval {low:+.3f} to "
             f"{high:+.3f}; {self.students:,} students)."
+        )
+
+    @property
+    def test_text(self) -> str:
+        return (
+            f"Williams' t = {self.t:.2f}, {p_text(self.p)}. The tutor is as good if the whole "
+            f"interval is above −{self.margin:g}."
         )
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """A file of test scores to one row a student."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 import numpy as np
 import pandas as pd
@@ -50,6 +50,13 @@ def student_columns(header: Sequence[str], settings: ScoreSettings) -> list[int]
     return (
         candidates("student", list(header)) or positions("id", header) or positions("name", header)
     )
+
+
+def columns_named(name: str, header: Sequence[str]) -> list[int]:
+    if "*" not in name or name in header:
+        return positions(name, header)
+    pattern = "*".join(map(plain, name.split("*")))
+    return [index for index, each in enumerate(header) if fnmatchcase(plain(each), pattern)]
 
 
 def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
@@ -104,14 +111,11 @@ def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
 def _find(table: Table, names: Sequence[str | None], several: bool) -> list[int]:
     found: list[int] = []
     for name in filter(None, names):
-        if several and "*" in name and name not in table.header:
-            pattern = ".*".join(map(plain, name.split("*")))
-            matches = [
-                i for i, each in enumerate(table.header) if re.fullmatch(pattern, plain(each))
-            ]
-        else:
-            matches = positions(name, table.header)
-            require(len(matches) < 2, f"{table.name} has two columns {quoted([name])}. Rename one.")
+        matches = columns_named(name, table.header)
+        require(
+            several or len(matches) < 2,
+            f"{table.name} has two columns {quoted([name])}. Rename one.",
+        )
         require(
             matches,
             f"{table.name} has no column {quoted([name])}. Choose from {quoted(table.header, 12)}.",

@@ -1,8 +1,8 @@
 """The result of a comparison. Each figure is worked out when it is first asked for."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from frtkt_core.study.settings import Settings
 from frtkt_core.study.significance import PairedTest, central_95, holm, resampled_means
 from frtkt_core.study.splits import Split
 from frtkt_core.study.verdict import Verdict
-from frtkt_core.work import in_parallel
+from frtkt_core.work import in_parallel, kept
 
 EXPLORATORY = (
     "Exploratory: these are not the paper's cuts. If they were chosen after seeing results, the "
@@ -45,18 +45,18 @@ class Comparison:
             model, against, self.models[model], self.models[against], self.settings.seed
         )
 
-    @cached_property
+    @kept
     def paper_test(self) -> PairedTest | None:
         return self.test("combined", "kt") if "combined" in self.models else None
 
-    @cached_property
+    @kept
     def verdict(self) -> Verdict | None:
         if "combined" not in self.models:
             return None
         test = self.test("combined", "kt_recalibrated")
         return Verdict(test, self.models["kt"], test.p)
 
-    @cached_property
+    @kept
     def further_tests(self) -> list[Verdict]:
         """Each other model against its control, Holm-adjusted as one family."""
         pairs = [
@@ -70,12 +70,12 @@ class Comparison:
         adjusted = holm([test.p for test, _ in pairs])
         return [Verdict(test, base, p) for (test, base), p in zip(pairs, adjusted, strict=True)]
 
-    @cached_property
+    @kept
     def timing(self) -> Timing | None:
         """The table and formula from one more fit, to all training students."""
         return Timing.of(self.split.whole, self.settings)
 
-    @cached_property
+    @kept
     def fallbacks(self) -> dict[str, int]:
         """How many held-out answers were ranked in each pool, or were of something unseen."""
         log, counts = self.split.log, {}
@@ -106,7 +106,7 @@ class Comparison:
     def exploratory(self) -> bool:
         return self.settings.exploratory and self.verdict is not None
 
-    def summary(self) -> pd.DataFrame:
+    def summary(self, names: Iterable[str] | None = None) -> pd.DataFrame:
         """A row a model. `rmse` pools the answers, and `student_rmse` averages the students."""
 
         def row(name: str) -> dict[str, Any]:
@@ -120,9 +120,10 @@ class Comparison:
                 "parameters": scored.parameters or None,
             }
 
-        return pd.DataFrame(in_parallel(row, self.models)).astype({"parameters": "Int64"})
+        shown = [name for name in (self.models if names is None else names) if name in self.models]
+        return pd.DataFrame(in_parallel(row, shown)).astype({"parameters": "Int64"})
 
-    @cached_property
+    @kept
     def leaderboard(self) -> pd.DataFrame:
         """The summary, best first, with 95% intervals for each RMSE and for its gain over KT."""
         errors = [scored.student_errors for scored in self.models.values()]
@@ -138,7 +139,7 @@ class Comparison:
         ]
         return table.sort_values("rmse", ignore_index=True)
 
-    @cached_property
+    @kept
     def tests(self) -> list[dict[str, Any]]:
         def row(
             kind: str, test: PairedTest, holm_p: float | None, verdict: Verdict | None
@@ -169,6 +170,24 @@ class Comparison:
         answers = self.log.answers[["student", "skill", "problem", "correct", "response_time"]]
         predicted = {name: scored.predicted for name, scored in self.models.items()}
         return labelled(answers.assign(fold=self.split.fold_numbers(), **predicted), self.log)
+
+    def with_details(self) -> Self:
+        """Work out the figures that are otherwise left until they are asked for."""
+        _ = self.to_dict(), self.leaderboard
+        return self
+
+    def brief(self) -> dict[str, Any]:
+        """One row, for a list of the settings tried. It needs a verdict."""
+        assert self.verdict
+        return {
+            "settings": self.settings.describe(),
+            "kt": self.models["kt"].rmse,
+            "combined": self.models["combined"].rmse,
+            "gain": self.verdict.test.gain,
+            "p": self.verdict.p,
+            "verdict": self.verdict.name,
+            "exploratory": self.exploratory,
+        }
 
     def to_dict(self) -> dict[str, Any]:
         verdict, timing = self.verdict, self.timing

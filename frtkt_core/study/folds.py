@@ -1,7 +1,6 @@
 """Students to train on and students to hold out. Everything fitted is fitted through a `Fold`."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from frtkt_core.bkt import BktFit, BktSettings, Forest
 from frtkt_core.evidence import Cells, EvidenceTable, Pools, Ranks, bins_of
 from frtkt_core.logs import Log
 from frtkt_core.study.settings import Settings
-from frtkt_core.work import Memo
+from frtkt_core.work import Memo, kept
 
 KEPT_ANSWERS = 30_000_000
 """Roughly how many per-answer values a fold keeps of its earlier results."""
@@ -37,20 +36,20 @@ class Fold:
     def log(self) -> Log:
         return self.forest.log
 
-    @cached_property
+    @kept
     def memo(self) -> Memo:
         """For results that are quick to make again. They cannot push those in `slow` out."""
         return Memo(min(max(KEPT_ANSWERS // len(self.log), 4), 12))
 
-    @cached_property
+    @kept
     def train_students(self) -> Mask:
         return np.asarray(deal(self.trainers, 1, len(self.log.students)) == 0)
 
-    @cached_property
+    @kept
     def train(self) -> Mask:
         return self.train_students.take(self.log.student)
 
-    @cached_property
+    @kept
     def test(self) -> Ints:
         """The indices of the held-out answers."""
         return np.flatnonzero(self.held_out[self.log.student])

@@ -1,12 +1,12 @@
 """What a student had done before each answer. No value here depends on the answer itself."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from frtkt_core.arrays import Floats, Ints, kernel
 from frtkt_core.logs import Log
+from frtkt_core.work import kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,11 +16,11 @@ class History:
     log: Log
     previous: Ints
 
-    @cached_property
+    @kept
     def right(self) -> Floats:
         return _discounted(self.previous, self.log.correct.astype(float), 1.0)[0]
 
-    @cached_property
+    @kept
     def wrong(self) -> Floats:
         return _discounted(self.previous, 1.0 - self.log.correct, 1.0)[0]
 

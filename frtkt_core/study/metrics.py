@@ -1,13 +1,13 @@
 """How well predictions match results."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Floats, Ints
 from frtkt_core.logs import Log
+from frtkt_core.work import kept
 
 Z_95 = 1.959963984540054
 SUREST = 1e-6
@@ -22,7 +22,7 @@ class Scored:
     predicted: Floats
     parameters: int
 
-    @cached_property
+    @kept
     def student_errors(self) -> Floats:
         """Each student's sum of squared errors."""
         residual = self.predicted - self.log.correct
@@ -36,7 +36,7 @@ class Scored:
     def rmse(self) -> float:
         return float(np.sqrt(self.student_errors.sum() / len(self.log)))
 
-    @cached_property
+    @kept
     def auc(self) -> float:
         """The chance that a right answer is predicted above a wrong one. A tie counts half."""
         wrong, right = (np.sort(self.predicted[self.log.correct == result]) for result in (0, 1))
@@ -45,7 +45,7 @@ class Scored:
         below = sum(np.searchsorted(wrong, right, side).sum() for side in ("left", "right"))
         return float(below / 2 / len(wrong) / len(right))
 
-    @cached_property
+    @kept
     def log_loss(self) -> float:
         given = np.abs(1 - self.log.correct - self.predicted)
         return float(-np.log(given.clip(SUREST, 1)).mean())

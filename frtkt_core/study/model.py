@@ -7,7 +7,7 @@ import pandas as pd
 
 from frtkt_core.arrays import Floats, Ints
 from frtkt_core.bkt import Parameters, trace_log
-from frtkt_core.errors import require
+from frtkt_core.errors import counted, quoted, require
 from frtkt_core.evidence import TABLES, CutPoints
 from frtkt_core.logs import Log
 from frtkt_core.study.bases import BASES
@@ -74,6 +74,11 @@ class Model:
     def unseen_skills(self, log: Log) -> list[str]:
         return [name for name in log.skills.tolist() if name not in self.skills]
 
+    def coverage(self, log: Log) -> str:
+        unseen, skills = self.unseen_skills(log), len(log.skills)
+        known = f"The model knows {skills - len(unseen):,} of the log's {counted(skills, 'skill')}."
+        return known + f" These get its pooled parameters: {quoted(unseen, 4)}." * bool(unseen)
+
     def predict(self, log: Log) -> pd.DataFrame:
         """A row an answer. `time_bin` is its own, from 0; the predictions came before it."""
         traced = trace_log(log, self.parameters(log))
@@ -86,7 +91,7 @@ class Model:
                 np.where(previous < 0, -1, own[previous]), traced.predicted
             )
             bins = pd.Series(own, dtype="Int8").where(log.timed)
-        return log.answers[["student", "skill", "problem", "correct", "response_time"]].assign(
+        table = log.answers[["student", "skill", "problem", "correct", "response_time"]].assign(
             time_bin=bins,
             mastery_before=traced.mastery_before,
             mastery_after=traced.mastery_after,
@@ -94,6 +99,7 @@ class Model:
             kt=traced.predicted,
             combined=combined,
         )
+        return table.assign(simulated=True) if self.simulated or log.simulated else table
 
     @classmethod
     def of(cls, fold: Fold, settings: Settings) -> "Model":

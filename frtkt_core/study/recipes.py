@@ -27,7 +27,7 @@ _MISSING = {
 
 @dataclass(frozen=True)
 class Recipe:
-    """A `control` is the regression with time taken out: the table's bins merged, or no table."""
+    """A `control` is the same model with time taken out: the table's bins merged, or no table."""
 
     base: str | None = None
     table: str | None = None
@@ -44,10 +44,9 @@ class Recipe:
 
     @property
     def name(self) -> str:
-        if self.base and self.table:
-            name = f"{self.base}+{self.table}" + "_control" * self.control
-            return "combined" if name == "kt+frt" else name
-        return f"{self.base or self.table}" + "_recalibrated" * self.control
+        name = "+".join(filter(None, (self.base, self.table)))
+        name += ("_control" if self.table else "_recalibrated") * self.control
+        return "combined" if name == "kt+frt" else name
 
     @property
     def label(self) -> str:
@@ -62,10 +61,10 @@ class Recipe:
         """The model that this one must beat to have shown anything."""
         if self.control or self.base == "mean":
             return None
+        if self.table and TABLES[self.table].has_own_control:
+            return replace(self, control=True)
         if self.base and self.table:
-            return Recipe(
-                self.base, self.table if TABLES[self.table].has_own_control else None, True
-            )
+            return Recipe(self.base, control=True)
         return Recipe(BASES[self.base].against if self.base else "mean")
 
     @property
@@ -112,17 +111,11 @@ class Recipe:
 
 
 COMBINABLE = tuple(name for name in BASES if name != "mean")
-_COMBINED = {f"{base}+{table}": Recipe(base, table) for base in COMBINABLE for table in TABLES}
+_WITH_TABLES = [Recipe(base, table) for base in (None, *COMBINABLE) for table in TABLES]
 _BY_NAME = {
     **{name: Recipe(base=name) for name in BASES},
-    **{name: Recipe(table=name) for name in TABLES},
-    **_COMBINED,
-    **{
-        each.name: each
-        for recipe in _COMBINED.values()
-        for each in (recipe, recipe.against)
-        if each
-    },
+    **{each.name: each for recipe in _WITH_TABLES for each in (recipe, recipe.against) if each},
+    "kt+frt": Recipe("kt", "frt"),
 }
 
 
@@ -136,10 +129,15 @@ def with_controls(names: Iterable[str]) -> dict[str, Recipe]:
     for name in names:
         asked = Recipe.named(name)
         joined = asked if asked.base else replace(asked, base="kt")
-        for needed in (Recipe(joined.base).against, Recipe(joined.base), joined.against):
+        for needed in (
+            Recipe(joined.base).against,
+            Recipe(joined.base),
+            joined.against,
+            asked.against,
+        ):
             if needed:
                 recipes[needed.name] = needed
-        recipes[name] = asked
+        recipes[asked.name] = asked
         if joined != asked:
             recipes[joined.name] = joined
     return recipes

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from scipy import stats
 
 from frtkt_core.arrays import Floats
 from frtkt_core.study.metrics import Scored
+from frtkt_core.work import kept
 
 ALPHA = 0.05
 RESAMPLES = 1000
@@ -30,7 +30,7 @@ class PairedTest:
     second: Scored
     seed: int = 0
 
-    @cached_property
+    @kept
     def student_gains(self) -> Floats:
         gains = self.second.student_rmse - self.first.student_rmse
         return np.where(np.abs(gains) > ROUNDING, gains, 0.0)
@@ -59,11 +59,11 @@ class PairedTest:
     def t(self) -> float:
         return float(self.d_z * np.sqrt(len(self.student_gains)))
 
-    @cached_property
+    @kept
     def p(self) -> float:
         return float(2 * stats.t.sf(abs(self.t), len(self.student_gains) - 1))
 
-    @cached_property
+    @kept
     def wilcoxon_p(self) -> float:
         return float(stats.wilcoxon(self.student_gains).pvalue) if self.student_gains.any() else 1.0
 
@@ -75,7 +75,7 @@ class PairedTest:
     def student_interval(self) -> tuple[float, float]:
         return self._intervals[1]
 
-    @cached_property
+    @kept
     def _intervals(self) -> list[tuple[float, float]]:
         answers = np.diff(self.first.log.student_starts)
         columns = [

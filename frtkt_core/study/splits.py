@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from frtkt_core.study.folds import Fold
 from frtkt_core.study.metrics import Scored
 from frtkt_core.study.recipes import Recipe
 from frtkt_core.study.settings import Settings
-from frtkt_core.work import Memo, Progress, in_parallel, silent
+from frtkt_core.work import Memo, Progress, in_parallel, kept, silent
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +58,7 @@ class Split:
     def has_test_log(self) -> bool:
         return bool(self.whole.held_out.any())
 
-    @cached_property
+    @kept
     def folds(self) -> list[Fold]:
         if len(self.tested.students) < 2:
             raise InputError(
@@ -69,12 +68,12 @@ class Split:
             )
         return [self.whole] if self.has_test_log else self.whole.split(self.wanted_folds)
 
-    @cached_property
+    @kept
     def tested(self) -> Log:
         """The answers that are held out in some fold."""
         return self.log.where(self._is_tested)
 
-    @cached_property
+    @kept
     def _is_tested(self) -> Mask:
         return self.whole.held_out[self.log.student] | (not self.has_test_log)
 

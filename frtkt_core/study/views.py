@@ -9,7 +9,7 @@ from frtkt_core.arrays import Floats, Ints
 from frtkt_core.bkt import BktFit
 from frtkt_core.bkt.diagnostics import learning_curve
 from frtkt_core.bkt.tracing import predict_log
-from frtkt_core.evidence import TABLES, CutPoints, bin_names, bins_of
+from frtkt_core.evidence import TABLES, bin_names, bins_of
 from frtkt_core.study.folds import Fold
 from frtkt_core.study.metrics import shares, shares_by
 from frtkt_core.study.settings import Settings
@@ -31,6 +31,15 @@ def table_cells(fold: Fold, settings: Settings, name: str = "frt") -> pd.DataFra
         value=cells.values[:, :-1].ravel()
     )
     return found.set_axis(index).reset_index()
+
+
+def table_sentence(cells: pd.DataFrame, mean: float) -> str:
+    """The bin whose interval lies furthest from the mean."""
+    distance = np.maximum(cells["low"] - mean, mean - cells["high"])
+    far = cells.loc[distance.idxmax()]
+    if distance.max() <= 0:
+        return f"After any time, about {mean:.0%} of answers are right."
+    return f"After “{far['bin'].lower()}” times, {far['value']:.0%} of answers are right, against {mean:.0%} overall."
 
 
 def _by_record(fold: Fold, settings: Settings, predicted: Floats) -> pd.DataFrame:
@@ -70,11 +79,9 @@ class TimeSpread:
     pool: str
 
 
-def time_spread(
-    fold: Fold, settings: Settings, points: CutPoints, problem: str | None
-) -> TimeSpread:
+def time_spread(fold: Fold, settings: Settings, problem: str | None) -> TimeSpread:
     """Of one problem, or of all. Each problem has its own cuts, so overall the bins overlap."""
-    log = fold.log
+    log, points = fold.log, fold.pools.cut_points(fold.train, settings.cuts, settings.scale)
     chosen, cuts, pool = fold.train & log.timed, points.overall, "all"
     if problem is not None:
         chosen &= log.problem == log.problems.get_loc(problem)

@@ -1,0 +1,83 @@
+"""Predicted test scores, and the model against the test."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from frtkt_core.charts import style
+from frtkt_core.proficiency.measures import METRICS
+from frtkt_core.proficiency.models import ScoreModel
+from frtkt_core.proficiency.rivals import Triangle
+
+MOST_STUDENTS = 3000
+
+
+def predicted_and_actual(model: ScoreModel) -> go.Figure:
+    pairs = pd.DataFrame({"predicted": model.predicted, "actual": model.actual}).dropna()
+    pairs = pairs.sample(min(len(pairs), MOST_STUDENTS), random_state=0)
+    dots = go.Scatter(
+        x=pairs["predicted"].tolist(),
+        y=pairs["actual"].tolist(),
+        mode="markers",
+        marker={"color": style.GREEN, "opacity": 0.6, "size": 7},
+        hovertemplate="Predicted %{x:.1f}, scored %{y}<extra></extra>",
+        showlegend=False,
+    )
+    line = style.diagonal(pairs.min(axis=None), pairs.max(axis=None))
+    return style.figure(
+        [line, dots], {"title": "Predicted from the log"}, {"title": "Actual score"}, 290
+    )
+
+
+def weights(model: ScoreModel) -> go.Figure:
+    table = model.weights()
+    bars = go.Bar(
+        x=table["per_sd"].tolist(),
+        orientation="h",
+        marker_color=np.where(table["per_sd"] > 0, style.GREEN, style.VERMILION).tolist(),
+        hovertemplate="%{x:+.2f} points<extra></extra>",
+    )
+    x = {"title": "Points for one standard deviation more"}
+    return style.figure(
+        [bars], x, style.rows_axis(table["metric"].map(METRICS)), 110 + 34 * len(table)
+    )
+
+
+def triangle(result: Triangle, third: str) -> go.Figure:
+    edges = go.Scatter(x=[0, 0, 2, 0], y=[1, -1, 0, 1], mode="lines", line_color=style.GREY)
+    corners = go.Scatter(
+        x=[0, 0, 2],
+        y=[1, -1, 0],
+        mode="markers+text",
+        marker={"size": 20, "color": [style.GREEN, style.BLUE, style.ORANGE]},
+        text=["Tutor's prediction", "Test", style.label(third)],
+        textposition=["top center", "bottom center", "middle right"],
+    )
+    values = go.Scatter(
+        x=[1, 1, -0.05],
+        y=[0.6, -0.6, 0],
+        mode="text",
+        text=[f"r = {r:.3f}" for r in (result.r_model, result.r_test, result.r_between)],
+        textposition=["top right", "bottom right", "middle left"],
+    )
+    x, y = ({"visible": False, "range": span} for span in ([-0.8, 3], [-1.5, 1.5]))
+    return style.figure(
+        [edges, corners, values], x, y, 240, showlegend=False, hovermode=False, font_size=14
+    )
+
+
+def difference(result: Triangle) -> go.Figure:
+    """The dashed line is the margin, to the right of which the tutor is as good."""
+    centre, low, high = (pd.Series([value]) for value in (result.difference, *result.interval))
+    dot = go.Scatter(
+        x=centre.tolist(),
+        y=[0],
+        error_x=style.whiskers(centre, low, high),
+        mode="markers",
+        marker={"size": 14, "color": style.GREEN},
+        hovertemplate="%{x:+.3f}<extra></extra>",
+    )
+    reach = 1.2 * max(-low[0], high[0], result.margin)
+    x = {"title": "Tutor's r minus the test's, with 95% interval", "range": [-reach, reach]}
+    shapes = [style.rule("x", 0, "solid"), style.rule("x", -result.margin, "dash")]
+    return style.figure([dot], x, {"visible": False}, 240, shapes=shapes)

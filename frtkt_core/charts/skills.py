@@ -1,0 +1,68 @@
+"""Skills' parameters and learning curves."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from frtkt_core.charts import style
+
+MOST_SKILLS = 2000
+
+
+def guess_and_slip(summary: pd.DataFrame) -> go.Figure:
+    """The most practised skills. Beyond the dotted line, a skill is degenerate."""
+    shown = summary.nlargest(MOST_SKILLS, "answers")
+    flagged, traces = shown["flags"] != "", []
+    for name, own, colour, symbol in (
+        ("No flag", shown[~flagged], style.BLUE, "circle"),
+        ("Flagged", shown[flagged], style.VERMILION, "diamond"),
+    ):
+        sizes = 6 + 10 * (own["answers"] / shown["answers"].max()) ** 0.5
+        traces.append(
+            go.Scatter(
+                x=own["guess"].tolist(),
+                y=own["slip"].tolist(),
+                name=name,
+                mode="markers",
+                marker={"color": colour, "symbol": symbol, "size": sizes.tolist(), "opacity": 0.75},
+                text=[style.hover(skill) for skill in own["skill"]],
+                customdata=own["flags"].tolist(),
+                hovertemplate="%{text}<br>Guess %{x:.3f}, slip %{y:.3f}<br>"
+                "%{customdata}<extra></extra>",
+            )
+        )
+    reach = [-0.02, max(0.5, shown["guess"].max(), shown["slip"].max()) + 0.03]
+    edge = {**style.rule("x", 0), "x1": 1, "y0": 1, "y1": 0, "yref": "y"}
+    x, y = ({"title": title, "range": reach} for title in ("Guess", "Slip"))
+    return style.figure(traces, x, y, 330, shapes=[edge], showlegend=True)
+
+
+def learning_curve(curve: pd.DataFrame) -> go.Figure:
+    at = curve["opportunity"].tolist()
+    traces = [
+        go.Bar(
+            x=at,
+            y=curve["students"].tolist(),
+            name="Students",
+            marker_color=style.FAINT,
+            yaxis="y2",
+        ),
+        go.Scatter(
+            x=at,
+            y=curve["observed"].tolist(),
+            error_y=style.whiskers(curve["observed"], curve["low"], curve["high"]),
+            name="Observed",
+            mode="markers",
+            marker={"color": style.GREY, "size": 8},
+        ),
+        go.Scatter(
+            x=at,
+            y=curve["predicted"].tolist(),
+            name="Predicted by KT",
+            mode="lines",
+            line={"color": style.BLUE, "width": 3},
+        ),
+    ]
+    students = {"title": "Students", "side": "right", "showgrid": False, "automargin": True}
+    x = {"title": "Answer on this skill", **({"dtick": 1} if len(at) < 12 else {})}
+    y = {**style.share_axis("Share right"), "range": [0, 1.03], "overlaying": "y2"}
+    return style.figure(traces, x, y, 320, yaxis2=students, hovermode="x unified")

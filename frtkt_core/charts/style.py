@@ -1,0 +1,118 @@
+"""What all figures share: one colour for each model and bin, and users' text kept as text.
+
+The colours are Okabe and Ito's, and a part of the plasma scale. Colour-blind readers can tell them
+apart, on a light or a dark page.
+"""
+
+import html
+import textwrap
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.colors import sample_colorscale
+
+from frtkt_core.study.recipes import Recipe
+
+GREY, ORANGE, SKY, GREEN = "#8C8C8C", "#E69F00", "#56B4E9", "#009E73"
+BLUE, VERMILION, PINK = "#0072B2", "#D55E00", "#CC79A7"
+FAINT = "rgba(140, 140, 140, 0.18)"
+CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
+
+_MODELS = {
+    "mean": GREY,
+    "kt": BLUE,
+    "kt_recalibrated": SKY,
+    "combined": GREEN,
+    "kt_forget": PINK,
+    "logistic": VERMILION,
+    "boosted": "#9467BD",
+    "boosted_time": "#AA4499",
+}
+
+
+def model_colour(name: str) -> str:
+    """A table alone is orange, and any other model takes its base's colour."""
+    recipe = Recipe.named(name)
+    return _MODELS.get(recipe.name) or (
+        _MODELS.get(recipe.base, "#999933") if recipe.base else ORANGE
+    )
+
+
+def bin_colours(bins: int) -> list[str]:
+    return list(sample_colorscale("Plasma", np.linspace(0.86, 0.24, bins).tolist()))
+
+
+def label(text: str, most: int = 34) -> str:
+    """For an axis. A long name loses its middle, since names often differ only at one end."""
+    half = most // 2
+    return html.escape(text if len(text) <= most else f"{text[:half]}…{text[1 - half :]}", False)
+
+
+def hover(text: str) -> str:
+    return "<br>".join(html.escape(line, False) for line in textwrap.wrap(text, 60, max_lines=6))
+
+
+def named_axis(names: Iterable[str], most: int = 34) -> dict[str, Any]:
+    """Names at 0, 1, 2 and so on, so that none is taken for a number or merged with another."""
+    texts = [label(name, most) for name in names]
+    return {
+        "tickvals": list(range(len(texts))),
+        "ticktext": texts,
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def rows_axis(names: Iterable[str], most: int = 34) -> dict[str, Any]:
+    axis = named_axis(names, most)
+    return {**axis, "range": [len(axis["tickvals"]) - 0.5, -0.5]}
+
+
+def whiskers(
+    centre: pd.Series, low: pd.Series, high: pd.Series, colour: str = GREY
+) -> dict[str, Any]:
+    reach = {
+        "array": (high - centre).clip(0).tolist(),
+        "arrayminus": (centre - low).clip(0).tolist(),
+    }
+    return {"type": "data", "color": colour, "thickness": 1.5, "width": 4, **reach}
+
+
+def rule(axis: str, at: float, dash: str = "dot") -> dict[str, Any]:
+    """A line across the whole plot, at a value on one axis."""
+    other = "y" if axis == "x" else "x"
+    ends = {f"{axis}0": at, f"{axis}1": at, f"{other}0": 0, f"{other}1": 1, f"{other}ref": "paper"}
+    return {"type": "line", "line": {"color": GREY, "width": 1.5, "dash": dash}, **ends}
+
+
+def diagonal(low: float, high: float) -> go.Scatter:
+    line = {"color": GREY, "width": 1, "dash": "dot"}
+    return go.Scatter(
+        x=[low, high], y=[low, high], mode="lines", line=line, hoverinfo="skip", showlegend=False
+    )
+
+
+def figure(
+    traces: list[Any], x: dict[str, Any], y: dict[str, Any], height: int = 300, **layout: Any
+) -> go.Figure:
+    common = {
+        "height": height,
+        "margin": {"l": 8, "r": 16, "t": 28, "b": 8},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1.01,
+            "yanchor": "bottom",
+            "traceorder": "normal",
+        },
+        "xaxis": {"automargin": True, **x},
+        "yaxis": {"automargin": True, **y},
+    }
+    return go.Figure(traces, {**common, **layout})
+
+
+def share_axis(title: str, whole: bool = False) -> dict[str, Any]:
+    return {"title": title, "tickformat": ".0%", **({"range": [-0.03, 1.03]} if whole else {})}

@@ -1,0 +1,163 @@
+"""Response times, their bins, and what follows each."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from frtkt_core.charts import style
+from frtkt_core.evidence import bin_names, bins_of
+from frtkt_core.study import Placebo
+from frtkt_core.study.views import TimeSpread
+
+_SECONDS = (0.01, 0.1, 0.3, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 3000, 10_000, 100_000)
+
+
+def table(cells: pd.DataFrame, fallback: float) -> go.Figure:
+    """The paper's table, against the mean that it falls back on."""
+    colours = style.bin_colours(len(cells))
+    cells = cells.assign(colour=colours, place=range(len(cells)))
+    filled = cells[cells["answers"] > 0]
+    dots = go.Scatter(
+        x=filled["place"].tolist(),
+        y=filled["value"].tolist(),
+        error_y=style.whiskers(filled["value"], filled["low"], filled["high"]),
+        mode="markers+text",
+        marker={"size": 16, "color": filled["colour"].tolist()},
+        texttemplate=" %{y:.1%}",
+        textposition="middle right",
+        hovertemplate="%{y:.4f}<extra></extra>",
+    )
+    axis = style.named_axis(cells["bin"])
+    axis["ticktext"] = [
+        f"{name}<br>n = {count:,}"
+        for name, count in zip(axis["ticktext"], cells["answers"], strict=True)
+    ]
+    x = {**axis, "title": "Time on the previous answer", "range": [-0.5, len(cells) - 0.3]}
+    return style.figure(
+        [dots], x, style.share_axis("Next answer right"), 280, shapes=[style.rule("y", fallback)]
+    )
+
+
+def grouped_table(cells: pd.DataFrame) -> go.Figure:
+    """Any evidence table: a row a group, and a dot a bin."""
+    groups, bins = cells["group"].unique().tolist(), cells["bin"].unique().tolist()
+    traces = []
+    for number, (name, colour) in enumerate(zip(bins, style.bin_colours(len(bins)), strict=True)):
+        own = cells[(cells["bin"] == name) & (cells["answers"] > 0)]
+        traces.append(
+            go.Scatter(
+                x=own["value"].tolist(),
+                y=[
+                    groups.index(group) + 0.5 * ((number + 0.5) / len(bins) - 0.5)
+                    for group in own["group"]
+                ],
+                name=name,
+                mode="markers",
+                marker={"size": 11, "color": colour},
+                text=[style.hover(group) for group in own["group"]],
+                customdata=own[["answers", "observed", "low", "high"]].to_numpy().tolist(),
+                hovertemplate="%{text}<br>Table: %{x:.1%}<br>Seen: %{customdata[1]:.1%} "
+                "(%{customdata[2]:.1%} to %{customdata[3]:.1%}) of %{customdata[0]:,}",
+            )
+        )
+    x = style.share_axis("Predicted chance that the next answer is right")
+    return style.figure(traces, x, style.rows_axis(groups), 130 + 30 * len(groups), showlegend=True)
+
+
+def distribution(spread: TimeSpread, cuts: Sequence[float]) -> go.Figure:
+    edges, names = np.log10(spread.edges), bin_names(cuts)
+    bars = [
+        go.Bar(
+            x=((edges[:-1] + edges[1:]) / 2).tolist(),
+            y=counts.tolist(),
+            name=name,
+            marker_color=colour,
+            customdata=np.column_stack([spread.edges[:-1], spread.edges[1:]]).tolist(),
+            hovertemplate="%{y:,} answers from %{customdata[0]:.1f} to %{customdata[1]:.1f} s",
+        )
+        for counts, name, colour in zip(
+            spread.counts, names, style.bin_colours(len(names)), strict=True
+        )
+    ]
+    ticks = {
+        "tickvals": np.log10(_SECONDS).tolist(),
+        "ticktext": [f"{each:,}" for each in _SECONDS],
+    }
+    shapes = [style.rule("x", float(np.log10(at)), "dash") for at in spread.cut_seconds if at > 0]
+    x = {"title": "Seconds to the first response (log scale)", "zeroline": False, **ticks}
+    return style.figure(bars, x, {"title": "Answers"}, barmode="stack", bargap=0.05, shapes=shapes)
+
+
+def rank_curve(curve: pd.DataFrame, cuts: Sequence[float]) -> go.Figure:
+    colours = style.bin_colours(len(cuts) + 1)
+    dots = go.Scatter(
+        x=curve["rank"].tolist(),
+        y=curve["observed"].tolist(),
+        error_y=style.whiskers(curve["observed"], curve["low"], curve["high"]),
+        mode="lines+markers",
+        line={"color": style.GREY, "width": 1},
+        marker={
+            "size": 9,
+            "color": [colours[at] for at in bins_of(curve["rank"].to_numpy(), cuts)],
+        },
+        customdata=curve["answers"].tolist(),
+        hovertemplate="Rank %{x:.0f}: %{y:.1%} of %{customdata:,}<extra></extra>",
+    )
+    x = {"title": "Time rank of the previous answer (0 is fastest)", "range": [0, 100]}
+    shapes = [style.rule("x", cut, "dash") for cut in cuts]
+    return style.figure([dots], x, style.share_axis("Next answer right"), shapes=shapes)
+
+
+def error_map(surface: pd.DataFrame, middle: float) -> go.Figure:
+    """One slice of the grid. Plotly cannot select a heat map's cells, so each carries a point."""
+    part = surface[surface["middle"] == middle]
+    grid = part.pivot(index="high", columns="low", values="rmse")
+    cells = go.Heatmap(
+        z=grid.to_numpy().tolist(),
+        zmin=surface["rmse"].min(),
+        zmax=surface["rmse"].max(),
+        colorscale="Viridis_r",
+        colorbar={"title": "RMSE", "tickformat": ".4f"},
+        texttemplate="%{z:.4f}",
+        hoverinfo="skip",
+        xgap=1,
+        ygap=1,
+    )
+    points = go.Scatter(
+        x=grid.columns.get_indexer(part["low"]).tolist(),
+        y=grid.index.get_indexer(part["high"]).tolist(),
+        mode="markers",
+        marker={"size": 34, "symbol": "square", "color": "rgba(0, 0, 0, 0)"},
+        customdata=part[["low", "middle", "high", "rmse"]].to_numpy().tolist(),
+        hovertemplate="%{customdata[0]}/%{customdata[1]}/%{customdata[2]}: "
+        "%{customdata[3]:.5f}<br>Click to use these cuts<extra></extra>",
+    )
+    x, y = (
+        {
+            **style.named_axis(f"{cut:g}" for cut in cuts),
+            "title": title,
+            "range": [-0.5, len(cuts) - 0.5],
+            "fixedrange": True,
+        }
+        for cuts, title in ((grid.columns, "Lowest cut"), (grid.index, "Highest cut"))
+    )
+    return style.figure([cells, points], x, y, 360)
+
+
+def placebo(result: Placebo) -> go.Figure:
+    heights = np.random.default_rng(0).uniform(-0.3, 0.3, len(result.shuffled)) + 1
+    shuffled = go.Scatter(
+        x=result.shuffled.tolist(), y=heights.tolist(), marker={"color": style.GREY, "opacity": 0.6}
+    )
+    real = go.Scatter(x=[result.gain], y=[0], marker={"color": style.GREEN, "size": 16})
+    x = {"title": "Gain in RMSE over recalibrated KT", "exponentformat": "none"}
+    drawn = style.figure(
+        [shuffled, real],
+        x,
+        style.rows_axis(["Real times", "Shuffled times"]),
+        220,
+        showlegend=False,
+    )
+    return drawn.update_traces(mode="markers", hovertemplate="%{x:.5f}<extra></extra>")

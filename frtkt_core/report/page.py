@@ -1,0 +1,63 @@
+"""One HTML file that opens offline and names no student."""
+
+import json
+
+import pandas as pd
+import plotly.graph_objects as go
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
+
+from frtkt_core.charts import models, skills, style, times
+from frtkt_core.report import tables
+from frtkt_core.report.methods import methods_paragraph
+from frtkt_core.report.record import record
+from frtkt_core.saved import Setup
+from frtkt_core.study import Comparison, views
+from frtkt_core.study.comparison import EXPLORATORY
+
+
+def report_html(comparison: Comparison, setup: Setup | None = None) -> str:
+    """`setup` says how the log was read. The study's settings are the comparison's own."""
+    whole, settings = comparison.split.whole, comparison.settings
+    fitted = whole.bkt(settings.bkt).summary()
+    figures = {
+        "gains": models.paper_gains(comparison),
+        "calibration": models.calibration(comparison),
+        "skills": skills.guess_and_slip(fitted),
+    }
+    if comparison.verdict and comparison.timing:
+        figures["students"] = models.student_gains(comparison.verdict.test)
+        figures["table"] = times.table(
+            views.table_cells(whole, settings), comparison.timing.fallback
+        )
+    if settings.models:
+        figures["leaderboard"] = models.leaderboard(comparison)
+    facts = record(comparison, setup or Setup())
+    used = {name: facts["settings"][name] for name in ("reading", "study")}
+    pages = Environment(
+        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
+    )
+    return pages.get_template("report.html").render(
+        comparison=comparison,
+        exploratory=EXPLORATORY,
+        log=whole.log,
+        tables=tables,
+        fitted=fitted,
+        facts=facts,
+        settings=pd.json_normalize(used)
+        .iloc[0]
+        .map(lambda value: json.dumps(value, default=lambda n: n.item(), ensure_ascii=False)),
+        methods=methods_paragraph(comparison),
+        figures={name: _plain(figure) for name, figure in figures.items()},
+        config={**style.CONFIG, "displayModeBar": False},
+        plotly=get_plotlyjs(),
+    )
+
+
+def _plain(figure: go.Figure) -> object:
+    """With no background of its own, so that the page's style sheet decides light or dark."""
+    clear = {"paper_bgcolor": "rgba(0, 0, 0, 0)", "plot_bgcolor": "rgba(0, 0, 0, 0)"}
+    figure.update_layout(template="none", width=680, **clear)
+    for update in (figure.update_xaxes, figure.update_yaxes):
+        update(gridcolor=style.FAINT, zerolinecolor=style.FAINT, title_standoff=12)
+    return json.loads(figure.to_json())

@@ -1,0 +1,21 @@
+"""What is needed to reproduce a result."""
+
+from dataclasses import asdict
+from typing import Any
+
+from frtkt_core import __version__
+from frtkt_core.saved import Setup, as_plain
+from frtkt_core.study import Comparison
+
+
+def record(comparison: Comparison, setup: Setup) -> dict[str, Any]:
+    """The results, with the version, the settings, and each input's SHA-256."""
+    return {
+        **comparison.to_dict(),
+        "version": __version__,
+        "settings": {
+            **as_plain(setup),
+            "study": as_plain(Setup(study=comparison.settings))["study"],
+        },
+        "inputs": [asdict(each) for each in comparison.split.log.audit.inputs],
+    }

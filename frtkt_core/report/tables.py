@@ -1,0 +1,219 @@
+"""Results as tables of text, worded and rounded alike on the pages, in the report and the CLI."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import pandas as pd
+
+from frtkt_core.evidence import bin_names
+from frtkt_core.proficiency import ScoreStudy
+from frtkt_core.proficiency.measures import METRICS
+from frtkt_core.proficiency.models import MODELS, ScoreModel
+from frtkt_core.study import Comparison
+from frtkt_core.study.recipes import PAPER_MODELS, model_label
+from frtkt_core.study.significance import p_text
+
+_VERDICTS = {"helps": "Helps", "no_clear_gain": "No clear gain", None: "The paper's test"}
+_RESULTS = {0: "Wrong", 1: "Right"}
+_FALLBACKS = {
+    "problem_pool": "Time ranked among answers to the same problem",
+    "skill_pool": "Time ranked within the skill: the problem has under 20 timed answers",
+    "all_pool": "Time ranked among all answers: the skill has under 20 too",
+    "unseen_skill": "Skill unseen in training, so given the pooled parameters",
+    "unseen_problem": "Problem unseen in training",
+}
+
+
+def worded(table: pd.DataFrame, columns: Mapping[str, tuple[str, str]]) -> pd.DataFrame:
+    """`columns` gives the title and the format of each column to keep."""
+    return pd.DataFrame(
+        {
+            title: ["–" if pd.isna(value) else format(value, form) for value in table[name]]
+            for name, (title, form) in columns.items()
+            if name in table
+        }
+    )
+
+
+def models(comparison: Comparison, names: Iterable[str] | None = None) -> pd.DataFrame:
+    table = comparison.summary(names)
+    columns = {
+        "model": ("Model", ""),
+        "rmse": ("RMSE", ".4f"),
+        "student_rmse": ("Student RMSE", ".4f"),
+        "auc": ("AUC", ".3f"),
+        "log_loss": ("Log loss", ".4f"),
+        "parameters": ("Parameters", ","),
+    }
+    return worded(table.assign(model=table["model"].map(model_label)), columns)
+
+
+def leaderboard(comparison: Comparison) -> pd.DataFrame:
+    board = comparison.leaderboard
+    table = models(comparison, board["model"])
+    table.insert(
+        2, "95% interval", [_span(pair) for pair in board[["rmse_low", "rmse_high"]].to_numpy()]
+    )
+    return table
+
+
+def tests(rows: list[dict[str, object]]) -> pd.DataFrame:
+    table = pd.DataFrame(rows)
+    table = table.assign(
+        **{name: table[name].map(model_label) for name in ("model", "against")},
+        **{
+            name: table[name].map(_p, "ignore")
+            for name in ("p", "p_holm", "wilcoxon_p")
+            if name in table
+        },
+        interval=table["interval"].map(_span),
+    )
+    if "verdict" in table:
+        table["verdict"] = [_VERDICTS[row["verdict"]] for row in rows]  # type: ignore[index]
+    columns = {
+        "model": ("Model", ""),
+        "against": ("Against", ""),
+        "gain": ("Gain", ".4f"),
+        "interval": ("95% interval", ""),
+        "t": ("t", ".2f"),
+        "p": ("p", ""),
+        "p_holm": ("Holm p", ""),
+        "wilcoxon_p": ("Wilcoxon p", ""),
+        "d_z": ("d_z", ".2f"),
+        "verdict": ("Verdict", ""),
+    }
+    return worded(table, columns)
+
+
+def tried(rows: pd.DataFrame) -> pd.DataFrame:
+    verdicts = rows["verdict"].map(_VERDICTS) + rows["exploratory"].map(
+        {True: " (exploratory)", False: ""}
+    )
+    columns = {
+        "number": ("", ""),
+        "settings": ("Settings", ""),
+        "kt": ("KT RMSE", ".4f"),
+        "combined": ("Combined RMSE", ".4f"),
+        "gain": ("Gain", ".4f"),
+        "p": ("p", ""),
+        "verdict": ("Verdict", ""),
+    }
+    return worded(
+        rows.assign(number=rows.index + 1, p=rows["p"].map(_p), verdict=verdicts), columns
+    )
+
+
+def fallbacks(comparison: Comparison) -> pd.DataFrame:
+    rows = [(why, f"{comparison.fallbacks[name]:,}") for name, why in _FALLBACKS.items()]
+    return pd.DataFrame(rows, columns=["When held out", "Answers"])
+
+
+def audit(tally: pd.DataFrame) -> pd.DataFrame:
+    return worded(
+        tally, {"reason": ("Reason", ""), "rows": ("Rows", ","), "examples": ("Example rows", "")}
+    )
+
+
+def skills(summary: pd.DataFrame) -> pd.DataFrame:
+    parameters = {
+        name: (name.title(), ".3f") for name in ("prior", "learn", "guess", "slip", "forget")
+    }
+    counts = {"students": ("Students", ","), "answers": ("Answers", ",")}
+    return worded(summary, {"skill": ("Skill", ""), **parameters, **counts, "flags": ("Flags", "")})
+
+
+def score_models(study: ScoreStudy) -> pd.DataFrame:
+    table = study.summary()
+    columns = {
+        "model": ("Model", ""),
+        "r": ("r", ".3f"),
+        "mad": ("MAD", ".2f"),
+        "mad_share": ("MAD %", ".1%"),
+        "r_squared": ("R²", ".3f"),
+        "bic": ("BIC", ".1f"),
+    }
+    shown = worded(table.assign(model=[MODELS[name][0] for name in table["model"]]), columns)
+    return shown.assign(r=shown["r"].replace("–", "no predictive skill"))
+
+
+def weights(model: ScoreModel) -> pd.DataFrame:
+    table = model.weights()
+    rows = table.assign(metric=table["metric"].map(METRICS))
+    rows.loc[len(rows)] = ["Intercept", model.fit.intercept, None]
+    return worded(
+        rows,
+        {
+            "metric": ("Metric", ""),
+            "weight": ("Weight", ".4g"),
+            "per_sd": ("Points per SD", "+.2f"),
+        },
+    )
+
+
+def at_a_glance(comparison: Comparison) -> pd.DataFrame:
+    """The figures that follow the sliders. It needs a verdict."""
+    assert comparison.verdict and comparison.paper_test
+    row = {
+        **{
+            f"{model_label(name)} RMSE": f"{comparison.models[name].rmse:.4f}"
+            for name in PAPER_MODELS[1:]
+        },
+        "Paper's p": _p(comparison.paper_test.p),
+        "Verdict's p": _p(comparison.verdict.p),
+        "Verdict": _VERDICTS[comparison.verdict.name],
+    }
+    return pd.DataFrame([row])
+
+
+def intervals(table: pd.DataFrame) -> pd.DataFrame:
+    spans = [
+        "–" if pd.isna(low) else f"{low:.3f} to {high:.3f}"
+        for low, high in table[["low", "high"]].to_numpy()
+    ]
+    columns = {
+        "parameter": ("Parameter", ""),
+        "estimate": ("Estimate", ".3f"),
+        "span": ("95% interval", ""),
+    }
+    return worded(table.assign(parameter=table["parameter"].str.title(), span=spans), columns)
+
+
+def action_list(rows: pd.DataFrame) -> pd.DataFrame:
+    names = {name: (name.title(), "") for name in ("student", "skill")}
+    counts = {name: (name.title(), ",") for name in ("students", "answers", "of")}
+    return worded(
+        rows, {**names, **counts, "share": ("Share", ".0%"), "mastery": ("Mastery", ".0%")}
+    )
+
+
+def history(answers: pd.DataFrame, cuts: Sequence[float]) -> pd.DataFrame:
+    return answers[["answer", "skill"]].assign(
+        result=answers["correct"].map(_RESULTS),
+        seconds=answers["response_time"],
+        time=answers["time_bin"].map(dict(enumerate(bin_names(cuts)))),
+        mastery_before=answers["mastery_before"],
+        mastery_after=answers["mastery_after"],
+        chance_on_next=answers["next_correct"],
+    )
+
+
+def walk(steps: pd.DataFrame) -> pd.DataFrame:
+    after = (steps["correct"].map(_RESULTS) + ", " + steps["time_bin"].str.lower()).fillna(
+        "No answer yet"
+    )
+    figures = {name.lower(): (name, ".6f") for name in ("Mastery", "KT", "FRT", "Combined")}
+    return worded(steps.assign(after=after), {"after": ("After", ""), **figures})
+
+
+def latex(comparison: Comparison) -> str:
+    """A `tabular` for the booktabs package."""
+    table = models(comparison)
+    body = table.style.hide().format(escape="latex").to_latex(hrules=True, column_format="lrrrrr")
+    return "% Simulated data\n" * comparison.log.simulated + str(body).replace("–", "--")
+
+
+def _p(p: float) -> str:
+    return p_text(p).removeprefix("p ").removeprefix("= ")
+
+
+def _span(interval: tuple[float, float]) -> str:
+    return f"{interval[0]:.4f} to {interval[1]:.4f}"
