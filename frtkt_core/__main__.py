@@ -1,0 +1,3 @@
+from frtkt_core.cli import main
+
+main()

@@ -1,0 +1,221 @@
+"""Each command reads its inputs, makes one call into the core, and hands the result on."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import frtkt_core as frtkt
+from frtkt_core.cli.options import command, fitting, more_models, reading, scoring, testing
+from frtkt_core.cli.terminal import aside, progress
+from frtkt_core.files import Content, to_json, write_files
+
+if TYPE_CHECKING:
+    from frtkt_core.saved import Setup
+    from frtkt_core.study import Study
+
+Logs = Annotated[list[Path], Argument(metavar="LOG...", help="The files of one log.")]
+Json = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
+TestLog = Annotated[
+    list[Path] | None, Option(metavar="LOG", help="Test on this log instead of folds. Repeatable.")
+]
+
+
+@command(reading, fitting, testing)
+def app(
+    setup: "Setup",
+    logs: Annotated[list[Path] | None, Argument(metavar="[LOG]...", help="Load these.")] = None,
+    port: Annotated[int | None, Option(min=1, max=65535, help="Default: 8501.")] = None,
+    browser: Annotated[bool, Option(help="Open a browser tab.")] = True,
+) -> None:
+    """Open the dashboard."""
+    from frtkt_core.ui.data import OPENING, Files
+    from frtkt_core.ui.server import serve
+
+    OPENING.setup = setup
+    OPENING.data = Files(tuple(logs), (), setup.reading).read(progress()) if logs else None
+    serve(port, browser)
+
+
+@command(reading)
+def inspect(
+    setup: "Setup",
+    logs: Logs,
+    out: Annotated[Path | None, Option(help="Write the clean log, as .csv or .parquet.")] = None,
+    excluded: Annotated[Path | None, Option(help="Write the rows that were left out.")] = None,
+    json: Json = False,
+) -> None:
+    """Say how a log is read, and account for every row."""
+    from frtkt_core.cli import printing
+    from frtkt_core.logs.export import clean_table, table_content
+    from frtkt_core.logs.read import excluded_rows
+
+    log = frtkt.read_log(logs, setup.reading, progress())
+    files = [(out, table_content(clean_table(log), out))] if out else []
+    if excluded:
+        files.append(
+            (excluded, table_content(excluded_rows(log.audit, logs, setup.reading), excluded))
+        )
+    _write(files, logs)
+    printing.audit(log, json)
+
+
+@command(reading, fitting, testing, more_models)
+def compare(
+    setup: "Setup",
+    logs: Logs,
+    test: TestLog = None,
+    out: Annotated[
+        Path | None, Option(help="Write results, predictions and a report to this folder.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Does response time improve knowledge tracing on this log?"""
+    from frtkt_core.cli import printing
+    from frtkt_core.logs.export import labelled, table_content
+    from frtkt_core.report import record, report_html, tables
+
+    study = _study(setup, logs, test)
+    result = study.compare(setup.study, progress())
+    if out:
+        frames = {
+            "skills.csv": labelled(study.bkt(setup.study).summary(), result.log),
+            "models.csv": labelled(result.summary(), result.log),
+            "predictions.csv": result.predictions(),
+        }
+        files = {
+            "results.json": to_json(record(result, setup)),
+            "report.html": report_html(result, setup),
+            "models.tex": tables.latex(result),
+            **{name: table_content(frame, Path(name)) for name, frame in frames.items()},
+        }
+        _write([(out / name, content) for name, content in files.items()], [*logs, *(test or ())])
+    printing.comparison(result, setup, json)
+
+
+@command(reading, fitting, testing)
+def tune(
+    setup: "Setup",
+    logs: Logs,
+    test: TestLog = None,
+    placebo: Annotated[
+        bool, Option("--placebo", help="Also try --cuts on shuffled times.")
+    ] = False,
+    out: Annotated[Path | None, Option(help="Write the error at each setting of the grid.")] = None,
+    json: Json = False,
+) -> None:
+    """Search for the best cuts, inside each training fold."""
+    from frtkt_core.cli import printing
+    from frtkt_core.logs.export import labelled, table_content
+    from frtkt_core.study.tuning import error_surface
+
+    study = _study(setup, logs, test)
+    result = frtkt.tune(study, setup.study, progress())
+    shuffled = frtkt.placebo(study, setup.study, progress()) if placebo else None
+    if out:
+        surface = labelled(error_surface(study, setup.study), study.log)
+        _write([(out, table_content(surface, out))], [*logs, *(test or ())])
+    printing.tuning(result, shuffled, json)
+
+
+@command(reading, scoring)
+def scores(
+    setup: "Setup",
+    logs: Logs,
+    scores: Annotated[Path, Option(help="A table with a row a student.")],
+    out: Annotated[Path | None, Option(help="Write each logged student's predicted score.")] = None,
+    json: Json = False,
+) -> None:
+    """How well does the log predict a standardised test?"""
+    from frtkt_core.cli import printing
+    from frtkt_core.logs.export import table_content
+
+    log = frtkt.read_log(logs, setup.reading, progress())
+    result = frtkt.predict_scores(log, scores, setup.scores, setup.study.bkt, progress())
+    if out:
+        _write([(out, table_content(result.predictions(), out))], [*logs, scores])
+    printing.scores(result, json)
+
+
+@command(reading, fitting)
+def fit(
+    setup: "Setup",
+    logs: Logs,
+    out: Annotated[Path, Option(help="The model file to write.")],
+    json: Json = False,
+) -> None:
+    """Fit the model to all students, and save it. It holds no student data."""
+    from frtkt_core.cli import printing
+    from frtkt_core.saved import as_json
+
+    study = _study(setup, logs, None)
+    model = frtkt.fit_model(study, setup.study)
+    _write([(out, as_json(model))], logs)
+    printing.model(model, study, json)
+
+
+@command(reading)
+def predict(
+    setup: "Setup",
+    model: Annotated[Path, Argument(help="A file from frtkt fit, or from the dashboard.")],
+    logs: Logs,
+    out: Annotated[Path, Option(help="A row an answer, as .csv or .parquet.")],
+    json: Json = False,
+) -> None:
+    """Apply a saved model to a log."""
+    from frtkt_core.cli import printing
+    from frtkt_core.logs.export import table_content
+
+    loaded = frtkt.load_model(model)
+    log = frtkt.read_log(logs, setup.reading, progress())
+    _write([(out, table_content(loaded.predict(log), out))], [model, *logs])
+    printing.prediction(loaded, log, json)
+
+
+@command()
+def simulate(
+    out: Annotated[Path, Option(help="The log to write, as .csv or .parquet.")],
+    students: int = 400,
+    answers: Annotated[int | None, Option(help="In all. Default: 150 a student.")] = None,
+    skills: int = 12,
+    problems_per_skill: int = 15,
+    link: Annotated[float, Option(help="How much time bears on results. At 0 it is noise.")] = 1.0,
+    ability: Annotated[float, Option(help="The spread of students, in logits.")] = 0.7,
+    difficulty: Annotated[float, Option(help="The spread of problems, in logits.")] = 0.5,
+    seed: int = 0,
+    scores: Annotated[Path | None, Option(help="Also write simulated test scores.")] = None,
+) -> None:
+    """Write a simulated log, and beside it its true parameters."""
+    from frtkt_core.logs.export import clean_table, table_content
+
+    size = (students, 150 * students if answers is None else answers, skills, problems_per_skill)
+    made = frtkt.simulate_log(frtkt.Simulation(*size, link, ability, difficulty, seed))
+    files = [
+        (out, table_content(clean_table(made.log), out)),
+        (out.parent / f"{out.stem}.truth.json", to_json(made.truth())),
+    ]
+    _write(files + ([(scores, table_content(made.scores(), scores))] if scores else []), [])
+
+
+def _study(setup: "Setup", logs: list[Path], test: list[Path] | None) -> "Study":
+    from frtkt_core.bkt.forest import COMPILING, compiled
+    from frtkt_core.study import Study
+
+    log = frtkt.read_log(logs, setup.reading, progress())
+    study = Study(log, frtkt.read_log(test, setup.reading, progress()) if test else None)
+    if not compiled():
+        aside(COMPILING)
+    return study
+
+
+def _write(files: list[tuple[Path, Content]], inputs: list[Path]) -> None:
+    from frtkt_core.errors import require
+
+    distinct = {path.resolve() for path, _ in files}
+    require(len(distinct) == len(files), "Two outputs have the same name. Give each its own.")
+    write_files(dict(files), inputs)
+    for path, _ in files:
+        aside(f"Wrote {path}")
+
+
+ALL = (app, inspect, compare, tune, scores, fit, predict, simulate)

@@ -1,0 +1,184 @@
+"""Groups of options that several commands share. Each changes a part of the `Setup`.
+
+An option that is not given is None, and leaves the settings file's value or the default.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+
+import typer
+
+from frtkt_core.cli.terminal import aside
+from frtkt_core.errors import InputError, quoted, require
+
+if TYPE_CHECKING:
+    from frtkt_core.saved import Setup
+
+Part = TypeVar("Part")
+Command = Callable[..., None]
+
+
+def _option(about: str, *names: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=about, metavar=metavar)
+
+
+def settings_file(
+    _setup: None,
+    settings: Annotated[
+        Path | None,
+        _option("A settings file from the dashboard. Other options override it."),
+    ] = None,
+) -> "Setup":
+    from frtkt_core.saved import Setup, load_setup
+
+    return load_setup(settings) if settings else Setup()
+
+
+def reading(
+    setup: "Setup",
+    column: Annotated[
+        list[str] | None,
+        _option(
+            "Give a column a role. Repeatable. No name leaves the role unused.", metavar="ROLE=NAME"
+        ),
+    ] = None,
+    sheet: Annotated[str | None, _option("The sheet of a workbook.")] = None,
+    kc_model: Annotated[str | None, _option("The KC model of a DataShop export.")] = None,
+    keep_scaffolding: Annotated[
+        bool | None, _option("Keep ASSISTments' scaffolding.", "--keep-scaffolding")
+    ] = None,
+    attempt_rows: Annotated[bool | None, _option("Whether the log has a row per attempt.")] = None,
+    correct_value: Annotated[
+        str | None, _option("The result that means correct, or full marks.")
+    ] = None,
+    credit_threshold: Annotated[
+        float | None, _option("The partial credit that is right. Default: 1.")
+    ] = None,
+    day_first: Annotated[
+        bool | None, _option("How to read 01/02/2026.", "--day-first/--month-first")
+    ] = None,
+    decimal: Annotated[Literal["point", "comma"] | None, _option("How to read 1,234.")] = None,
+    ignore_case: Annotated[
+        bool | None, _option("Whether Ann and ann are one name.", "--ignore-case/--match-case")
+    ] = None,
+    accept_losses: Annotated[
+        bool | None, _option("Go on though most rows are lost.", "--accept-losses")
+    ] = None,
+) -> "Setup":
+    given = {name: value for name, value in locals().items() if name not in ("setup", "column")}
+    columns: dict[str, tuple[str, ...]] = {}
+    for pair in column or ():
+        role, equals, name = pair.partition("=")
+        require(
+            equals, f"--column {quoted([pair])} has no =. Write it as in --column student=Name."
+        )
+        columns[role.strip()] = (*columns.get(role.strip(), ()), name.strip())
+    columns_now = {**setup.reading.columns, **columns}
+    return replace(setup, reading=_changed(setup.reading, columns=columns_now, **given))
+
+
+def fitting(
+    setup: "Setup",
+    cuts: Annotated[
+        str | None, _option("Percentiles between the time bins. Default: 5,50,95.")
+    ] = None,
+    previous: Annotated[
+        Literal["any", "skill"] | None,
+        _option("The previous answer is on any skill, or on the same one."),
+    ] = None,
+    scale: Annotated[
+        Literal["percentile", "sd"] | None,
+        _option("Cut by percentiles, or by standard deviations of log time."),
+    ] = None,
+    paper: Annotated[
+        bool, _option("The paper's filters and its unbounded fit.", "--paper")
+    ] = False,
+) -> "Setup":
+    study = setup.study.with_paper_protocol() if paper else setup.study
+    try:
+        numbers = None if cuts is None else tuple(map(float, cuts.replace("/", ",").split(",")))
+    except ValueError as error:
+        raise InputError(f"--cuts {quoted([cuts])} is not numbers. Write it as 5,50,95.") from error
+    return replace(setup, study=_changed(study, cuts=numbers, previous=previous, scale=scale))
+
+
+def testing(
+    setup: "Setup",
+    folds: Annotated[int | None, _option("Folds of students. Default: 5.")] = None,
+    seed: Annotated[int | None, _option("Decides the folds and resamples. Default: 0.")] = None,
+) -> "Setup":
+    return replace(setup, study=_changed(setup.study, folds=folds, seed=seed))
+
+
+def more_models(
+    setup: "Setup",
+    models: Annotated[str | None, _option("More models, such as kt_forget,logistic+frt.")] = None,
+) -> "Setup":
+    return replace(setup, study=_changed(setup.study, models=_listed(models)))
+
+
+def scoring(
+    setup: "Setup",
+    test: Annotated[str | None, _option("The column of the test to predict.")] = None,
+    later: Annotated[str | None, _option("The column of a later test, or of one strand.")] = None,
+    until: Annotated[
+        str | None, _option("The test date. Only earlier answers count.", metavar="YYYY-MM-DD")
+    ] = None,
+    scores_id: Annotated[str | None, _option("The column of student ids.")] = None,
+    scores_sheet: Annotated[str | None, _option("The sheet of a workbook of scores.")] = None,
+    maximum: Annotated[float | None, _option("The highest possible score.")] = None,
+    missing: Annotated[str | None, _option("Codes for no score. Default: -999.")] = None,
+    items: Annotated[str | None, _option("The test's item columns, such as 'item_*'.")] = None,
+    similar: Annotated[str | None, _option("Columns of similar tests, for the proxy.")] = None,
+    margin: Annotated[
+        float | None, _option("How far below is still as good. Default: 0.05.")
+    ] = None,
+) -> "Setup":
+    lists = {"missing": _listed(missing), "items": _listed(items), "similar": _listed(similar)}
+    source = {"student": scores_id, "sheet": scores_sheet, "decimal": setup.reading.decimal}
+    rest = {"test": test, "later": later, "until": until, "maximum": maximum, "margin": margin}
+    return replace(setup, scores=_changed(setup.scores, **lists, **source, **rest))
+
+
+def _listed(text: str | None) -> tuple[str, ...] | None:
+    return None if text is None else tuple(filter(None, map(str.strip, text.split(","))))
+
+
+def _changed(part: Part, **given: Any) -> Part:
+    changes = {name: value for name, value in given.items() if value is not None}
+    return replace(part, **changes)  # type: ignore[type-var]
+
+
+def command(*groups: Callable[..., "Setup"]) -> Callable[[Command], Command]:
+    """Give a command these groups' options, and their result as its `setup`.
+
+    A fault in the input becomes one message and status 2.
+    """
+    every: list[Callable[..., Any]] = [settings_file, *groups] if groups else []
+    shared = {group: list(inspect.signature(group).parameters.values())[1:] for group in every}
+
+    def decorate(function: Command) -> Command:
+        @wraps(function)
+        def run(**given: Any) -> None:
+            try:
+                setup = None
+                for group, options in shared.items():
+                    setup = group(setup, **{each.name: given.pop(each.name) for each in options})
+                function(**given, **({"setup": setup} if setup else {}))
+            except InputError as error:
+                aside(f"Error: {error}")
+                raise typer.Exit(2) from error
+
+        own = [
+            each for each in inspect.signature(function).parameters.values() if each.name != "setup"
+        ]
+        parameters = [*own, *(each for options in shared.values() for each in options)]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run
+
+    return decorate

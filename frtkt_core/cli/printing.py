@@ -1,0 +1,89 @@
+"""Each command's result, as text or as JSON."""
+
+from dataclasses import asdict
+
+from frtkt_core.cli.terminal import say, show
+from frtkt_core.errors import counted, quoted
+from frtkt_core.files import to_json
+from frtkt_core.logs import Log
+from frtkt_core.proficiency import ScoreStudy
+from frtkt_core.proficiency.prediction import RECONSTRUCTION
+from frtkt_core.report import record, tables
+from frtkt_core.saved import Setup, as_plain
+from frtkt_core.study import Comparison, Model, Placebo, Study, Tuning
+from frtkt_core.study.comparison import EXPLORATORY
+
+SIMULATED = "Simulated data."
+
+
+def _json(value: object) -> None:
+    print(to_json(value), end="")
+
+
+def audit(log: Log, json: bool) -> None:
+    if json:
+        inputs = [asdict(each) for each in log.audit.inputs]
+        return _json({**log.summary(), "inputs": inputs, "notes": log.audit.notes})
+    say(log.simulated and SIMULATED, log.sentence, log.detail)
+    for each in log.audit.inputs:
+        roles = ", ".join(f"{role} = {quoted(names)}" for role, names in each.columns.items())
+        say(f"{each.description}. Columns: {roles}.")
+    show(tables.audit(log.audit.exclusions()).rename(columns={"Reason": "Merged or excluded"}))
+    show(tables.audit(log.audit.reinterpretations()).rename(columns={"Reason": "Kept, but"}))
+    return say(*log.audit.notes)
+
+
+def comparison(result: Comparison, setup: Setup, json: bool) -> None:
+    if json:
+        return _json(record(result, setup))
+    say(result.log.simulated and SIMULATED, result.split.log.sentence)
+    say(
+        result.headline,
+        result.verdict and result.verdict.detail,
+        result.exploratory and EXPLORATORY,
+    )
+    show(tables.models(result))
+    if result.timing:
+        table = ", ".join(f"{share:.3f}" for share in result.timing.table)
+        say(f"Share right after each time bin: {table}", f"Combined = {result.timing.formula}")
+    show(tables.tests(result.tests).drop(columns=["Wilcoxon p", "d_z"]))
+    return say(f"Settings: {result.settings.describe()}.", *result.notes)
+
+
+def tuning(result: Tuning, placebo: Placebo | None, json: bool) -> None:
+    facts = result.to_dict()
+    if json:
+        return _json({**facts, "placebo": placebo and placebo.to_dict()})
+    say(facts["simulated"] and SIMULATED, result.sentence)
+    say(f"After the search: {result.verdict.headline}", result.verdict.detail)
+    return say(placebo and placebo.sentence, *result.notes)
+
+
+def scores(result: ScoreStudy, json: bool) -> None:
+    if json:
+        return _json(result.to_dict())
+    say(result.simulated and SIMULATED, result.headline, result.detail, result.matching.sentence)
+    show(tables.score_models(result))
+    show(tables.weights(result.models["mixed"]).rename(columns={"Metric": "Mixed model"}))
+    if result.proxy:
+        say(result.proxy.headline("the similar tests"), result.proxy.detail)
+    return say(result.split_half and result.split_half.sentence, *result.notes, RECONSTRUCTION)
+
+
+def model(result: Model, study: Study, json: bool) -> None:
+    if json:
+        return _json(as_plain(result))
+    say(result.simulated and SIMULATED, study.log.sentence, *study.split(result.settings).notes)
+    return say(
+        f"Fitted {counted(len(result.skills), 'skill')}.",
+        result.timing and f"Combined = {result.timing.formula}",
+    )
+
+
+def prediction(result: Model, log: Log, json: bool) -> None:
+    simulated = log.simulated or result.simulated
+    if json:
+        return _json(
+            {**log.summary(), "simulated": simulated, "unseen_skills": result.unseen_skills(log)}
+        )
+    return say(simulated and SIMULATED, log.sentence, result.coverage(log))
