@@ -1,0 +1,118 @@
+"""Widgets whose values live in the visit, and so survive a change of page."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from frtkt_core.errors import InputError
+from frtkt_core.logs import Upload
+from frtkt_core.ui.visit import current
+
+
+def attempt(action: Callable[..., object], *arguments: Any) -> None:
+    """For a callback. A refused change is explained, and the control goes back."""
+    try:
+        action(*arguments)
+    except InputError as error:
+        current().refusal = error
+
+
+def bound(
+    widget: Callable[..., Any],
+    label: str,
+    key: str,
+    value: Any,
+    keep: Callable[[Any], object],
+    /,
+    **options: Any,
+) -> None:
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    widget(label, key=key, on_change=lambda: attempt(keep, st.session_state[key]), **options)
+
+
+def setting(widget: Callable[..., Any], label: str, path: str, **options: Any) -> None:
+    """A control for the setting at a path such as `study.folds`."""
+    visit = current()
+    bound(widget, label, path, visit.get(path), lambda value: visit.set(path, value), **options)
+
+
+def switch(label: str, path: str, names: dict[Any, str], **options: Any) -> None:
+    setting(
+        st.segmented_control,
+        label,
+        path,
+        options=list(names),
+        format_func=names.get,
+        required=True,
+        **options,
+    )
+
+
+def button(label: str, action: Callable[..., object], *arguments: Any, **options: Any) -> None:
+    st.button(label, on_click=attempt, args=(action, *arguments), **options)
+
+
+def choice(label: str, options: Sequence[Any], key: str, **more: Any) -> Any:
+    """A choice of what to look at. It is kept for as long as it is among the options."""
+    if key in st.session_state and st.session_state[key] not in options:
+        del st.session_state[key]
+    return st.selectbox(label, options, key=key, persist_state="session", **more)
+
+
+def filter_by(label: str, options: list[str], default: list[str], everything: str) -> list[str]:
+    """Each log has filters of its own."""
+    key = f"{label} filter {id(current().data)}"
+    return st.multiselect(
+        label,
+        options,
+        default,
+        key=key,
+        placeholder=everything,
+        label_visibility="collapsed",
+        select_all=False,
+        persist_state="session",
+    )
+
+
+def page_of(label: str, items: list[str], size: int) -> list[str]:
+    """As many items as stay readable at once, with a control if there are more."""
+
+    def span(first: int) -> str:
+        return f"{first + 1:,} to {min(first + size, len(items)):,} of {len(items):,}"
+
+    starts = range(0, len(items), size)
+    start = st.selectbox(label, starts, format_func=span, width=200) if len(starts) > 1 else 0
+    return items[start : start + size]
+
+
+def uploader(
+    label: str, key: str, take: Callable[..., object], several: bool = False, **options: Any
+) -> None:
+    """Hands each file to `take` once, and then empties itself, which frees Streamlit's copy."""
+    name = f"{key} {st.session_state.setdefault(f'{key} count', 0)}"
+
+    def arrived() -> None:
+        if files := st.session_state[name]:
+            st.session_state[f"{key} count"] += 1
+            attempt(
+                take,
+                *(Upload(each.name, each.getvalue()) for each in (files if several else [files])),
+            )
+
+    st.file_uploader(label, key=name, accept_multiple_files=several, on_change=arrived, **options)
+
+
+def question(choices: dict[str, Any], key: str, take: Callable[[Any], object]) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.selectbox(
+            "Your answer", list(choices), index=None, key=f"{key} {list(choices)}", width=420
+        )
+        button(
+            "Use this answer",
+            lambda: take(choices[str(chosen)]),
+            type="primary",
+            disabled=chosen is None,
+            key=key,
+        )

@@ -1,0 +1,64 @@
+"""The logs that a visitor is looking at, and where they came from."""
+
+from dataclasses import dataclass, field
+
+from frtkt_core.logs import Log, ReadOptions, read_log
+from frtkt_core.logs.sources import Source
+from frtkt_core.proficiency import ScoreSettings
+from frtkt_core.saved import Setup
+from frtkt_core.simulate import Simulated, simulate_log
+from frtkt_core.work import Memo, Progress, silent
+
+DEMO_SCORES = ScoreSettings(
+    test="grade8",
+    later="grade10",
+    items=("item_*",),
+    similar=("autumn_test", "winter_test"),
+    maximum=40,
+)
+_shared = Memo(1)
+
+
+def demo() -> Simulated:
+    return _shared.get("demo", simulate_log)
+
+
+@dataclass(frozen=True, eq=False)
+class Files:
+    """Paths come only from the command line. A visitor can give only uploads."""
+
+    sources: tuple[Source, ...] = ()
+    test: tuple[Source, ...] = ()
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+    def read(self, progress: Progress = silent) -> "Data":
+        """With no sources, the demo."""
+        log = read_log(self.sources, self.options, progress) if self.sources else demo().log
+        return Data(self, log, read_log(self.test, self.options, progress) if self.test else None)
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    files: Files
+    log: Log
+    test: Log | None
+
+    @property
+    def is_demo(self) -> bool:
+        return not self.files.sources
+
+    @property
+    def name(self) -> str:
+        names = [each.name for each in self.log.audit.inputs] or ["Built-in demo"]
+        return names[0] + f" and {len(names) - 1} more" * (len(names) > 1)
+
+
+@dataclass
+class Opening:
+    """What every visitor starts with. `frtkt app` sets it before the server starts."""
+
+    data: Data | None = None
+    setup: Setup = field(default_factory=Setup)
+
+
+OPENING = Opening()

@@ -1,0 +1,71 @@
+"""What surrounds every page: the style, the sidebar, files being read, and faults."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from frtkt_core.errors import InputError, counted
+from frtkt_core.study import Settings
+from frtkt_core.ui import controls, show
+from frtkt_core.ui.visit import Visit, current
+
+
+def run(page: StreamlitPage) -> None:
+    st.set_page_config(f"{page.title} · frtkt", layout="wide", initial_sidebar_state=250)
+    st.html(Path(__file__).with_name("style.css"))
+    visit = current()
+    with st.container(key="above"):
+        _finish_reading(visit)
+        if visit.refusal:
+            show.fault(visit.refusal)
+            visit.refusal = None
+    with st.sidebar:
+        _sidebar(visit)
+    try:
+        page.run()
+    except InputError as error:
+        show.finding(page.title, "This page cannot be shown for this log and these settings.")
+        show.fault(error)
+        st.page_link("pages/data.py", label="Go to the Data page", icon=":material/table:")
+
+
+def _finish_reading(visit: Visit) -> None:
+    files = visit.wanted
+    if files and not visit.trouble:
+        try:
+            data = visit.jobs.result("read", files, files.read, "Reading")
+        except InputError as error:
+            visit.trouble = error
+        else:
+            visit.adopt(data)
+
+
+def _sidebar(visit: Visit) -> None:
+    data, log = visit.data, visit.data.log
+    sizes = {"answer": log, "student": log.students, "skill": log.skills}
+    show.title(data.name + " (simulated)" * log.simulated)
+    show.quiet(
+        ", ".join(counted(len(each), noun) for noun, each in sizes.items()),
+        *([f"Tested on {data.test.audit.inputs[0].name}"] if data.test else []),
+        *([f"Saved model: {visit.loaded_model[0]}"] if visit.loaded_model else []),
+    )
+    show.quiet(f"Settings: {visit.settings.describe()}")
+    if visit.trouble:
+        show.text("New files were not loaded. See the Data page.", kind="notice")
+    controls.bound(
+        st.toggle,
+        "Hide names",
+        "hide_names",
+        visit.hide_names,
+        lambda on: setattr(visit, "hide_names", on),
+        help="Numbers replace students' names, on every page and in every download.",
+    )
+    if visit.settings != Settings():
+        controls.button(
+            "Reset settings",
+            visit.set,
+            "study",
+            replace(Settings(), models=visit.setup.study.models),
+        )

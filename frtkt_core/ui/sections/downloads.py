@@ -1,0 +1,85 @@
+"""Results, models and settings to take away and bring back."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from frtkt_core.files import to_json
+from frtkt_core.logs import Upload
+from frtkt_core.report import record, report_html, tables
+from frtkt_core.saved import as_json, load_model, load_setup
+from frtkt_core.study import fit_model
+from frtkt_core.ui import controls, show
+from frtkt_core.ui.sections import leaderboard
+from frtkt_core.ui.visit import Visit
+
+
+def results(visit: Visit) -> None:
+    comparison, setup = leaderboard.extended(visit), visit.setup
+    show.quiet(
+        "The report opens offline, prints well and names no student. Only the predictions do."
+    )
+    with st.container(horizontal=True):
+        show.download(
+            "Report", "report.html", lambda: report_html(comparison, setup), type="primary"
+        )
+        show.download("Table (CSV)", "models.csv", comparison.summary)
+        show.download("Table (LaTeX)", "models.tex", lambda: tables.latex(comparison))
+        show.download("Results (JSON)", "results.json", lambda: to_json(record(comparison, setup)))
+        show.download("Predictions", "predictions.csv", comparison.predictions)
+        _save_settings(visit)
+
+
+def _save_settings(visit: Visit) -> None:
+    setup = visit.setup
+    about = "Load it on the Data page, or give it to any command with --settings."
+    show.download("Settings", "settings.json", lambda: as_json(setup), help=about)
+
+
+def saved_files(visit: Visit) -> None:
+    study, settings = visit.study, visit.settings
+    left, right = st.columns(2, gap="large")
+    with left:
+        show.title("Model")
+        show.quiet(
+            "A saved model holds no student data. Load one to use it on the Class and How it works "
+            "pages, for a class that is too small to fit."
+        )
+        controls.uploader(
+            "Load a model", "model_file", lambda file: _take_model(visit, file), max_upload_size=256
+        )
+        with st.container(horizontal=True):
+            show.download(
+                "Model of this log", "model.json", lambda: as_json(fit_model(study, settings))
+            )
+            if visit.loaded_model:
+                controls.button("Stop using the saved model", setattr, visit, "loaded_model", None)
+        if visit.loaded_model:
+            name, model = visit.loaded_model
+            show.text(f"Using {name}. {model.coverage(visit.data.log)}", kind="notice")
+    with right:
+        show.title("Settings")
+        show.quiet(
+            "Every setting on every page. With the same files, they reproduce any screen, here or "
+            "on the command line."
+        )
+        controls.uploader(
+            "Load settings",
+            "settings_file",
+            lambda file: _take_settings(visit, file),
+            max_upload_size=256,
+        )
+        _save_settings(visit)
+
+
+def _take_model(visit: Visit, file: Upload) -> None:
+    model = load_model(file)
+    visit.loaded_model = (file.name + " (from simulated data)" * model.simulated, model)
+
+
+def _take_settings(visit: Visit, file: Upload) -> None:
+    visit.setup = load_setup(file)
+    files = visit.wanted or visit.data.files
+    if files.sources and files.options != visit.setup.reading:
+        visit.read(replace(files, options=visit.setup.reading))
+        visit.set("reading", visit.data.files.options)  # until the new reading succeeds

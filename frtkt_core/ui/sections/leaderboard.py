@@ -1,0 +1,106 @@
+"""More models than the paper's, run on request."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from frtkt_core.charts import models as charts
+from frtkt_core.evidence import DEFAULT_CUTS, TABLES
+from frtkt_core.report import tables
+from frtkt_core.study import Comparison, Settings
+from frtkt_core.study.bases import BASES
+from frtkt_core.study.recipes import ALWAYS, COMBINABLE, Recipe, model_label
+from frtkt_core.ui import controls, show
+from frtkt_core.ui.visit import Visit
+
+_PAIRS = [Recipe(base, table).name for base in COMBINABLE for table in TABLES]
+_ABOUT = [f"**{each.label}**: {each.about}" for each in BASES.values()]
+_ABOUT += [f"**{each.label}**: {each.about}" for each in TABLES.values()]
+_CHOICES = [name for name in (*BASES, *TABLES, *_PAIRS) if name not in ALWAYS]
+
+
+def _slow_work(settings: Settings) -> set[object]:
+    """A slow base is fitted once for all cuts, but more often if a table goes on top of it."""
+    fit = replace(settings, cuts=DEFAULT_CUTS, previous="any", models=())
+    recipes = map(Recipe.named, settings.models)
+    return {(fit, each.base, bool(each.table or each.control)) for each in recipes if each.slow}
+
+
+def runnable(visit: Visit) -> Settings:
+    """The settings with every model chosen, less the slow ones that were not asked to run."""
+    study = visit.setup.study
+    ready = [
+        name
+        for name in study.models
+        if _slow_work(replace(study, models=(name,))) <= visit.requested
+    ]
+    return replace(study, models=tuple(ready))
+
+
+def extended(visit: Visit) -> Comparison:
+    study, settings = visit.study, runnable(visit)
+    return visit.result(
+        "more",
+        settings,
+        lambda tell: study.compare(settings, tell).with_details(),
+        "Fitting more models",
+    )
+
+
+def section(visit: Visit) -> None:
+    _choose(visit)
+    comparison = extended(visit)
+    for name, why in comparison.unavailable.items():
+        show.text(f"{model_label(name)} cannot run. {why}", kind="notice")
+    left, right = st.columns(2)
+    with left:
+        show.table(tables.leaderboard(comparison).drop(columns=["Student RMSE", "Log loss"]))
+    with right:
+        show.chart(charts.leaderboard(comparison), "leaderboard")
+    show.title("Each model against its control")
+    show.quiet("A control is the same model with time taken out. A base is tested against KT.")
+    show.table(tables.tests(comparison.tests).drop(columns=["Wilcoxon p", "d_z"]))
+    _any_two(comparison)
+    show.title("RMSE by skill")
+    show.grid(comparison.by_skill(), 280, {name: model_label(name) for name in comparison.models})
+
+
+def _choose(visit: Visit) -> None:
+    chosen = visit.setup.study.models
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        controls.bound(
+            st.multiselect,
+            "Add models",
+            "models",
+            list(chosen),
+            lambda names: visit.set("study.models", names),
+            options=list(dict.fromkeys([*_CHOICES, *chosen])),
+            format_func=model_label,
+            placeholder="Choose bases, tables, or a base + a table",
+            select_all=False,
+            help="\n\n".join(_ABOUT),
+        )
+        waiting = _slow_work(visit.setup.study) - visit.requested
+        controls.button(
+            "Run the slow models",
+            visit.requested.update,
+            waiting,
+            type="primary",
+            disabled=not waiting,
+        )
+    if waiting:
+        show.quiet(
+            "Logistic and boosted models take seconds to minutes. You can use other pages "
+            "meanwhile."
+        )
+
+
+def _any_two(comparison: Comparison) -> None:
+    show.title("Any two models")
+    names = comparison.leaderboard["model"].tolist()
+    with st.container(horizontal=True):
+        first = controls.choice("Model", names, "first_model", format_func=model_label)
+        others = [name for name in names if name != first]
+        second = controls.choice("Against", others, "second_model", format_func=model_label)
+    show.table(tables.tests([comparison.test(first, second).to_dict()]))
+    show.quiet("This p is not adjusted for the other pairs that you may have looked at.")

@@ -1,0 +1,134 @@
+"""The scores file, and what its columns mean."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from frtkt_core.errors import InputError, Question
+from frtkt_core.logs import Upload
+from frtkt_core.logs.table import Table
+from frtkt_core.proficiency import ScoreSettings
+from frtkt_core.proficiency.scores import columns_named, open_scores, student_columns
+from frtkt_core.ui import controls, show
+from frtkt_core.ui.data import DEMO_SCORES
+from frtkt_core.ui.visit import Visit
+
+
+def upload(visit: Visit) -> None:
+    def take(file: Upload) -> None:
+        settings = visit.setup.scores
+        try:
+            header = open_scores(file, settings).header
+            if (
+                not (settings.test and columns_named(settings.test, header))
+                or settings == DEMO_SCORES
+            ):
+                settings = ScoreSettings()
+        except Question:  # which sheet: the page asks
+            settings = ScoreSettings()
+        visit.scores = file
+        visit.set("scores", settings)
+
+    controls.uploader(
+        "Upload scores: a row a student, with their id and score", "scores_file", take
+    )
+
+
+def fault(visit: Visit, error: InputError) -> None:
+    show.fault(error)
+    if not isinstance(error, Question):
+        return
+
+    def take(choice: dict[str, Any]) -> None:
+        if "day_first" in choice:  # about the log
+            visit.read(replace(visit.data.files, options=visit.data.files.options.answered(choice)))
+        else:
+            visit.set("scores", replace(visit.setup.scores, **choice))
+
+    controls.question(dict(error.choices), "scores_answer", take)
+
+
+def columns(visit: Visit, table: Table) -> None:
+    settings = visit.setup.scores
+    header = list(dict.fromkeys(filter(None, table.header)))
+
+    def named(*names: str | None) -> list[str]:
+        found = (at for name in filter(None, names) for at in columns_named(name, table.header))
+        return list(dict.fromkeys(table.header[at] for at in found))
+
+    def field(widget: Any, label: str, name: str, now: Any, **more: Any) -> None:
+        path = f"scores.{name}"
+        controls.bound(widget, label, path, now, lambda new: visit.set(path, new), **more)
+
+    def one(label: str, name: str, found: list[str], **more: Any) -> None:
+        now = found[0] if len(found) == 1 else None
+        field(st.selectbox, label, name, now, options=header, index=None, **more)
+
+    one("Test", "test", named(settings.test), help="The score to predict.")
+    one(
+        "Later test",
+        "later",
+        named(settings.later),
+        placeholder="None",
+        help="A later year's score, or one strand of it.",
+    )
+    one(
+        "Student id",
+        "student",
+        [table.header[at] for at in student_columns(table.header, settings)],
+    )
+    with st.popover("Date, maximum and more"):
+        dates = {"min_value": "1990-01-01", "max_value": "2099-12-31", "format": "YYYY-MM-DD"}
+        with st.container(horizontal=True, width=520):
+            field(
+                st.date_input,
+                "Test date",
+                "until",
+                settings.until,
+                value=None,
+                help="Only answers before this day count.",
+                **dates,
+            )
+            field(
+                st.number_input,
+                "Maximum score",
+                "maximum",
+                settings.maximum,
+                value=None,
+                step=1.0,
+                format="%g",
+            )
+            field(
+                st.number_input,
+                "Margin",
+                "margin",
+                settings.margin,
+                step=0.01,
+                help="How far below the test's the tutor's correlation may be, and still be as good.",
+            )
+        codes = sorted({"-999", "-1", "0", "999", *settings.missing})
+        field(
+            st.multiselect,
+            "Codes for no score",
+            "missing",
+            list(settings.missing),
+            options=codes,
+            accept_new_options=True,
+        )
+        for name, label in (
+            ("items", "The test's items, for the split half"),
+            ("similar", "Similar tests, for the proxy"),
+        ):
+            field(
+                st.multiselect,
+                label,
+                name,
+                named(*getattr(settings, name)),
+                options=header,
+                placeholder="None",
+                wrap=False,
+                width=520,
+            )
+        if len(table.sheets) > 1:
+            field(st.selectbox, "Sheet", "sheet", table.sheet, options=table.sheets)

@@ -1,0 +1,83 @@
+"""Choosing cuts without being fooled: the grid, the nested search, the placebo, and a record."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from frtkt_core.charts import times as charts
+from frtkt_core.evidence import DEFAULT_CUTS, cuts_text
+from frtkt_core.report import tables
+from frtkt_core.study import placebo, tune
+from frtkt_core.study.tuning import AXES, GRID, error_surface
+from frtkt_core.ui import controls, show
+from frtkt_core.ui.visit import Visit
+
+
+def search(visit: Visit) -> None:
+    study, settings = visit.study, replace(visit.settings, cuts=DEFAULT_CUTS)
+    result = visit.result("search", settings, lambda tell: tune(study, settings, tell), "Searching")
+    show.title(result.sentence)
+    show.text(f"{result.verdict.headline} {result.verdict.detail}")
+    show.quiet(
+        f"The search tries {len(GRID)} settings inside each training fold, and is judged on "
+        f"students it never saw. The folds chose {', '.join(map(cuts_text, result.fold_cuts))}."
+    )
+    controls.button(f"Use {cuts_text(result.cuts)}", visit.set, "study.cuts", result.cuts)
+
+
+def error_map(visit: Visit) -> None:
+    study, settings = visit.study, replace(visit.settings, cuts=DEFAULT_CUTS)
+    surface = visit.result(
+        "surface", settings, lambda _: error_surface(study, settings), "Trying every setting"
+    )
+    middle = st.segmented_control(
+        "Middle cut",
+        AXES["middle"],
+        default=50,
+        required=True,
+        key="middle",
+        persist_state="session",
+    )
+
+    def take() -> None:
+        for point in st.session_state["error_map"].selection.points:
+            cuts = AXES["low"][int(point["x"])], middle, AXES["high"][int(point["y"])]
+            visit.set("study.cuts", cuts)
+
+    show.chart(
+        charts.error_map(surface, middle), "error_map", on_select=take, selection_mode="points"
+    )
+    show.quiet(
+        "The combined model's held-out RMSE. Click a cell to use its cuts. The lowest cell "
+        "flatters itself, since it is the luckiest of many: report the search instead."
+    )
+
+
+def shuffled(visit: Visit) -> None:
+    study, settings = visit.study, visit.settings
+    result = visit.result(
+        "placebo", settings, lambda tell: placebo(study, settings, tell), "Shuffling the times"
+    )
+    show.title(result.sentence)
+    show.chart(charts.placebo(result), "placebo")
+    show.quiet(
+        "Each grey dot is the whole fit again, with times shuffled among answers to the same "
+        "problem."
+    )
+
+
+def tried(visit: Visit) -> None:
+    rows, settings = pd.DataFrame(visit.tried.values()), list(visit.tried)
+    show.table(tables.tried(rows))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        at = controls.choice(
+            "Go back to",
+            range(len(rows)),
+            "restore",
+            format_func=lambda i: f"{i + 1}: {rows['settings'][i]}",
+        )
+        controls.button(
+            "Restore", visit.set, "study", replace(settings[at], models=visit.setup.study.models)
+        )
+        show.download("This list", "settings-tried.csv", lambda: rows)

@@ -1,0 +1,70 @@
+"""Starting the server, with the guards that keep students' data on the machine."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from threading import Thread
+
+import streamlit as st
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware import Middleware
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+POLICY = (
+    "default-src 'self' data: blob: 'unsafe-inline' 'wasm-unsafe-eval'; "
+    "form-action 'self'; frame-ancestors 'self'"
+)
+
+
+class StayLocal:
+    """Forbid the page to load from elsewhere, and refuse requests made by other sites.
+
+    Streamlit would refuse those too, but only after asking an outside service for this machine's
+    address.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_policy(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message)["Content-Security-Policy"] = POLICY
+            await send(message)
+
+        headers = Headers(raw=scope.get("headers", []))
+        if "origin" not in headers or headers["origin"].partition("//")[2] == headers.get("host"):
+            await self.app(scope, receive, with_policy)
+        elif scope["type"] == "websocket":
+            await send({"type": "websocket.close", "code": 1008})
+        else:
+            await PlainTextResponse("Other sites may not call frtkt.", 403)(scope, receive, send)
+
+
+MIDDLEWARE = [Middleware(StayLocal)]
+
+
+@asynccontextmanager
+async def lifespan(_app: st.App) -> AsyncIterator[None]:
+    Thread(target=_warm_up, daemon=True).start()
+    yield
+
+
+def _warm_up() -> None:
+    """Load the kernels and Plotly while the browser is still starting."""
+    from frtkt_core.charts.models import paper_gains
+    from frtkt_core.study import compare
+    from frtkt_core.ui.data import demo
+
+    paper_gains(compare(demo().log))
+
+
+def serve(port: int | None, browser: bool) -> None:
+    """Run the copy of `app.py` that a wheel carries, or else the clone's."""
+    from streamlit.web.cli import main
+
+    package = Path(__file__).parents[1]
+    folder = package / "_app" if (package / "_app").is_dir() else package.parent
+    flags = [f"--server.headless={not browser}", *[f"--server.port={port}"] * bool(port)]
+    main(["run", str(folder / "app.py"), *flags], prog_name="streamlit")

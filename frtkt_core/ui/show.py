@@ -1,0 +1,135 @@
+"""Putting results on a page.
+
+Users' text never goes through Markdown, where it could become an image, a link or a formula. It
+is escaped into HTML here, or given to a widget that shows plain text.
+"""
+
+from collections.abc import Callable, Mapping
+from html import escape
+from typing import Any, Literal
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from frtkt_core.charts.style import CONFIG
+from frtkt_core.classroom.aliases import without_names
+from frtkt_core.errors import InputError, Question
+from frtkt_core.logs.export import csv_download, labelled
+from frtkt_core.ui.terms import TERMS
+from frtkt_core.ui.visit import current
+
+MOST_ROWS = 5000
+
+
+def finding(question: str, headline: str, detail: str = "", simulated: bool = False) -> None:
+    simulated = simulated or current().data.log.simulated
+    badge = '<span class="simulated">Simulated data</span>' * simulated
+    st.html(
+        f'<header class="finding"><div>{escape(question)}{badge}</div>'
+        f"<h1>{escape(headline)}</h1><p>{escape(detail)}</p></header>"
+    )
+
+
+def text(
+    *lines: str, kind: Literal["plain", "quiet", "title", "notice", "fault"] = "plain"
+) -> None:
+    role = ' role="alert"' * (kind == "fault")
+    if lines:
+        st.html(f'<div class="said {kind}"{role}>{"<br>".join(map(escape, lines))}</div>')
+
+
+def quiet(*lines: str) -> None:
+    text(*lines, kind="quiet")
+
+
+def title(line: str) -> None:
+    text(line, kind="title")
+
+
+def fault(error: InputError, *more: str) -> None:
+    message = error.text if isinstance(error, Question) else str(error)
+    text(without_names(message, error) if current().hide_names else message, *more, kind="fault")
+
+
+def table(frame: pd.DataFrame) -> None:
+    """A few rows of text, to be read from the back of a room."""
+    heads = [
+        f'<abbr title="{escape(TERMS[name])}">{escape(name)}</abbr>'
+        if name in TERMS
+        else escape(name)
+        for name in frame.columns
+    ]
+    rows = ["".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in frame.to_numpy()]
+    head, body = (
+        "".join(f"<th>{each}</th>" for each in heads),
+        "".join(f"<tr>{row}</tr>" for row in rows),
+    )
+    if rows:
+        st.html(
+            f'<div class="results"><table><thead><tr>{head}</tr></thead>'
+            f"<tbody>{body}</tbody></table></div>"
+        )
+
+
+def grid(
+    frame: pd.DataFrame,
+    height: int | Literal["auto"] = "auto",
+    titles: Mapping[str, str] | None = None,
+) -> None:
+    """Many rows, to sort and search. A longer table is cut short, and says so."""
+    columns: dict[str, Any] = {}
+    for name in frame.columns:
+        head = (titles or {}).get(name, name.replace("_", " ").capitalize())
+        if pd.api.types.is_float_dtype(frame[name]):
+            form = "%.4f" if name in (titles or {}) else "%.3f"
+            columns[name] = st.column_config.NumberColumn(head, help=TERMS.get(head), format=form)
+        else:
+            width = "medium" if name == "skill" else None
+            columns[name] = st.column_config.Column(head, help=TERMS.get(head), width=width)  # type: ignore[arg-type]
+    shown = current().named(frame).head(MOST_ROWS)
+    # A categorical would carry all of its names to the browser, shown or not.
+    shown = shown.astype(dict.fromkeys(shown.select_dtypes("category").columns, "str"))
+    st.dataframe(shown, height=height, hide_index=True, column_config=columns, placeholder="")
+    if len(frame) > MOST_ROWS:
+        quiet(f"The first {MOST_ROWS:,} of {len(frame):,} rows.")
+
+
+def chart(figure: go.Figure, key: str, **options: Any) -> None:
+    buttons = {"modeBarButtons": [["toImage", "resetScale2d"]]}
+    st.plotly_chart(
+        figure, key=key, config={**CONFIG, **buttons}, height=figure.layout.height, **options
+    )
+
+
+def download(
+    label: str, name: str, make: Callable[[], str | bytes | pd.DataFrame], **options: Any
+) -> None:
+    """The file is made only on a click. A table obeys the switch that hides names."""
+    visit = current()
+    log = visit.data.log
+
+    def content() -> str | bytes:
+        made = make()
+        return (
+            csv_download(labelled(visit.named(made), log))
+            if isinstance(made, pd.DataFrame)
+            else made
+        )
+
+    st.download_button(
+        label, content, name, on_click="ignore", icon=":material/download:", **options
+    )
+
+
+def tabs(key: str, sections: Mapping[str, Callable[[], None]]) -> None:
+    """Only the open tab runs."""
+    for tab, section in zip(
+        st.tabs(list(sections), key=key, on_change="rerun"), sections.values(), strict=True
+    ):
+        if tab.open:
+            with tab:
+                try:
+                    section()
+                except InputError as error:
+                    fault(error)

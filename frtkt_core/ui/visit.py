@@ -1,0 +1,113 @@
+"""One visitor's data, settings and results. It outlives a change of page, and is never shared."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import reduce
+from typing import Any, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from frtkt_core.bkt import Parameters
+from frtkt_core.classroom import Aliases
+from frtkt_core.errors import InputError
+from frtkt_core.logs.formats import AnySource
+from frtkt_core.proficiency import ScoreSettings
+from frtkt_core.saved import Setup
+from frtkt_core.study import Comparison, Model, Settings, Study, fit_model
+from frtkt_core.ui.data import DEMO_SCORES, OPENING, Data, Files, demo
+from frtkt_core.ui.jobs import Jobs
+from frtkt_core.work import Progress
+
+R = TypeVar("R")
+
+
+class Visit:
+    """`wanted` are files being read. If they fail, `trouble` says why, and `data` stays.
+
+    `requested` marks the slow work that the visitor has asked for on this data. `pressed` and
+    `parameters` are the made-up student and skill of the How it works page.
+    """
+
+    def __init__(self, data: Data, setup: Setup) -> None:
+        self.setup = setup
+        self.jobs = Jobs()
+        self.hide_names = False
+        self.loaded_model: tuple[str, Model] | None = None
+        self.scores: AnySource | None = None
+        self.refusal: InputError | None = None
+        self.pressed: list[tuple[int, str]] = []
+        self.parameters = Parameters()
+        self.adopt(data)
+
+    def adopt(self, data: Data) -> None:
+        self.jobs.drop()
+        self.data, self.study = data, Study(data.log, data.test)
+        self.wanted: Files | None = None
+        self.trouble: InputError | None = None
+        self.tried: dict[Settings, dict[str, Any]] = {}
+        self.requested: set[Hashable] = set()
+        self.aliases = Aliases([*data.log.students, *(data.test.students if data.test else ())])
+        if data.is_demo:
+            self.scores = demo().scores()
+            self.set("scores", DEMO_SCORES)
+        else:
+            self.set("reading", data.files.options)
+            if isinstance(self.scores, pd.DataFrame):  # the demo's
+                self.scores = None
+            if self.setup.scores == DEMO_SCORES:
+                self.set("scores", ScoreSettings())
+
+    def read(self, files: Files | None) -> None:
+        self.jobs.drop("read")
+        self.wanted, self.trouble = files, None
+
+    @property
+    def settings(self) -> Settings:
+        """Without the further models, which run only where they are shown."""
+        return replace(self.setup.study, models=())
+
+    def get(self, path: str) -> Any:
+        """A setting, by a path such as `study.bkt.max_slip`."""
+        return reduce(getattr, path.split("."), self.setup)
+
+    def set(self, path: str, value: Any) -> None:
+        parent, _, name = path.rpartition(".")
+        if parent:
+            self.set(parent, replace(self.get(parent), **{name: value}))
+        else:
+            self.setup = replace(self.setup, **{name: value})
+
+    def result(self, slot: str, key: Hashable, work: Callable[[Progress], R], text: str) -> R:
+        return self.jobs.result(slot, (self.data, key), work, text)
+
+    def comparison(self) -> Comparison:
+        study, settings = self.study, self.settings
+        comparison = self.result(
+            "compare", settings, lambda tell: study.compare(settings, tell), "Fitting the models"
+        )
+        if comparison.verdict and settings not in self.tried:
+            self.tried[settings] = comparison.brief()
+        return comparison
+
+    def model(self) -> Model:
+        """The saved model if one is loaded, and otherwise the fit to this log."""
+        if self.loaded_model:
+            return self.loaded_model[1]
+        study, settings = self.study, self.settings
+        return self.result(
+            "model", settings, lambda _: fit_model(study, settings), "Fitting the model"
+        )
+
+    def name(self, student: str) -> str:
+        return self.aliases.name(student) if self.hide_names else student
+
+    def named(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return self.aliases.table(frame) if self.hide_names else frame
+
+
+def current() -> Visit:
+    if "visit" not in st.session_state:
+        st.session_state["visit"] = Visit(OPENING.data or Files().read(), OPENING.setup)
+    visit: Visit = st.session_state["visit"]
+    return visit

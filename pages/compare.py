@@ -1,0 +1,69 @@
+"""Does response time improve knowledge tracing on this log, and is that reliable?"""
+
+import streamlit as st
+
+from frtkt_core.charts import models as charts
+from frtkt_core.report import tables
+from frtkt_core.study.comparison import EXPLORATORY
+from frtkt_core.study.recipes import PAPER_MODELS
+from frtkt_core.ui import show
+from frtkt_core.ui.sections import downloads, leaderboard
+from frtkt_core.ui.visit import current
+
+visit = current()
+result = visit.comparison()
+visit.result("details", result, lambda _: result.with_details(), "Resampling students")
+verdict = result.verdict
+
+show.finding(
+    "Compare models: does the time a student takes help to predict their next answer?",
+    result.headline,
+    verdict.detail if verdict else result.unavailable["frt"],
+)
+if result.exploratory:
+    show.text(EXPLORATORY, kind="notice")
+    if st.button("Find the best cuts"):
+        st.session_state["time_tabs"] = "Best cuts"
+        st.switch_page("pages/response_time.py")
+
+left, right = st.columns(2, gap="large")
+with left:
+    show.table(tables.models(result, PAPER_MODELS)[["Model", "RMSE", "AUC", "Parameters"]])
+    if result.timing:
+        show.text(f"Combined = {result.timing.formula}")
+    show.quiet(
+        "FRT predicts from the previous first response time, and KT (knowledge tracing) from "
+        "earlier results. Each is tested on students it was not fitted to."
+    )
+with right:
+    show.chart(charts.paper_gains(result), "gains")
+if verdict:
+    show.table(tables.tests(result.tests[:2]).drop(columns="Holm p"))
+    show.quiet(
+        "Combining also rescales KT's predictions, which can win the paper's test without any help "
+        "from time. So the verdict is against KT recalibrated in the same way."
+    )
+show.quiet(*result.split.notes)
+
+
+def each_student() -> None:
+    test = verdict.test if verdict else result.test("kt", "mean")
+    show.text(f"{test.share_improved:.0%} of students are predicted better.")
+    show.chart(charts.student_gains(test), "students")
+
+
+def calibration() -> None:
+    show.text("A model on the dotted line is right as often as it says.")
+    show.chart(charts.calibration(result), "calibration")
+    show.table(tables.models(result))
+
+
+show.tabs(
+    "compare_tabs",
+    {
+        "Each student": each_student,
+        "Calibration": calibration,
+        "More models": lambda: leaderboard.section(visit),
+        "Downloads": lambda: downloads.results(visit),
+    },
+)

@@ -1,0 +1,105 @@
+"""What did I upload, how was it read, and what was left out?"""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from frtkt_core.errors import Question
+from frtkt_core.logs import ReadOptions, Upload
+from frtkt_core.logs.export import csv_download
+from frtkt_core.simulate import sample_table
+from frtkt_core.study.settings import MOST_FOLDS
+from frtkt_core.ui import controls, show
+from frtkt_core.ui.data import Files
+from frtkt_core.ui.sections import audit, downloads, reading
+from frtkt_core.ui.visit import current
+
+visit = current()
+data, files = visit.data, visit.data.files
+show.finding("Data: what was read, and what was left out?", data.log.sentence, data.log.detail)
+
+
+def take(*uploads: Upload) -> None:
+    if st.session_state.get("add_files") and files.sources:
+        visit.read(replace(files, sources=(*files.sources, *uploads)))
+    else:  # answers about the last log do not hold for this one, but loaded settings do
+        loaded = visit.setup.reading != files.options
+        visit.read(Files(uploads, (), visit.setup.reading if loaded else ReadOptions()))
+
+
+left, right = st.columns([5, 2], vertical_alignment="bottom")
+with left:
+    controls.uploader(
+        "Upload a log: CSV, TSV, Excel, Parquet, gzip or zip. It stays on this machine.",
+        "log_files",
+        take,
+        several=True,
+        help="It needs a student, a skill and a result for each answer, and a response time for "
+        "FRT. Open a file above 1 GB with `frtkt app FILE`.",
+    )
+with right:
+    sample = "A small simulated log, in the plainest form that frtkt reads."
+    show.download("Sample file", "sample.csv", lambda: csv_download(sample_table()), help=sample)
+    if not data.is_demo:
+        st.checkbox("Add to the files in use", key="add_files")
+
+if visit.wanted and visit.trouble:
+    wanted = visit.wanted
+    show.fault(visit.trouble, f"Still showing: {data.name}.")
+    if isinstance(visit.trouble, Question):
+        controls.question(
+            dict(visit.trouble.choices),
+            "log_answer",
+            lambda choice: visit.read(replace(wanted, options=wanted.options.answered(choice))),
+        )
+    controls.button("Dismiss", visit.read, None)
+
+
+def design() -> None:
+    study = visit.setup.study
+    controls.bound(
+        st.toggle,
+        "Use the paper's protocol",
+        "paper",
+        study.follows_paper,
+        lambda on: visit.set("study", study.with_paper_protocol(on)),
+    )
+    show.quiet(
+        "It keeps students with at least 20 answers, then skills with at least 50 students, and "
+        "fits without bounds or shrinkage. It would discard a whole class of 25."
+    )
+    with st.container(horizontal=True):
+        about = "Students are dealt into this many groups, and each is held out in turn."
+        controls.setting(
+            st.number_input,
+            "Folds",
+            "study.folds",
+            min_value=2,
+            max_value=MOST_FOLDS,
+            help=about,
+            width=160,
+        )
+        controls.setting(
+            st.number_input, "Seed", "study.seed", min_value=0, help="Decides the folds.", width=160
+        )
+    if data.test:
+        controls.button("Stop using the test log", visit.read, replace(files, test=()))
+    elif not data.is_demo:
+        label = "Or test on a separate log of other students"
+        controls.uploader(
+            label, "test_files", lambda *test: visit.read(replace(files, test=test)), several=True
+        )
+    if not data.is_demo:
+        controls.button("Close this log and show the demo", visit.read, Files())
+
+
+show.tabs(
+    "data_tabs",
+    {
+        "Audit": lambda: audit.section(visit),
+        "Columns and options": lambda: reading.section(visit),
+        "Preview": lambda: audit.preview(visit),
+        "Study design": design,
+        "Save and load": lambda: downloads.saved_files(visit),
+    },
+)

@@ -1,0 +1,99 @@
+"""Where do the bins fall, what does each predict, and what happens when I move them?"""
+
+from functools import partial
+
+import streamlit as st
+
+from frtkt_core.charts import times as charts
+from frtkt_core.errors import InputError
+from frtkt_core.evidence.bins import DEFAULT_CUTS, MOST_CUTS, add_cut, standard_deviations
+from frtkt_core.report import tables
+from frtkt_core.study import views
+from frtkt_core.study.comparison import EXPLORATORY
+from frtkt_core.ui import controls, show
+from frtkt_core.ui.sections import times, tuning
+from frtkt_core.ui.visit import current
+
+visit = current()
+result = visit.comparison()
+settings, cuts = result.settings, result.settings.cuts
+timing, cells = visit.result(
+    "cells",
+    settings,
+    lambda _: (result.timing, views.table_cells(result.split.whole, settings)),
+    "Counting",
+)
+if not (timing and result.verdict):
+    raise InputError(result.unavailable.get("frt", "No training answer has a response time."))
+
+show.finding(
+    "Response time: what does the time on one answer say about the next?",
+    views.table_sentence(cells, timing.fallback),
+)
+
+
+def move(number: int, value: float) -> None:
+    now = visit.settings.cuts
+    visit.set("study.cuts", sorted([*now[:number], value, *now[number + 1 :]]))
+
+
+left, right = st.columns([2, 3], gap="large")
+with left:
+    for number, (cut, sd) in enumerate(zip(cuts, standard_deviations(cuts), strict=True)):
+        controls.bound(
+            st.slider,
+            f"Cut {number + 1}" + f" ({sd:+.2f} SD)" * (settings.scale == "sd"),
+            f"cut_{number}",
+            cut,
+            partial(move, number),
+            min_value=min(cut, 1.0),
+            max_value=max(cut, 99.0),
+            step=1.0,
+            format="%g%%",
+            help="The share of answers to the same problem that are faster than the cut.",
+        )
+    with st.container(horizontal=True):
+        controls.button(
+            "Add a cut", visit.set, "study.cuts", add_cut(cuts), disabled=len(cuts) == MOST_CUTS
+        )
+        with st.popover("Remove", disabled=len(cuts) == 1):
+            for cut in cuts:
+                controls.button(
+                    f"{cut:g}%",
+                    visit.set,
+                    "study.cuts",
+                    [c for c in cuts if c != cut],
+                    key=f"remove {cut}",
+                )
+        controls.button("5/50/95", visit.set, "study.cuts", DEFAULT_CUTS, help="The paper's cuts.")
+with right:
+    show.table(tables.at_a_glance(result))
+    show.chart(charts.table(cells, timing.fallback), "table_chart")
+
+with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    controls.switch(
+        "Previous answer on", "study.previous", {"any": "Any skill", "skill": "The same skill"}
+    )
+    controls.switch(
+        "Cut by",
+        "study.scale",
+        {"percentile": "Percentiles", "sd": "Standard deviations"},
+        help="Standard deviations of log time, placed where a normal curve has each percentile.",
+    )
+    controls.button(
+        "Find the best cuts", st.session_state.__setitem__, "time_tabs", "Best cuts", type="primary"
+    )
+with st.container():
+    if result.exploratory:
+        show.text(EXPLORATORY, kind="notice")
+
+sections = {
+    "Times": times.distribution,
+    "Fine curve": times.curve,
+    "Best cuts": tuning.search,
+    "Error map": tuning.error_map,
+    "Placebo": tuning.shuffled,
+    "Settings tried": tuning.tried,
+    "Other tables": times.other_tables,
+}
+show.tabs("time_tabs", {name: partial(section, visit) for name, section in sections.items()})
