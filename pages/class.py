@@ -10,7 +10,7 @@ from frtkt_core.report import tables
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.visit import current
 
-STUDENTS_AT_ONCE, SKILLS_AT_ONCE, LIST_ROWS = 36, 16, 6
+STUDENTS_AT_ONCE, SKILLS_AT_ONCE, LIST_ROWS = 36, 12, 6
 
 visit = current()
 log, model, thresholds = visit.data.log, visit.model(), visit.setup.classroom
@@ -53,7 +53,12 @@ if not room.students:
 def at_a_glance() -> None:
     picture = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        students = controls.page_of("Students", room.students, STUDENTS_AT_ONCE)
+        by_need = (
+            controls.choice("Order", ["Most help first", "By name"], "order", width=170)
+            != "By name"
+        )
+        ordered = room.students if by_need else sorted(room.students, key=visit.name)
+        students = controls.page_of("Students", ordered, STUDENTS_AT_ONCE)
         shown = controls.page_of("Skills", room.started_by(students), SKILLS_AT_ONCE)
         show.download("Mastery", "mastery.csv", lambda: room.mastery)
         show.download("Every answer", "answers.csv", lambda: room.answers)
@@ -63,9 +68,8 @@ def at_a_glance() -> None:
             "mastery",
         )
         show.quiet(
-            "Mastery is the chance that a student knows the skill, after their last answer. "
-            f"Mastered is {thresholds.mastered:.0%} or more, and nearly {thresholds.nearly:.0%}. "
-            "A ? rests on only one or two answers. Those who need the most help come first."
+            f"Mastered: at least {thresholds.mastered:.0%} likely to know the skill now. Nearly: "
+            f"{thresholds.nearly:.0%}. A question mark: this rests on only one or two answers."
         )
 
 
@@ -101,7 +105,7 @@ def one_student() -> None:
     show.quiet(
         "A circle is a right answer and a cross a wrong one. The colour is how long it took."
     )
-    show.grid(tables.history(history, model.settings.cuts), 280)
+    show.grid(tables.history(history, model.settings.cuts), 280, "%.2f")
 
 
 show.tabs(

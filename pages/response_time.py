@@ -66,6 +66,8 @@ with left:
                     key=f"remove {cut}",
                 )
         controls.button("5/50/95", visit.set, "study.cuts", DEFAULT_CUTS, help="The paper's cuts.")
+    if result.exploratory:
+        show.text(EXPLORATORY, kind="notice")
 with right:
     show.table(tables.at_a_glance(result))
     show.chart(charts.table(cells, timing.fallback), "table_chart")
@@ -83,9 +85,6 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     controls.button(
         "Find the best cuts", st.session_state.__setitem__, "time_tabs", "Best cuts", type="primary"
     )
-with st.container():
-    if result.exploratory:
-        show.text(EXPLORATORY, kind="notice")
 
 sections = {
     "Times": times.distribution,

@@ -54,11 +54,6 @@ def results(study: ScoreStudy) -> None:
 
 
 def against_the_test(study: ScoreStudy) -> None:
-    if not (study.across_years or study.proxy or study.split_half):
-        show.text(
-            "This needs a mixed model with predictive skill, and a later test, the test's items "
-            "or similar tests, chosen above."
-        )
     for result, third in (
         (study.across_years, "the later test"),
         (study.proxy, "the similar tests"),
@@ -151,4 +146,7 @@ sections = {
     "Predicted scores": predictions,
     "Who matched": matching,
 }
+if not (study.across_years or study.proxy or study.split_half):
+    del sections["Against the test"]
+    show.quiet("To set a model with predictive skill against the test, choose a later test above.")
 show.tabs("score_tabs", {name: partial(section, study) for name, section in sections.items()})

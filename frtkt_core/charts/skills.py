@@ -64,5 +64,11 @@ def learning_curve(curve: pd.DataFrame) -> go.Figure:
     ]
     students = {"title": "Students", "side": "right", "showgrid": False, "automargin": True}
     x = {"title": "Answer on this skill", **({"dtick": 1} if len(at) < 12 else {})}
-    y = {**style.share_axis("Share right"), "range": [0, 1.03], "overlaying": "y2"}
+    y = {
+        **style.share_axis("Share right"),
+        "range": [0, 1.03],
+        "overlaying": "y2",
+        "tickmode": "linear",
+        "dtick": 0.25,
+    }
     return style.figure(traces, x, y, 320, yaxis2=students, hovermode="x unified")

@@ -25,8 +25,11 @@ def table(cells: pd.DataFrame, fallback: float) -> go.Figure:
         error_y=style.whiskers(filled["value"], filled["low"], filled["high"]),
         mode="markers+text",
         marker={"size": 16, "color": filled["colour"].tolist()},
-        texttemplate=" %{y:.1%}",
-        textposition="middle right",
+        texttemplate="%{y:.1%}",
+        textposition=[
+            "top right" if value > fallback else "bottom right" for value in filled["value"]
+        ],
+        cliponaxis=False,
         hovertemplate="%{y:.4f}<extra></extra>",
     )
     axis = style.named_axis(cells["bin"])
@@ -63,7 +66,7 @@ def grouped_table(cells: pd.DataFrame) -> go.Figure:
             )
         )
     x = style.share_axis("Predicted chance that the next answer is right")
-    return style.figure(traces, x, style.rows_axis(groups), 130 + 30 * len(groups), showlegend=True)
+    return style.figure(traces, x, style.rows_axis(groups), 170 + 32 * len(groups), showlegend=True)
 
 
 def distribution(spread: TimeSpread, cuts: Sequence[float]) -> go.Figure:

@@ -120,11 +120,15 @@ class Classroom:
         if self.mastery.empty:
             return "None of these students has started these skills.", "Change the filters."
         band, skill = self.mastery["band"], self.skills[0]
-        helped = self.mastery["student"][band == "Needs help"].nunique()
+        needy = self.mastery[band == "Needs help"]
         mastered = f"{(band == 'Mastered').mean():.0%} of the skills started are mastered."
+        if needy.empty:
+            return "No student needs help with these skills.", mastered
+        students = counted(len(self.students), "student")
         return (
-            f"{helped:,} of {counted(len(self.students), 'student')} could use help with a skill.",
-            mastered + f" The most help is needed with {skill}." * bool(helped),
+            f"Start with {skill}: {(needy['skill'] == skill).sum():,} of {students} could use "
+            "help.",
+            f"{mastered} Needing help with at least one: {needy['student'].nunique():,}.",
         )
 
     def with_details(self) -> Self:

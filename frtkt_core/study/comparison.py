@@ -20,8 +20,8 @@ from frtkt_core.study.verdict import Verdict
 from frtkt_core.work import in_parallel, kept
 
 EXPLORATORY = (
-    "Exploratory: these are not the paper's cuts. If they were chosen after seeing results, the "
-    "p-values are too hopeful. The nested search gives a fair figure."
+    "Exploratory: cuts picked after seeing results make p too hopeful. The nested search for the "
+    "best cuts gives a fair figure."
 )
 NO_TIMES = "This log has no response times, so only knowledge tracing was tested."
 

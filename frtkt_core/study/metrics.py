@@ -57,9 +57,10 @@ class Scored:
         )
 
     def calibration(self, bands: int = 20) -> pd.DataFrame:
-        """The share right among answers with about the same prediction."""
+        """The share right among answers with about the same prediction, if there are enough."""
         band = np.minimum(self.predicted * bands, bands - 1).astype(np.int8)
-        return shares_by(band, self.log.correct, predicted=self.predicted)
+        table = shares_by(band, self.log.correct, predicted=self.predicted)
+        return table[table["answers"] >= min(20, len(band) // 100)]
 
 
 def shares_by(group: Ints, correct: Ints, **averaged: Floats) -> pd.DataFrame:

@@ -39,7 +39,8 @@ def table_sentence(cells: pd.DataFrame, mean: float) -> str:
     far = cells.loc[distance.idxmax()]
     if distance.max() <= 0:
         return f"After any time, about {mean:.0%} of answers are right."
-    return f"After “{far['bin'].lower()}” times, {far['value']:.0%} of answers are right, against {mean:.0%} overall."
+    name, share = far["bin"].lower(), far["value"]
+    return f"After “{name}” times, {share:.0%} of answers are right, against {mean:.0%} overall."
 
 
 def _by_record(fold: Fold, settings: Settings, predicted: Floats) -> pd.DataFrame:

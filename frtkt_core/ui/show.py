@@ -72,21 +72,18 @@ def table(frame: pd.DataFrame) -> None:
         )
 
 
-def grid(
-    frame: pd.DataFrame,
-    height: int | Literal["auto"] = "auto",
-    titles: Mapping[str, str] | None = None,
-) -> None:
-    """Many rows, to sort and search. A longer table is cut short, and says so."""
+def grid(frame: pd.DataFrame, height: int, form: str = "%.3f") -> None:
+    """Many rows, to sort and search. `form` is for the columns of small fractions."""
     columns: dict[str, Any] = {}
-    for name in frame.columns:
-        head = (titles or {}).get(name, name.replace("_", " ").capitalize())
-        if pd.api.types.is_float_dtype(frame[name]):
-            form = "%.4f" if name in (titles or {}) else "%.3f"
-            columns[name] = st.column_config.NumberColumn(head, help=TERMS.get(head), format=form)
+    for name, values in frame.items():
+        head = name[0].upper() + name[1:].replace("_", " ")
+        if pd.api.types.is_float_dtype(values):
+            whole, large = (values.dropna() % 1 == 0).all(), values.abs().max() > 10
+            own = "%d" if whole else "%.1f" if large else form
+            columns[name] = st.column_config.NumberColumn(head, help=TERMS.get(head), format=own)
         else:
-            width = "medium" if name == "skill" else None
-            columns[name] = st.column_config.Column(head, help=TERMS.get(head), width=width)  # type: ignore[arg-type]
+            width: Any = "medium" if name == "skill" else None
+            columns[name] = st.column_config.Column(head, help=TERMS.get(head), width=width)
     shown = current().named(frame).head(MOST_ROWS)
     # A categorical would carry all of its names to the browser, shown or not.
     shown = shown.astype(dict.fromkeys(shown.select_dtypes("category").columns, "str"))

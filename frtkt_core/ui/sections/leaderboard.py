@@ -62,7 +62,8 @@ def section(visit: Visit) -> None:
     show.table(tables.tests(comparison.tests).drop(columns=["Wilcoxon p", "d_z"]))
     _any_two(comparison)
     show.title("RMSE by skill")
-    show.grid(comparison.by_skill(), 280, {name: model_label(name) for name in comparison.models})
+    labels = {name: model_label(name) for name in comparison.models}
+    show.grid(comparison.by_skill().rename(columns=labels), 280, "%.4f")
 
 
 def _choose(visit: Visit) -> None:

@@ -105,7 +105,7 @@ def columns(visit: Visit, table: Table) -> None:
                 "margin",
                 settings.margin,
                 step=0.01,
-                help="How far below the test's the tutor's correlation may be, and still be as good.",
+                help="How far the tutor's r may be below the test's, and still be as good.",
             )
         codes = sorted({"-999", "-1", "0", "999", *settings.missing})
         field(
