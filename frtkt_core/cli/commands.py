@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import frtkt_core as frtkt
-from frtkt_core.cli.options import command, fitting, more_models, reading, scoring, testing
+from frtkt_core.cli.options import fitting, more_models, reading, scoring, testing
 from frtkt_core.cli.terminal import aside, progress
-from frtkt_core.files import Content, to_json, write_files
+from frtkt_core.cli.wiring import Write, command
+from frtkt_core.files import to_json
 
 if TYPE_CHECKING:
     from frtkt_core.saved import Setup
@@ -40,9 +41,12 @@ def app(
 @command(reading)
 def inspect(
     setup: "Setup",
+    write: Write,
     logs: Logs,
     out: Annotated[Path | None, Option(help="Write the clean log, as .csv or .parquet.")] = None,
-    excluded: Annotated[Path | None, Option(help="Write the rows that were left out.")] = None,
+    excluded_out: Annotated[
+        Path | None, Option("--excluded", help="Write the rows that were left out.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Say how a log is read, and account for every row."""
@@ -52,17 +56,21 @@ def inspect(
 
     log = frtkt.read_log(logs, setup.reading, progress())
     files = [(out, table_content(clean_table(log), out))] if out else []
-    if excluded:
+    if excluded_out:
         files.append(
-            (excluded, table_content(excluded_rows(log.audit, logs, setup.reading), excluded))
+            (
+                excluded_out,
+                table_content(excluded_rows(log.audit, logs, setup.reading), excluded_out),
+            )
         )
-    _write(files, logs)
+    write(files)
     printing.audit(log, json)
 
 
 @command(reading, fitting, testing, more_models)
 def compare(
     setup: "Setup",
+    write: Write,
     logs: Logs,
     test: TestLog = None,
     out: Annotated[
@@ -89,13 +97,14 @@ def compare(
             "models.tex": tables.latex(result),
             **{name: table_content(frame, Path(name)) for name, frame in frames.items()},
         }
-        _write([(out / name, content) for name, content in files.items()], [*logs, *(test or ())])
+        write([(out / name, content) for name, content in files.items()])
     printing.comparison(result, setup, json)
 
 
 @command(reading, fitting, testing)
 def tune(
     setup: "Setup",
+    write: Write,
     logs: Logs,
     test: TestLog = None,
     placebo: Annotated[
@@ -114,13 +123,14 @@ def tune(
     shuffled = frtkt.placebo(study, setup.study, progress()) if placebo else None
     if out:
         surface = labelled(error_surface(study, setup.study), study.log)
-        _write([(out, table_content(surface, out))], [*logs, *(test or ())])
+        write([(out, table_content(surface, out))])
     printing.tuning(result, shuffled, json)
 
 
 @command(reading, scoring)
 def scores(
     setup: "Setup",
+    write: Write,
     logs: Logs,
     scores: Annotated[Path, Option(help="A table with a row a student.")],
     out: Annotated[Path | None, Option(help="Write each logged student's predicted score.")] = None,
@@ -133,13 +143,14 @@ def scores(
     log = frtkt.read_log(logs, setup.reading, progress())
     result = frtkt.predict_scores(log, scores, setup.scores, setup.study.bkt, progress())
     if out:
-        _write([(out, table_content(result.predictions(), out))], [*logs, scores])
+        write([(out, table_content(result.predictions(), out))])
     printing.scores(result, json)
 
 
 @command(reading, fitting)
 def fit(
     setup: "Setup",
+    write: Write,
     logs: Logs,
     out: Annotated[Path, Option(help="The model file to write.")],
     json: Json = False,
@@ -150,13 +161,14 @@ def fit(
 
     study = _study(setup, logs, None)
     model = frtkt.fit_model(study, setup.study)
-    _write([(out, as_json(model))], logs)
+    write([(out, as_json(model))])
     printing.model(model, study, json)
 
 
 @command(reading)
 def predict(
     setup: "Setup",
+    write: Write,
     model: Annotated[Path, Argument(help="A file from frtkt fit, or from the dashboard.")],
     logs: Logs,
     out: Annotated[Path, Option(help="A row an answer, as .csv or .parquet.")],
@@ -168,12 +180,13 @@ def predict(
 
     loaded = frtkt.load_model(model)
     log = frtkt.read_log(logs, setup.reading, progress())
-    _write([(out, table_content(loaded.predict(log), out))], [model, *logs])
+    write([(out, table_content(loaded.predict(log), out))])
     printing.prediction(loaded, log, json)
 
 
 @command()
 def simulate(
+    write: Write,
     out: Annotated[Path, Option(help="The log to write, as .csv or .parquet.")],
     students: int = 400,
     answers: Annotated[int | None, Option(help="In all. Default: 150 a student.")] = None,
@@ -183,7 +196,9 @@ def simulate(
     ability: Annotated[float, Option(help="The spread of students, in logits.")] = 0.7,
     difficulty: Annotated[float, Option(help="The spread of problems, in logits.")] = 0.5,
     seed: int = 0,
-    scores: Annotated[Path | None, Option(help="Also write simulated test scores.")] = None,
+    scores_out: Annotated[
+        Path | None, Option("--scores", help="Also write simulated test scores.")
+    ] = None,
 ) -> None:
     """Write a simulated log, and beside it its true parameters."""
     from frtkt_core.logs.export import clean_table, table_content
@@ -194,7 +209,9 @@ def simulate(
         (out, table_content(clean_table(made.log), out)),
         (out.parent / f"{out.stem}.truth.json", to_json(made.truth())),
     ]
-    _write(files + ([(scores, table_content(made.scores(), scores))] if scores else []), [])
+    if scores_out:
+        files.append((scores_out, table_content(made.scores(), scores_out)))
+    write(files)
 
 
 def _study(setup: "Setup", logs: list[Path], test: list[Path] | None) -> "Study":
@@ -206,16 +223,6 @@ def _study(setup: "Setup", logs: list[Path], test: list[Path] | None) -> "Study"
     if not compiled():
         aside(COMPILING)
     return study
-
-
-def _write(files: list[tuple[Path, Content]], inputs: list[Path]) -> None:
-    from frtkt_core.errors import require
-
-    distinct = {path.resolve() for path, _ in files}
-    require(len(distinct) == len(files), "Two outputs have the same name. Give each its own.")
-    write_files(dict(files), inputs)
-    for path, _ in files:
-        aside(f"Wrote {path}")
 
 
 ALL = (app, inspect, compare, tune, scores, fit, predict, simulate)

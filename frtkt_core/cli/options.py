@@ -3,23 +3,18 @@
 An option that is not given is None, and leaves the settings file's value or the default.
 """
 
-import inspect
-from collections.abc import Callable
 from dataclasses import replace
-from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import typer
 
-from frtkt_core.cli.terminal import aside
 from frtkt_core.errors import InputError, quoted, require
 
 if TYPE_CHECKING:
     from frtkt_core.saved import Setup
 
 Part = TypeVar("Part")
-Command = Callable[..., None]
 
 
 def _option(about: str, *names: str, metavar: str | None = None) -> Any:
@@ -151,34 +146,3 @@ def _listed(text: str | None) -> tuple[str, ...] | None:
 def _changed(part: Part, **given: Any) -> Part:
     changes = {name: value for name, value in given.items() if value is not None}
     return replace(part, **changes)  # type: ignore[type-var]
-
-
-def command(*groups: Callable[..., "Setup"]) -> Callable[[Command], Command]:
-    """Give a command these groups' options, and their result as its `setup`.
-
-    A fault in the input becomes one message and status 2.
-    """
-    every: list[Callable[..., Any]] = [settings_file, *groups] if groups else []
-    shared = {group: list(inspect.signature(group).parameters.values())[1:] for group in every}
-
-    def decorate(function: Command) -> Command:
-        @wraps(function)
-        def run(**given: Any) -> None:
-            try:
-                setup = None
-                for group, options in shared.items():
-                    setup = group(setup, **{each.name: given.pop(each.name) for each in options})
-                function(**given, **({"setup": setup} if setup else {}))
-            except InputError as error:
-                aside(f"Error: {error}")
-                raise typer.Exit(2) from error
-
-        own = [
-            each for each in inspect.signature(function).parameters.values() if each.name != "setup"
-        ]
-        parameters = [*own, *(each for options in shared.values() for each in options)]
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        run.__annotations__ = {each.name: each.annotation for each in parameters}
-        return run
-
-    return decorate

@@ -1,0 +1,63 @@
+"""What every command shares: option groups, safe writing, and the exit on a fault."""
+
+from collections.abc import Callable
+from functools import partial, wraps
+from inspect import Signature, signature
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from frtkt_core.cli.options import settings_file
+from frtkt_core.cli.terminal import aside
+from frtkt_core.errors import InputError, require
+from frtkt_core.files import Content, write_files
+
+Command = Callable[..., None]
+Write = Callable[[list[tuple[Path, Content]]], None]
+
+
+def command(*groups: Callable[..., Any]) -> Callable[[Command], Command]:
+    """Give a command these groups' options, with their result as its `setup`, and its `write`.
+
+    A path is an input, and safe from `write`, unless its parameter's name ends in "out".
+    """
+    every: list[Callable[..., Any]] = [settings_file, *groups] if groups else []
+    shared = {group: list(signature(group).parameters.values())[1:] for group in every}
+
+    def decorate(function: Command) -> Command:
+        own = signature(function).parameters
+
+        @wraps(function)
+        def run(**given: Any) -> None:
+            supplied: dict[str, Any] = {"setup": None, "write": partial(_write, _inputs(given))}
+            try:
+                for group, options in shared.items():
+                    values = {each.name: given.pop(each.name) for each in options}
+                    supplied["setup"] = group(supplied["setup"], **values)
+                function(**given, **{name: supplied[name] for name in supplied if name in own})
+            except InputError as error:
+                aside(f"Error: {error}")
+                raise typer.Exit(2) from error
+
+        parameters = [each for name, each in own.items() if name not in ("setup", "write")]
+        parameters += [each for options in shared.values() for each in options]
+        run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run
+
+    return decorate
+
+
+def _inputs(given: dict[str, Any]) -> list[Path]:
+    values = [value for name, value in given.items() if not name.endswith("out")]
+    each = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    return [item for item in each if isinstance(item, Path)]
+
+
+def _write(inputs: list[Path], files: list[tuple[Path, Content]]) -> None:
+    distinct = {path.resolve() for path, _ in files}
+    require(len(distinct) == len(files), "Two outputs have the same name. Give each its own.")
+    write_files(dict(files), inputs)
+    for path, _ in files:
+        aside(f"Wrote {path}")
