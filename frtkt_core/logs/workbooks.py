@@ -21,6 +21,7 @@ def workbook_table(content: Content, recognise: Recognise, sheet: str | None, fl
     """The named sheet, or else the one whose header names the most expected columns."""
     try:
         _check_extent(content)
+        ods = b"opendocument" in content.data[:100]  # its merged cells cannot be loaded
         book = CalamineWorkbook.from_filelike(io.BytesIO(content.data))
         names = tuple(s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet)
         if sheet is not None and len(names) > 1:
@@ -28,7 +29,10 @@ def workbook_table(content: Content, recognise: Recognise, sheet: str | None, fl
                 sheet in names,
                 f"{content.name} has no sheet {quoted([sheet])}. Choose from {quoted(names)}.",
             )
-        sheets = [book.get_sheet_by_name(name) for name in ([sheet] if sheet in names else names)]
+        sheets = [
+            book.get_sheet_by_name(name, load_merged_cells=not ods)
+            for name in ([sheet] if sheet in names else names)
+        ]
     except (
         CalamineError,
         OSError,
@@ -76,9 +80,14 @@ def _table(
 
     def read(wanted: Sequence[int]) -> Cells:
         columns: dict[int, list[str]] = {index: [] for index in wanted}
-        for row in islice(sheet.iter_rows(), at + 1, None):
+        for cells in islice(sheet.iter_rows(), at + 1, None):
             for index, values in columns.items():
-                values.append(_text(row[index]))
+                values.append(_text(cells[index]))
+        # A name merged down a column holds for each of its rows.
+        for (first, left), (last, _) in sheet.merged_cell_ranges or ():
+            merged = columns.get(left - sheet.start[1], []) if sheet.start else []
+            for row in range(first - at, min(last - at, len(merged))) if first > at else ():
+                merged[row] = merged[row - 1]
         return Cells({i: pa.chunked_array([values], pa.string()) for i, values in columns.items()})
 
     header = [cell.strip() for cell in top[at]]
