@@ -1,0 +1,59 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from frtkt_core import Settings, Study
+from frtkt_core.evidence import TABLES
+from frtkt_core.study.views import table_cells
+from tests.support import changed, simulated
+
+SETTINGS = Settings()
+LOG = simulated(80)
+
+
+def whole(log=LOG):
+    return Study(log).split(SETTINGS).whole
+
+
+def test_frt_by_result_holds_each_cells_own_share():
+    fold = whole()
+    bins = pd.cut(fold.previous_rank(SETTINGS), [0, 5, 50, 95, 101], right=False)
+    before = LOG.answers.groupby("student")["correct"].shift()
+    expected = LOG.answers["correct"].groupby([before, bins]).mean()
+    assert table_cells(fold, SETTINGS, "frt_by_result")["value"].tolist() == pytest.approx(
+        expected.tolist()
+    )
+
+
+def test_assistance_is_by_the_previous_attempts_and_hints():
+    before = LOG.answers.groupby("student")[["attempts", "hints"]].shift()
+    cells = table_cells(whole(), SETTINGS, "assistance").set_index("group")["value"]
+    chosen = (before["attempts"] >= 3) & (before["hints"] == 1)
+    assert cells["3+ attempts, 1 hint"] == pytest.approx(LOG.correct[chosen].mean())
+
+
+def test_a_skill_moves_from_the_frt_table_by_its_share_of_100_more_answers():
+    frt = table_cells(whole(), SETTINGS).set_index("bin")["value"]
+    cells = (
+        table_cells(whole(), SETTINGS, "frt_by_skill").query("group == 'Ratios'").set_index("bin")
+    )
+    n, residual = cells["answers"], cells["observed"] - frt
+    mean = np.average(residual, weights=n)
+    expected = frt + mean * n.sum() / (n.sum() + 100) + (residual - mean) * n / (n + 100)
+    assert cells["value"].tolist() == pytest.approx(expected.tolist())
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_control_ignores_how_long_answers_took(name):
+    other = changed(LOG, np.ones(len(LOG), bool), response_time=LOG.seconds[::-1])
+    first, second = (
+        whole(log).table(TABLES[name], SETTINGS, merged=True)[1] for log in (LOG, other)
+    )
+    assert np.array_equal(first, second)
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_every_table_has_a_view(name):
+    cells = table_cells(whole(), SETTINGS, name)
+    assert cells["answers"].sum() == len(LOG) - len(LOG.students)
+    assert cells["value"].between(0, 1).all()

@@ -1,0 +1,72 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from frtkt_core import ScoreSettings, Simulation, predict_scores, simulate_log
+from frtkt_core.proficiency.rivals import Triangle
+from tests import oracle
+
+MADE = simulate_log(Simulation(120, 9600))
+SCORES = MADE.scores()
+SETTINGS = ScoreSettings(test="grade8", later="grade10", maximum=40)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "t", "p", "interval", "verdict"),
+    [
+        ((0.728, 0.731, 0.85, 400), -0.1668, 0.8676, (-0.0389, 0.0328), "as_good"),
+        ((0.600, 0.731, 0.70, 30), -1.2939, 0.2067, (-0.3814, 0.0738), "unclear"),
+        ((0.628, 0.731, 0.70, 400), -3.944, 0.0001, (-0.158, -0.051), "worse"),
+        ((0.731, 0.628, 0.70, 400), 3.944, 0.0001, (0.051, 0.158), "better"),
+    ],
+)
+def test_the_worked_rows(inputs, t, p, interval, verdict):
+    found = Triangle(*inputs)
+    assert (found.t, found.p, *found.interval) == pytest.approx((t, p, *interval), abs=5e-4)
+    assert found.verdict == verdict
+
+
+def test_every_logged_student_gets_a_score_and_the_figures_follow_from_them():
+    result = predict_scores(MADE.log, SCORES, SETTINGS)
+    table, facts = result.predictions(), result.to_dict()
+    assert len(table) == 120 > facts["students"] == SCORES["grade8"].count()
+    assert (table["low"] < table["predicted"]).all() and table["high"].le(40).all()
+    assert table["simulated"].all()
+    mad = (table["predicted"] - table["actual"]).abs().mean()
+    mixed = facts["models"]["mixed"]
+    assert (mixed["r"], mixed["mad"], mixed["mad_share"]) == pytest.approx(
+        (table["predicted"].corr(table["actual"]), mad, mad / 40)
+    )
+    r = table[["predicted", "actual"]].assign(later=SCORES["grade10"]).dropna().corr()["later"]
+    assert [facts["across_years"][name] for name in ("r_model", "r_test")] == pytest.approx(
+        r[:2].tolist()
+    )
+
+
+def test_the_later_score_changes_no_prediction():
+    first, second = (
+        predict_scores(MADE.log, scores, SETTINGS)
+        for scores in (SCORES, SCORES.assign(grade10=SCORES["grade10"][::-1].to_numpy()))
+    )
+    assert first.predictions().equals(second.predictions())
+    assert first.across_years != second.across_years
+
+
+def test_shuffled_scores_give_no_skill_and_no_verdict():
+    shuffled = SCORES.assign(grade8=np.random.default_rng(0).permutation(SCORES["grade8"]))
+    facts = predict_scores(MADE.log, shuffled, SETTINGS).to_dict()
+    assert "no predictive skill" in facts["sentence"]
+    assert facts["models"]["mixed"]["r"] is None and facts["across_years"] is None
+
+
+def test_the_split_half_and_the_proxy():
+    settings = replace(SETTINGS, items=("item_*",), similar=("autumn_test", "winter_test"))
+    result = predict_scores(MADE.log, SCORES, settings)
+    items = SCORES.filter(like="item_").dropna().to_numpy(float)
+    odd, even, each = items[:, ::2].sum(axis=1), items[:, 1::2].sum(axis=1), np.arange(len(items))
+    errors = [oracle.least_squares([odd], even, each != i)[i] - even[i] for i in each]
+    assert result.split_half.mad_half == pytest.approx(np.abs(errors).mean() / 20)
+    similar = SCORES[["autumn_test", "winter_test"]]
+    proxy = (similar / similar.std()).sum(axis=1)
+    assert result.proxy.r_test == pytest.approx(proxy.corr(SCORES["grade8"]))

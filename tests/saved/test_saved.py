@@ -1,0 +1,108 @@
+"""The files here stand for what users have saved. Each must open in every later version."""
+
+import json
+import subprocess
+import sys
+from datetime import date
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from frtkt_core import InputError, Settings, fit_model, load_model, save_model, write_log
+from frtkt_core.files import write_files
+from frtkt_core.logs import Upload
+from frtkt_core.saved import FORMAT_VERSION, as_json, load_setup
+from tests.support import ROOT, from_sequences, read, simulated
+
+HERE = Path(__file__).parent
+VERSIONS = range(1, FORMAT_VERSION + 1)
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_model_of_each_format_predicts_the_worked_values(version):
+    log = read(
+        ""
+        ""
+        ""
+        "student,skill,problem,correct,rt\na,Ratios,p1,1,2\na,Ratios,p2,0,50\na,Ratios,p1,1,\na,New,p3,1,9\n"
+    )
+    rows = load_model(HERE / f"model-{version}.json").predict(log)
+    assert rows["kt"].tolist() == pytest.approx([0.5, 0.828, 0.560930, 0.41], abs=1e-6)
+    assert rows["frt"].tolist() == [0.6, 0.2, 0.7, 0.6]
+    assert rows["combined"][1] == pytest.approx(-0.1227 + 0.1928 * 0.2 + 0.9821 * 0.828)
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_settings_of_each_format_open_whole(version):
+    setup = load_setup(HERE / f"settings-{version}.json")
+    assert (setup.study.cuts, setup.study.bkt.shrinkage, setup.study.models) == (
+        (10, 90),
+        5,
+        ("logistic+frt",),
+    )
+    assert (setup.reading.names("student"), setup.reading.day_first) == (("Name", "Pupil"), True)
+    assert (setup.scores.until, setup.classroom.mastered) == (date(2026, 5, 31), 0.9)
+    assert load_setup(Upload("again.json", as_json(setup).encode())) == setup
+
+
+@pytest.mark.parametrize(
+    "settings", [Settings(), Settings(cuts=(33.3,), previous="skill", scale="sd")]
+)
+def test_a_model_predicts_exactly_as_before_in_a_new_process(tmp_path, settings):
+    model, log = fit_model(simulated(), settings), simulated(skills=5, problems=4, seed=1)
+    files = [tmp_path / name for name in ("model.json", "log.csv", "out.csv")]
+    save_model(model, files[0])
+    write_log(log, files[1])
+    command = [sys.executable, "-m", "frtkt_core", "predict", *files[:2], "--out", files[2]]
+    subprocess.run(command, check=True, cwd=ROOT)
+    names = ["mastery_before", "mastery_after", "frt", "kt", "combined"]
+    assert pd.read_csv(files[2])[names].equals(model.predict(log)[names])
+
+
+def test_a_model_holds_no_student():
+    log = simulated(seed=77)
+    text = as_json(fit_model(log))
+    assert not any(student in text for student in log.students)
+
+
+def test_a_model_without_times_still_traces(tmp_path):
+    save_model(fit_model(from_sequences([[0, 1, 1]] * 5)), tmp_path / "model.json")
+    rows = load_model(tmp_path / "model.json").predict(simulated(2))
+    assert rows["kt"].notna().all() and rows["combined"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"format_version":1', '"format_version":99', "newer frtkt"),
+        ('"frtkt model"', '"frtkt settings"', "not a model file"),
+        ('"simulated":false}}', "", "damaged, or is not JSON"),
+        ('"prior":0.5,', "", "a value is missing"),
+        ('"prior":0.5', '"prior":1.5', r"damaged at skills\.Ratios"),
+        ('"prior":0.5', '"prior":"0.5"', r"damaged at skills\.Ratios\.prior"),
+        ('"intercept":-0.1227', '"intercept":NaN', "damaged"),
+        ("[0.2,0.6,0.7,0.5]", "[0.2,0.6]", "does not match its cuts"),
+    ],
+)
+def test_a_damaged_or_newer_model_is_refused(old, new, message):
+    text = json.dumps(json.loads((HERE / "model-1.json").read_text()), separators=(",", ":"))
+    with pytest.raises(InputError, match=message):
+        load_model(Upload("model.json", text.replace(old, new).encode()))
+
+
+def test_settings_may_be_partial_but_not_misspelt():
+    text = '{"format": "frtkt settings", "format_version": 1, "settings": {"study": {"folds": 3}}}'
+    assert load_setup(Upload("s.json", text.encode("utf-16"))).study == Settings(folds=3)
+    with pytest.raises(InputError, match=r"study\.fold"):
+        load_setup(Upload("s.json", text.replace("folds", "fold").encode()))
+
+
+def test_a_failed_write_changes_nothing(tmp_path):
+    def full(_file):
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "a").write_text("old")
+    with pytest.raises(InputError, match="No space left"):
+        write_files({tmp_path / "a": "new", tmp_path / "b": full})
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a": "old"}

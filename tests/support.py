@@ -1,0 +1,47 @@
+"""Small ways to make logs."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.logs import Log, ReadOptions, Upload, read_log
+from frtkt_core.simulate import Simulation, simulate_log
+
+ROOT = Path(__file__).parents[1]
+CASES = ROOT / "tests" / "cases"
+
+
+def read(content, name="log.csv", **options):
+    data = content.encode() if isinstance(content, str) else content
+    return read_log(Upload(name, data), ReadOptions(**options))
+
+
+def case(name, **options):
+    return read_log(CASES / name, ReadOptions(**options))
+
+
+def column(log, name):
+    return [None if pd.isna(value) else value for value in log.answers[name]]
+
+
+def simulated(students=60, each=50, skills=4, problems=3, **more):
+    return simulate_log(Simulation(students, students * each, skills, problems, **more)).log
+
+
+def from_sequences(sequences, skill="A"):
+    rows = [(f"s{i:04}", skill, answer) for i, each in enumerate(sequences) for answer in each]
+    return read_log(pd.DataFrame(rows, columns=["student", "skill", "correct"]))
+
+
+def changed(log, rows, **values):
+    """The log with other values in these rows."""
+    columns = {
+        name: log.answers[name].mask(rows, value).astype(log.answers[name].dtype)
+        for name, value in values.items()
+    }
+    return Log.of(log.answers.assign(**columns))
+
+
+def with_predictions(log):
+    return Log.of(log.answers.assign(prediction=np.random.default_rng(0).random(len(log))))

@@ -1,0 +1,167 @@
+import hashlib
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from frtkt_core import Settings, compare, read_log
+from frtkt_core.cli import app
+from frtkt_core.saved import Setup, as_json
+from tests.support import CASES, ROOT
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def printed(*arguments):
+    return json.loads(run(*arguments, "--json").stdout)
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run(
+        "simulate",
+        "--out",
+        "log.csv",
+        "--students",
+        60,
+        "--answers",
+        4500,
+        "--skills",
+        6,
+        "--scores",
+        "scores.csv",
+    )
+    return tmp_path
+
+
+def test_help_imports_no_numerical_library():
+    command = [sys.executable, "-X", "importtime", "-m", "frtkt_core", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True, cwd=ROOT)
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"numpy", "pandas", "numba", "scipy", "streamlit"}
+
+
+def test_simulate_writes_the_truth_beside_the_log(folder):
+    truth = json.loads((folder / "log.truth.json").read_text())
+    facts = printed("inspect", "log.csv")
+    assert (facts["answers"], facts["skills"], facts["simulated"]) == (
+        4500,
+        len(truth["parameters"]),
+        True,
+    )
+
+
+def test_inspect_accounts_for_every_row():
+    facts = printed(
+        "inspect", CASES / "multi-skill.csv", "--out", "clean.parquet", "--excluded", "gone.csv"
+    )
+    assert (facts["rows_read"], facts["answers"], len(pd.read_csv("gone.csv"))) == (8, 4, 4)
+    assert printed("inspect", "clean.parquet")["median_seconds"] == 12
+
+
+def test_compare_writes_what_python_gives(folder):
+    facts = printed(
+        "compare",
+        "log.csv",
+        "--cuts",
+        "10,90",
+        "--previous",
+        "skill",
+        "--folds",
+        3,
+        "--seed",
+        2,
+        "--out",
+        "out",
+    )
+    expected = compare(read_log("log.csv"), Settings((10, 90), "skill", folds=3, seed=2))
+    assert facts == json.loads((folder / "out" / "results.json").read_text())
+    assert facts["models"]["combined"]["rmse"] == expected.models["combined"].rmse
+    assert (
+        facts["inputs"][0]["sha256"]
+        == hashlib.sha256((folder / "log.csv").read_bytes()).hexdigest()
+    )
+    rows = pd.read_csv("out/predictions.csv")
+    assert rows["combined"].equals(expected.predictions()["combined"])
+    assert len(pd.read_csv("out/skills.csv")) == 6
+
+
+def test_a_settings_file_applies_and_an_option_overrides_it(folder):
+    (folder / "s.json").write_text(as_json(Setup(study=Settings(cuts=(40,), folds=3))))
+    facts = printed("compare", "log.csv", "--settings", "s.json", "--folds", 4)
+    assert (len(facts["table"]), facts["folds"]) == (2, 4)
+
+
+def test_tune_and_scores_print_their_figures():
+    tuned = printed("tune", "log.csv")
+    assert tuned["rmse_default"] == printed("compare", "log.csv")["models"]["combined"]["rmse"]
+    arguments = (
+        "scores",
+        "log.csv",
+        "--scores",
+        "scores.csv",
+        "--test",
+        "grade8",
+        "--later",
+        "grade10",
+    )
+    facts = printed(*arguments)
+    assert facts["students"] == pd.read_csv("scores.csv")["grade8"].count()
+    assert f"{facts['across_years']['r_test']:.3f}" in run(*arguments).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["compare", "absent.csv", "--out", "out"], "no file at absent.csv"),
+        (["compare", CASES / "saved-by-excel.csv", "--out", "out"], "Too few students"),
+        (["compare", "log.csv", "--cuts", "five"], "Write it as 5,50,95"),
+        (["compare", CASES / "names.csv", "--paper", "--out", "out"], "Nothing is left"),
+        (["inspect", CASES / "coded-one-two.csv", "--out", "clean.csv"], "--correct-value"),
+        (["inspect", "log.csv", "--column", "pupil=x"], "is not a role"),
+        (["inspect", "log.csv", "--out", "log.csv"], "one of the inputs"),
+        (["inspect", "log.csv", "--out", "a.csv", "--excluded", "a.csv"], "same name"),
+        (["fit", "log.csv", "--out", "./log.csv"], "one of the inputs"),
+        (["predict", "log.csv", "log.csv", "--out", "p.csv"], "not JSON"),
+        (
+            [
+                "scores",
+                "log.csv",
+                "--scores",
+                "scores.csv",
+                "--test",
+                "grade8",
+                "--out",
+                "scores.csv",
+            ],
+            "one of the inputs",
+        ),
+        (["app", "absent.csv"], "no file at"),
+    ],
+)
+def test_a_fault_exits_with_2_and_one_message_and_changes_no_file(folder, arguments, message):
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    result = run(*arguments)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr and len(result.stderr.splitlines()) == 1
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_an_output_never_replaces_the_settings_file(folder):
+    (folder / "s.json").write_text(text := as_json(Setup()))
+    assert run("fit", "log.csv", "--settings", "s.json", "--out", "s.json").exit_code == 2
+    assert (folder / "s.json").read_text() == text
+
+
+def test_users_text_cannot_drive_the_terminal(folder):
+    (folder / "odd.csv").write_text("student,skill,correct\na,\x1b[2J[bold]x,1\n" + "a,S,1\n" * 50)
+    run("fit", "log.csv", "--out", "model.json")
+    shown = run("predict", "model.json", "odd.csv", "--out", "p.csv").stdout
+    assert r"\x1b[2J[bold]x" in shown and "\x1b" not in shown
