@@ -12,6 +12,7 @@ from frtkt_core.arrays import Ints
 
 JOINT = " + "
 PARTS = "~~"
+_TYPESET = str.maketrans("’–", "'-")
 
 
 def distinct(column: pa.ChunkedArray) -> tuple[Ints, pd.Series]:
@@ -81,6 +82,11 @@ def skill_parts(name: str) -> list[str]:
     return [part for part in parts if part.casefold() not in ("", ".", "noskill")]
 
 
+def loosely(name: str) -> str:
+    """Without its case, extra spaces, and the apostrophes and dashes of a word processor."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().translate(_TYPESET).split())
+
+
 def case_variants(values: pd.Categorical) -> dict[str, str]:
     """Names that differ only in case or spacing from a commoner one, each with that one."""
     counts = np.bincount(values.codes.astype(np.int64) + 1, minlength=len(values.categories) + 1)
@@ -89,9 +95,8 @@ def case_variants(values: pd.Categorical) -> dict[str, str]:
     for rarity, name in sorted(
         zip((-counts[1:]).tolist(), values.categories.tolist(), strict=True)
     ):
-        key = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-        if rarity and commonest.setdefault(key, name) != name:
-            variants[name] = commonest[key]
+        if rarity and (usual := commonest.setdefault(loosely(name), name)) != name:
+            variants[name] = usual
     return variants
 
 

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from frtkt_core.errors import InputError, Question, quoted, require
 from frtkt_core.logs import limits
@@ -39,11 +40,15 @@ def read_log(
         headers.append(table.header)
         limits.check("The log", rows=sum(file.input.rows for file in files))
         del table  # its bytes can be most of the memory in use
+        pa.default_memory_pool().release_unused()
     require(files, "No log was given. Name at least one file.")
     _require_given_columns(headers, options)
     _require_same_roles(files, headers, options)
     progress(0.8, "Putting the answers in order")
-    return clean(files, options)
+    log = clean(files, options)
+    del files
+    pa.default_memory_pool().release_unused()  # Arrow would keep several times the log's size
+    return log
 
 
 def tables(sources: Sources, options: ReadOptions) -> Iterator[Table]:

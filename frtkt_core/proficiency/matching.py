@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from frtkt_core.errors import InputError, counted, quoted, require
+from frtkt_core.logs.names import loosely
 from frtkt_core.proficiency.scores import Scores
 
 FEWEST_STUDENTS = 10
@@ -32,7 +33,7 @@ class Matching:
         not_in_file, not_in_log = logged[row.isna()], listed.difference(row.dropna())
         zeros = not_in_file.str.lstrip("0").isin(not_in_log.str.lstrip("0")).sum()
         notes = {
-            f"{counted(len(respelled), 'id')} matched apart from letter case.": len(respelled),
+            f"{counted(len(respelled), 'id')} matched apart from case or spacing.": len(respelled),
             f"{counted(zeros, 'id')} would match but for leading zeros, which a spreadsheet may "
             "have dropped. Write the ids alike in both files.": zeros,
         }
@@ -48,8 +49,8 @@ class Matching:
             row, logged[scored], logged[row.notna() & ~scored], not_in_file, not_in_log, said
         )
 
-    def aligned(self, values: pd.Series) -> pd.Series:
-        """A column of the scores file, for every logged student."""
+    def aligned(self, values: pd.Series | pd.DataFrame) -> pd.Series | pd.DataFrame:
+        """Columns of the scores file, for every logged student."""
         return values.reindex(self.row).set_axis(self.row.index)
 
     def counts(self) -> dict[str, int]:
@@ -89,6 +90,6 @@ def require_usable(scores: pd.Series, what: str) -> None:
 
 
 def _by_key(ids: pd.Index) -> pd.Series:
-    """The ids that no other resembles, indexed by their form without case or extra spaces."""
-    keys = ids.str.casefold().str.replace(r"\s+", " ", regex=True)
+    """The ids that no other resembles, indexed by their loose spelling."""
+    keys = ids.map(loosely).astype("str")
     return pd.Series(ids.to_numpy(), keys.rename(None), dtype="str")[~keys.duplicated(keep=False)]

@@ -49,7 +49,7 @@ class ScoreStudy:
         }
 
         def usable(score: pd.Series, what: str) -> pd.Series:
-            score = matching.aligned(score)[matching.matched].dropna()
+            score = score.reindex(matching.matched).dropna()
             require_usable(score, f"both the test and {what}")
             return score
 
@@ -59,12 +59,13 @@ class ScoreStudy:
 
         across_years = proxy = split_half = None
         if scores.later is not None:
-            across_years = triangle(scores.later, quoted([scores.later.name]))
+            across_years = triangle(matching.aligned(scores.later), quoted([scores.later.name]))
         if scores.similar.shape[1]:
-            standard = (scores.similar - scores.similar.mean()) / scores.similar.std()
+            similar = matching.aligned(scores.similar)
+            standard = (similar - similar.mean()) / similar.std()
             proxy = triangle(standard.mean(axis=1, skipna=False), "every similar test")
         if scores.items.shape[1]:
-            items = scores.items.dropna()
+            items = matching.aligned(scores.items).dropna()
             odd, even = (
                 usable(items.iloc[:, half::2].sum(axis=1), "every item") for half in (0, 1)
             )

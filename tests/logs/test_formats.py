@@ -154,6 +154,11 @@ def test_a_name_merged_down_a_column_holds_for_each_row():
     assert answers(read(file.getvalue())) == TYPED
 
 
+def test_a_curly_apostrophe_does_not_make_a_second_skill():
+    log = read("student,skill,correct\na,Ohm's law,1\na,Ohm’s law,0\na,Ohm's law,1\n")
+    assert (list(log.skills), log.audit.reinterpreted) == (["Ohm's law"], {"respelled": 1})
+
+
 def test_a_short_row_is_padded_and_a_long_one_is_counted():
     log = read("student,skill,correct,rt\na,S,1\na,S,0,5\na,S,1,5,9\n")
     assert column(log, "response_time") == [None, 5]

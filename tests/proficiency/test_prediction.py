@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from frtkt_core import ScoreSettings, Simulation, predict_scores, simulate_log
@@ -62,7 +63,8 @@ def test_shuffled_scores_give_no_skill_and_no_verdict():
 
 def test_the_split_half_and_the_proxy():
     settings = replace(SETTINGS, items=("item_*",), similar=("autumn_test", "winter_test"))
-    result = predict_scores(MADE.log, SCORES, settings)
+    total = SCORES.sum(numeric_only=True).to_frame().T.assign(student="Total", grade8=None)
+    result = predict_scores(MADE.log, pd.concat([SCORES, total]), settings)
     items = SCORES.filter(like="item_").dropna().to_numpy(float)
     odd, even, each = items[:, ::2].sum(axis=1), items[:, 1::2].sum(axis=1), np.arange(len(items))
     errors = [oracle.least_squares([odd], even, each != i)[i] - even[i] for i in each]
