@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from frtkt_core.arrays import Floats, Ints, Mask
+from frtkt_core.arrays import Floats, Ints, Mask, kernel
 from frtkt_core.logs import Log
 from frtkt_core.work import Memo, kept
 
@@ -72,16 +72,14 @@ class Pools:
 
     def ranks(self, train: Mask, scale: Scale) -> Ranks:
         timed = self.log.timed
-        train = train[timed]
-        rank, pool = np.full(len(train), np.nan), np.full(len(train), -1, np.int8)
+        rank, pool = np.full(len(timed), np.nan), np.full(len(timed), -1, np.int8)
+        waiting = timed.sum()
         for level in range(len(POOLS)):
-            if (waiting := pool < 0).any():
-                counted = _Counted(self._slots(level), train)
-                found = counted.ranks(scale)[counted.slots.of_answer[waiting]]
-                rank[waiting], pool[waiting] = found, np.where(np.isnan(found), -1, level)
-        result = Ranks(np.full(len(timed), np.nan), np.full(len(timed), -1, np.int8))
-        result.rank[timed], result.pool[timed] = rank, pool
-        return result
+            if waiting:
+                slots = self._slots(level)
+                found = _Counted(slots, train[timed]).ranks(scale)
+                waiting -= _fill(rank, pool, level, timed, slots.of_answer, found)
+        return Ranks(rank, pool)
 
     def cut_points(self, train: Mask, cuts: Sequence[float], scale: Scale) -> CutPoints:
         def of(level: int, names: list[str]) -> dict[str, tuple[float, ...]]:
@@ -125,8 +123,7 @@ class _Counted:
 
     def __init__(self, slots: _Slots, train: Mask) -> None:
         self.slots = slots
-        self.count = np.bincount(slots.of_answer[train], minlength=len(slots.group))
-        self.running = np.concatenate([[0], self.count.cumsum()])
+        self.running = _running_count(slots.of_answer, train, len(slots.group))
         self.before = self.running[slots.first[:-1]]
         size = self.running[slots.first[1:]] - self.before
         self.size = np.where(size >= slots.smallest, size, np.nan)
@@ -135,8 +132,7 @@ class _Counted:
         """Each slot's rank, or NaN if its pool is too small."""
         group = self.slots.group
         if scale == "percentile":
-            # One rounding of a ratio of whole numbers, so a rank that equals a cut compares equal.
-            return np.asarray(100 * (self.running[:-1] - self.before[group]) / self.size[group])
+            return _percentiles(self.running, self.slots.first, self.size)
         mean, spread = self._log_moments()
         return np.asarray(
             100 * ndtr(np.round((np.log(self.slots.seconds) - mean[group]) / spread[group], 9))
@@ -161,7 +157,43 @@ class _Counted:
         group, logs = self.slots.group, np.log(self.slots.seconds)
 
         def average(values: Floats) -> Floats:
-            return np.asarray(np.bincount(group, self.count * values, len(self.size)) / self.size)
+            return np.asarray(
+                np.bincount(group, np.diff(self.running) * values, len(self.size)) / self.size
+            )
 
         mean = average(logs)
         return mean, np.maximum(np.sqrt(average((logs - mean[group]) ** 2)), LEAST_SPREAD)
+
+
+@kernel
+def _running_count(slot: Ints, train: Mask, slots: int) -> Ints:
+    """How many training answers come before each slot, and last, how many there are."""
+    running = np.zeros(slots + 1, np.int32)
+    for i in range(len(slot)):
+        running[slot[i] + 1] += train[i]
+    for i in range(slots):
+        running[i + 1] += running[i]
+    return running
+
+
+@kernel
+def _percentiles(running: Ints, first: Ints, size: Floats) -> Floats:
+    rank = np.full(len(running) - 1, np.nan)
+    for group in range(len(size)):
+        for i in range(first[group], first[group + 1]):
+            # One rounding of a ratio of whole numbers, so a rank that equals a cut compares equal.
+            rank[i] = 100.0 * (running[i] - running[first[group]]) / size[group]
+    return rank
+
+
+@kernel
+def _fill(rank: Floats, pool: Ints, level: int, timed: Mask, slot: Ints, found: Floats) -> int:
+    """Give each timed answer that has no rank its slot's, if it has one. Returns how many."""
+    at = filled = 0
+    for i in range(len(rank)):
+        if timed[i]:
+            if pool[i] < 0 and not np.isnan(found[slot[at]]):
+                rank[i], pool[i] = found[slot[at]], level
+                filled += 1
+            at += 1
+    return filled

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from frtkt_core.arrays import Floats, Ints
+from frtkt_core.arrays import Floats, Ints, kernel
 from frtkt_core.logs import Log
 from frtkt_core.work import kept
 
@@ -39,11 +39,12 @@ class Scored:
     @kept
     def auc(self) -> float:
         """The chance that a right answer is predicted above a wrong one. A tie counts half."""
-        wrong, right = (np.sort(self.predicted[self.log.correct == result]) for result in (0, 1))
+        wrong, right = (self.predicted.compress(self.log.correct == result) for result in (0, 1))
+        wrong.sort()
+        right.sort()
         if not len(wrong) or not len(right):
             return np.nan
-        below = sum(np.searchsorted(wrong, right, side).sum() for side in ("left", "right"))
-        return float(below / 2 / len(wrong) / len(right))
+        return _pairs_in_order(wrong, right) / len(wrong) / len(right)
 
     @kept
     def log_loss(self) -> float:
@@ -61,6 +62,19 @@ class Scored:
         band = np.minimum(self.predicted * bands, bands - 1).astype(np.int8)
         table = shares_by(band, self.log.correct, predicted=self.predicted)
         return table[table["answers"] >= min(20, len(band) // 100)]
+
+
+@kernel
+def _pairs_in_order(wrong: Floats, right: Floats) -> float:
+    """Both are sorted. scikit-learn's AUC, which sorts indices, takes several times as long."""
+    below = up_to = total = 0
+    for value in right:
+        while below < len(wrong) and wrong[below] < value:
+            below += 1
+        while up_to < len(wrong) and wrong[up_to] <= value:
+            up_to += 1
+        total += below + up_to
+    return total / 2
 
 
 def shares_by(group: Ints, correct: Ints, **averaged: Floats) -> pd.DataFrame:
