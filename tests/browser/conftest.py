@@ -1,0 +1,34 @@
+import os
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.browser.driver import CHROMIUM, Visitor, server
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not CHROMIUM:
+        missing = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
+        missing("The browser tests need Chromium on the PATH, or its path in CHROMIUM.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture(scope="session")
+def url(browser, tmp_path_factory):
+    with server(folder=tmp_path_factory.mktemp("elsewhere")) as (address, _):
+        yield address
+
+
+@pytest.fixture
+def visitor(browser, url):
+    opened = []
+
+    def arrive(path=""):
+        opened.append(Visitor(browser, url, path))
+        return opened[-1].settle()
+
+    yield arrive
+    for each in opened:
+        each.context.close()

@@ -1,0 +1,153 @@
+"""The real server, and a visitor at a real browser."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+CHROMIUM = os.environ.get("CHROMIUM") or next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+)
+PAGES = (
+    "Compare models",
+    "Data",
+    "Response time",
+    "Skills",
+    "Class",
+    "Test scores",
+    "How it works",
+)
+WAIT_MS = 90_000
+
+# The page is settled when the script has ended and nothing has changed for a moment.
+SETTLED = """quiet => new Promise(done => {
+    let last = performance.now();
+    const watcher = new MutationObserver(() => { last = performance.now(); });
+    watcher.observe(document.body, {subtree: true, childList: true, attributes: true});
+    const timer = setInterval(() => {
+        const ended = document.querySelector('[data-test-script-state="notRunning"]');
+        const busy = document.querySelector('[data-testid=stSkeleton], [data-testid=stFileChip]');
+        if (ended && !busy && performance.now() - last > quiet) {
+            clearInterval(timer); watcher.disconnect(); done(performance.now() - last);
+        }
+    }, 20);
+})"""
+
+
+@contextmanager
+def server(*arguments, folder, env=None):
+    """`frtkt app`, run in `folder`. FRTKT names an installed copy to use instead of this one."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    installed = os.environ.get("FRTKT")
+    command = [installed] if installed else [sys.executable, "-m", "frtkt_core"]
+    command += ["app", *map(str, arguments), "--no-browser", "--port", str(port)]
+    env = {
+        **os.environ,
+        "PYTHONPATH": "" if installed else str(Path(__file__).parents[2]),
+        **(env or {}),
+    }
+    process = subprocess.Popen(command, cwd=folder, env=env)
+    try:
+        while True:
+            assert process.poll() is None, "The server stopped."
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.05)
+        yield f"http://127.0.0.1:{port}", process
+    finally:
+        process.kill()
+        process.wait()
+
+
+class Visitor:
+    """Every step checks for an error. `strays` are attempts to reach anywhere but the server."""
+
+    def __init__(self, browser, url, path="", **options):
+        self.context = browser.new_context(viewport={"width": 1280, "height": 720}, **options)
+        self.page, self.strays = self.context.new_page(), []
+        self.page.set_default_timeout(WAIT_MS)
+        own = (url, url.replace("http", "ws"), "data:", "blob:")
+
+        def watch(request):
+            if not request.url.startswith(own) or "probe.png" in request.url:
+                self.strays.append(request.url)
+
+        self.page.on("request", watch)
+        self.page.on("websocket", watch)
+        self.page.on(
+            "console",
+            lambda said: "Content Security" in said.text and self.strays.append(said.text),
+        )
+        self.page.goto(f"{url}/{path}".rstrip("/"))
+        self.main = self.page.get_by_test_id("stMain")
+        self.sidebar = self.page.get_by_test_id("stSidebar")
+
+    def settle(self):
+        self.page.wait_for_selector(".finding, [data-testid=stException]")
+        self.page.evaluate(SETTLED, 400)
+        assert not self.page.get_by_test_id("stException").count()
+        assert not self.strays
+        return self
+
+    def sees(self, *texts):
+        for text in texts:
+            expect(self.main).to_contain_text(text, timeout=WAIT_MS)
+        return self.settle()
+
+    def link(self, name):
+        return self.page.get_by_test_id("stSidebarNav").get_by_text(name, exact=True)
+
+    def go(self, name):
+        self.link(name).click()
+        expect(self.page.locator(".finding div")).to_contain_text(name, timeout=WAIT_MS)
+        return self.settle()
+
+    def tab(self, name):
+        self.page.get_by_role("tab", name=name, exact=True).click()
+        return self.settle()
+
+    def every_tab(self):
+        for name in self.page.get_by_role("tab").all_inner_texts():
+            yield self.tab(name)
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name).first.click()
+        return self.settle()
+
+    def flip(self, label):
+        self.page.get_by_text(label, exact=True).click()
+        return self.settle()
+
+    def choose(self, label, option):
+        box = self.page.get_by_role("combobox", name=label, exact=True)
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.keyboard.press("Tab")  # closes the list of a box that takes several
+        return self.settle()
+
+    def slide(self, label, steps):
+        for _ in range(abs(steps)):
+            self.page.get_by_role("slider", name=label).press(
+                "ArrowRight" if steps > 0 else "ArrowLeft"
+            )
+        return self
+
+    def upload(self, label, *paths):
+        box = self.page.get_by_test_id("stFileUploader").filter(has_text=label)
+        box.locator("input[type=file]").set_input_files(paths)
+        return self.settle()
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.main.get_by_role("button", name=name).first.click()
+        return started.value.path()
