@@ -1,0 +1,100 @@
+"""What a visitor waits for, in Chromium, which shares the cores with the server."""
+
+import statistics
+import time
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+from benchmarks.measure import paper_sized, say
+from frtkt_core import compare, write_log
+from tests.browser.driver import CHROMIUM, PAGES, Visitor, server
+
+# From the next key press or click until the script has ended and every chart is drawn.
+STOPWATCH = """() => { window.took = new Promise(done => {
+    let start, ran = false;
+    for (const kind of ["keydown", "click"])
+        addEventListener(kind, () => { start ??= performance.now(); }, {capture: true, once: true});
+    const app = document.querySelector("[data-test-script-state]");
+    const ended = () => app.dataset.testScriptState == "notRunning";
+    new MutationObserver(() => { ran ||= !ended(); }).observe(app, {attributes: true});
+    const drawn = () => !document.querySelector("[data-testid=stSkeleton]") &&
+        [...document.querySelectorAll(".stPlotlyChart")]
+            .every(each => each.querySelector(".main-svg"));
+    const look = () => ran && ended() && drawn()
+        ? requestAnimationFrame(() => done((performance.now() - start) / 1000))
+        : setTimeout(look, 5);
+    look();
+}); }"""
+LEAVING_SECONDS = 150
+
+
+def waited(user, action):
+    user.page.evaluate(STOPWATCH)
+    action()
+    took = user.page.evaluate("window.took")
+    user.settle()
+    return took
+
+
+def run(_options, folder):
+    if not CHROMIUM:
+        return say("Skipped", "it needs Chromium")
+    write_log(paper_sized(), folder / "log.parquet")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=CHROMIUM)
+        for run_name in ("first run, which compiles", "later runs"):
+            start = time.perf_counter()
+            with server(folder=folder, env={"NUMBA_CACHE_DIR": str(folder / "kernels")}) as (
+                url,
+                _,
+            ):
+                user = Visitor(chromium, url)
+                user.page.wait_for_selector(".js-plotly-plot .point")
+                say(
+                    f"frtkt app to the first chart, {run_name}",
+                    f"{time.perf_counter() - start:.1f} s",
+                )
+                user.settle().context.close()
+        with server(folder / "log.parquet", folder=folder) as (url, _):
+            user = Visitor(chromium, url).settle()
+            for visit in ("first", "again"):
+                for page in (*PAGES[1:], PAGES[0]):
+                    say(f"To {page}, {visit}", f"{waited(user, user.link(page).click):.2f} s")
+            user.go("Response time")
+            times = [waited(user, lambda: user.slide("Cut 1", 1)) for _ in range(11)]
+            say(
+                "Slider to redrawn page",
+                f"median {statistics.median(times):.2f} s, most {max(times):.2f} s",
+            )
+    return None
+
+
+def visitors(_options, folder):
+    if not CHROMIUM:
+        return say("Skipped", "it needs Chromium")
+    expected = {}
+    for seed in range(8):
+        write_log(log := paper_sized(seed=seed), path := folder / f"{seed}.parquet")
+        expected[path] = compare(log).verdict.detail
+    with sync_playwright() as playwright, server(folder=folder) as (url, process):
+        chromium = playwright.chromium.launch(executable_path=CHROMIUM)
+
+        def memory(when):
+            say(
+                f"Server's memory {when}",
+                f"{psutil.Process(process.pid).memory_info().rss / 1e6:,.0f} MB",
+            )
+
+        users = [Visitor(chromium, url, "data").settle() for _ in expected]
+        memory("with eight on the demo")
+        for user, path in zip(users, expected, strict=True):
+            user.page.locator("input[type=file]").set_input_files(path)
+        for user, sentence in zip(users, expected.values(), strict=True):
+            user.sees("500,000 answers").go("Compare models").sees(sentence)
+        say("Visitors who saw their own log's result", f"{len(set(expected.values()))} of 8")
+        memory("with eight logs of 500,000 answers")
+        chromium.close()
+        time.sleep(LEAVING_SECONDS)
+        memory(f"{LEAVING_SECONDS} s after they left")
+    return None

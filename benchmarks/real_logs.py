@@ -1,0 +1,30 @@
+"""The figures of docs/results.md."""
+
+from benchmarks.measure import say
+from frtkt_core import ScoreSettings, Settings, compare, predict_scores, read_log, tune
+from frtkt_core.report import tables
+
+TIMED = (
+    "assist17.csv",
+    "assist09-250-students.csv",
+    "statistics-practice.csv",
+    "cognitive-tutor-steps.csv",
+)
+STRONGER = ("kt_forget", "logistic", "boosted", "boosted_time")
+
+
+def run(options, _folder):
+    if not options.logs:
+        return say("Skipped", "give --logs")
+    logs = {name: read_log(options.logs / name) for name in TIMED}
+    for name, log in logs.items():
+        result = compare(
+            log, Settings(models=(*STRONGER, "logistic+frt") if len(log) > 50_000 else ())
+        )
+        print(f"\n{name}: {log.sentence} {result.headline}\n{result.timing}\n{tune(log).sentence}")
+        print(tables.models(result).to_string(), tables.tests(result.tests).to_string(), sep="\n")
+    train, test = (read_log(options.logs / f"gervet09-{part}.tsv") for part in ("train", "test"))
+    print("\ngervet09", tables.models(compare(train, Settings(models=STRONGER), test)), sep="\n")
+    settings = ScoreSettings(test="MCAS", maximum=54)
+    scores = predict_scores(logs[TIMED[0]], options.logs / "assist17-mcas.csv", settings)
+    return print(f"\nMCAS: {scores.matching.sentence}", tables.score_models(scores), sep="\n")

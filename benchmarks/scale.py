@@ -1,0 +1,43 @@
+"""Large simulated files, each in a new process. A figure is the median of three runs."""
+
+import json
+
+import numpy as np
+
+from benchmarks.measure import in_new_process, paper_sized, say
+from frtkt_core import write_log
+from frtkt_core.logs.export import write_csv
+
+READ = """
+import sys, time
+from frtkt_core import read_log
+start = time.perf_counter()
+log = read_log(sys.argv[1])
+print(f"{time.perf_counter() - start:.2f} s for {len(log):,} answers")
+"""
+
+
+def reading(_options, folder):
+    rows, random = paper_sized().answers, np.random.default_rng(0)
+    rows = rows.assign(
+        **{f"other_{i}": random.integers(10 ** (2 + i % 4), size=len(rows)) for i in range(20)}
+    )
+    path = folder / "wide.csv"
+    with path.open("wb") as file:
+        write_csv(rows, file)
+    _, megabytes, said = sorted(in_new_process("-c", READ, path) for _ in range(3))[1]
+    size = f"{path.stat().st_size / 1e6:.0f} MB CSV of {rows.shape[1]} columns"
+    say(size, f"{said.strip()}, {megabytes:,.0f} MB with the libraries")
+
+
+def run(_options, folder):
+    for times in (10, 40):
+        write_log(paper_sized(times), folder / "log.parquet")
+        command = ("-m", "frtkt_core", "compare", folder / "log.parquet", "--json")
+        took, megabytes, said = sorted(in_new_process(*command) for _ in range(3))[1]
+        facts = json.loads(said)
+        say(
+            f"frtkt compare, {facts['answers']:,} answers from Parquet",
+            f"{took:.1f} s, {megabytes:,.0f} MB, KT log loss "
+            f"{facts['models']['kt']['log_loss']:.4f}",
+        )
