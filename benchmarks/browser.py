@@ -26,7 +26,7 @@ STOPWATCH = """() => { window.took = new Promise(done => {
         : setTimeout(look, 5);
     look();
 }); }"""
-LEAVING_SECONDS = 150
+LEAVING_SECONDS = 120
 
 
 def waited(user, action):

@@ -1,5 +1,6 @@
 """Starting the server, with the guards that keep students' data on the machine."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -10,6 +11,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from frtkt_core.ui import leaving
 
 POLICY = (
     "default-src 'self' data: blob: 'unsafe-inline' 'wasm-unsafe-eval'; "
@@ -48,7 +51,9 @@ MIDDLEWARE = [Middleware(StayLocal)]
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     Thread(target=_warm_up, daemon=True).start()
+    sweeping = asyncio.create_task(leaving.sweep())
     yield
+    sweeping.cancel()
 
 
 def _warm_up() -> None:

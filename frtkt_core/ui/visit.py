@@ -15,6 +15,7 @@ from frtkt_core.logs.formats import AnySource
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.saved import Setup
 from frtkt_core.study import Comparison, Model, Settings, Study, fit_model
+from frtkt_core.ui import leaving
 from frtkt_core.ui.data import DEMO_SCORES, OPENING, Data, Files, demo
 from frtkt_core.ui.jobs import Jobs
 from frtkt_core.work import Progress
@@ -109,5 +110,6 @@ class Visit:
 def current() -> Visit:
     if "visit" not in st.session_state:
         st.session_state["visit"] = Visit(OPENING.data or Files().read(), OPENING.setup)
+        leaving.watch(st.session_state["visit"].jobs.drop)
     visit: Visit = st.session_state["visit"]
     return visit
