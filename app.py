@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from frtkt_core.ui.server import MIDDLEWARE, lifespan
+from frtkt_core.ui.server import IMPORTING, MIDDLEWARE, lifespan
 
 # No icons: Streamlit would fetch a page's icon from Google, for the browser tab.
 PAGES = {
@@ -19,7 +19,8 @@ PAGES = {
 
 
 def main() -> None:
-    from frtkt_core.ui import frame  # slow, and the server can start without it
+    with IMPORTING:
+        from frtkt_core.ui import frame  # slow, and the server can start without it
 
     folder = Path(__file__).parent / "pages"
     pages = [

@@ -24,17 +24,19 @@ TestLog = Annotated[
 
 @command(reading, fitting, testing)
 def app(
-    setup: "Setup",
+    setup: "Setup | None" = None,
     logs: Annotated[list[Path] | None, Argument(metavar="[LOG]...", help="Load these.")] = None,
     port: Annotated[int | None, Option(min=1, max=65535, help="Default: 8501.")] = None,
     browser: Annotated[bool, Option(help="Open a browser tab.")] = True,
 ) -> None:
     """Open the dashboard."""
-    from frtkt_core.ui.data import OPENING, Files
     from frtkt_core.ui.server import serve
 
-    OPENING.setup = setup
-    OPENING.data = Files(tuple(logs), (), setup.reading).read(progress()) if logs else None
+    if logs or setup:  # otherwise the core is imported while the browser starts
+        from frtkt_core.ui.data import OPENING, Files
+
+        OPENING.setup = setup or OPENING.setup
+        OPENING.data = Files(tuple(logs or ()), (), OPENING.setup.reading).read(progress())
     serve(port, browser)
 
 

@@ -90,8 +90,8 @@ def fitting(
         _option("Cut by percentiles, or by standard deviations of log time."),
     ] = None,
     paper: Annotated[
-        bool, _option("The paper's filters and its unbounded fit.", "--paper")
-    ] = False,
+        bool | None, _option("The paper's filters and its unbounded fit.", "--paper")
+    ] = None,
 ) -> "Setup":
     study = setup.study.with_paper_protocol() if paper else setup.study
     try:

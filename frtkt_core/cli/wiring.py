@@ -20,7 +20,8 @@ Write = Callable[[list[tuple[Path, Content]]], None]
 def command(*groups: Callable[..., Any]) -> Callable[[Command], Command]:
     """Give a command these groups' options, with their result as its `setup`, and its `write`.
 
-    A path is an input, and safe from `write`, unless its parameter's name ends in "out".
+    A path is an input, and safe from `write`, unless its parameter's name ends in "out". Where
+    `setup` defaults to None, it stays so unless an option is given, which saves the imports.
     """
     every: list[Callable[..., Any]] = [settings_file, *groups] if groups else []
     shared = {group: list(signature(group).parameters.values())[1:] for group in every}
@@ -31,10 +32,15 @@ def command(*groups: Callable[..., Any]) -> Callable[[Command], Command]:
         @wraps(function)
         def run(**given: Any) -> None:
             supplied: dict[str, Any] = {"setup": None, "write": partial(_write, _inputs(given))}
+            chosen = {
+                group: {each.name: given.pop(each.name) for each in options}
+                for group, options in shared.items()
+            }
+            untouched = all(value is None for each in chosen.values() for value in each.values())
             try:
-                for group, options in shared.items():
-                    values = {each.name: given.pop(each.name) for each in options}
-                    supplied["setup"] = group(supplied["setup"], **values)
+                if chosen and not (untouched and own["setup"].default is None):
+                    for group, values in chosen.items():
+                        supplied["setup"] = group(supplied["setup"], **values)
                 function(**given, **{name: supplied[name] for name in supplied if name in own})
             except InputError as error:
                 aside(f"Error: {error}")

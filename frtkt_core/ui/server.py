@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from threading import Thread
+from threading import Lock, Thread
 
 import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
@@ -18,6 +18,8 @@ POLICY = (
     "default-src 'self' data: blob: 'unsafe-inline' 'wasm-unsafe-eval'; "
     "form-action 'self'; frame-ancestors 'self'"
 )
+IMPORTING = Lock()
+"""Two threads that import pandas at once can each find the other's half-made modules."""
 
 
 class StayLocal:
@@ -58,9 +60,10 @@ async def lifespan(_app: st.App) -> AsyncIterator[None]:
 
 def _warm_up() -> None:
     """Load the kernels and Plotly while the browser is still starting."""
-    from frtkt_core.charts.models import paper_gains
-    from frtkt_core.study import compare
-    from frtkt_core.ui.data import demo
+    with IMPORTING:
+        from frtkt_core.charts.models import paper_gains
+        from frtkt_core.study import compare
+        from frtkt_core.ui.data import demo
 
     paper_gains(compare(demo().log))
 
