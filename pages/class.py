@@ -51,26 +51,21 @@ if not room.students:
 
 
 def at_a_glance() -> None:
-    picture = st.container()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        by_need = (
-            controls.choice("Order", ["Most help first", "By name"], "order", width=170)
-            != "By name"
-        )
-        ordered = room.students if by_need else sorted(room.students, key=visit.name)
+    with st.container(horizontal=True):
+        orders = ["Most help first", "By name"]
+        order = controls.choice("Order", orders, "order", width=170, label_visibility="collapsed")
+        ordered = sorted(room.students, key=visit.name) if order == "By name" else room.students
         students = controls.page_of("Students", ordered, STUDENTS_AT_ONCE)
         shown = controls.page_of("Skills", room.started_by(students), SKILLS_AT_ONCE)
+    names = [visit.name(each) for each in students]
+    show.chart(charts.mastery_map(room.grid(students, shown), names), "mastery")
+    show.quiet(
+        f"Mastered: at least {thresholds.mastered:.0%} likely to know the skill now. Nearly: "
+        f"{thresholds.nearly:.0%}. A question mark: this rests on only one or two answers."
+    )
+    with st.container(horizontal=True):
         show.download("Mastery", "mastery.csv", lambda: room.mastery)
         show.download("Every answer", "answers.csv", lambda: room.answers)
-    with picture:
-        show.chart(
-            charts.mastery_map(room.grid(students, shown), [visit.name(each) for each in students]),
-            "mastery",
-        )
-        show.quiet(
-            f"Mastered: at least {thresholds.mastered:.0%} likely to know the skill now. Nearly: "
-            f"{thresholds.nearly:.0%}. A question mark: this rests on only one or two answers."
-        )
 
 
 def next_steps() -> None:
@@ -81,13 +76,13 @@ def next_steps() -> None:
                 f"{each.title}: {len(each.rows):,}" if len(each.rows) else f"{each.title}: none"
             )
             show.quiet(each.rule)
-            show.table(tables.action_list(visit.named(each.rows).head(LIST_ROWS)))
+            show.table(tables.action_list(visit.named(each.rows).head(LIST_ROWS)), one_line=True)
             if len(each.rows) > LIST_ROWS:
                 show.download("The whole list", f"{each.title}.csv", each.rows.copy, key=each.title)
 
 
 def by_skill() -> None:
-    shown = controls.page_of("Skills shown", room.skills, SKILLS_AT_ONCE)
+    shown = controls.page_of("Skills", room.skills, SKILLS_AT_ONCE)
     show.chart(charts.bands_by_skill(room.by_skill().loc[shown]), "bands")
 
 

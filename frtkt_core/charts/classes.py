@@ -58,7 +58,12 @@ def mastery_map(grid: pd.DataFrame, students: Sequence[str]) -> go.Figure:
         "tickangle": -45,
         "range": [-0.5, max(len(students), 8) - 0.5],
     }
-    return style.figure([heat, *key], x, style.rows_axis(skills, 40), 120 + 21 * len(skills))
+    return style.figure(
+        [heat, *key],
+        x,
+        style.rows_axis(skills, 40),
+        80 + 5 * min(max(map(len, students)), 16) + 22 * len(skills),
+    )
 
 
 def bands_by_skill(counts: pd.DataFrame) -> go.Figure:

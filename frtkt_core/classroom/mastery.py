@@ -124,11 +124,14 @@ class Classroom:
         mastered = f"{(band == 'Mastered').mean():.0%} of the skills started are mastered."
         if needy.empty:
             return "No student needs help with these skills.", mastered
-        students = counted(len(self.students), "student")
+        name = skill if len(skill) <= 44 else f"{skill[:42]}…"
+        most, everyone = (
+            counted(n, "student") for n in ((needy["skill"] == skill).sum(), len(self.students))
+        )
         return (
-            f"Start with {skill}: {(needy['skill'] == skill).sum():,} of {students} could use "
-            "help.",
-            f"{mastered} Needing help with at least one: {needy['student'].nunique():,}.",
+            f"{most} could use help with “{name}”.",
+            f"{mastered} {needy['student'].nunique():,} of {everyone} could use help with one or "
+            "more.",
         )
 
     def with_details(self) -> Self:

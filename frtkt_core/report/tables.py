@@ -212,7 +212,7 @@ def latex(comparison: Comparison) -> str:
 
 
 def _p(p: float) -> str:
-    return p_text(p).removeprefix("p ").removeprefix("= ")
+    return p_text(p).replace(" ", "").lstrip("p=")
 
 
 def _span(interval: tuple[float, float]) -> str:

@@ -80,10 +80,12 @@ def page_of(label: str, items: list[str], size: int) -> list[str]:
     """As many items as stay readable at once, with a control if there are more."""
 
     def span(first: int) -> str:
-        return f"{first + 1:,} to {min(first + size, len(items)):,} of {len(items):,}"
+        return f"{label} {first + 1:,} to {min(first + size, len(items)):,} of {len(items):,}"
 
     starts = range(0, len(items), size)
-    start = st.selectbox(label, starts, format_func=span, width=200) if len(starts) > 1 else 0
+    if len(starts) < 2:
+        return items
+    start = st.selectbox(label, starts, format_func=span, width=260, label_visibility="collapsed")
     return items[start : start + size]
 
 

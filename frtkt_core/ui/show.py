@@ -52,22 +52,22 @@ def fault(error: InputError, *more: str) -> None:
     text(without_names(message, error) if current().hide_names else message, *more, kind="fault")
 
 
-def table(frame: pd.DataFrame) -> None:
-    """A few rows of text, to be read from the back of a room."""
-    heads = [
-        f'<abbr title="{escape(TERMS[name])}">{escape(name)}</abbr>'
-        if name in TERMS
-        else escape(name)
-        for name in frame.columns
+def table(frame: pd.DataFrame, one_line: bool = False) -> None:
+    """A few rows, to be read from the back of a room. With `one_line`, long names are cut short."""
+
+    def cell(tag: str, value: str, about: str | None) -> str:
+        inner = f'<abbr title="{escape(about)}">{escape(value)}</abbr>' if about else escape(value)
+        return f"<{tag}>{inner}</{tag}>"
+
+    head = "".join(cell("th", name, TERMS.get(name)) for name in frame.columns)
+    rows = [
+        "".join(cell("td", each, each if one_line and len(each) > 14 else None) for each in row)
+        for row in frame.to_numpy()
     ]
-    rows = ["".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in frame.to_numpy()]
-    head, body = (
-        "".join(f"<th>{each}</th>" for each in heads),
-        "".join(f"<tr>{row}</tr>" for row in rows),
-    )
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
     if rows:
         st.html(
-            f'<div class="results"><table><thead><tr>{head}</tr></thead>'
+            f'<div class="results{" one-line" * one_line}"><table><thead><tr>{head}</tr></thead>'
             f"<tbody>{body}</tbody></table></div>"
         )
 

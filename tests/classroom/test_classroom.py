@@ -52,7 +52,7 @@ def test_thresholds_move_the_bands_and_must_be_in_order():
 def test_filters():
     assert set(ROOM.only(["Red"]).students) == {"Cy", "Di"}
     assert "None of these" in ROOM.only(["Red"], ["Ratios"]).sentences[0]
-    assert ROOM.sentences[0] == "Start with Area: 3 of 4 students could use help."
+    assert ROOM.sentences[0] == "3 students could use help with “Area”."
 
 
 def test_each_list_follows_its_rule():
