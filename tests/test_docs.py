@@ -1,0 +1,65 @@
+"""The manual's examples run, and what it names exists."""
+
+import re
+import shlex
+
+import pytest
+from typer.main import get_command
+from typer.testing import CliRunner
+
+import frtkt_core
+from frtkt_core import ScoreSettings, Settings, Study
+from frtkt_core.cli import app
+from frtkt_core.logs import Upload
+from frtkt_core.proficiency.scores import read_scores
+from frtkt_core.saved import load_setup
+from tests.support import ROOT, read, simulated
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    text = (ROOT / "docs" / page).read_text("utf-8")
+    found = re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+    assert found
+    return found
+
+
+def test_the_commands_and_the_python_examples(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for line in "".join(blocks("commands.md", "sh")).splitlines():
+        result = CliRunner().invoke(app, shlex.split(line)[1:], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+    names = {}
+    exec("\n".join(blocks("commands.md", "python")), names)
+    assert len(names["room"].students) == 25
+
+
+def test_the_example_files():
+    log, scores = blocks("input.md", "csv")
+    assert read(log).seconds.tolist() == [41.5, 12]
+    assert read_scores(Upload("s.csv", scores.encode()), ScoreSettings("grade8")).test["Ann"] == 41
+    (settings,) = blocks("commands.md", "json")
+    assert load_setup(Upload("s.json", settings.encode())).study.bkt.max_slip == 0.3
+
+
+def test_the_example_table_fits():
+    names, log = {}, simulated()
+    exec(blocks("architecture.md", "python")[0], names)
+    cells, _ = Study(log).split(Settings()).whole.table(names["table"], Settings())
+    assert cells.answers.shape == (2, 4)
+    assert cells.answers.sum() == len(log) - len(log.students)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_options_exist(page):
+    text = page.read_text("utf-8")
+    for link in re.findall(r"\]\(([^)#]+)", text):
+        assert (page.parent / link).exists()
+    options = [each for command in get_command(app).commands.values() for each in command.params]
+    known = {name for each in options for name in (*each.opts, *each.secondary_opts)}
+    assert set(re.findall(r"`(--[a-z-]+)", text)) <= known | {"--help", "--logs"}
+
+
+def test_every_public_name_loads():
+    assert all(getattr(frtkt_core, name).__name__ == name for name in frtkt_core.__all__)
