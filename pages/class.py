@@ -15,7 +15,7 @@ STUDENTS_AT_ONCE, SKILLS_AT_ONCE, LIST_ROWS = 36, 12, 6
 visit = current()
 log, model, thresholds = visit.data.log, visit.model(), visit.setup.classroom
 everyone = visit.result(
-    "everyone", id(model), lambda _: Classroom.of(log, model), "Tracing each student"
+    "everyone", model, lambda _: Classroom.of(log, model), "Tracing each student"
 )
 top = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from frtkt_core.errors import InputError, quoted
+from frtkt_core.errors import quoted
 
 
 class Aliases:
@@ -31,8 +31,8 @@ class Aliases:
             return hidden.sort_values("student", kind="stable", ignore_index=True)
         return hidden
 
-
-def without_names(message: str, error: InputError) -> str:
-    for student in error.students[:20]:  # no message quotes more
-        message = message.replace(quoted([student]), "(name hidden)")
-    return message
+    def message(self, text: str, others: Iterable[str] = ()) -> str:
+        """Without any student that it quotes, whether one of ours or one of `others`."""
+        for student in (*self._aliases, *others):
+            text = text.replace(quoted([student]), "(name hidden)")
+        return text

@@ -63,7 +63,7 @@ def choice(label: str, options: Sequence[Any], key: str, **more: Any) -> Any:
 
 def filter_by(label: str, options: list[str], default: list[str], everything: str) -> list[str]:
     """Each log has filters of its own."""
-    key = f"{label} filter {id(current().data)}"
+    key = f"{label} filter {current().data.files.number}"
     return st.multiselect(
         label,
         options,

@@ -1,6 +1,7 @@
 """The logs that a visitor is looking at, and where they came from."""
 
 from dataclasses import dataclass, field
+from itertools import count
 
 from frtkt_core.logs import Log, ReadOptions, read_log
 from frtkt_core.logs.sources import Source
@@ -25,11 +26,15 @@ def demo() -> Simulated:
 
 @dataclass(frozen=True, eq=False)
 class Files:
-    """Paths come only from the command line. A visitor can give only uploads."""
+    """Paths come only from the command line. A visitor can give only uploads.
+
+    `number` tells apart the widgets that belong to each reading.
+    """
 
     sources: tuple[Source, ...] = ()
     test: tuple[Source, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)
+    number: int = field(default_factory=count().__next__, init=False)
 
     def read(self, progress: Progress = silent) -> "Data":
         """With no sources, the demo."""

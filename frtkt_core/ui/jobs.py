@@ -1,6 +1,6 @@
 """Long work runs beside the script, so that touching a widget neither loses nor repeats it."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from threading import Thread
 from typing import Any, TypeVar
@@ -19,7 +19,7 @@ class _Abandoned(Exception):
 
 
 class _Job:
-    def __init__(self, key: Hashable, work: Callable[[Progress], Any], text: str) -> None:
+    def __init__(self, key: object, work: Callable[[Progress], Any], text: str) -> None:
         self.key, self.share, self.text, self.wanted = key, 0.0, text, True
         self.future: Future[Any] = Future()
         Thread(target=self._run, args=[work], daemon=True).start()
@@ -42,7 +42,7 @@ class Jobs:
     def __init__(self) -> None:
         self._slots: dict[str, _Job] = {}
 
-    def result(self, slot: str, key: Hashable, work: Callable[[Progress], R], text: str) -> R:
+    def result(self, slot: str, key: object, work: Callable[[Progress], R], text: str) -> R:
         """Show progress until it is done. Each update lets Streamlit stop the script to rerun."""
         job = self._slots.get(slot)
         if job is None or job.key != key:

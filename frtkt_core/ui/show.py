@@ -13,7 +13,6 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from frtkt_core.charts.style import CONFIG
-from frtkt_core.classroom.aliases import without_names
 from frtkt_core.errors import InputError, Question
 from frtkt_core.logs.export import csv_download, labelled
 from frtkt_core.ui.terms import TERMS
@@ -49,7 +48,9 @@ def title(line: str) -> None:
 
 def fault(error: InputError, *more: str) -> None:
     message = error.text if isinstance(error, Question) else str(error)
-    text(without_names(message, error) if current().hide_names else message, *more, kind="fault")
+    if current().hide_names:
+        message = current().aliases.message(message, error.students)
+    text(message, *more, kind="fault")
 
 
 def table(frame: pd.DataFrame, one_line: bool = False) -> None:

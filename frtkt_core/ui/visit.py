@@ -79,7 +79,7 @@ class Visit:
         else:
             self.setup = replace(self.setup, **{name: value})
 
-    def result(self, slot: str, key: Hashable, work: Callable[[Progress], R], text: str) -> R:
+    def result(self, slot: str, key: object, work: Callable[[Progress], R], text: str) -> R:
         return self.jobs.result(slot, (self.data, key), work, text)
 
     def comparison(self) -> Comparison:

@@ -62,7 +62,7 @@ def section(visit: Visit) -> None:
                 files.options.keep_scaffolding,
                 help=about,
             )
-    with st.form(f"reading {id(files)}", border=False):
+    with st.form(f"reading {files.number}", border=False):
         places = st.columns(4)
         chosen = {
             role: places[number % 4].multiselect(
