@@ -27,7 +27,7 @@ def rates(title, study_of):
         for previous in ("any", "skill"):
             settings = Settings(previous=previous, models=TIME_TABLES)
             result = study.compare(settings)
-            further = [each for each in result.further_tests if each.test.model.startswith("kt+")]
+            further = [each for each in result.further_tests if "frt" in each.test.model]
             for verdict in (result.verdict, tune(study, settings).verdict, *further):
                 paper = PairedTest("", "kt", verdict.test.first, result.models["kt"])
                 unadjusted = Verdict(verdict.test, verdict.base, verdict.test.p)

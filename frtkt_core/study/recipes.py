@@ -71,7 +71,7 @@ class Recipe:
     def slow(self) -> bool:
         return self.base is not None and BASES[self.base].overfits
 
-    def obstacle(self, log: Log, trainers: int) -> str | None:
+    def obstacle(self, log: Log, trainers: int, called: str = "log") -> str | None:
         """Why the log cannot support this model, if it cannot."""
         needs = (
             *(BASES[self.base].needs if self.base else ()),
@@ -79,7 +79,7 @@ class Recipe:
         )
         if missing := [column for column in dict.fromkeys(needs) if not log.has(column)]:
             return (
-                f"The log has no {' or '.join(_MISSING[column] for column in missing)}. "
+                f"The {called} has no {' or '.join(_MISSING[column] for column in missing)}. "
                 f"Map a column to {' and '.join(missing)} to use this model."
             )
         if "prediction" in needs and (unusable := (~log.answers["prediction"].between(0, 1)).sum()):
@@ -104,6 +104,12 @@ class Recipe:
         if self.base is None:
             return evidence[fold.test], size
         base, base_size = BASES[self.base].everywhere(fold, settings)
+        if self.table and TABLES[self.table].has_own_control and not self.control:
+            # Build on the control, so that time is the only difference. In one regression, noise
+            # from the bins would also change the table's weight, and that alone can look like gain.
+            _, timeless = fold.table(TABLES[self.table], settings, merged=True)
+            base = regress(timeless, base, fold.log.correct, fold.train).unclipped(timeless, base)
+            evidence, size = evidence - timeless, size + 1
         formula = regress(evidence, base, fold.log.correct, fold.train)
         return formula.apply(evidence[fold.test], base[fold.test]), size + base_size + 2 + bool(
             self.table

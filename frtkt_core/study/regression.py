@@ -18,7 +18,10 @@ class Formula:
     base: float
 
     def apply(self, evidence: Floats | float, base: Floats | float) -> Floats:
-        return np.clip(self.intercept + self.evidence * evidence + self.base * base, 0, 1)
+        return self.unclipped(evidence, base).clip(0, 1)
+
+    def unclipped(self, evidence: Floats | float, base: Floats | float) -> Floats:
+        return np.asarray(self.intercept + self.evidence * evidence + self.base * base)
 
     def __str__(self) -> str:
         """As the paper writes it."""

@@ -24,7 +24,7 @@ class Split:
 
     whole: Fold
     wanted_folds: int
-    notes: tuple[str, ...]
+    left_out: tuple[str, ...]
     memo: Memo = field(default_factory=lambda: Memo(12))
 
     @classmethod
@@ -39,11 +39,6 @@ class Split:
                 "The minimum counts leave no student in one of the two logs. Lower them."
             )
         order = log.shuffled_students(settings.seed)
-        if test is None and len(order) < settings.folds:
-            notes.append(
-                f"With only {counted(len(order), 'student')}, each is a fold: "
-                f"{len(order)} instead of {settings.folds}."
-            )
         return cls(
             Fold(Forest(log), Pools(log), order[~held_out[order]], held_out),
             settings.folds,
@@ -57,6 +52,14 @@ class Split:
     @property
     def has_test_log(self) -> bool:
         return bool(self.whole.held_out.any())
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        students = len(self.log.students)
+        if self.has_test_log or students >= self.wanted_folds:
+            return self.left_out
+        fewer = f"Each student is a fold, so there are {students} instead of {self.wanted_folds}."
+        return (*self.left_out, fewer)
 
     @kept
     def folds(self) -> list[Fold]:
@@ -76,6 +79,17 @@ class Split:
     @kept
     def _is_tested(self) -> Mask:
         return self.whole.held_out[self.log.student] | (not self.has_test_log)
+
+    def obstacle(self, recipe: Recipe) -> str | None:
+        trainers = min(len(fold.trainers) for fold in self.folds)
+        found = (recipe.obstacle(log, trainers, name) for name, log in self._parts.items())
+        return next(filter(None, found), None)
+
+    @kept
+    def _parts(self) -> dict[str, Log]:
+        if not self.has_test_log:
+            return {"log": self.log}
+        return {"training log": self.log.where(self.whole.train), "test log": self.tested}
 
     def assemble(self, parts: Sequence[np.ndarray | int], dtype: type = float) -> np.ndarray:
         """Each fold's values for its held-out answers, as one array over `tested`."""

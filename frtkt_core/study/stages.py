@@ -34,11 +34,10 @@ class Study:
         settings = settings or Settings()
         recipes = with_controls(settings.models)
         split = self.split(settings)
-        trainers = min(len(fold.trainers) for fold in split.folds)
         models: dict[str, Scored] = {}
         unavailable: dict[str, str] = {}
         for number, (name, recipe) in enumerate(recipes.items()):
-            if obstacle := recipe.obstacle(split.log, trainers):
+            if obstacle := split.obstacle(recipe):
                 unavailable[name] = obstacle
             else:
                 models[name] = split.score(
