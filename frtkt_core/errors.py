@@ -1,15 +1,12 @@
 """Faults in a user's input. Each message names the cause and the remedy."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 
 class InputError(ValueError):
-    """Something that the user can put right. `students` are the ids that the message quotes."""
-
-    def __init__(self, message: str, students: Iterable[str] = ()) -> None:
-        super().__init__(message)
-        self.students = tuple(students)
+    """Something that the user can put right."""
 
 
 class Question(InputError):
@@ -18,14 +15,8 @@ class Question(InputError):
     `choices` maps the label of each answer to the reading options that it sets.
     """
 
-    def __init__(
-        self,
-        text: str,
-        flag: str,
-        choices: Mapping[str, Mapping[str, Any]],
-        students: Iterable[str] = (),
-    ) -> None:
-        super().__init__(f"{text} Answer with {flag}.", students)
+    def __init__(self, text: str, flag: str, choices: Mapping[str, Mapping[str, Any]]) -> None:
+        super().__init__(f"{text} Answer with {flag}.")
         self.text = text
         self.choices = choices
 
@@ -37,9 +28,14 @@ def require(condition: object, message: str) -> None:
 
 def quoted(values: Iterable[object], most: int = 8) -> str:
     """Users' values as a message shows them: quoted, and cut short if long or many."""
-    texts = [str(value) for value in values]
+    texts = [str(value).replace('"', "”") for value in values]
     shown = ", ".join(f'"{text[:60]}{"..." * (len(text) > 60)}"' for text in texts[:most])
     return shown + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
+
+
+def unquoted(message: str) -> str:
+    """The message without the values that it quotes, any of which could be a student's name."""
+    return re.sub('"[^"]*"', "(hidden)", message)
 
 
 def counted(number: int, noun: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from frtkt_core.errors import InputError
+from frtkt_core.errors import InputError, require
 
 Content = str | Callable[[BinaryIO], object]
 
@@ -15,13 +15,12 @@ Content = str | Callable[[BinaryIO], object]
 def write_files(contents: Mapping[Path, Content], inputs: Iterable[Path] = ()) -> None:
     """Write each file beside its target, then rename them all into place."""
     inputs = list(inputs)
-    for path in contents:
-        if path.is_dir():
-            raise InputError(f"{path} is a folder. Give the name of a file to write.")
-        if path.exists() and any(path.samefile(source) for source in inputs):
-            raise InputError(f"{path} is one of the inputs. Choose another name for the output.")
     drafts: dict[Path, Path] = {}
     try:
+        for path in contents:
+            require(not path.is_dir(), f"{path} is a folder. Give the name of a file to write.")
+            if path.exists() and any(path.samefile(source) for source in inputs):
+                raise InputError(f"{path} is one of the inputs. Choose another name to write to.")
         for path, content in contents.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             draft = path.with_name(f".{path.name}.{os.getpid()}.part")
@@ -32,7 +31,7 @@ def write_files(contents: Mapping[Path, Content], inputs: Iterable[Path] = ()) -
             draft.replace(path)
     except OSError as error:
         raise InputError(
-            f"Cannot write {path}: {error.strerror or error}. Choose a folder you can write to."
+            f"Cannot write {path}: {error.strerror or error}. Choose another name or folder."
         ) from error
     finally:
         for draft in drafts.values():

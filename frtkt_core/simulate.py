@@ -54,9 +54,10 @@ class Simulation:
         )
         require(0 <= self.link <= 2, "Give a link from 0 (time is noise) to 2.")
         require(
-            min(self.ability, self.difficulty, self.seed) >= 0,
-            "Ability, difficulty and seed cannot be negative.",
+            0 <= self.ability <= 5 and 0 <= self.difficulty <= 5,
+            "Give an ability and a difficulty from 0 to 5.",
         )
+        require(self.seed >= 0, "Give a seed of 0 or more.")
         limits.check("The simulation", rows=self.answers)
 
 

@@ -22,9 +22,8 @@ show.finding("Data: what was read, and what was left out?", data.log.sentence, d
 def take(*uploads: Upload) -> None:
     if st.session_state.get("add_files") and files.sources:
         visit.read(replace(files, sources=(*files.sources, *uploads)))
-    else:  # answers about the last log do not hold for this one, but loaded settings do
-        loaded = visit.setup.reading != files.options
-        visit.read(Files(uploads, (), visit.setup.reading if loaded else ReadOptions()))
+    else:
+        visit.read(Files(uploads, (), visit.next_options))
 
 
 left, right = st.columns([5, 2], vertical_alignment="bottom")
@@ -43,6 +42,8 @@ with right:
     if not data.is_demo:
         st.checkbox("Add to the files in use", key="add_files")
 
+if visit.next_options != ReadOptions():
+    show.quiet("The next upload will be read with the columns and options of the loaded settings.")
 if visit.wanted and visit.trouble:
     wanted = visit.wanted
     show.fault(visit.trouble, f"Still showing: {data.name}.")
@@ -82,6 +83,12 @@ def design() -> None:
         controls.setting(
             st.number_input, "Seed", "study.seed", min_value=0, help="Decides the folds.", width=160
         )
+    with st.container(horizontal=True):
+        for label, name in (
+            ("Fewest answers a student", "min_answers"),
+            ("Fewest students a skill", "min_students"),
+        ):
+            controls.setting(st.number_input, label, f"study.{name}", min_value=0, width=200)
     if data.test:
         controls.button("Stop using the test log", visit.read, replace(files, test=()))
     elif not data.is_demo:

@@ -39,19 +39,21 @@ def move(number: int, value: float) -> None:
 
 left, right = st.columns([2, 3], gap="large")
 with left:
+    places = st.columns(1 + (len(cuts) - 1) // 4)
     for number, (cut, sd) in enumerate(zip(cuts, standard_deviations(cuts), strict=True)):
-        controls.bound(
-            st.slider,
-            f"Cut {number + 1}" + f" ({sd:+.2f} SD)" * (settings.scale == "sd"),
-            f"cut_{number}",
-            cut,
-            partial(move, number),
-            min_value=min(cut, 1.0),
-            max_value=max(cut, 99.0),
-            step=1.0,
-            format="%g%%",
-            help="The share of answers to the same problem that are faster than the cut.",
-        )
+        with places[number % len(places)]:
+            controls.bound(
+                st.slider,
+                f"Cut {number + 1}" + f" ({sd:+.2f} SD)" * (settings.scale == "sd"),
+                f"cut_{number}",
+                cut,
+                partial(move, number),
+                min_value=min(cut, 1.0),
+                max_value=max(cut, 99.0),
+                step=1.0,
+                format="%g%%",
+                help="The share of answers to the same problem that are faster than the cut.",
+            )
     with st.container(horizontal=True):
         controls.button(
             "Add a cut", visit.set, "study.cuts", add_cut(cuts), disabled=len(cuts) == MOST_CUTS

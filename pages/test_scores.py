@@ -139,7 +139,7 @@ with top:
         st.stop()
     show.finding(QUESTION, study.headline, study.detail, study.simulated)
 results(study)
-show.quiet(" ".join([study.matching.sentence, *study.notes]))
+show.quiet(show.discreet(" ".join([study.matching.sentence, *study.notes])))
 sections = {
     "Against the test": against_the_test,
     "Chosen metrics": metrics,

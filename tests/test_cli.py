@@ -99,6 +99,12 @@ def test_a_settings_file_applies_and_an_option_overrides_it(folder):
     assert (len(facts["table"]), facts["folds"]) == (2, 4)
 
 
+def test_a_test_log_may_name_a_column_differently(folder):
+    (folder / "test.csv").write_text("Kid,skill,correct\na,Ratios,1\nb,Ratios,0\n")
+    facts = printed("compare", "log.csv", "--test", "test.csv", "--column", "student=Kid")
+    assert facts["students"] == 2
+
+
 def test_tune_and_scores_print_their_figures():
     tuned = printed("tune", "log.csv")
     assert tuned["rmse_default"] == printed("compare", "log.csv")["models"]["combined"]["rmse"]
@@ -143,6 +149,10 @@ def test_tune_and_scores_print_their_figures():
             ],
             "one of the inputs",
         ),
+        (["inspect", "log.csv", "--out", "clean.xlsx"], "End it in .csv or .parquet"),
+        (["inspect", "log.csv", "--out", "a" * 300], "Cannot write"),
+        (["inspect", "a" * 300], "no file at"),
+        (["simulate", "--out", "new.csv", "--ability", "inf"], "from 0 to 5"),
         (["app", "absent.csv"], "no file at"),
     ],
 )

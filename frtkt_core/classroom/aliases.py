@@ -6,8 +6,6 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from frtkt_core.errors import quoted
-
 
 class Aliases:
     """Numbers are dealt by a secret hash, so a class list does not give them away."""
@@ -30,9 +28,3 @@ class Aliases:
         if students.is_monotonic_increasing:
             return hidden.sort_values("student", kind="stable", ignore_index=True)
         return hidden
-
-    def message(self, text: str, others: Iterable[str] = ()) -> str:
-        """Without any student that it quotes, whether one of ours or one of `others`."""
-        for student in (*self._aliases, *others):
-            text = text.replace(quoted([student]), "(name hidden)")
-        return text

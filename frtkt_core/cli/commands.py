@@ -218,10 +218,13 @@ def simulate(
 
 def _study(setup: "Setup", logs: list[Path], test: list[Path] | None) -> "Study":
     from frtkt_core.bkt.forest import COMPILING, compiled
+    from frtkt_core.logs.read import read_pair
     from frtkt_core.study import Study
 
-    log = frtkt.read_log(logs, setup.reading, progress())
-    study = Study(log, frtkt.read_log(test, setup.reading, progress()) if test else None)
+    if test:
+        study = Study(*read_pair(logs, test, setup.reading, progress()))
+    else:
+        study = Study(frtkt.read_log(logs, setup.reading, progress()))
     if not compiled():
         aside(COMPILING)
     return study

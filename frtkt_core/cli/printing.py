@@ -73,7 +73,7 @@ def scores(result: ScoreStudy, json: bool) -> None:
 def model(result: Model, study: Study, json: bool) -> None:
     if json:
         return _json(as_plain(result))
-    say(result.simulated and SIMULATED, study.log.sentence, *study.split(result.settings).notes)
+    say(result.simulated and SIMULATED, study.log.sentence, *study.split(result.settings).left_out)
     return say(
         f"Fitted {counted(len(result.skills), 'skill')}.",
         result.timing and f"Combined = {result.timing.formula}",

@@ -52,7 +52,7 @@ def clean(files: list[Rows], options: ReadOptions) -> Log:
     audit = replace(
         audit, marks=marks, attempt_rows=attempt_rows, day_first_assumed=bool(doubtful_date)
     )
-    audit = replace(audit, notes=_notes(audit, files, rows))
+    audit = replace(audit, notes=_notes(audit, files, rows, options))
     return Log.of(rows, audit, simulated=any(file.simulated for file in files))
 
 
@@ -91,7 +91,6 @@ def _respelled(rows: pd.DataFrame, ask: bool) -> pd.DataFrame:
                     "The same student": {"ignore_case": True},
                     "Different students": {"ignore_case": False},
                 },
-                students=pair,
             )
         marked = (rows[column].isin(variants) * Mark.RESPELLED.value).astype(np.int16)
         merged = text.renamed(rows[column].array, lambda name, to=variants: to.get(name, name))  # type: ignore[misc]
@@ -148,7 +147,9 @@ def _why_lost(audit: Audit) -> str:
     )
 
 
-def _notes(audit: Audit, files: list[Rows], rows: pd.DataFrame) -> tuple[str, ...]:
+def _notes(
+    audit: Audit, files: list[Rows], rows: pd.DataFrame, options: ReadOptions
+) -> tuple[str, ...]:
     empty = int((audit.fates == Fate.EMPTY).sum())
     numbered = "answer_id" in rows and pd.api.types.is_numeric_dtype(rows["answer_id"])
     order = ["timestamp"] * ("moment" in rows) + ["answer id"] * numbered + ["position in the file"]
@@ -161,6 +162,7 @@ def _notes(audit: Audit, files: list[Rows], rows: pd.DataFrame) -> tuple[str, ..
         "Dates were read day first. The order is the same either way.": audit.day_first_assumed,
         "No answer has a response time, so only knowledge tracing can run.": untimed,
         "No column names the problem, so times are ranked within each skill.": no_problems,
+        f"As asked, {quoted([options.correct_value])} means correct.": options.correct_value,
         f"Skipped {counted(empty, 'empty row')}.": empty > 0,
         **{note: True for file in files for note in file.notes},
     }

@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv, parquet
 
+from frtkt_core.errors import require
 from frtkt_core.files import Content, write_files
 from frtkt_core.logs.layouts import EXPORT_ID
 from frtkt_core.logs.log import Log
@@ -49,6 +50,10 @@ def csv_download(frame: pd.DataFrame) -> bytes:
 
 def table_content(frame: pd.DataFrame, path: Path) -> Content:
     """Parquet if the path says so, and otherwise CSV."""
+    require(
+        path.suffix.lower() not in (".xlsx", ".xls", ".ods", ".tsv", ".json", ".gz", ".zip"),
+        f"{path.name} would hold CSV under another format's name. End it in .csv or .parquet.",
+    )
     if path.suffix.lower() == ".parquet":
         return partial(parquet.write_table, pa.Table.from_pandas(frame, preserve_index=False))
     return partial(write_csv, frame)

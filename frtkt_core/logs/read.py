@@ -1,7 +1,7 @@
 """Reading a log from one source or several."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeAlias
 
@@ -49,6 +49,28 @@ def read_log(
     del files
     pa.default_memory_pool().release_unused()  # Arrow would keep several times the log's size
     return log
+
+
+def read_pair(
+    sources: Sources, test: Sources, options: ReadOptions, progress: Progress = silent
+) -> tuple[Log, Log]:
+    """A training log and a test log. A column named in `options` need be in only one of them."""
+    headers = [
+        outline(each, options).headers if options.columns else () for each in (sources, test)
+    ]
+
+    def own(source: Sources, mine: Sequence[str], other: Sequence[str]) -> Log:
+        def within(role: str, header: Sequence[str]) -> bool:
+            return any(positions(name, header) for name in options.names(role))
+
+        columns = {
+            role: names
+            for role, names in options.columns.items()
+            if within(role, mine) or not within(role, other)
+        }
+        return read_log(source, replace(options, columns=columns), progress)
+
+    return own(sources, *headers), own(test, *reversed(headers))
 
 
 def tables(sources: Sources, options: ReadOptions) -> Iterator[Table]:

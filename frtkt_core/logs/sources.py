@@ -47,7 +47,9 @@ def unpack(source: Source) -> Iterator[Content]:
         name, opener = source.name, partial(io.BytesIO, source.data)
     else:
         path = Path(source)
-        require(path.is_file(), f"There is no file at {path}. Check the path, and name a file.")
+        # Unlike `Path.is_file`, this does not raise on a name that is too long.
+        found = os.path.isfile(path)  # noqa: PTH113
+        require(found, f"There is no file at {path}. Check the path, and name a file.")
         name, opener = path.name, partial(path.open, "rb")
     try:
         file: Any

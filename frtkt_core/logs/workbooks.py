@@ -46,7 +46,8 @@ def workbook_table(content: Content, recognise: Recognise, sheet: str | None, fl
             "Save it again as .xlsx or CSV, without a password."
         ) from error
     tables = [_table(content, each, names, recognise) for each in sheets if each.height]
-    require(tables, f"{content.name} is empty. Add a header row, and data below it.")
+    what = f"The sheet {quoted([sheet])} of {content.name}" if sheet in names else content.name
+    require(tables, f"{what} is empty. Add a header row, and data below it.")
     most = max(recognise(table.header) for table in tables)
     best = [table for table in tables if recognise(table.header) == most]
     if len(best) > 1:

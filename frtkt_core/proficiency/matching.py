@@ -43,7 +43,6 @@ class Matching:
                 f"No student in {scores.name} is in the log. Its ids are such as "
                 f"{quoted(listed[:3]) or 'none'}, and the log's such as {quoted(logged[:3])}. "
                 + " ".join(["Choose the column that holds the log's ids (--scores-id).", *said]),
-                students=[*listed[:3], *logged[:3]],
             )
         return cls(
             row, logged[scored], logged[row.notna() & ~scored], not_in_file, not_in_log, said

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from frtkt_core.bkt import BktSettings
@@ -62,7 +63,10 @@ class ScoreStudy:
             across_years = triangle(matching.aligned(scores.later), quoted([scores.later.name]))
         if scores.similar.shape[1]:
             similar = matching.aligned(scores.similar)
+            for name in similar:
+                usable(similar[name], "each similar test")
             standard = (similar - similar.mean()) / similar.std()
+            standard *= np.where(similar.corrwith(actual) < 0, -1, 1)
             proxy = triangle(standard.mean(axis=1, skipna=False), "every similar test")
         if scores.items.shape[1]:
             items = matching.aligned(scores.items).dropna()

@@ -28,6 +28,7 @@ class Triangle:
     r_between: float
     students: int
     margin: float = 0.05
+    third_reversed: bool = False
 
     @property
     def t(self) -> float:
@@ -74,7 +75,7 @@ class Triangle:
             f"The correlation is {self.r_model:.3f} for the tutor and {self.r_test:.3f} for the "
             f"test: a difference of {self.difference:+.3f} (95% interval {low:+.3f} to "
             f"{high:+.3f}; {self.students:,} students)."
-        )
+        ) + " The two scales run opposite ways, so the signs are turned." * self.third_reversed
 
     @property
     def test_text(self) -> str:
@@ -92,7 +93,8 @@ class Triangle:
         """Over the students who have both scores. The third score enters no fit."""
         both = pd.concat([model.predicted, model.actual, third], axis=1).dropna()
         r = both.corr().fillna(0).to_numpy().tolist()
-        return cls(r[0][2], r[1][2], r[0][1], len(both), margin)
+        sign = -1 if r[0][2] + r[1][2] < 0 else 1  # as when one test gives ranks, and 1 is best
+        return cls(sign * r[0][2], sign * r[1][2], r[0][1], len(both), margin, sign < 0)
 
 
 @dataclass(frozen=True)

@@ -161,7 +161,6 @@ def _one_row_each(
                 f"{table.name} gives different scores in {quoted([table.header[index]])} to the "
                 f"same student: {quoted(clash)} (the first has {low[index][clash[0]]:g} and "
                 f"{high[index][clash[0]]:g}). Keep one score for each.",
-                students=clash,
             )
     if repeats := ids.notna().sum() - len(low):
         notes.append(f"{counted(repeats, 'row')} of scores repeated a student, who counts once.")

@@ -9,7 +9,7 @@ from frtkt_core.proficiency import ScoreStudy
 from frtkt_core.proficiency.measures import METRICS
 from frtkt_core.proficiency.models import MODELS, ScoreModel
 from frtkt_core.study import Comparison
-from frtkt_core.study.recipes import PAPER_MODELS, model_label
+from frtkt_core.study.recipes import model_label
 from frtkt_core.study.significance import p_text
 
 _VERDICTS = {"helps": "Helps", "no_clear_gain": "No clear gain", None: "The paper's test"}
@@ -72,7 +72,7 @@ def tests(rows: list[dict[str, object]]) -> pd.DataFrame:
     columns = {
         "model": ("Model", ""),
         "against": ("Against", ""),
-        "gain": ("Gain", ".4f"),
+        "gain": ("Gain", "z.4f"),
         "interval": ("95% interval", ""),
         "t": ("t", ".2f"),
         "p": ("p", ""),
@@ -93,7 +93,7 @@ def tried(rows: pd.DataFrame) -> pd.DataFrame:
         "settings": ("Settings", ""),
         "kt": ("KT RMSE", ".4f"),
         "combined": ("Combined RMSE", ".4f"),
-        "gain": ("Gain", ".4f"),
+        "gain": ("Gain", "z.4f"),
         "p": ("p", ""),
         "verdict": ("Verdict", ""),
     }
@@ -155,8 +155,9 @@ def at_a_glance(comparison: Comparison) -> pd.DataFrame:
     row = {
         **{
             f"{model_label(name)} RMSE": f"{comparison.models[name].rmse:.4f}"
-            for name in PAPER_MODELS[1:]
+            for name in ("frt", "combined")
         },
+        "Gain": f"{comparison.verdict.test.gain:z.4f}",
         "Paper's p": _p(comparison.paper_test.p),
         "Verdict's p": _p(comparison.verdict.p),
         "Verdict": _VERDICTS[comparison.verdict.name],
@@ -216,4 +217,4 @@ def _p(p: float) -> str:
 
 
 def _span(interval: tuple[float, float]) -> str:
-    return f"{interval[0]:.4f} to {interval[1]:.4f}"
+    return f"{interval[0]:z.4f} to {interval[1]:z.4f}"

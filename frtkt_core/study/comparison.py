@@ -23,7 +23,7 @@ EXPLORATORY = (
     "Exploratory: cuts picked after seeing results make p too hopeful. The nested search for the "
     "best cuts gives a fair figure."
 )
-NO_TIMES = "This log has no response times, so only knowledge tracing was tested."
+NO_TIMES = "With no response times to go on, only knowledge tracing was tested."
 
 
 @dataclass(frozen=True, eq=False)

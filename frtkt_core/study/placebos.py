@@ -38,7 +38,7 @@ class Placebo:
     @property
     def sentence(self) -> str:
         return (
-            f"Real times gain {self.gain:.4f}. Shuffled times did as well in {self.matched} of "
+            f"Real times gain {self.gain:z.4f}. Shuffled times did as well in {self.matched} of "
             f"{len(self.shuffled)} tries (p = {self.p:.2f})."
         )
 

@@ -37,7 +37,7 @@ class Verdict:
         """For 80% power at the effect seen or, if none was, at a small one. To two figures."""
         if self._wins_test:
             return None
-        effect = -self.test.d_z if self.test.d_z < 0 else SMALL_EFFECT
+        effect = -self.test.d_z if self._gain_seen else SMALL_EFFECT
         needed = math.ceil(((Z_95 + Z_POWER_80) / effect) ** 2 + Z_95**2 / 2)
         return round(needed, 2 - len(str(needed)))
 
@@ -52,14 +52,19 @@ class Verdict:
         test, (low, high) = self.test, self.test.interval
         size = (
             f"With time, the prediction error (RMSE) goes from {test.second.rmse:.4f} to "
-            f"{test.first.rmse:.4f}: a gain of {test.gain:.4f} "
-            f"(95% interval {low:.4f} to {high:.4f}; {p_text(self.p)} across students)."
+            f"{test.first.rmse:.4f}: a gain of {test.gain:z.4f} "
+            f"(95% interval {low:z.4f} to {high:z.4f}; {p_text(self.p)} across students)."
         )
         return f"{size} {self._outlook}".strip()
 
     @property
     def _wins_test(self) -> bool:
         return self.test.t < 0 and self.p < ALPHA
+
+    @property
+    def _gain_seen(self) -> bool:
+        """A handful of students says nothing about its size."""
+        return self.test.d_z < 0 and len(self.test.student_gains) >= 10
 
     @property
     def _outlook(self) -> str:
@@ -73,5 +78,9 @@ class Verdict:
                     "of both plain and recalibrated KT."
                 )
             )
-        effect = "a gain of the size seen" if self.test.d_z < 0 else "a small gain"
-        return f"It takes roughly {needed:,} students to show {effect}; this log has {students:,}."
+        effect = "a gain of the size seen" if self._gain_seen else "a small gain"
+        cost = "Any term that adds nothing costs a little. " * (self.p < ALPHA)
+        return (
+            cost
+            + f"It takes roughly {needed:,} students to show {effect}; this log has {students:,}."
+        )

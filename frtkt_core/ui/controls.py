@@ -27,7 +27,11 @@ def bound(
     /,
     **options: Any,
 ) -> None:
-    if key not in st.session_state or st.session_state[key] != value:
+    # A widget that the browser draws late, as in a popover, starts from its default unless that
+    # very run set it. Setting a slider on every run would fight the hand that is moving it.
+    if widget == st.slider:
+        options["value"] = value
+    if widget != st.slider or st.session_state.get(key, value) != value:
         st.session_state[key] = value
     widget(label, key=key, on_change=lambda: attempt(keep, st.session_state[key]), **options)
 
@@ -107,6 +111,9 @@ def uploader(
 
 
 def question(choices: dict[str, Any], key: str, take: Callable[[Any], object]) -> None:
+    if current().hide_names:
+        st.text("The choices may hold names. Turn off Hide names to answer.")
+        return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox(
             "Your answer", list(choices), index=None, key=f"{key} {list(choices)}", width=420

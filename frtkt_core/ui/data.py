@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from frtkt_core.logs import Log, ReadOptions, read_log
+from frtkt_core.logs.read import read_pair
 from frtkt_core.logs.sources import Source
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.saved import Setup
@@ -38,8 +39,10 @@ class Files:
 
     def read(self, progress: Progress = silent) -> "Data":
         """With no sources, the demo."""
+        if self.test:
+            return Data(self, *read_pair(self.sources, self.test, self.options, progress))
         log = read_log(self.sources, self.options, progress) if self.sources else demo().log
-        return Data(self, log, read_log(self.test, self.options, progress) if self.test else None)
+        return Data(self, log, None)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from frtkt_core.charts.style import CONFIG
-from frtkt_core.errors import InputError, Question
+from frtkt_core.errors import InputError, Question, unquoted
 from frtkt_core.logs.export import csv_download, labelled
 from frtkt_core.ui.terms import TERMS
 from frtkt_core.ui.visit import current
@@ -48,9 +48,11 @@ def title(line: str) -> None:
 
 def fault(error: InputError, *more: str) -> None:
     message = error.text if isinstance(error, Question) else str(error)
-    if current().hide_names:
-        message = current().aliases.message(message, error.students)
-    text(message, *more, kind="fault")
+    text(discreet(message), *more, kind="fault")
+
+
+def discreet(message: str) -> str:
+    return unquoted(message) if current().hide_names else message
 
 
 def table(frame: pd.DataFrame, one_line: bool = False) -> None:

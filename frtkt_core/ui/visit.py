@@ -11,6 +11,7 @@ import streamlit as st
 from frtkt_core.bkt import Parameters
 from frtkt_core.classroom import Aliases
 from frtkt_core.errors import InputError
+from frtkt_core.logs import ReadOptions
 from frtkt_core.logs.formats import AnySource
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.saved import Setup
@@ -25,13 +26,14 @@ R = TypeVar("R")
 
 class Visit:
     """`wanted` are files being read. If they fail, `trouble` says why, and `data` stays.
+    `next_options` came from a settings file, and wait for the log that they are meant for.
 
     `requested` marks the slow work that the visitor has asked for on this data. `pressed` and
     `parameters` are the made-up student and skill of the How it works page.
     """
 
     def __init__(self, data: Data, setup: Setup) -> None:
-        self.setup = setup
+        self.data, self.setup, self.next_options = data, setup, setup.reading
         self.jobs = Jobs()
         self.hide_names = False
         self.loaded_model: tuple[str, Model] | None = None
@@ -43,21 +45,24 @@ class Visit:
 
     def adopt(self, data: Data) -> None:
         self.jobs.drop()
+        before = self.data.files.sources
+        replaced = before and before[0] not in data.files.sources
         self.data, self.study = data, Study(data.log, data.test)
         self.wanted: Files | None = None
         self.trouble: InputError | None = None
         self.tried: dict[Settings, dict[str, Any]] = {}
         self.requested: set[Hashable] = set()
         self.aliases = Aliases([*data.log.students, *(data.test.students if data.test else ())])
+        self.set("reading", data.files.options)
         if data.is_demo:
             self.scores = demo().scores()
             self.set("scores", DEMO_SCORES)
-        else:
-            self.set("reading", data.files.options)
-            if isinstance(self.scores, pd.DataFrame):  # the demo's
-                self.scores = None
-            if self.setup.scores == DEMO_SCORES:
-                self.set("scores", ScoreSettings())
+            return
+        self.next_options = ReadOptions()
+        if isinstance(self.scores, pd.DataFrame) or replaced:  # the demo's, or another log's
+            self.scores = None
+        if self.setup.scores == DEMO_SCORES:
+            self.set("scores", ScoreSettings())
 
     def read(self, files: Files | None) -> None:
         self.jobs.drop("read")

@@ -76,10 +76,6 @@ def test_aliases_give_away_neither_a_name_nor_its_place_in_the_alphabet():
     hidden = aliases.table(pd.DataFrame({"student": pd.Categorical(names), "place": range(100)}))
     assert "Name" not in hidden.to_csv()
     assert abs(hidden["place"].corr(pd.Series(range(100)))) < 0.6
-    assert (
-        aliases.message('"Name 007", "New" and "A"', ["New"])
-        == '(name hidden), (name hidden) and "A"'
-    )
     assert hidden.set_index("place")["student"][7] == aliases.name("Name 007")
 
 

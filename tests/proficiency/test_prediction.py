@@ -54,6 +54,17 @@ def test_the_later_score_changes_no_prediction():
     assert first.across_years != second.across_years
 
 
+def test_a_test_on_which_low_is_good_gets_the_same_verdict():
+    plain, turned = (
+        predict_scores(MADE.log, scores, SETTINGS).across_years
+        for scores in (SCORES, SCORES.assign(grade8=40 - SCORES["grade8"]))
+    )
+    assert (turned.r_model, turned.r_test, turned.t) == pytest.approx(
+        (plain.r_model, plain.r_test, plain.t)
+    )
+    assert "opposite ways" in turned.detail
+
+
 def test_shuffled_scores_give_no_skill_and_no_verdict():
     shuffled = SCORES.assign(grade8=np.random.default_rng(0).permutation(SCORES["grade8"]))
     facts = predict_scores(MADE.log, shuffled, SETTINGS).to_dict()

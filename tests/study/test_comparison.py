@@ -8,7 +8,9 @@ import pytest
 from sklearn.metrics import log_loss, roc_auc_score, root_mean_squared_error
 
 from frtkt_core import InputError, Settings, Study, compare, fit_bkt, read_log
+from frtkt_core.bkt import trace_log
 from frtkt_core.bkt.forest import Trees
+from frtkt_core.evidence import TABLES
 from frtkt_core.logs import Log
 from tests import oracle
 from tests.support import changed, from_sequences, read, simulated, with_predictions
@@ -112,6 +114,28 @@ def test_a_test_log_is_predicted_from_the_training_log_alone():
     )
     assert result.fallbacks["unseen_skill"] == result.fallbacks["unseen_problem"] == 2
     assert result.fallbacks["all_pool"] == 2
+
+
+def test_a_test_log_without_times_gets_no_verdict():
+    result = compare(LOG, test=from_sequences([[0, 1, 1]] * 8))
+    assert result.verdict is None
+    assert "The test log has no response times" in result.unavailable["combined"]
+
+
+def test_time_is_all_that_a_table_adds_to_its_control():
+    settings = Settings(previous="skill", models=("frt_by_result",))
+    result = compare(LOG, settings)
+    fold = result.split.folds[0]
+    kt = trace_log(LOG, fold.bkt(settings.bkt).parameters).predicted
+    table, timeless = (
+        fold.table(TABLES["frt_by_result"], settings, merged)[1] for merged in (False, True)
+    )
+    control = oracle.least_squares([timeless, kt], LOG.correct, fold.train)
+    expected = oracle.least_squares([table - timeless, control], LOG.correct, fold.train)
+    for name, values in (("kt+frt_by_result_control", control), ("kt+frt_by_result", expected)):
+        assert result.models[name].predicted[fold.test] == pytest.approx(
+            values.clip(0, 1)[fold.test]
+        )
 
 
 def test_a_student_in_both_logs_is_not_trained_on():

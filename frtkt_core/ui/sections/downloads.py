@@ -80,6 +80,9 @@ def _take_model(visit: Visit, file: Upload) -> None:
 def _take_settings(visit: Visit, file: Upload) -> None:
     visit.setup = load_setup(file)
     files = visit.wanted or visit.data.files
-    if files.sources and files.options != visit.setup.reading:
-        visit.read(replace(files, options=visit.setup.reading))
-        visit.set("reading", visit.data.files.options)  # until the new reading succeeds
+    wanted, same = visit.setup.reading, files.sources and files.options == visit.setup.reading
+    visit.set("reading", visit.data.files.options)  # until a log has been read the new way
+    if not same:
+        visit.next_options = wanted
+    if files.sources and not same:
+        visit.read(replace(files, options=wanted))

@@ -26,8 +26,14 @@ def section(visit: Visit) -> None:
     if not files.sources:
         show.quiet("The demo comes from no file. Upload a log to see and change how it is read.")
         return
+    if visit.wanted and visit.hide_names:
+        show.quiet("These files' headers may hold names. Turn off Hide names to see them.")
+        return
     found = visit.result(
-        "outline", files, lambda _: outline(files.sources, files.options), "Opening the files"
+        "outline",
+        files,
+        lambda _: outline(files.sources + files.test, files.options),
+        "Opening the files",
     )
     inputs = () if visit.wanted else visit.data.log.audit.inputs
     used = {

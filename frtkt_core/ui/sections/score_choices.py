@@ -37,6 +37,8 @@ def upload(visit: Visit) -> None:
 
 def fault(visit: Visit, error: InputError) -> None:
     show.fault(error)
+    if visit.setup.scores.sheet:
+        controls.button("Choose another sheet", visit.set, "scores.sheet", None)
     if not isinstance(error, Question):
         return
 

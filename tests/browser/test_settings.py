@@ -1,0 +1,51 @@
+"""Settings hold for the data that they were made for, and change only when a user changes them."""
+
+import json
+
+from tests.support import CASES
+
+PLAIN = "student,skill,correct\n" + "a,S,1\nb,S,1\nb,S,1\nb,S,0\n"
+
+
+def settings(user):
+    file = user.go("Compare models").tab("Downloads").download("Settings")
+    return json.loads(file.read_text())["settings"]
+
+
+def test_opening_a_popover_after_a_rerun_changes_nothing(visitor):
+    user = visitor()
+    before = settings(user)
+    for page, tabs, popover in (
+        ("Test scores", ("Who matched", "Chosen metrics"), "Date, maximum and more"),
+        ("Class", ("By skill", "One student"), "Thresholds"),
+    ):
+        user.go(page).tab(tabs[0]).press(popover).page.keyboard.press("Escape")
+        assert not user.tab(tabs[1]).main.get_by_role("alert").count()
+    assert settings(user) == before
+
+
+def test_an_answer_about_one_log_is_not_applied_to_the_next(visitor, tmp_path):
+    (tmp_path / "plain.csv").write_text(PLAIN)
+    user = visitor("data").upload("Upload a log", tmp_path / "plain.csv").tab("Columns and options")
+    user.page.get_by_role("textbox", name="Value that means correct").fill("0")
+    user.press("Read again").sees("25.0% are right").tab("Study design").press("Close this log")
+    user.upload("Upload a log", tmp_path / "plain.csv").sees("75.0% are right")
+
+
+def test_loaded_settings_wait_for_their_own_log(visitor, tmp_path):
+    (tmp_path / "kid.csv").write_text(PLAIN.replace("student", "Kid"))
+    content = {"reading": {"columns": {"student": "Kid"}}, "study": {"folds": 2}}
+    (tmp_path / "s.json").write_text(
+        json.dumps({"format": "frtkt settings", "format_version": 1, "settings": content})
+    )
+    user = visitor("data").upload("Upload a log", CASES / "names.csv").tab("Save and load")
+    user.upload("Load settings", tmp_path / "s.json").sees("The next upload will be read with")
+    user.upload("Upload a log", tmp_path / "kid.csv").sees("4 answers by 2 students")
+    assert settings(user)["study"]["folds"] == 2
+
+
+def test_a_message_quotes_no_cell_while_names_are_hidden(visitor, tmp_path):
+    (tmp_path / "odd.csv").write_text("student,skill,correct\n1,S,Zelda\n2,S,Yuri\n")
+    user = visitor("data").flip("Hide names").upload("Upload a log", tmp_path / "odd.csv")
+    assert "Zelda" not in user.sees("(hidden)").page.content()
+    user.flip("Hide names").sees("Zelda")
