@@ -1,10 +1,11 @@
 """Gradient-boosted trees on KT, problem difficulty and the student's recent history."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from frtkt_core.arrays import Floats, Ints
 from frtkt_core.bkt.tracing import predict_log
-from frtkt_core.study.folds import Fold, deal
+from frtkt_core.study.folds import SIDE_BY_SIDE, Fold, deal
 from frtkt_core.study.history import histories
 from frtkt_core.study.settings import Settings
 
@@ -35,9 +36,13 @@ def predict_boosted(fold: Fold, settings: Settings, with_time: bool) -> tuple[Fl
         n_iter_no_change=30,
         random_state=settings.seed % 2**32,
     )
-    model.fit(features[learn], log.correct[learn], X_val=features[check], y_val=log.correct[check])
-    leaves = sum(trees[0].get_n_leaf_nodes() for trees in model._predictors)
-    return model.predict_proba(features[fold.test])[:, 1], leaves
+    # OpenMP's threads spin while they wait, which is many times slower on a busy machine.
+    with threadpool_limits(1 if len(log) <= SIDE_BY_SIDE else None, "openmp"):
+        model.fit(
+            features[learn], log.correct[learn], X_val=features[check], y_val=log.correct[check]
+        )
+        predicted = model.predict_proba(features[fold.test])[:, 1]
+    return predicted, sum(trees[0].get_n_leaf_nodes() for trees in model._predictors)
 
 
 def _features(fold: Fold, settings: Settings, part: Ints, with_time: bool) -> Floats:

@@ -11,6 +11,9 @@ from frtkt_core.logs import Log
 from frtkt_core.study.settings import Settings
 from frtkt_core.work import Memo, kept
 
+SIDE_BY_SIDE = 1_000_000
+"""With more answers, a slow base takes too much memory to fit to several folds at once."""
+
 KEPT_ANSWERS = 30_000_000
 """Roughly how many per-answer values a fold keeps of its earlier results."""
 

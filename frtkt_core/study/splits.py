@@ -11,7 +11,7 @@ from frtkt_core.errors import InputError, counted
 from frtkt_core.evidence import Pools
 from frtkt_core.logs import Log
 from frtkt_core.study.bases import BASES
-from frtkt_core.study.folds import Fold
+from frtkt_core.study.folds import SIDE_BY_SIDE, Fold
 from frtkt_core.study.metrics import Scored
 from frtkt_core.study.recipes import Recipe
 from frtkt_core.study.settings import Settings
@@ -122,9 +122,9 @@ class Split:
             )
             return predict(self.folds[number])
 
-        # The slow bases use every core by themselves, and much memory.
         numbers = range(len(self.folds))
-        parts = [one(number) for number in numbers] if recipe.slow else in_parallel(one, numbers)
+        in_turn = recipe.slow and len(self.log) > SIDE_BY_SIDE
+        parts = [one(number) for number in numbers] if in_turn else in_parallel(one, numbers)
         predicted, sizes = zip(*parts, strict=True)
         return Scored(self.tested, self.assemble(predicted), round(np.mean(sizes)))
 
