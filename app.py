@@ -19,6 +19,7 @@ PAGES = {
 
 
 def main() -> None:
+    st.set_page_config("frtkt", layout="wide", initial_sidebar_state=250)
     with IMPORTING:
         from frtkt_core.ui import frame  # slow, and the server can start without it
 

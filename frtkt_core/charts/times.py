@@ -16,7 +16,8 @@ _SECONDS = (0.01, 0.1, 0.3, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 3000, 10_0
 
 def table(cells: pd.DataFrame, fallback: float) -> go.Figure:
     """The paper's table, against the mean that it falls back on."""
-    colours = style.bin_colours(len(cells))
+    colours, crowded = style.bin_colours(len(cells)), len(cells) > 5
+    side = "center" if crowded else "right"
     cells = cells.assign(colour=colours, place=range(len(cells)))
     filled = cells[cells["answers"] > 0]
     dots = go.Scatter(
@@ -25,18 +26,19 @@ def table(cells: pd.DataFrame, fallback: float) -> go.Figure:
         error_y=style.whiskers(filled["value"], filled["low"], filled["high"]),
         mode="markers+text",
         marker={"size": 16, "color": filled["colour"].tolist()},
-        texttemplate="%{y:.1%}",
+        texttemplate="%{y:.0%}" if crowded else "%{y:.1%}",
         textposition=[
-            "top right" if value > fallback else "bottom right" for value in filled["value"]
+            f"{'top' if value > fallback else 'bottom'} {side}" for value in filled["value"]
         ],
         cliponaxis=False,
         hovertemplate="%{y:.4f}<extra></extra>",
     )
     axis = style.named_axis(cells["bin"])
     axis["ticktext"] = [
-        f"{name}<br>n = {count:,}"
+        f"{name.replace(' ', '<br>', 1) if crowded else name}<br>{'n = ' * (not crowded)}{count:,}"
         for name, count in zip(axis["ticktext"], cells["answers"], strict=True)
     ]
+    axis |= {"tickangle": 0, "tickfont_size": 10} if crowded else {}
     x = {**axis, "title": "Time on the previous answer", "range": [-0.5, len(cells) - 0.3]}
     return style.figure(
         [dots], x, style.share_axis("Next answer right"), 280, shapes=[style.rule("y", fallback)]

@@ -13,7 +13,7 @@ from frtkt_core.ui.visit import Visit, current
 
 
 def run(page: StreamlitPage) -> None:
-    st.set_page_config(f"{page.title} · frtkt", layout="wide", initial_sidebar_state=250)
+    st.set_page_config(f"{page.title} · frtkt")
     st.html(Path(__file__).with_name("style.css"))
     visit = current()
     with st.container(key="above"):
