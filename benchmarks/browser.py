@@ -37,25 +37,28 @@ def waited(user, action):
     return took
 
 
+def starting(chromium, folder):
+    start = time.perf_counter()
+    with server(folder=folder, env={"NUMBA_CACHE_DIR": str(folder / "kernels")}) as (url, _):
+        user = Visitor(chromium, url)
+        user.page.wait_for_selector(".js-plotly-plot .point")
+        took = time.perf_counter() - start
+        user.settle().context.close()
+    return took
+
+
 def run(_options, folder):
     if not CHROMIUM:
         return say("Skipped", "it needs Chromium")
     write_log(paper_sized(), folder / "log.parquet")
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=CHROMIUM)
-        for run_name in ("first run, which compiles", "later runs"):
-            start = time.perf_counter()
-            with server(folder=folder, env={"NUMBA_CACHE_DIR": str(folder / "kernels")}) as (
-                url,
-                _,
-            ):
-                user = Visitor(chromium, url)
-                user.page.wait_for_selector(".js-plotly-plot .point")
-                say(
-                    f"frtkt app to the first chart, {run_name}",
-                    f"{time.perf_counter() - start:.1f} s",
-                )
-                user.settle().context.close()
+        first, *later = (starting(chromium, folder) for _ in range(6))
+        say("frtkt app to the first chart, first run, which compiles", f"{first:.1f} s")
+        say(
+            "frtkt app to the first chart, later runs",
+            f"median {statistics.median(later):.1f} s, most {max(later):.1f} s",
+        )
         with server(folder / "log.parquet", folder=folder) as (url, _):
             user = Visitor(chromium, url).settle()
             for visit in ("first", "again"):
