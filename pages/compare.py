@@ -12,7 +12,12 @@ from frtkt_core.ui.visit import current
 
 visit = current()
 result = visit.comparison()
-visit.result("details", result, lambda _: result.with_details(), "Resampling students")
+table, gains = visit.result(
+    "paper",
+    result,
+    lambda _: (tables.models(result, PAPER_MODELS), charts.paper_gains(result)),
+    "Resampling students",
+)
 verdict = result.verdict
 
 show.finding(
@@ -28,7 +33,7 @@ if result.exploratory:
 
 left, right = st.columns(2, gap="large")
 with left:
-    show.table(tables.models(result, PAPER_MODELS)[["Model", "RMSE", "AUC", "Parameters"]])
+    show.table(table[["Model", "RMSE", "AUC", "Parameters"]])
     if result.timing:
         show.text(f"Combined = {result.timing.formula}")
     show.quiet(
@@ -36,9 +41,10 @@ with left:
         "earlier results. Each is tested on students it was not fitted to."
     )
 with right:
-    show.chart(charts.paper_gains(result), "gains")
+    show.chart(gains, "gains")
 if verdict:
-    show.table(tables.tests(result.tests[:2]).drop(columns="Holm p"))
+    tests = visit.result("tests", result, lambda _: result.tests[:2], "Testing")
+    show.table(tables.tests(tests).drop(columns="Holm p"))
     show.quiet(
         "Combining also rescales KT's predictions, which can win the paper's test without any help "
         "from time. So the verdict is against KT recalibrated in the same way."

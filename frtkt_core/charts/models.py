@@ -36,6 +36,7 @@ def _gains(table: pd.DataFrame, names: list[str], title: str) -> go.Figure:
         customdata=table[["gain_low", "gain_high"]].to_numpy().tolist(),
         hovertemplate="%{x:.5f} (%{customdata[0]:.5f} to %{customdata[1]:.5f})<extra></extra>",
         y=list(range(len(table))),
+        cliponaxis=False,
     )
     x = {"title": title, "rangemode": "tozero", "exponentformat": "none"}
     return style.figure(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
+import scipy
 from scipy.special import expit
 
 from frtkt_core.arrays import Floats
@@ -47,7 +47,7 @@ def fit_rasch(log: Log) -> Rasch:
         value = np.square(effects).sum() / (2 * PRIOR_SD**2) - np.log(chance).sum()
         return value, scale * (effects / PRIOR_SD**2 - totals(sign * (1 - chance)))
 
-    found = minimize(
+    found = scipy.optimize.minimize(
         loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options={"ftol": 1e-12}
     )
     effects = found.x * scale

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from frtkt_core.proficiency.models import ScoreModel
 from frtkt_core.study.metrics import Z_95
@@ -40,7 +40,7 @@ class Triangle:
 
     @property
     def p(self) -> float:
-        return float(2 * stats.t.sf(abs(self.t), self.students - 3))
+        return float(2 * scipy.stats.t.sf(abs(self.t), self.students - 3))
 
     @property
     def difference(self) -> float:
@@ -113,7 +113,7 @@ class SplitHalf:
         model, half = (
             ScoreModel(each, even, None).errors.abs() for each in (metrics, odd.to_frame())
         )
-        p = float(stats.ttest_rel(model, half).pvalue)
+        p = float(scipy.stats.ttest_rel(model, half).pvalue)
         return cls(model.mean() / maximum, half.mean() / maximum, p, len(even))
 
     @property

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy  # it loads scipy.stats, which is slow, only on first use
+from scipy.special import stdtr
 
 from frtkt_core.arrays import Floats
 from frtkt_core.study.metrics import Scored
@@ -61,11 +62,15 @@ class PairedTest:
 
     @kept
     def p(self) -> float:
-        return float(2 * stats.t.sf(abs(self.t), len(self.student_gains) - 1))
+        return float(2 * stdtr(len(self.student_gains) - 1, -abs(self.t)))
 
     @kept
     def wilcoxon_p(self) -> float:
-        return float(stats.wilcoxon(self.student_gains).pvalue) if self.student_gains.any() else 1.0
+        return (
+            float(scipy.stats.wilcoxon(self.student_gains).pvalue)
+            if self.student_gains.any()
+            else 1.0
+        )
 
     @property
     def interval(self) -> tuple[float, float]:
