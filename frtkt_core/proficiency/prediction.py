@@ -10,7 +10,7 @@ from frtkt_core.bkt import BktSettings
 from frtkt_core.errors import quoted
 from frtkt_core.logs import Log
 from frtkt_core.logs.formats import AnySource
-from frtkt_core.proficiency.matching import Matching, require_usable
+from frtkt_core.proficiency.matching import UNMATCHED, Matching, require_usable
 from frtkt_core.proficiency.measures import Measures
 from frtkt_core.proficiency.models import MODELS, ScoreModel
 from frtkt_core.proficiency.rivals import SplitHalf, Triangle
@@ -133,6 +133,7 @@ class ScoreStudy:
             "sentence": f"{self.headline} {self.detail}",
             "students": len(self.matching.matched),
             "matching": self.matching.counts(),
+            "unmatched": {name: list(getattr(self.matching, name)) for name in UNMATCHED},
             "simulated": self.simulated,
             "models": {name: model.to_dict() for name, model in self.models.items()},
             "across_years": self.across_years and self.across_years.to_dict(),

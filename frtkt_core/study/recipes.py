@@ -98,9 +98,8 @@ class Recipe:
         size = 0
         if self.table:
             cells, evidence = fold.table(TABLES[self.table], settings, merged=self.control)
-            size = cells.answers.size * (
-                len(fold.log.students) if TABLES[self.table].follows_students else 1
-            )
+            copies = len(fold.log.students) if TABLES[self.table].follows_students else 1
+            size = cells.answers.size * copies
         if self.base is None:
             return evidence[fold.test], size
         base, base_size = BASES[self.base].everywhere(fold, settings)
@@ -111,9 +110,8 @@ class Recipe:
             base = regress(timeless, base, fold.log.correct, fold.train).unclipped(timeless, base)
             evidence, size = evidence - timeless, size + 1
         formula = regress(evidence, base, fold.log.correct, fold.train)
-        return formula.apply(evidence[fold.test], base[fold.test]), size + base_size + 2 + bool(
-            self.table
-        )
+        size += base_size + 2 + bool(self.table)
+        return formula.apply(evidence[fold.test], base[fold.test]), size
 
 
 COMBINABLE = tuple(name for name in BASES if name != "mean")

@@ -26,8 +26,8 @@ R = TypeVar("R")
 
 class Visit:
     """`wanted` are files being read. If they fail, `trouble` says why, and `data` stays.
-    `next_options` came from a settings file, and wait for the log that they are meant for.
 
+    `next_options` came from a settings file, and wait for the log that they are meant for.
     `requested` marks the slow work that the visitor has asked for on this data. `pressed` and
     `parameters` are the made-up student and skill of the How it works page.
     """

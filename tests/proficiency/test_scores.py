@@ -42,7 +42,9 @@ def test_scores_as_people_save_them(text):
 
 def test_who_matched_is_reported_on_each_side():
     text = "student,grade8\n" + ROWS.replace("S01", "s01") + "S16,-999\nS17,X\nNew,30\n"
-    matching = predict_scores(LOG, *scores(text, missing=("-999", "x"))).matching
+    result = predict_scores(LOG, *scores(text, missing=("-999", "x")))
+    assert result.to_dict()["unmatched"]["not_in_log"] == ["New"]
+    matching = result.matching
     assert matching.counts() == {
         "matched": 15,
         "without_score": 2,
