@@ -79,7 +79,7 @@ def metrics(study: ScoreStudy) -> None:
         list(MODELS),
         "score_model",
         index=3,
-        format_func=lambda each: MODELS[each][0],
+        format_func={name: label for name, (label, _) in MODELS.items()}.get,
         width=300,
     )
     model = study.models[name]

@@ -1,19 +1,28 @@
 """Widgets whose values live in the visit, and so survive a change of page."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from frtkt_core.errors import InputError
 from frtkt_core.logs import Upload
+from frtkt_core.ui import leaving
 from frtkt_core.ui.visit import current
 
 
-def attempt(action: Callable[..., object], *arguments: Any) -> None:
-    """For a callback. A refused change is explained, and the control goes back."""
+def _callback(name: str, action: Callable[[], object]) -> Callable[[], None]:
+    """Streamlit never forgets a callback, so the visit keeps the action, and any log in it."""
+    current().actions[name] = action
+    return partial(_act, name)
+
+
+def _act(name: str) -> None:
+    """A refused change is explained, and the control goes back."""
     try:
-        action(*arguments)
+        if action := current().actions.get(name):
+            action()
     except InputError as error:
         current().refusal = error
 
@@ -33,7 +42,7 @@ def bound(
         options["value"] = value
     if widget != st.slider or st.session_state.get(key, value) != value:
         st.session_state[key] = value
-    widget(label, key=key, on_change=lambda: attempt(keep, st.session_state[key]), **options)
+    widget(label, key=key, on_change=_callback(key, lambda: keep(st.session_state[key])), **options)
 
 
 def setting(widget: Callable[..., Any], label: str, path: str, **options: Any) -> None:
@@ -55,7 +64,8 @@ def switch(label: str, path: str, names: dict[Any, str], **options: Any) -> None
 
 
 def button(label: str, action: Callable[..., object], *arguments: Any, **options: Any) -> None:
-    st.button(label, on_click=attempt, args=(action, *arguments), **options)
+    pressed = _callback(options.get("key", label), partial(action, *arguments))
+    st.button(label, on_click=pressed, **options)
 
 
 def choice(label: str, options: Sequence[Any], key: str, **more: Any) -> Any:
@@ -102,12 +112,14 @@ def uploader(
     def arrived() -> None:
         if files := st.session_state[name]:
             st.session_state[f"{key} count"] += 1
-            attempt(
-                take,
-                *(Upload(each.name, each.getvalue()) for each in (files if several else [files])),
-            )
+            files = files if several else [files]
+            for each in files:
+                leaving.forget_upload(each.file_id)
+            take(*(Upload(each.name, each.getvalue()) for each in files))
 
-    st.file_uploader(label, key=name, accept_multiple_files=several, on_change=arrived, **options)
+    st.file_uploader(
+        label, key=name, accept_multiple_files=several, on_change=_callback(key, arrived), **options
+    )
 
 
 def question(choices: dict[str, Any], key: str, take: Callable[[Any], object]) -> None:

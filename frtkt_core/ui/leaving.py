@@ -1,4 +1,4 @@
-"""Dropping a visitor's data once they have left.
+"""Dropping a visitor's data once they have replaced it or left.
 
 Streamlit keeps a closed tab's session until some other session happens to end.
 """
@@ -22,6 +22,12 @@ _visits: dict[str, tuple[Callable[[], None], float]] = {}
 def watch(stop_work: Callable[[], None]) -> None:
     if context := get_script_run_ctx():
         _visits[context.session_id] = stop_work, time.monotonic()
+
+
+def forget_upload(file_id: str) -> None:
+    """Streamlit keeps an upload for the whole session, even when its widget is gone."""
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_file(context.session_id, file_id)  # type: ignore[attr-defined]
 
 
 async def sweep() -> None:

@@ -50,6 +50,7 @@ class Visit:
         self.data, self.study = data, Study(data.log, data.test)
         self.wanted: Files | None = None
         self.trouble: InputError | None = None
+        self.actions: dict[str, Callable[[], object]] = {}
         self.tried: dict[Settings, dict[str, Any]] = {}
         self.requested: set[Hashable] = set()
         self.aliases = Aliases([*data.log.students, *(data.test.students if data.test else ())])
