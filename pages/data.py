@@ -51,7 +51,7 @@ if visit.wanted and visit.trouble:
         controls.question(
             dict(visit.trouble.choices),
             "log_answer",
-            lambda choice: visit.read(replace(wanted, options=wanted.options.answered(choice))),
+            lambda choice: visit.read(wanted.answered(choice)),
         )
     controls.button("Dismiss", visit.read, None)
 

@@ -24,8 +24,10 @@ visit = current()
 log, source, settings, bkt = visit.data.log, visit.scores, visit.setup.scores, visit.settings.bkt
 
 
-def fitted(source: AnySource) -> ScoreStudy:
-    scores = read_scores(source, settings)
+def fitted(source: AnySource, sha256: str) -> ScoreStudy:
+    scores = visit.result(
+        "sheet", (sha256, settings), lambda _: read_scores(source, settings), "Reading the scores"
+    )
     measures = visit.result(
         "measures",
         (settings.until, bkt),
@@ -34,7 +36,7 @@ def fitted(source: AnySource) -> ScoreStudy:
     )
     return visit.result(
         "scores",
-        (measures, scores.sha256, settings),
+        (measures, scores),
         lambda _: ScoreStudy.of(measures, scores, settings),
         "Leaving each student out",
     )
@@ -126,8 +128,9 @@ try:
     with choices:
         with st.popover("Scores file"):
             score_choices.upload(visit)
-        score_choices.columns(visit, open_scores(source, settings))
-    study = fitted(source) if settings.test else None
+        table = open_scores(source, settings)
+        score_choices.columns(visit, table)
+    study = fitted(source, table.sha256) if settings.test else None
 except InputError as error:
     with top:
         show.finding(QUESTION, "These scores cannot be used yet.")

@@ -67,8 +67,7 @@ class Classroom:
         table = grouped.agg(
             answers=("correct", "size"), mastery=("mastery_after", "last")
         ).reset_index()
-        skills = table["skill"].cat.categories.tolist()
-        rows = np.array([self.model.skills.get(name, self.model.pooled).row() for name in skills])
+        rows = self.model.parameters(table["skill"].cat.categories)
         _, _, guess, slip, _ = rows[table["skill"].cat.codes].T
         band = 1 + np.searchsorted(
             [self.settings.nearly, self.settings.mastered], table["mastery"], "right"

@@ -89,8 +89,8 @@ def compare(
     result = study.compare(setup.study, progress())
     if out:
         frames = {
-            "skills.csv": labelled(study.bkt(setup.study).summary(), result.log),
-            "models.csv": labelled(result.summary(), result.log),
+            "skills.csv": labelled(study.bkt(setup.study).summary(), result.log.simulated),
+            "models.csv": labelled(result.summary(), result.log.simulated),
             "predictions.csv": result.predictions(),
         }
         files = {
@@ -124,7 +124,7 @@ def tune(
     result = frtkt.tune(study, setup.study, progress())
     shuffled = frtkt.placebo(study, setup.study, progress()) if placebo else None
     if out:
-        surface = labelled(error_surface(study, setup.study), study.log)
+        surface = labelled(error_surface(study, setup.study), study.log.simulated)
         write([(out, table_content(surface, out))])
     printing.tuning(result, shuffled, json)
 

@@ -28,8 +28,8 @@ def audit(log: Log, json: bool) -> None:
     for each in log.audit.inputs:
         roles = ", ".join(f"{role} = {quoted(names)}" for role, names in each.columns.items())
         say(f"{each.description}. Columns: {roles}.")
-    show(tables.audit(log.audit.exclusions()).rename(columns={"Reason": "Merged or excluded"}))
-    show(tables.audit(log.audit.reinterpretations()).rename(columns={"Reason": "Kept, but"}))
+    show(tables.audit(log.audit.exclusions(), "Merged or excluded"))
+    show(tables.audit(log.audit.reinterpretations(), "Kept, but"))
     return say(*log.audit.notes)
 
 

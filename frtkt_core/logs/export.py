@@ -59,14 +59,14 @@ def table_content(frame: pd.DataFrame, path: Path) -> Content:
     return partial(write_csv, frame)
 
 
-def labelled(frame: pd.DataFrame, log: Log) -> pd.DataFrame:
-    """A table drawn from a simulated log says so, wherever it is taken."""
-    return frame.assign(simulated=True) if log.simulated else frame
+def labelled(frame: pd.DataFrame, simulated: bool) -> pd.DataFrame:
+    """A table drawn from simulated data says so, wherever it is taken."""
+    return frame.assign(simulated=True) if simulated else frame
 
 
 def clean_table(log: Log) -> pd.DataFrame:
     """The log as a table that reads back as the same log."""
-    return labelled(log.answers.assign(**{EXPORT_ID: np.arange(1, len(log) + 1)}), log)
+    return labelled(log.answers.assign(**{EXPORT_ID: np.arange(1, len(log) + 1)}), log.simulated)
 
 
 def write_log(log: Log, path: str | Path, inputs: Iterable[Path] = ()) -> None:

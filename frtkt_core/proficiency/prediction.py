@@ -9,6 +9,7 @@ import pandas as pd
 from frtkt_core.bkt import BktSettings
 from frtkt_core.errors import quoted
 from frtkt_core.logs import Log
+from frtkt_core.logs.export import labelled
 from frtkt_core.logs.formats import AnySource
 from frtkt_core.proficiency.matching import UNMATCHED, Matching, require_usable
 from frtkt_core.proficiency.measures import Measures
@@ -126,7 +127,7 @@ class ScoreStudy:
         table = pd.concat(
             [mixed.actual.rename("actual"), mixed.intervals(), self.measures.rasch.students], axis=1
         )
-        return table.reset_index().assign(**{"simulated": True} if self.simulated else {})
+        return labelled(table.reset_index(), self.simulated)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -27,7 +27,6 @@ class Scores:
     items: pd.DataFrame
     similar: pd.DataFrame
     name: str
-    sha256: str
     simulated: bool
     notes: tuple[str, ...]
 
@@ -102,7 +101,6 @@ def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
         frame[items],
         frame[similar],
         table.name,
-        table.sha256,
         table.simulated,
         tuple(notes),
     )

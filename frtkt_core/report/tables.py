@@ -107,9 +107,9 @@ def fallbacks(comparison: Comparison) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["When held out", "Answers"])
 
 
-def audit(tally: pd.DataFrame) -> pd.DataFrame:
+def audit(tally: pd.DataFrame, title: str = "Reason") -> pd.DataFrame:
     return worded(
-        tally, {"reason": ("Reason", ""), "rows": ("Rows", ","), "examples": ("Example rows", "")}
+        tally, {"reason": (title, ""), "rows": ("Rows", ","), "examples": ("Example rows", "")}
     )
 
 

@@ -169,7 +169,9 @@ class Comparison:
     def predictions(self) -> pd.DataFrame:
         answers = self.log.answers[["student", "skill", "problem", "correct", "response_time"]]
         predicted = {name: scored.predicted for name, scored in self.models.items()}
-        return labelled(answers.assign(fold=self.split.fold_numbers(), **predicted), self.log)
+        return labelled(
+            answers.assign(fold=self.split.fold_numbers(), **predicted), self.log.simulated
+        )
 
     def with_details(self) -> Self:
         """Work out the figures that are otherwise left until they are asked for."""

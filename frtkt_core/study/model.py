@@ -10,6 +10,7 @@ from frtkt_core.bkt import Parameters, trace_log
 from frtkt_core.errors import counted, quoted, require
 from frtkt_core.evidence import TABLES, CutPoints
 from frtkt_core.logs import Log
+from frtkt_core.logs.export import labelled
 from frtkt_core.study.bases import BASES
 from frtkt_core.study.folds import Fold
 from frtkt_core.study.regression import Formula, regress
@@ -68,8 +69,8 @@ class Model:
                 "Its table is not of probabilities.",
             )
 
-    def parameters(self, log: Log) -> Floats:
-        return np.array([self.skills.get(name, self.pooled).row() for name in log.skills.tolist()])
+    def parameters(self, skills: pd.Index) -> Floats:
+        return np.array([self.skills.get(name, self.pooled).row() for name in skills.tolist()])
 
     def unseen_skills(self, log: Log) -> list[str]:
         return [name for name in log.skills.tolist() if name not in self.skills]
@@ -81,7 +82,7 @@ class Model:
 
     def predict(self, log: Log) -> pd.DataFrame:
         """A row an answer. `time_bin` is its own, from 0; the predictions came before it."""
-        traced = trace_log(log, self.parameters(log))
+        traced = trace_log(log, self.parameters(log.skills))
         frt = combined = np.full(len(log), np.nan)
         bins = pd.Series(pd.NA, log.answers.index, "Int8")
         if self.cut_seconds and self.timing:
@@ -99,7 +100,7 @@ class Model:
             kt=traced.predicted,
             combined=combined,
         )
-        return table.assign(simulated=True) if self.simulated or log.simulated else table
+        return labelled(table, self.simulated or log.simulated)
 
     @classmethod
     def of(cls, fold: Fold, settings: Settings) -> "Model":

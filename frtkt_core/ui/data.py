@@ -1,7 +1,9 @@
 """The logs that a visitor is looking at, and where they came from."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import Any, Self
 
 from frtkt_core.logs import Log, ReadOptions, read_log
 from frtkt_core.logs.read import read_pair
@@ -36,6 +38,9 @@ class Files:
     test: tuple[Source, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)
     number: int = field(default_factory=count().__next__, init=False)
+
+    def answered(self, choice: Mapping[str, Any]) -> Self:
+        return replace(self, options=self.options.answered(choice))
 
     def read(self, progress: Progress = silent) -> "Data":
         """With no sources, the demo."""

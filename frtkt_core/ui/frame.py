@@ -16,7 +16,7 @@ def run(page: StreamlitPage) -> None:
     st.set_page_config(f"{page.title} · frtkt")
     st.html(Path(__file__).with_name("style.css"))
     visit = current()
-    with st.container(key="above"):
+    with st.container():
         _finish_reading(visit)
         if visit.refusal:
             show.fault(visit.refusal)

@@ -107,12 +107,12 @@ def download(
 ) -> None:
     """The file is made only on a click. A table obeys the switch that hides names."""
     visit = current()
-    log = visit.data.log
+    simulated = visit.data.log.simulated
 
     def content() -> str | bytes:
         made = make()
         return (
-            csv_download(labelled(visit.named(made), log))
+            csv_download(labelled(visit.named(made), simulated))
             if isinstance(made, pd.DataFrame)
             else made
         )

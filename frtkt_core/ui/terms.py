@@ -35,7 +35,6 @@ TERMS = {
     "R²": "The share of the variation in scores that is predicted. At 0 or below there is none.",
     "BIC": "Fit, less a charge for each metric. Lower is better, and a gap of 10 is reliable.",
     "Proficiency": "The Rasch estimate of ability, which allows for how hard the problems were.",
-    "Difficulty": "The Rasch estimate. A student of this proficiency is right half of the time.",
     "Standard error": "How far the estimate may be off. It falls with more answers.",
 }
 TERMS |= {f"{name} RMSE": TERMS["RMSE"] for name in ("FRT", "KT", "Combined")}

@@ -37,6 +37,7 @@ def test_assistments_2009_orders_by_order_id_and_falls_back_on_the_skill_id():
         ""
         ""
         ""
+        ""
         "order_id,user_id,problem_id,original,correct,attempt_count,ms_first_response,skill_id,skill_name,answer_id\n"
         "20,1,7,1,0,2,4000,5,,9\n10,1,7,1,0,1,2500,4,Café,9\n".encode("cp1252")
     )
@@ -46,6 +47,7 @@ def test_assistments_2009_orders_by_order_id_and_falls_back_on_the_skill_id():
 
 def test_assistments_2012_has_line_breaks_in_cells_and_partial_credit():
     log = read(
+        ""
         ""
         ""
         ""
@@ -77,6 +79,7 @@ def test_assistments_2012_has_line_breaks_in_cells_and_partial_credit():
 
 def test_assistments_2017_has_a_row_per_attempt():
     log = read(
+        ""
         ""
         ""
         ""

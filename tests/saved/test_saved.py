@@ -43,6 +43,7 @@ def test_a_model_of_each_format_predicts_the_worked_values(version):
         ""
         ""
         ""
+        ""
         "student,skill,problem,correct,rt\na,Ratios,p1,1,2\na,Ratios,p2,0,50\na,Ratios,p1,1,\na,New,p3,1,9\n"
     )
     rows = load_model(HERE / f"model-{version}.json").predict(log)

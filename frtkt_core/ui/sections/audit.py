@@ -21,13 +21,11 @@ def section(visit: Visit) -> None:
 
     show.text(*(each.description for each in audit.inputs))
     if audit.excluded:
-        show.table(
-            tables.audit(audit.exclusions()).rename(columns={"Reason": "Merged or excluded"})
-        )
+        show.table(tables.audit(audit.exclusions(), "Merged or excluded"))
         show.download("Rows left out", "excluded.csv", excluded)
     else:
         show.text("Every row became an answer.")
-    show.table(tables.audit(audit.reinterpretations()).rename(columns={"Reason": "Kept, but"}))
+    show.table(tables.audit(audit.reinterpretations(), "Kept, but"))
     show.quiet(*audit.notes)
     if test := visit.data.test:
         show.title(f"Test log: {test.sentence}")

@@ -1,6 +1,5 @@
 """How the files are read: columns and options."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -84,9 +83,7 @@ def section(visit: Visit) -> None:
         changes = _more_options(files)
         if st.form_submit_button("Read again", type="primary"):
             columns = {role: tuple(names) for role, names in chosen.items() if names != used[role]}
-            visit.read(
-                replace(files, options=files.options.answered({**changes, "columns": columns}))
-            )
+            visit.read(files.answered({**changes, "columns": columns}))
             st.rerun()
 
 
@@ -94,7 +91,7 @@ def _option(
     visit: Visit, files: Files, widget: Any, label: str, name: str, now: object, **more: Any
 ) -> None:
     def keep(value: object) -> None:
-        visit.read(replace(files, options=files.options.answered({name: value})))
+        visit.read(files.answered({name: value}))
 
     controls.bound(widget, label, name, now, keep, **more)
 

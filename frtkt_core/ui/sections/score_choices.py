@@ -44,7 +44,7 @@ def fault(visit: Visit, error: InputError) -> None:
 
     def take(choice: dict[str, Any]) -> None:
         if "day_first" in choice:  # about the log
-            visit.read(replace(visit.data.files, options=visit.data.files.options.answered(choice)))
+            visit.read(visit.data.files.answered(choice))
         else:
             visit.set("scores", replace(visit.setup.scores, **choice))
 
