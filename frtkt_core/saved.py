@@ -13,7 +13,7 @@ from frtkt_core.classroom import ClassSettings
 from frtkt_core.errors import InputError, require
 from frtkt_core.files import to_json, write_files
 from frtkt_core.logs import ReadOptions, Upload
-from frtkt_core.logs.sources import Source
+from frtkt_core.logs.formats.sources import Source
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.study import Model, Settings
 from frtkt_core.study.recipes import with_controls

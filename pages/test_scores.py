@@ -7,7 +7,7 @@ import streamlit as st
 from frtkt_core.charts import scores as charts
 from frtkt_core.errors import InputError
 from frtkt_core.logs.export import csv_download
-from frtkt_core.logs.formats import AnySource
+from frtkt_core.logs.formats.opening import AnySource
 from frtkt_core.proficiency import Measures, ScoreStudy
 from frtkt_core.proficiency.models import MODELS
 from frtkt_core.proficiency.prediction import RECONSTRUCTION

@@ -1,9 +1,9 @@
 """Files to a `Log`, with every row accounted for."""
 
 from frtkt_core.logs.export import write_log
+from frtkt_core.logs.formats.sources import Upload
 from frtkt_core.logs.log import Log
 from frtkt_core.logs.options import ReadOptions
 from frtkt_core.logs.read import read_log
-from frtkt_core.logs.sources import Upload
 
 __all__ = ["Log", "ReadOptions", "Upload", "read_log", "write_log"]

@@ -15,9 +15,9 @@ from pyarrow import csv, parquet
 
 from frtkt_core.errors import require
 from frtkt_core.files import Content, write_files
-from frtkt_core.logs.layouts import EXPORT_ID
+from frtkt_core.logs.cells.names import renamed
+from frtkt_core.logs.columns.layouts import EXPORT_ID
 from frtkt_core.logs.log import Log
-from frtkt_core.logs.names import renamed
 
 _FORMULA = re.compile(r"(?!-?[\d.]+\Z)['\s]*[-=+@]")
 

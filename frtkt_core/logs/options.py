@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from frtkt_core.errors import quoted, require
-from frtkt_core.logs.roles import ROLES
+from frtkt_core.logs.columns.roles import ROLES
 
 
 @dataclass(frozen=True)

@@ -10,16 +10,22 @@ import pandas as pd
 import pyarrow as pa
 
 from frtkt_core.errors import InputError, Question, quoted, require
-from frtkt_core.logs import limits
 from frtkt_core.logs.audit import WHY_EXCLUDED, Audit
-from frtkt_core.logs.cleaning import clean
-from frtkt_core.logs.formats import AnySource, open_tables
+from frtkt_core.logs.cleaning.steps import clean
+from frtkt_core.logs.columns.mapping import (
+    kc_models,
+    map_columns,
+    positions,
+    require_roles,
+    roles_named,
+)
+from frtkt_core.logs.columns.roles import ROLES
+from frtkt_core.logs.formats import limits
+from frtkt_core.logs.formats.opening import AnySource, open_tables
+from frtkt_core.logs.formats.table import Table
 from frtkt_core.logs.log import Log
-from frtkt_core.logs.mapping import kc_models, map_columns, positions, require_roles, roles_named
 from frtkt_core.logs.options import ReadOptions
-from frtkt_core.logs.roles import ROLES
 from frtkt_core.logs.rows import Rows, read_rows
-from frtkt_core.logs.table import Table
 from frtkt_core.work import Progress, silent
 
 Sources: TypeAlias = AnySource | Sequence[AnySource]

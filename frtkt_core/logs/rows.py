@@ -9,18 +9,18 @@ import pyarrow.compute as pc
 
 from frtkt_core.arrays import Floats, Ints, Mask
 from frtkt_core.errors import InputError, quoted
-from frtkt_core.logs import names as text
 from frtkt_core.logs.audit import Fate, Input, Mark
-from frtkt_core.logs.dates import Moments, moments
+from frtkt_core.logs.cells import names as text
+from frtkt_core.logs.cells.dates import Moments, moments
+from frtkt_core.logs.cells.numbers import Column, durations, numbers
+from frtkt_core.logs.cells.results import credit
+from frtkt_core.logs.columns.layouts import EXPORT, Layout
+from frtkt_core.logs.columns.mapping import Mapping
+from frtkt_core.logs.columns.roles import ROLES, SECONDS_IN, plain, unit_of
 from frtkt_core.logs.export import unguarded
-from frtkt_core.logs.layouts import EXPORT, Layout
+from frtkt_core.logs.formats.table import Table
 from frtkt_core.logs.log import COUNTS, no_names
-from frtkt_core.logs.mapping import Mapping
 from frtkt_core.logs.options import ReadOptions
-from frtkt_core.logs.quantities import Column, durations, numbers
-from frtkt_core.logs.results import credit
-from frtkt_core.logs.roles import ROLES, SECONDS_IN, plain, unit_of
-from frtkt_core.logs.table import Table
 
 LONGEST_SECONDS = 1e12
 

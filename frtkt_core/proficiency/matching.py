@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from frtkt_core.errors import InputError, counted, quoted, require
-from frtkt_core.logs.names import loosely
+from frtkt_core.logs.cells.names import loosely
 from frtkt_core.proficiency.scores import Scores
 
 FEWEST_STUDENTS = 10

@@ -13,7 +13,7 @@ from frtkt_core.bkt import BktSettings, fit_bkt, trace_log
 from frtkt_core.errors import counted, require
 from frtkt_core.evidence import DEFAULT_CUTS, Pools
 from frtkt_core.logs import Log
-from frtkt_core.logs.ordering import day_or_month
+from frtkt_core.logs.cleaning.ordering import day_or_month
 from frtkt_core.proficiency.rasch import Rasch, fit_rasch
 from frtkt_core.work import Progress, silent
 

@@ -10,7 +10,7 @@ from frtkt_core.bkt import BktSettings
 from frtkt_core.errors import quoted
 from frtkt_core.logs import Log
 from frtkt_core.logs.export import labelled
-from frtkt_core.logs.formats import AnySource
+from frtkt_core.logs.formats.opening import AnySource
 from frtkt_core.proficiency.matching import UNMATCHED, Matching, require_usable
 from frtkt_core.proficiency.measures import Measures
 from frtkt_core.proficiency.models import MODELS, ScoreModel

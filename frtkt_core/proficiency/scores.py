@@ -9,12 +9,12 @@ import pandas as pd
 
 from frtkt_core.arrays import Floats
 from frtkt_core.errors import InputError, counted, quoted, require
-from frtkt_core.logs import names as text
-from frtkt_core.logs.formats import AnySource, open_tables
-from frtkt_core.logs.mapping import positions
-from frtkt_core.logs.quantities import MISSING, Column, parse
-from frtkt_core.logs.roles import candidates, plain
-from frtkt_core.logs.table import Table
+from frtkt_core.logs.cells import names as text
+from frtkt_core.logs.cells.numbers import MISSING, Column, parse
+from frtkt_core.logs.columns.mapping import positions
+from frtkt_core.logs.columns.roles import candidates, plain
+from frtkt_core.logs.formats.opening import AnySource, open_tables
+from frtkt_core.logs.formats.table import Table
 from frtkt_core.proficiency.settings import ScoreSettings
 
 

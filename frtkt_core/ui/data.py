@@ -6,8 +6,8 @@ from itertools import count
 from typing import Any, Self
 
 from frtkt_core.logs import Log, ReadOptions, read_log
+from frtkt_core.logs.formats.sources import Source
 from frtkt_core.logs.read import read_pair
-from frtkt_core.logs.sources import Source
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.saved import Setup
 from frtkt_core.simulate import Simulated, simulate_log

@@ -12,7 +12,7 @@ from frtkt_core.bkt import Parameters
 from frtkt_core.classroom import Aliases
 from frtkt_core.errors import InputError
 from frtkt_core.logs import ReadOptions
-from frtkt_core.logs.formats import AnySource
+from frtkt_core.logs.formats.opening import AnySource
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.saved import Setup
 from frtkt_core.study import Comparison, Model, Settings, Study, fit_model

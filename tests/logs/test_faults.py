@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from frtkt_core import InputError, Question, read_log
-from frtkt_core.logs import limits
+from frtkt_core.logs.formats import limits
 from tests.support import read
 
 HEADER = "student,skill,correct\n"

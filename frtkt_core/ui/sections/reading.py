@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
+from frtkt_core.logs.columns.roles import REQUIRED, ROLES
 from frtkt_core.logs.read import outline
-from frtkt_core.logs.roles import REQUIRED, ROLES
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.data import Files
 from frtkt_core.ui.visit import Visit

@@ -7,7 +7,7 @@ import streamlit as st
 
 from frtkt_core.errors import InputError, Question
 from frtkt_core.logs import Upload
-from frtkt_core.logs.table import Table
+from frtkt_core.logs.formats.table import Table
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.proficiency.scores import columns_named, open_scores, student_columns
 from frtkt_core.ui import controls, show

@@ -8,11 +8,11 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from frtkt_core.errors import InputError
-from frtkt_core.logs import limits
-from frtkt_core.logs.delimited import delimited_table
-from frtkt_core.logs.sources import Content, Source, unpack
-from frtkt_core.logs.table import SAMPLE_ROWS, Cells, Recognise, Table
-from frtkt_core.logs.workbooks import workbook_table
+from frtkt_core.logs.formats import limits
+from frtkt_core.logs.formats.delimited import delimited_table
+from frtkt_core.logs.formats.sources import Content, Source, unpack
+from frtkt_core.logs.formats.table import SAMPLE_ROWS, Cells, Recognise, Table
+from frtkt_core.logs.formats.workbooks import workbook_table
 
 AnySource: TypeAlias = Source | pd.DataFrame
 

@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from frtkt_core.errors import InputError
-from frtkt_core.logs import limits
-from frtkt_core.logs.sources import Content
-from frtkt_core.logs.table import (
+from frtkt_core.logs.formats import limits
+from frtkt_core.logs.formats.sources import Content
+from frtkt_core.logs.formats.table import (
     HEADER_SEARCH_ROWS,
     SAMPLE_ROWS,
     Cells,

@@ -12,7 +12,7 @@ Beside the public roles, a layout may name these parts:
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from frtkt_core.logs.roles import ROLES, plain
+from frtkt_core.logs.columns.roles import ROLES, plain
 
 PART_OF = {
     "skill_id": "skill",

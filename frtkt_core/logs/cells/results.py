@@ -5,8 +5,8 @@ import pandas as pd
 
 from frtkt_core.arrays import Floats, Mask
 from frtkt_core.errors import Question, quoted
-from frtkt_core.logs.names import distinct, folded
-from frtkt_core.logs.quantities import MISSING, Column, parse
+from frtkt_core.logs.cells.names import distinct, folded
+from frtkt_core.logs.cells.numbers import MISSING, Column, parse
 
 RIGHT = ("true", "t", "yes", "y", "correct", "right", "wahr", "vrai", "verdadero")
 WRONG = ("false", "f", "no", "n", "incorrect", "wrong", "hint", "falsch", "faux", "falso")

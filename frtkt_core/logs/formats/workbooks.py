@@ -12,9 +12,9 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from frtkt_core.errors import InputError, Question, quoted, require
-from frtkt_core.logs import limits
-from frtkt_core.logs.sources import Content
-from frtkt_core.logs.table import SAMPLE_ROWS, Cells, Recognise, Table, find_header
+from frtkt_core.logs.formats import limits
+from frtkt_core.logs.formats.sources import Content
+from frtkt_core.logs.formats.table import SAMPLE_ROWS, Cells, Recognise, Table, find_header
 
 
 def workbook_table(content: Content, recognise: Recognise, sheet: str | None, flag: str) -> Table:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from frtkt_core.arrays import Ints
 from frtkt_core.errors import InputError
-from frtkt_core.logs.roles import plain
+from frtkt_core.logs.columns.roles import plain
 
 HEADER_SEARCH_ROWS = 60
 SAMPLE_ROWS = 200

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from frtkt_core.errors import InputError, Question, quoted, require
-from frtkt_core.logs.layouts import GENERIC, PART_OF, Layout, layout_of
+from frtkt_core.logs.columns.layouts import GENERIC, PART_OF, Layout, layout_of
+from frtkt_core.logs.columns.roles import REQUIRED, ROLES, candidates, plain, unit_of
+from frtkt_core.logs.formats.table import Table
 from frtkt_core.logs.options import ReadOptions
-from frtkt_core.logs.roles import REQUIRED, ROLES, candidates, plain, unit_of
-from frtkt_core.logs.table import Table
 
 _DATE = r"\d[-/.]\d+[-/.]\d|\d.*[A-Za-z]{3}.*\d{4}|[A-Za-z]{3}.*\d.*\d{4}|^1\d{9}(\d{3})?(\.\d+)?$"
 

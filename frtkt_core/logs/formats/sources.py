@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
 from frtkt_core.errors import InputError, require
-from frtkt_core.logs import limits
+from frtkt_core.logs.formats import limits
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab")
 Kind = Literal["text", "workbook", "parquet"]

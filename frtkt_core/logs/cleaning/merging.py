@@ -8,8 +8,8 @@ import pandas as pd
 
 from frtkt_core.arrays import Ints, Mask
 from frtkt_core.errors import Question
-from frtkt_core.logs import names as text
 from frtkt_core.logs.audit import Fate, Mark
+from frtkt_core.logs.cells import names as text
 
 
 def looks_like_attempt_rows(rows: pd.DataFrame) -> bool:

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.errors import InputError, Question, counted, quoted
-from frtkt_core.logs import names as text
 from frtkt_core.logs.audit import LOSSES, WHY_EXCLUDED, Audit, Fate, Mark
-from frtkt_core.logs.layouts import GENERIC
+from frtkt_core.logs.cells import names as text
+from frtkt_core.logs.cleaning.merging import fold_retries, looks_like_attempt_rows, merge_repeats
+from frtkt_core.logs.cleaning.ordering import in_time_order
+from frtkt_core.logs.columns.layouts import GENERIC
 from frtkt_core.logs.log import Log, concatenate
-from frtkt_core.logs.merging import fold_retries, looks_like_attempt_rows, merge_repeats
 from frtkt_core.logs.options import ReadOptions
-from frtkt_core.logs.ordering import in_time_order
 from frtkt_core.logs.rows import Rows
 
 

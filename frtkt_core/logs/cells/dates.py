@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from frtkt_core.arrays import Floats
 from frtkt_core.errors import InputError, quoted
-from frtkt_core.logs.names import distinct, folded
-from frtkt_core.logs.quantities import MISSING, Column, parse
+from frtkt_core.logs.cells.names import distinct, folded
+from frtkt_core.logs.cells.numbers import MISSING, Column, parse
 
 DAY_MS = 86_400_000
 _ISO = r"[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?)?"

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from frtkt_core.arrays import Floats, Mask
 from frtkt_core.errors import Question, quoted
-from frtkt_core.logs.names import distinct, folded
-from frtkt_core.logs.roles import SECONDS_IN, UNIT
+from frtkt_core.logs.cells.names import distinct, folded
+from frtkt_core.logs.columns.roles import SECONDS_IN, UNIT
 
 MISSING = ("", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "\\n")
 _POINT = r"[-+]?(([0-9]+|[1-9][0-9]{0,2}([, '][0-9]{3})+)(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?"

@@ -1,0 +1,1 @@
+"""Cells to names, numbers, dates and results, however they were typed."""

@@ -1,0 +1,1 @@
+"""Rows to answers: in order, with retries and repeats folded in."""

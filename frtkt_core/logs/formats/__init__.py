@@ -1,0 +1,1 @@
+"""Bytes to tables: delimited text, workbooks, Parquet and archives, within the limits."""
