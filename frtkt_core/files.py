@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import shutil
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -13,22 +14,31 @@ Content = str | Callable[[BinaryIO], object]
 
 
 def write_files(contents: Mapping[Path, Content], inputs: Iterable[Path] = ()) -> None:
-    """Write each file beside its target, then rename them all into place."""
+    """Write each file beside its target, then rename them all into place.
+
+    A target that exists keeps its permissions, and a link to one stays a link.
+    """
     inputs = list(inputs)
+    targets = {path: Path(os.path.realpath(path)) for path in contents}
     drafts: dict[Path, Path] = {}
     try:
-        for path in contents:
-            require(not path.is_dir(), f"{path} is a folder. Give the name of a file to write.")
-            if path.exists() and any(path.samefile(source) for source in inputs):
-                raise InputError(f"{path} is one of the inputs. Choose another name to write to.")
+        for path, target in targets.items():
+            require(not target.is_dir(), f"{path} is a folder. Give the name of a file to write.")
+            if path.exists() or target.exists():
+                require(target.is_file(), f"{path} is a device or a pipe. Name a file to write.")
+                if any(target.samefile(source) for source in inputs):
+                    raise InputError(f"{path} is one of the inputs. Choose another name.")
         for path, content in contents.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+            target = targets[path]
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft = target.with_name(f".{target.name}.{os.getpid()}.part")
             with draft.open("wb") as file:
                 drafts[path] = draft
+                if target.exists():
+                    shutil.copymode(target, draft)
                 file.write(content.encode()) if isinstance(content, str) else content(file)
         for path, draft in drafts.items():
-            draft.replace(path)
+            draft.replace(targets[path])
     except OSError as error:
         raise InputError(
             f"Cannot write {path}: {error.strerror or error}. Choose another name or folder."

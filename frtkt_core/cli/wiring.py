@@ -1,5 +1,8 @@
 """What every command shares: option groups, safe writing, and the exit on a fault."""
 
+import os
+import signal
+import sys
 from collections.abc import Callable
 from functools import partial, wraps
 from inspect import Signature, signature
@@ -62,8 +65,13 @@ def _inputs(given: dict[str, Any]) -> list[Path]:
 
 
 def _write(inputs: list[Path], files: list[tuple[Path, Content]]) -> None:
-    distinct = {path.resolve() for path, _ in files}
+    distinct = {os.path.realpath(path) for path, _ in files}
     require(len(distinct) == len(files), "Two outputs have the same name. Give each its own.")
-    write_files(dict(files), inputs)
+    # By default a request to stop ends the process at once, which would leave the drafts behind.
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        write_files(dict(files), inputs)
+    finally:
+        signal.signal(signal.SIGTERM, before)
     for path, _ in files:
         aside(f"Wrote {path}")

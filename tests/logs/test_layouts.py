@@ -16,28 +16,6 @@ def rows(log, *names):
 
 def test_assistments_2009_orders_by_order_id_and_falls_back_on_the_skill_id():
     log = read(
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
         "order_id,user_id,problem_id,original,correct,attempt_count,ms_first_response,skill_id,skill_name,answer_id\n"
         "20,1,7,1,0,2,4000,5,,9\n10,1,7,1,0,1,2500,4,Café,9\n".encode("cp1252")
     )
@@ -47,28 +25,6 @@ def test_assistments_2009_orders_by_order_id_and_falls_back_on_the_skill_id():
 
 def test_assistments_2012_has_line_breaks_in_cells_and_partial_credit():
     log = read(
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
         "problem_log_id,skill,problem_id,user_id,start_time,original,correct,actions,ms_first_response\n"
         '1,Area,7,1,2012-10-02 09:00:00,1,0.75,"- start\n- hint\n",9000\n'
         '2,Area,8,1,2012-10-01 09:00:00,1,1,"- start\n",3000\n'
@@ -79,28 +35,6 @@ def test_assistments_2012_has_line_breaks_in_cells_and_partial_credit():
 
 def test_assistments_2017_has_a_row_per_attempt():
     log = read(
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
         "ITEST_id,skill,problemId,startTime,timeTaken,correct,original,hintCount,hintTotal,attemptCount\n8,area,1,1096470301,49,0,1,0,3,1\n8,area,1,1096470350,4,1,1,2,3,2\n8,area,2,1096470360,6,1,0,0,0,1\n8,noskill,3,1096470370,6,1,1,0,0,1\n"
     )
     assert rows(log, "correct", "response_time", "hints", "attempts") == [(0, 49, 2, 2)]

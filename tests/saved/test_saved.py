@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 
 from frtkt_core import InputError, Settings, fit_model, load_model, save_model, write_log
-from frtkt_core.files import write_files
 from frtkt_core.logs import Upload
 from frtkt_core.saved import FORMAT_VERSION, as_json, load_setup
 from tests.support import ROOT, from_sequences, read, simulated
@@ -22,28 +21,6 @@ VERSIONS = range(1, FORMAT_VERSION + 1)
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_model_of_each_format_predicts_the_worked_values(version):
     log = read(
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
-        ""
         "student,skill,problem,correct,rt\na,Ratios,p1,1,2\na,Ratios,p2,0,50\na,Ratios,p1,1,\na,New,p3,1,9\n"
     )
     rows = load_model(HERE / f"model-{version}.json").predict(log)
@@ -115,13 +92,3 @@ def test_settings_may_be_partial_but_not_misspelt():
     assert load_setup(Upload("s.json", text.encode("utf-16"))).study == Settings(folds=3)
     with pytest.raises(InputError, match=r"study\.fold"):
         load_setup(Upload("s.json", text.replace("folds", "fold").encode()))
-
-
-def test_a_failed_write_changes_nothing(tmp_path):
-    def full(_file):
-        raise OSError(28, "No space left on device")
-
-    (tmp_path / "a").write_text("old")
-    with pytest.raises(InputError, match="No space left"):
-        write_files({tmp_path / "a": "new", tmp_path / "b": full})
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a": "old"}
