@@ -16,7 +16,7 @@ from frtkt_core.logs.cells.numbers import Column, durations, numbers
 from frtkt_core.logs.cells.results import credit
 from frtkt_core.logs.columns.layouts import EXPORT, Layout
 from frtkt_core.logs.columns.mapping import Mapping
-from frtkt_core.logs.columns.roles import ROLES, SECONDS_IN, plain, unit_of
+from frtkt_core.logs.columns.roles import ROLES, SECONDS_IN, bare, unit_of
 from frtkt_core.logs.export import unguarded
 from frtkt_core.logs.formats.table import Table
 from frtkt_core.logs.log import COUNTS, no_names
@@ -196,7 +196,7 @@ class _Reader:
 
     def _unit(self, column: Column) -> float:
         """The unit named in the header, or in a row of units below it, or else seconds."""
-        below = plain(str(column.cells[0].as_py()))
+        below = bare(str(column.cells[0].as_py()))
         unit = unit_of(column.header) or SECONDS_IN.get(below, 1.0)
         if unit != 1:
             name = "milliseconds" if unit < 1 else "minutes"

@@ -12,7 +12,7 @@ from frtkt_core.errors import InputError, counted, quoted, require
 from frtkt_core.logs.cells import names as text
 from frtkt_core.logs.cells.numbers import MISSING, Column, parse
 from frtkt_core.logs.columns.mapping import positions
-from frtkt_core.logs.columns.roles import candidates, plain
+from frtkt_core.logs.columns.roles import bare, candidates
 from frtkt_core.logs.formats.opening import AnySource, open_tables
 from frtkt_core.logs.formats.table import Table
 from frtkt_core.proficiency.settings import ScoreSettings
@@ -54,8 +54,8 @@ def student_columns(header: Sequence[str], settings: ScoreSettings) -> list[int]
 def columns_named(name: str, header: Sequence[str]) -> list[int]:
     if "*" not in name or name in header:
         return positions(name, header)
-    pattern = "*".join(map(plain, name.split("*")))
-    return [index for index, each in enumerate(header) if fnmatchcase(plain(each), pattern)]
+    pattern = "*".join(map(bare, name.split("*")))
+    return [index for index, each in enumerate(header) if fnmatchcase(bare(each), pattern)]
 
 
 def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:

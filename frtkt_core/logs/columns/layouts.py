@@ -12,7 +12,7 @@ Beside the public roles, a layout may name these parts:
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from frtkt_core.logs.columns.roles import ROLES, plain
+from frtkt_core.logs.columns.roles import ROLES, bare
 
 PART_OF = {
     "skill_id": "skill",
@@ -137,5 +137,5 @@ LAYOUTS = (
 
 
 def layout_of(header: Sequence[str]) -> Layout:
-    names = {plain(name) for name in header}
-    return next((each for each in LAYOUTS if names >= set(map(plain, each.signature))), GENERIC)
+    names = {bare(name) for name in header}
+    return next((each for each in LAYOUTS if names >= set(map(bare, each.signature))), GENERIC)

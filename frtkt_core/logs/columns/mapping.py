@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from frtkt_core.errors import InputError, Question, quoted, require
 from frtkt_core.logs.columns.layouts import GENERIC, PART_OF, Layout, layout_of
-from frtkt_core.logs.columns.roles import REQUIRED, ROLES, candidates, plain, unit_of
+from frtkt_core.logs.columns.roles import REQUIRED, ROLES, bare, candidates, unit_of
 from frtkt_core.logs.formats.table import Table
 from frtkt_core.logs.options import ReadOptions
 
@@ -24,10 +24,10 @@ class Mapping:
 
 def roles_named(row: Sequence[str], options: ReadOptions) -> int:
     """How many roles a row would fill if it were the header."""
-    names = {plain(cell) for cell in row}
+    names = {bare(cell) for cell in row}
     return sum(
         any(re.fullmatch(pattern, name) for pattern in role.names for name in names)
-        or any(plain(given) in names for given in options.names(key))
+        or any(bare(given) in names for given in options.names(key))
         for key, role in ROLES.items()
     )
 
@@ -35,7 +35,7 @@ def roles_named(row: Sequence[str], options: ReadOptions) -> int:
 def positions(name: str, header: Sequence[str]) -> list[int]:
     """Where a header stands, as typed or else in any case, spacing and punctuation."""
     exact = [index for index, each in enumerate(header) if each == name]
-    return exact or [i for i, each in enumerate(header) if plain(each) == plain(name) != ""]
+    return exact or [i for i, each in enumerate(header) if bare(each) == bare(name) != ""]
 
 
 def map_columns(table: Table, options: ReadOptions) -> Mapping:
@@ -108,7 +108,7 @@ def _place_bare_time(
     table: Table, header: list[str], columns: dict[str, list[int]], chosen: set[str]
 ) -> None:
     """A column called only "Time" is told by its cells: dates, times of day, or durations."""
-    index = next((i for i, name in enumerate(header) if plain(name) in ("time", "times")), None)
+    index = next((i for i, name in enumerate(header) if bare(name) in ("time", "times")), None)
     if index is None:
         return
     cells = [row[index].strip() for row in table.sample if index < len(row) and row[index].strip()]
@@ -121,7 +121,7 @@ def _place_bare_time(
         possible = ["response_time"]
     elif 2 * sum(bool(re.search(_DATE, cell)) for cell in cells) > len(cells):
         possible = ["timestamp"]
-        if "timestamp" not in chosen and [plain(header[i]) for i in columns["timestamp"]] == [
+        if "timestamp" not in chosen and [bare(header[i]) for i in columns["timestamp"]] == [
             "date"
         ]:
             vacant.append("timestamp")
@@ -161,5 +161,5 @@ def _choose_kc_model(file: str, models: list[str], wanted: str | None) -> str:
         require(found, f"{file} has no KC model {quoted([wanted])}. Choose from {quoted(models)}.")
         return models[found[0]]
     return min(
-        models, key=lambda name: {"default": 0, "singlekc": 2, "uniquestep": 2}.get(plain(name), 1)
+        models, key=lambda name: {"default": 0, "singlekc": 2, "uniquestep": 2}.get(bare(name), 1)
     )

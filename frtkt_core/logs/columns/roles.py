@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Role:
-    """`names` are patterns for a `plain` header. Earlier ones win; a tie is a question."""
+    """`names` are patterns for a `bare` header. Earlier ones win; a tie is a question."""
 
     meaning: str
     names: tuple[str, ...]
 
 
-def plain(header: str) -> str:
+def bare(header: str) -> str:
     """A header without its case, spacing and punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold())
 
@@ -68,7 +68,7 @@ def candidates(role: str, header: list[str]) -> list[int]:
     `skill_id` beside `skill_name` is one thing named twice: a skill or class reads best by its
     name, and a student or problem is told apart best by its id.
     """
-    names = [plain(name) for name in header]
+    names = [bare(name) for name in header]
     for pattern in ROLES[role].names:
         found = [index for index, name in enumerate(names) if re.fullmatch(pattern, name)]
         stems = {re.sub("(id|name)$", "", names[index]) for index in found}
@@ -87,7 +87,7 @@ def unit_of(header: str) -> float | None:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header))
     words = re.findall(r"[a-z]+", spaced.casefold())
     joined = re.fullmatch(
-        f"(?:({UNIT})(?:{_DURATION})|(?:{_DURATION}|time)(?:in)?(?P<unit>{UNIT}))", plain(header)
+        f"(?:({UNIT})(?:{_DURATION})|(?:{_DURATION}|time)(?:in)?(?P<unit>{UNIT}))", bare(header)
     )
     if joined:
         words.append(joined["unit"] or joined[1])

@@ -14,11 +14,11 @@ from pyarrow import csv as arrow_csv
 
 from frtkt_core.errors import InputError
 from frtkt_core.logs.formats import limits
-from frtkt_core.logs.formats.sources import Content
+from frtkt_core.logs.formats.sources import Unpacked
 from frtkt_core.logs.formats.table import (
     HEADER_SEARCH_ROWS,
     SAMPLE_ROWS,
-    Cells,
+    Grid,
     Recognise,
     Table,
     find_header,
@@ -31,7 +31,7 @@ LONGEST_ROW = 2**23
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
 
 
-def delimited_table(content: Content, recognise: Recognise) -> Table:
+def delimited_table(content: Unpacked, recognise: Recognise) -> Table:
     name, data = content.name, _utf8(content)
     top = data[:LONGEST_ROW].splitlines(keepends=True)[: HEADER_SEARCH_ROWS + SAMPLE_ROWS]
     lines = [line.decode(errors="ignore") for line in top]
@@ -52,7 +52,7 @@ def delimited_table(content: Content, recognise: Recognise) -> Table:
     )
 
 
-def _utf8(content: Content) -> bytes:
+def _utf8(content: Unpacked) -> bytes:
     data = content.data
     found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
     if found is None:
@@ -87,9 +87,9 @@ class _Body:
     width: int
     delimiter: str
 
-    def read(self, wanted: Sequence[int]) -> Cells:
+    def read(self, wanted: Sequence[int]) -> Grid:
         if self.start == len(self.data):
-            return Cells({index: pa.chunked_array([], pa.string()) for index in wanted})
+            return Grid({index: pa.chunked_array([], pa.string()) for index in wanted})
         lines = self._lines() if self._count('"') else 0
         # Tutors write tab-separated files without quoting. If every line is a whole row, a quote
         # that a student typed is only a character.
@@ -143,10 +143,10 @@ class _Body:
 
     def _with_ragged(
         self, columns: dict[int, pa.ChunkedArray], whole: int, ragged: dict[int, str]
-    ) -> Cells:
+    ) -> Grid:
         """Put the rows that were set aside back in their places, padded if short."""
         if not ragged:
-            return Cells(columns)
+            return Grid(columns)
         short, long = [], []
         extra: dict[int, list[str]] = {index: [] for index in columns}
         for place, text in ragged.items():
@@ -164,7 +164,7 @@ class _Body:
             index: pa.chunked_array([*cells.chunks, extra[index]], pa.string()).take(order)
             for index, cells in columns.items()
         }
-        return Cells(columns, np.array(short, np.int64), np.array(long, np.int64))
+        return Grid(columns, np.array(short, np.int64), np.array(long, np.int64))
 
     def _refuse_stray_quote(self) -> None:
         """A quote that is never closed, or is closed by another stray one, swallows rows."""

@@ -10,8 +10,8 @@ from pyarrow import parquet
 from frtkt_core.errors import InputError
 from frtkt_core.logs.formats import limits
 from frtkt_core.logs.formats.delimited import delimited_table
-from frtkt_core.logs.formats.sources import Content, Source, unpack
-from frtkt_core.logs.formats.table import SAMPLE_ROWS, Cells, Recognise, Table
+from frtkt_core.logs.formats.sources import Source, Unpacked, unpack
+from frtkt_core.logs.formats.table import SAMPLE_ROWS, Grid, Recognise, Table
 from frtkt_core.logs.formats.workbooks import workbook_table
 
 AnySource: TypeAlias = Source | pd.DataFrame
@@ -32,18 +32,18 @@ def open_tables(
             yield _parquet_table(content)
 
 
-def _parquet_table(content: Content) -> Table:
+def _parquet_table(content: Unpacked) -> Table:
     def damaged(error: Exception) -> InputError:
         return InputError(f"{content.name} is not a whole Parquet file ({error}). Export it again.")
 
-    def read(wanted: Sequence[int]) -> Cells:
+    def read(wanted: Sequence[int]) -> Grid:
         try:
             file = parquet.ParquetFile(pa.BufferReader(content.data), read_dictionary=text)
             table = file.read([header[index] for index in wanted])
             table.validate(full=True)
         except (pa.ArrowException, OSError) as error:
             raise damaged(error) from error
-        return Cells({index: _flat(table.column(header[index])) for index in wanted})
+        return Grid({index: _flat(table.column(header[index])) for index in wanted})
 
     try:
         file = parquet.ParquetFile(pa.BufferReader(content.data))
@@ -72,7 +72,7 @@ def _frame_table(frame: pd.DataFrame) -> Table:
         "The data frame",
         [str(name) for name in frame.columns],
         _sample(frame.head(SAMPLE_ROWS)),
-        lambda wanted: Cells({index: column(index) for index in wanted}),
+        lambda wanted: Grid({index: column(index) for index in wanted}),
         typed=True,
     )
 

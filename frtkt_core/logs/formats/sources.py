@@ -28,7 +28,7 @@ class Upload:
 
 
 @dataclass(frozen=True)
-class Content:
+class Unpacked:
     """One table's bytes. `sha256` is that of the file as given, which may be an archive."""
 
     name: str
@@ -40,7 +40,7 @@ class Content:
 Source = str | os.PathLike[str] | Upload
 
 
-def unpack(source: Source) -> Iterator[Content]:
+def unpack(source: Source) -> Iterator[Unpacked]:
     """The tables in a file, whose format is told by its first bytes and not by its name."""
     opener: Callable[[], Any]
     if isinstance(source, Upload):
@@ -76,7 +76,7 @@ def unpack(source: Source) -> Iterator[Content]:
         ) from error
     while parts:
         label, kind, data = parts.pop(0)
-        yield Content(label, kind, data, digest)  # type: ignore[arg-type]
+        yield Unpacked(label, kind, data, digest)  # type: ignore[arg-type]
 
 
 def _text(name: str, file: Any) -> bytes:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from frtkt_core.arrays import Ints
 from frtkt_core.errors import InputError
-from frtkt_core.logs.columns.roles import plain
+from frtkt_core.logs.columns.roles import bare
 
 HEADER_SEARCH_ROWS = 60
 SAMPLE_ROWS = 200
@@ -18,7 +18,7 @@ Recognise = Callable[[Sequence[str]], int]
 
 
 @dataclass(frozen=True)
-class Cells:
+class Grid:
     """Columns by position. `short` and `long` index the rows with too few or too many cells."""
 
     columns: dict[int, pa.ChunkedArray]
@@ -33,7 +33,7 @@ class Table:
     name: str
     header: Sequence[str]
     sample: Sequence[Sequence[str]]
-    read: Callable[[Sequence[int]], Cells]
+    read: Callable[[Sequence[int]], Grid]
     first_row: int = 1
     sha256: str = ""
     sheet: str | None = None
@@ -44,7 +44,7 @@ class Table:
     @property
     def simulated(self) -> bool:
         """Simulated data carries a column that says so."""
-        first = dict(zip(map(plain, self.header), next(iter(self.sample), ()), strict=False))
+        first = dict(zip(map(bare, self.header), next(iter(self.sample), ()), strict=False))
         return first.get("simulated", "").strip().lower() in ("1", "true", "yes")
 
 

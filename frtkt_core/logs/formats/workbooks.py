@@ -13,11 +13,11 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from frtkt_core.errors import InputError, Question, quoted, require
 from frtkt_core.logs.formats import limits
-from frtkt_core.logs.formats.sources import Content
-from frtkt_core.logs.formats.table import SAMPLE_ROWS, Cells, Recognise, Table, find_header
+from frtkt_core.logs.formats.sources import Unpacked
+from frtkt_core.logs.formats.table import SAMPLE_ROWS, Grid, Recognise, Table, find_header
 
 
-def workbook_table(content: Content, recognise: Recognise, sheet: str | None, flag: str) -> Table:
+def workbook_table(content: Unpacked, recognise: Recognise, sheet: str | None, flag: str) -> Table:
     """The named sheet, or else the one whose header names the most expected columns."""
     try:
         _check_extent(content)
@@ -60,7 +60,7 @@ def workbook_table(content: Content, recognise: Recognise, sheet: str | None, fl
     return best[0]
 
 
-def _check_extent(content: Content) -> None:
+def _check_extent(content: Unpacked) -> None:
     """Calamine allocates a sheet's whole rectangle, however few cells are filled."""
     if not zipfile.is_zipfile(file := io.BytesIO(content.data)):
         return
@@ -73,13 +73,13 @@ def _check_extent(content: Content) -> None:
 
 
 def _table(
-    content: Content, sheet: CalamineSheet, names: tuple[str, ...], recognise: Recognise
+    content: Unpacked, sheet: CalamineSheet, names: tuple[str, ...], recognise: Recognise
 ) -> Table:
     limits.check(content.name, columns=sheet.width)
     top = [[_text(cell) for cell in row] for row in islice(sheet.iter_rows(), SAMPLE_ROWS)]
     at = find_header(content.name, top, recognise) if "".join(map("".join, top)).strip() else 0
 
-    def read(wanted: Sequence[int]) -> Cells:
+    def read(wanted: Sequence[int]) -> Grid:
         columns: dict[int, list[str]] = {index: [] for index in wanted}
         for cells in islice(sheet.iter_rows(), at + 1, None):
             for index, values in columns.items():
@@ -89,7 +89,7 @@ def _table(
             merged = columns.get(left - sheet.start[1], []) if sheet.start else []
             for row in range(first - at, min(last - at, len(merged))) if first > at else ():
                 merged[row] = merged[row - 1]
-        return Cells({i: pa.chunked_array([values], pa.string()) for i, values in columns.items()})
+        return Grid({i: pa.chunked_array([values], pa.string()) for i, values in columns.items()})
 
     header = [cell.strip() for cell in top[at]]
     return Table(
