@@ -1,24 +1,84 @@
-"""Faults in a user's input. Each message names the cause and the remedy."""
+"""Faults in a user's input. The core states the cause, and each front end words the remedy."""
 
 import re
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Choice = Mapping[str, Any]
+"""The options that one answer to a question sets."""
 
 
 class InputError(ValueError):
     """Something that the user can put right."""
 
 
-class Question(InputError):
-    """The input has more than one reading, and only the user knows which is meant.
+@dataclass(frozen=True)
+class Doubt:
+    """One thing about the input that only the user knows.
 
-    `choices` maps the label of each answer to the reading options that it sets.
+    `choices` maps the label of each answer to the options that it sets, and `likely` is one of
+    those labels. `samples` holds a few cells for a label, or under "" for the doubt as a whole.
+    `file` is set if the answer belongs to one file, and `part` names the settings that it changes.
     """
 
-    def __init__(self, text: str, flag: str, choices: Mapping[str, Mapping[str, Any]]) -> None:
-        super().__init__(f"{text} Answer with {flag}.")
-        self.text = text
-        self.choices = choices
+    topic: str
+    text: str
+    choices: Mapping[str, Choice]
+    likely: str | None = None
+    samples: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    file: str | None = None
+    part: Literal["reading", "scores"] = "reading"
+
+    def cells(self, label: str | None) -> tuple[str, ...]:
+        return self.samples.get(label or "", self.samples.get("", ()))
+
+    def worded(self, spell: Callable[[Choice], str]) -> str:
+        """The question and its first few answers, as `spell` writes them."""
+        labels = sorted(self.choices, key=lambda label: label != self.likely)
+        alike = [label for label in labels if label in self.samples] or labels
+        labels = [label for label in labels if label not in alike[3:]]
+        answers = [spell(self.choices[label]) for label in labels]
+        if self.likely and len(answers) > 1:
+            cells = self.samples.get(self.likely)
+            answers[0] += f" (likely: it holds {quoted(cells)})" if cells else " (likely)"
+        if len(labels) < len(self.choices):
+            answers.append("the like")
+        cells = self.samples.get("")
+        shown = f" Some cells: {quoted(cells)}." if cells else ""
+        return f"{self.text}{shown} Answer with {' or '.join(answers)}."
+
+
+class Question(InputError):
+    """The input has more than one reading. `doubts` holds all that there is to ask.
+
+    `text` and `choices` are those of the first, and `likely` is every likely choice.
+    """
+
+    def __init__(self, *doubts: Doubt) -> None:
+        super().__init__(*doubts)
+        self.doubts = doubts
+        self.text, self.choices = doubts[0].text, doubts[0].choices
+        self.likely = [each.choices[each.likely] for each in doubts if each.likely]
+
+    def __str__(self) -> str:
+        return "\n".join(each.worded(_as_arguments) for each in self.doubts)
+
+
+class Misplaced(InputError):
+    """A file that frtkt can use, given where it does not belong."""
+
+    def __init__(self, cause: str, kind: Literal["scores", "settings", "model"]) -> None:
+        super().__init__(cause, kind)
+        self.cause, self.kind = cause, kind
+
+    def __str__(self) -> str:
+        taker = {"scores": "predict_scores", "settings": "saved.load_setup", "model": "load_model"}
+        return f"{self.cause} Give it to {taker[self.kind]}."
+
+
+def _as_arguments(choice: Choice) -> str:
+    return ", ".join(f"{name}={value!r}".replace("'", '"') for name, value in choice.items())
 
 
 def require(condition: object, message: str) -> None:

@@ -18,7 +18,7 @@ from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.study import Model, Settings
 from frtkt_core.study.recipes import with_controls
 
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = {"model": 1, "settings": 2}
 LARGEST_BYTES = 256 * 2**20
 
 
@@ -41,7 +41,11 @@ def as_plain(value: Model | Setup) -> dict[str, Any]:
 
 def as_json(value: Model | Setup) -> str:
     kind = "model" if isinstance(value, Model) else "settings"
-    about = {"format": f"frtkt {kind}", "format_version": FORMAT_VERSION, "frtkt": __version__}
+    about = {
+        "format": f"frtkt {kind}",
+        "format_version": FORMAT_VERSIONS[kind],
+        "frtkt": __version__,
+    }
     return to_json({**about, kind: as_plain(value)})
 
 
@@ -86,9 +90,9 @@ def _opened(source: Source, kind: str) -> tuple[str, Any]:
     version = content.get("format_version")
     require(type(version) is int and version > 0, f"{name} has no format version. {remedy}")
     require(
-        version <= FORMAT_VERSION,
+        version <= FORMAT_VERSIONS[kind],
         f"{name} comes from a newer frtkt: it has format {version}, and this one reads up to "
-        f"{FORMAT_VERSION}. Upgrade frtkt.",
+        f"{FORMAT_VERSIONS[kind]}. Upgrade frtkt.",
     )
     return name, content.get(kind)
 

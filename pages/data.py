@@ -9,14 +9,18 @@ from frtkt_core.logs import ReadOptions, Upload
 from frtkt_core.logs.export import csv_download
 from frtkt_core.simulate import sample_table
 from frtkt_core.study.settings import MOST_FOLDS
-from frtkt_core.ui import controls, show
+from frtkt_core.ui import controls, questions, show
 from frtkt_core.ui.data import Files
 from frtkt_core.ui.sections import audit, downloads, reading
 from frtkt_core.ui.visit import current
 
 visit = current()
 data, files = visit.data, visit.data.files
-show.finding("Data: what was read, and what was left out?", data.log.sentence, data.log.detail)
+if data.test is None:
+    headline, detail = data.log.sentence, data.log.detail
+else:
+    headline, detail = f"Training log: {data.log.sentence}", f"Test log: {data.test.sentence}"
+show.finding("Data: what was read, and what was left out?", headline, detail)
 
 
 def take(*uploads: Upload) -> None:
@@ -46,14 +50,21 @@ if visit.next_options != ReadOptions():
     show.quiet("The next upload will be read with the columns and options of the loaded settings.")
 if visit.wanted and visit.trouble:
     wanted = visit.wanted
-    show.fault(visit.trouble, f"Still showing: {data.name}.")
+    still = f"Still showing: {data.name}."
     if isinstance(visit.trouble, Question):
-        controls.question(
-            dict(visit.trouble.choices),
-            "log_answer",
-            lambda choice: visit.read(wanted.answered(choice)),
+        questions.ask(
+            visit.trouble,
+            f"log {wanted.number}",
+            lambda *each: visit.read(wanted.answered(*each)),
+            still,
         )
+    else:
+        show.fault(visit.trouble, still)
     controls.button("Dismiss", visit.read, None)
+elif visit.replaced:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        controls.button("Undo", visit.read, visit.replaced.files, icon=":material/undo:")
+        show.quiet(f"This log replaced {visit.replaced.name}.")
 
 
 def design() -> None:

@@ -4,7 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
+from frtkt_core import Question
 from frtkt_core.logs import Log, ReadOptions, Upload, read_log
 from frtkt_core.simulate import Simulation, simulate_log
 
@@ -21,6 +23,24 @@ def case(name, **options):
     return read_log(CASES / name, ReadOptions(**options))
 
 
+def questions(*arguments, reader=None, **options):
+    """The doubts that reading raises, by topic."""
+    with pytest.raises(Question) as asked:
+        (reader or read)(*arguments, **options)
+    return {doubt.topic: doubt for doubt in asked.value.doubts}
+
+
+def as_likely(sources, **options):
+    """The log after one round of questions, each given its likely answer."""
+    with pytest.raises(Question) as asked:
+        read_log(sources, ReadOptions(**options))
+    return read_log(sources, ReadOptions(**options).answered(*asked.value.likely))
+
+
+def uploads(**texts):
+    return [Upload(f"{name}.csv", text.encode()) for name, text in texts.items()]
+
+
 def column(log, name):
     return [None if pd.isna(value) else value for value in log.answers[name]]
 
@@ -31,7 +51,8 @@ def simulated(students=60, each=50, skills=4, problems=3, **more):
 
 def from_sequences(sequences, skill="A"):
     rows = [(f"s{i:04}", skill, answer) for i, each in enumerate(sequences) for answer in each]
-    return read_log(pd.DataFrame(rows, columns=["student", "skill", "correct"]))
+    frame = pd.DataFrame(rows, columns=["student", "skill", "correct"])
+    return read_log(frame, ReadOptions(accept="none-right"))
 
 
 def changed(log, rows, **values):

@@ -1,5 +1,7 @@
 import hashlib
+import html
 import json
+import shlex
 import subprocess
 import sys
 
@@ -7,7 +9,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from frtkt_core import Settings, compare, read_log
+from frtkt_core import ReadOptions, Settings, compare, read_log
 from frtkt_core.cli import app
 from frtkt_core.saved import Setup, as_json
 from tests.support import CASES, ROOT
@@ -105,6 +107,40 @@ def test_a_test_log_may_name_a_column_differently(folder):
     assert facts["students"] == 2
 
 
+def test_both_logs_are_accounted_for_by_name(folder):
+    (folder / "test.csv").write_text("student,skill,correct\na,Ratios,1\nb,Ratios,0\nb,,0\n")
+    said = run("compare", "log.csv", "--test", "test.csv", "--out", "out").stdout
+    for text in (said, html.unescape((folder / "out" / "report.html").read_text("utf-8"))):
+        assert 'Training log "log.csv": 4,500 answers by 60' in text
+        assert 'Test log "test.csv": 3 rows gave 2 answers by 2' in text
+    facts = json.loads((folder / "out" / "results.json").read_text())
+    assert [(each["name"], each["log"]) for each in facts["inputs"]] == [
+        ("log.csv", "training"),
+        ("test.csv", "test"),
+    ]
+    assert facts["logs"]["test"]["excluded"] == {"no_skill": 1}
+
+
+def test_the_likely_answers_can_be_pasted_back(folder):
+    files = [CASES / "reading" / "unfamiliar-headers.csv"]
+    likely = run("inspect", *files).stderr.splitlines()[-1].partition(": ")[2]
+    facts = printed("inspect", *files, *shlex.split(likely))
+    assert (facts["answers"], facts["median_seconds"], facts["unused_columns"]) == (5, 15, [])
+
+
+def test_an_answer_can_be_given_for_one_file():
+    files = [CASES / "reading" / name for name in ("ms-without-unit.csv", "log.ods")]
+    assert "--time-unit ms-without-unit.csv=ms (likely)" in run("inspect", *files).stderr
+    facts = printed("inspect", *files, "--time-unit", "ms-without-unit.csv=ms")
+    assert [each["time_unit"] for each in facts["inputs"]] == ["ms", "s"]
+
+
+def test_a_saved_value_for_correct_does_not_spoil_a_log_of_0_and_1(folder):
+    (folder / "s.json").write_text(as_json(Setup(ReadOptions(correct_value="10"))))
+    rate = printed("inspect", "log.csv", "--settings", "s.json")["correct_rate"]
+    assert rate == pd.read_csv("log.csv")["correct"].mean()
+
+
 def test_tune_and_scores_print_their_figures():
     tuned = printed("tune", "log.csv")
     assert tuned["rmse_default"] == printed("compare", "log.csv")["models"]["combined"]["rmse"]
@@ -153,6 +189,10 @@ def test_tune_and_scores_print_their_figures():
         (["inspect", "log.csv", "--out", "a" * 300], "Cannot write"),
         (["inspect", "a" * 300], "no file at"),
         (["simulate", "--out", "new.csv", "--ability", "inf"], "from 0 to 5"),
+        (["inspect", "log.csv", "--out", "new/../log.csv"], "one of the inputs"),
+        (["inspect", "log.csv", "--encoding", "klingon"], "not an encoding"),
+        (["inspect", "log.csv", "--time-unit", "h"], "s, ms or min"),
+        (["inspect", "scores.csv"], "frtkt scores with --scores"),
         (["app", "absent.csv"], "no file at"),
     ],
 )

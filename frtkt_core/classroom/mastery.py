@@ -40,7 +40,7 @@ class Classroom:
 
     @classmethod
     def of(cls, log: Log, model: Model, settings: ClassSettings | None = None) -> Self:
-        answers = model.predict(log)
+        answers = model.predict(log).reset_index(drop=True)
         if "class" in log.answers:
             answers = answers.assign(**{"class": log.answers["class"]})
         return cls(model, answers, settings or ClassSettings())

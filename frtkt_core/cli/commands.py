@@ -54,7 +54,7 @@ def inspect(
     """Say how a log is read, and account for every row."""
     from frtkt_core.cli import printing
     from frtkt_core.logs.export import clean_table, table_content
-    from frtkt_core.logs.read import excluded_rows
+    from frtkt_core.logs.reopening import excluded_rows
 
     log = frtkt.read_log(logs, setup.reading, progress())
     files = [(out, table_content(clean_table(log), out))] if out else []
@@ -126,7 +126,7 @@ def tune(
     if out:
         surface = labelled(error_surface(study, setup.study), study.log.simulated)
         write([(out, table_content(surface, out))])
-    printing.tuning(result, shuffled, json)
+    printing.tuning(result, shuffled, study.split(setup.study), json)
 
 
 @command(reading, scoring)
@@ -218,11 +218,11 @@ def simulate(
 
 def _study(setup: "Setup", logs: list[Path], test: list[Path] | None) -> "Study":
     from frtkt_core.bkt.forest import COMPILING, compiled
-    from frtkt_core.logs.read import read_pair
+    from frtkt_core.logs.read import read_logs
     from frtkt_core.study import Study
 
     if test:
-        study = Study(*read_pair(logs, test, setup.reading, progress()))
+        study = Study(*read_logs([logs, test], setup.reading, progress()))
     else:
         study = Study(frtkt.read_log(logs, setup.reading, progress()))
     if not compiled():

@@ -41,14 +41,21 @@ def reading(
             "Give a column a role. Repeatable. No name leaves the role unused.", metavar="ROLE=NAME"
         ),
     ] = None,
-    sheet: Annotated[str | None, _option("The sheet of a workbook.")] = None,
+    sheet: Annotated[list[str] | None, _option("A sheet of a workbook. Repeatable.")] = None,
     kc_model: Annotated[str | None, _option("The KC model of a DataShop export.")] = None,
     keep_scaffolding: Annotated[
         bool | None, _option("Keep ASSISTments' scaffolding.", "--keep-scaffolding")
     ] = None,
     attempt_rows: Annotated[bool | None, _option("Whether the log has a row per attempt.")] = None,
     correct_value: Annotated[
-        str | None, _option("The result that means correct, or full marks.")
+        list[str] | None,
+        _option("The result that means correct, or full marks.", metavar="[FILE=]VALUE"),
+    ] = None,
+    time_unit: Annotated[
+        list[str] | None, _option("The unit of response times.", metavar="[FILE=]s|ms|min")
+    ] = None,
+    encoding: Annotated[
+        list[str] | None, _option("The encoding of text, such as cp1252.", metavar="[FILE=]NAME")
     ] = None,
     credit_threshold: Annotated[
         float | None, _option("The partial credit that is right. Default: 1.")
@@ -56,6 +63,7 @@ def reading(
     day_first: Annotated[
         bool | None, _option("How to read 01/02/2026.", "--day-first/--month-first")
     ] = None,
+    year_first: Annotated[bool | None, _option("Read 26-01-02 as 2026.", "--year-first")] = None,
     decimal: Annotated[Literal["point", "comma"] | None, _option("How to read 1,234.")] = None,
     ignore_case: Annotated[
         bool | None, _option("Whether Ann and ann are one name.", "--ignore-case/--match-case")
@@ -63,8 +71,23 @@ def reading(
     accept_losses: Annotated[
         bool | None, _option("Go on though most rows are lost.", "--accept-losses")
     ] = None,
+    accept: Annotated[
+        list[str] | None, _option("Go on past a check that asked. Repeatable.", metavar="CHECK")
+    ] = None,
+    leave_out: Annotated[
+        list[str] | None, _option("Skip a file in an archive. Repeatable.", metavar="FILE")
+    ] = None,
+    keep: Annotated[
+        list[str] | None, _option("Carry a column to the outputs. Repeatable.", metavar="NAME")
+    ] = None,
 ) -> "Setup":
     given = {name: value for name, value in locals().items() if name not in ("setup", "column")}
+    for_files = []
+    for name in ("correct_value", "time_unit", "encoding"):
+        for text in given.pop(name) or ():
+            file, _, value = text.rpartition("=")
+            for_files.append({"files": {file: {name: value}}} if file else {name: text})
+    given = {name: tuple(v) if isinstance(v, list) else v for name, v in given.items()}
     columns: dict[str, tuple[str, ...]] = {}
     for pair in column or ():
         role, equals, name = pair.partition("=")
@@ -72,8 +95,8 @@ def reading(
             equals, f"--column {quoted([pair])} has no =. Write it as in --column student=Name."
         )
         columns[role.strip()] = (*columns.get(role.strip(), ()), name.strip())
-    columns_now = {**setup.reading.columns, **columns}
-    return replace(setup, reading=_changed(setup.reading, columns=columns_now, **given))
+    options = setup.reading.answered({"columns": columns}, *for_files)
+    return replace(setup, reading=_changed(options, **given))
 
 
 def fitting(

@@ -1,17 +1,16 @@
 """Each command's result, as text or as JSON."""
 
-from dataclasses import asdict
-
 from frtkt_core.cli.terminal import say, show
-from frtkt_core.errors import counted, quoted
+from frtkt_core.errors import counted
 from frtkt_core.files import to_json
 from frtkt_core.logs import Log
 from frtkt_core.proficiency import ScoreStudy
 from frtkt_core.proficiency.prediction import RECONSTRUCTION
-from frtkt_core.report import record, tables
+from frtkt_core.report import reading, record, tables
 from frtkt_core.saved import Setup, as_plain
 from frtkt_core.study import Comparison, Model, Placebo, Study, Tuning
 from frtkt_core.study.comparison import EXPLORATORY
+from frtkt_core.study.splits import Split
 
 SIMULATED = "Simulated data."
 
@@ -22,21 +21,24 @@ def _json(value: object) -> None:
 
 def audit(log: Log, json: bool) -> None:
     if json:
-        inputs = [asdict(each) for each in log.audit.inputs]
-        return _json({**log.summary(), "inputs": inputs, "notes": log.audit.notes})
+        return _json({**log.summary(), **log.audit.to_dict()})
     say(log.simulated and SIMULATED, log.sentence, log.detail)
-    for each in log.audit.inputs:
-        roles = ", ".join(f"{role} = {quoted(names)}" for role, names in each.columns.items())
-        say(f"{each.description}. Columns: {roles}.")
+    for each in reading.readings(log.audit):
+        say(*each.lines())
+    say(*reading.unused_parts(log.audit))
     show(tables.audit(log.audit.exclusions(), "Merged or excluded"))
     show(tables.audit(log.audit.reinterpretations(), "Kept, but"))
-    return say(*log.audit.notes)
+    return say(*log.audit.notes, *log.audit.private_notes)
+
+
+def _given(split: Split) -> list[str]:
+    return [reading.sentence(part, log) for part, log in split.given.items()]
 
 
 def comparison(result: Comparison, setup: Setup, json: bool) -> None:
     if json:
         return _json(record(result, setup))
-    say(result.log.simulated and SIMULATED, result.split.log.sentence)
+    say(result.log.simulated and SIMULATED, *_given(result.split))
     say(
         result.headline,
         result.verdict and result.verdict.detail,
@@ -50,11 +52,11 @@ def comparison(result: Comparison, setup: Setup, json: bool) -> None:
     return say(f"Settings: {result.settings.describe()}.", *result.notes)
 
 
-def tuning(result: Tuning, placebo: Placebo | None, json: bool) -> None:
+def tuning(result: Tuning, placebo: Placebo | None, split: Split, json: bool) -> None:
     facts = result.to_dict()
     if json:
         return _json({**facts, "placebo": placebo and placebo.to_dict()})
-    say(facts["simulated"] and SIMULATED, result.sentence)
+    say(facts["simulated"] and SIMULATED, *_given(split), result.sentence)
     say(f"After the search: {result.verdict.headline}", result.verdict.detail)
     return say(placebo and placebo.sentence, *result.notes)
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import typer
 
+from frtkt_core.cli import remedies
 from frtkt_core.cli.options import settings_file
 from frtkt_core.cli.terminal import aside
 from frtkt_core.errors import InputError, require
@@ -46,7 +47,8 @@ def command(*groups: Callable[..., Any]) -> Callable[[Command], Command]:
                         supplied["setup"] = group(supplied["setup"], **values)
                 function(**given, **{name: supplied[name] for name in supplied if name in own})
             except InputError as error:
-                aside(f"Error: {error}")
+                for line in remedies.lines(error):
+                    aside(line)
                 raise typer.Exit(2) from error
 
         parameters = [each for name, each in own.items() if name not in ("setup", "write")]

@@ -3,7 +3,7 @@
 from frtkt_core.logs.export import write_log
 from frtkt_core.logs.formats.sources import Upload
 from frtkt_core.logs.log import Log
-from frtkt_core.logs.options import ReadOptions
+from frtkt_core.logs.options import FileOptions, ReadOptions
 from frtkt_core.logs.read import read_log
 
-__all__ = ["Log", "ReadOptions", "Upload", "read_log", "write_log"]
+__all__ = ["FileOptions", "Log", "ReadOptions", "Upload", "read_log", "write_log"]

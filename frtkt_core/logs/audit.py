@@ -1,13 +1,17 @@
 """The account of every row that was read."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from enum import IntEnum, IntFlag, auto
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Ints
-from frtkt_core.errors import quoted
+from frtkt_core.errors import Doubt
+from frtkt_core.logs.formats.table import Unused
+from frtkt_core.logs.options import TimeUnit
+from frtkt_core.logs.places import Places
 
 
 class Fate(IntEnum):
@@ -20,6 +24,7 @@ class Fate(IntEnum):
     RETRY = auto()
     SCAFFOLDING = auto()
     NOT_AN_ATTEMPT = auto()
+    UNGRADED = auto()
     REPEATED_HEADER = auto()
     REPEATED_FILE = auto()
     EXTRA_CELLS = auto()
@@ -49,6 +54,7 @@ WHY_EXCLUDED = {
     Fate.RETRY: "A later attempt, which only adds to its answer's hints and attempts",
     Fate.SCAFFOLDING: "A scaffolding question",
     Fate.NOT_AN_ATTEMPT: "A transaction that is not an attempt at a step",
+    Fate.UNGRADED: "An open response, which the tutor marks right whatever it says",
     Fate.REPEATED_HEADER: "Repeats the header",
     Fate.REPEATED_FILE: "In a file that was given twice",
     Fate.EXTRA_CELLS: "More cells than the header, so its columns cannot be trusted",
@@ -64,14 +70,18 @@ WHY_MARKED = {
     Mark.PARTIAL_WRONG: "Partial score counted as wrong",
     Mark.PARTIAL_RIGHT: "Partial score counted as right",
     Mark.UNDATED: "No readable timestamp, so kept beside the student's previous row",
-    Mark.RESPELLED: "Name merged with one that differs only in letter case or spacing",
+    Mark.RESPELLED: "Name merged with one that differs only in letter case, spacing or a final .0",
     Mark.JOINT_SKILL: "Several skills, made one joint skill",
 }
 
 
 @dataclass(frozen=True)
 class Input:
-    """One table as it was read. `columns` gives the headers that played each role."""
+    """One table as it was read.
+
+    `columns` gives the headers that played each role, or a part that the layout has. `rows` counts
+    those below the header, and `title_rows` lists those above it that were not empty.
+    """
 
     name: str
     sha256: str
@@ -81,24 +91,42 @@ class Input:
     first_row: int
     sheet: str | None = None
     kc_model: str | None = None
-
-    @property
-    def description(self) -> str:
-        choices = {"sheet": self.sheet, "KC model": self.kc_model}
-        chosen = [f"{what} {quoted([name])}" for what, name in choices.items() if name]
-        return ", ".join([f"{self.name}: {self.layout}", *chosen])
+    unused_columns: tuple[str, ...] = ()
+    title_rows: tuple[int, ...] = ()
+    encoding: str | None = None
+    time_unit: TimeUnit | None = None
+    correct_value: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Audit:
-    """`fates` and `marks` have an entry for each row of the inputs, end to end."""
+    """What became of the input. `fates`, `marks` and `places` have an entry for each of its rows.
+
+    `private_notes` quote cells, which could be students' names. `date_doubt` is set if the dates
+    could be read another way that gives the same order.
+    """
 
     inputs: tuple[Input, ...] = ()
     fates: Ints = field(default_factory=lambda: np.empty(0, np.int8))
     marks: Ints = field(default_factory=lambda: np.empty(0, np.int16))
+    places: Places = field(default_factory=Places)
+    unused: tuple[Unused, ...] = ()
     notes: tuple[str, ...] = ()
+    private_notes: tuple[str, ...] = ()
     attempt_rows: bool = False
-    day_first_assumed: bool = False
+    date_doubt: Doubt | None = None
+
+    @property
+    def unused_columns(self) -> list[str]:
+        return list(dict.fromkeys(name for each in self.inputs for name in each.unused_columns))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "inputs": [asdict(each) for each in self.inputs],
+            "unused_columns": self.unused_columns,
+            "unused_parts": [asdict(each) for each in self.unused],
+            "notes": [*self.notes, *self.private_notes],
+        }
 
     @property
     def rows_read(self) -> int:
@@ -120,24 +148,9 @@ class Audit:
     def reinterpretations(self) -> pd.DataFrame:
         return self._tally({why: self.marks & m.value != 0 for m, why in WHY_MARKED.items()})
 
-    def locate(self, indices: Ints) -> tuple[Ints, Ints]:
-        """For rows counted end to end: each one's input, and its row number there."""
-        starts = np.cumsum([0, *(each.rows for each in self.inputs)])
-        file = np.searchsorted(starts, indices, side="right") - 1
-        first_rows = np.array([each.first_row for each in self.inputs])
-        return file, indices - starts[file] + first_rows[file]
-
-    def examples(self, indices: Ints, most: int = 5) -> str:
-        places = zip(*self.locate(indices[:most]), strict=True)
-        several = len(self.inputs) > 1
-        shown = [
-            f"{self.inputs[file].name}: {row}" if several else str(row) for file, row in places
-        ]
-        return ", ".join(shown) + (", ..." if len(indices) > most else "")
-
     def _tally(self, masks: dict[str, np.ndarray]) -> pd.DataFrame:
         rows = [
-            (why, int(mask.sum()), self.examples(np.flatnonzero(mask)))
+            (why, int(mask.sum()), self.places.examples(np.flatnonzero(mask)))
             for why, mask in masks.items()
             if mask.any()
         ]

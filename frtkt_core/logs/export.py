@@ -66,7 +66,11 @@ def labelled(frame: pd.DataFrame, simulated: bool) -> pd.DataFrame:
 
 def clean_table(log: Log) -> pd.DataFrame:
     """The log as a table that reads back as the same log."""
-    return labelled(log.answers.assign(**{EXPORT_ID: np.arange(1, len(log) + 1)}), log.simulated)
+    answers = log.answers.assign(**{EXPORT_ID: np.arange(1, len(log) + 1)})
+    if "doubtful_date" in answers:  # written as ambiguously as it came, and not as our guess
+        certain = answers["timestamp"].dt.strftime("%Y-%m-%d %H:%M:%S.%f")
+        answers["timestamp"] = answers.pop("doubtful_date").astype("str").fillna(certain)
+    return labelled(log.origins.attached_to(answers), log.simulated)
 
 
 def write_log(log: Log, path: str | Path, inputs: Iterable[Path] = ()) -> None:

@@ -1,23 +1,23 @@
 """A clean log: one row an answer."""
 
 import hashlib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import union_categoricals
 
 from frtkt_core.arrays import Floats, Ints, Mask, read_only
-from frtkt_core.errors import counted
+from frtkt_core.errors import counted, require
 from frtkt_core.logs.audit import Audit
+from frtkt_core.logs.origins import Origins, concatenate
 from frtkt_core.work import kept
 
 NAMED = ("student", "skill", "problem", "class")
 COUNTS = ("hints", "hints_available", "attempts")
 COLUMNS = (
     *("student", "skill", "problem", "correct", "response_time", "timestamp"),
-    *(*COUNTS, "class", "prediction"),
+    *(*COUNTS, "class", "prediction", "doubtful_date"),
 )
 
 
@@ -27,23 +27,47 @@ class Log:
 
     `answers` always has `student`, `skill`, `problem`, `correct` and `response_time` (seconds, NaN
     if untimed), and has the rest of `COLUMNS` if the source did. Names are categoricals with
-    sorted categories, whose codes the kernels use. Treat it as read-only.
+    sorted categories, whose codes the kernels use. Treat it as read-only: `read_log` makes a log
+    of any table, and `where` takes a part of one.
     """
 
     answers: pd.DataFrame
     audit: Audit = field(default_factory=Audit)
     simulated: bool = False
+    origins: Origins = field(default_factory=Origins)
+
+    def __post_init__(self) -> None:
+        require(
+            _is_clean(self.answers) and len(self.origins.table) in (0, len(self.answers)),
+            "This table is not a clean log's own. Make a log of it with read_log(table), or take "
+            "a part of a log with log.where(mask).",
+        )
 
     @classmethod
-    def of(cls, answers: pd.DataFrame, audit: Audit | None = None, simulated: bool = False) -> Self:
-        """From answers that are in time order within each student."""
-        answers = answers[[name for name in COLUMNS if name in answers]]
+    def of(
+        cls,
+        answers: pd.DataFrame,
+        audit: Audit | None = None,
+        simulated: bool = False,
+        origins: Origins | None = None,
+    ) -> Self:
+        """From answers that are in time order within each student, and their origins."""
+        answers, origins = (
+            answers[[name for name in COLUMNS if name in answers]],
+            origins or Origins(),
+        )
         answers = answers.assign(
             **{n: _sorted_names(answers[n].array) for n in NAMED if n in answers}
         )
         if not answers["student"].cat.codes.is_monotonic_increasing:
-            answers = answers.take(np.argsort(answers["student"].array.codes, kind="stable"))
-        return cls(answers.reset_index(drop=True), audit or Audit(), simulated)
+            order = np.argsort(answers["student"].array.codes, kind="stable")
+            answers, origins = answers.take(order), origins.take(order)
+        return cls(answers.reset_index(drop=True), audit or Audit(), simulated, origins)
+
+    @property
+    def sources(self) -> pd.DataFrame:
+        """For each answer: `source_file`, `source_row`, and the columns that were kept."""
+        return self.origins.table
 
     def __len__(self) -> int:
         return len(self.answers)
@@ -141,13 +165,17 @@ class Log:
         return np.array(sorted(range(len(digests)), key=digests.__getitem__), np.int32)
 
     def where(self, keep: Mask) -> Self:
-        return self if keep.all() else self.of(self.answers[keep], self.audit, self.simulated)
+        """The answers for which `keep` is true."""
+        if keep.all():
+            return self
+        rows = np.flatnonzero(keep)
+        return self.of(self.answers.take(rows), self.audit, self.simulated, self.origins.take(rows))
 
     def followed_by(self, other: "Log") -> Self:
-        """The answers of both logs, which have no student in common."""
-        audit = replace(self.audit, inputs=self.audit.inputs + other.audit.inputs)
+        """The answers of both logs, which have no student in common. Neither's audit fits them."""
         both = concatenate([self.answers, other.answers])
-        return self.of(both, audit, self.simulated or other.simulated)
+        origins = self.origins.followed_by(len(self), other.origins)
+        return self.of(both, None, self.simulated or other.simulated, origins)
 
     @property
     def sentence(self) -> str:
@@ -183,22 +211,34 @@ class Log:
         }
 
 
-def concatenate(frames: list[pd.DataFrame]) -> pd.DataFrame:
-    """As `pd.concat`, which would turn categoricals with different categories into objects."""
-    if len(frames) == 1:
-        return frames[0]
-    named = [name for name in NAMED if all(name in frame for frame in frames)]
-    rest = pd.concat(
-        [frame.drop(columns=list(NAMED), errors="ignore") for frame in frames], ignore_index=True
+def _is_clean(answers: pd.DataFrame) -> bool:
+    """Whether the table is as `Log.of` leaves it, which the kernels take on trust."""
+    if not (isinstance(answers, pd.DataFrame) and set(COLUMNS[:5]) <= set(answers)):
+        return False
+    for name in answers.columns.intersection(NAMED):
+        if answers[name].dtype != "category":
+            return False
+        values = answers[name].array
+        used = _used(values)
+        needed = name in ("student", "skill")
+        if not (used[:-1].all() and values.categories.is_monotonic_increasing) or (
+            needed and used[-1]
+        ):
+            return False
+    return bool(
+        answers.index.equals(pd.RangeIndex(len(answers)))
+        and answers["student"].cat.codes.is_monotonic_increasing
+        and ((answers["correct"] == 0) | (answers["correct"] == 1)).all()
+        and not (answers["response_time"] <= 0).any()
     )
-    return rest.assign(**{n: union_categoricals([frame[n] for frame in frames]) for n in named})
 
 
-def no_names(rows: int) -> pd.Categorical:
-    return pd.Categorical.from_codes(np.full(rows, -1, np.int8), pd.Index([], dtype="str"))
+def _used(values: pd.Categorical) -> Mask:
+    """Which categories occur, and last, whether a name is missing."""
+    used = np.zeros(len(values.categories) + 1, bool)
+    used[values.codes] = True
+    return used
 
 
 def _sorted_names(values: pd.Categorical) -> pd.Categorical:
-    used = np.zeros(len(values.categories) + 1, bool)
-    used[values.codes] = True
-    return values.set_categories(values.categories[used[:-1]].sort_values())
+    return values.set_categories(values.categories[_used(values)[:-1]].sort_values())

@@ -1,111 +1,137 @@
-"""One table to typed rows, each with a first judgement of its fate."""
+"""A stack of tables to typed rows, each with a first judgement of its fate."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from frtkt_core.arrays import Floats, Ints, Mask
-from frtkt_core.errors import InputError, quoted
+from frtkt_core.errors import Doubt, Question, quoted
 from frtkt_core.logs.audit import Fate, Input, Mark
 from frtkt_core.logs.cells import names as text
-from frtkt_core.logs.cells.dates import Moments, moments
-from frtkt_core.logs.cells.numbers import Column, durations, numbers
+from frtkt_core.logs.cells.dates import DAY_MS, Moments, moments
+from frtkt_core.logs.cells.numbers import Column, answer_ids, durations, numbers
 from frtkt_core.logs.cells.results import credit
-from frtkt_core.logs.columns.layouts import EXPORT, Layout
-from frtkt_core.logs.columns.mapping import Mapping
-from frtkt_core.logs.columns.roles import ROLES, SECONDS_IN, bare, unit_of
+from frtkt_core.logs.cells.units import SECONDS, Unit, unit_in
+from frtkt_core.logs.cleaning import strays
+from frtkt_core.logs.columns import fits
+from frtkt_core.logs.columns.layouts import EXPORT, GENERIC, Layout
+from frtkt_core.logs.columns.mapping import Mapping, positions
+from frtkt_core.logs.columns.roles import SECONDS_IN, bare, unit_of
 from frtkt_core.logs.export import unguarded
-from frtkt_core.logs.formats.table import Table
-from frtkt_core.logs.log import COUNTS, no_names
+from frtkt_core.logs.formats.stack import Stack
+from frtkt_core.logs.log import COUNTS
 from frtkt_core.logs.options import ReadOptions
+from frtkt_core.logs.origins import no_names
+from frtkt_core.logs.places import Places
 
 LONGEST_SECONDS = 1e12
+KEPT = "kept: "
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rows:
-    """`frame` has the log's columns and `fate`, `marks`, `moment`, `month_first`, `answer_id`."""
+    """The rows of some files that share a header, with what was learnt in reading them.
+
+    `frame` has the log's columns, `fate`, `marks`, and those that cleaning needs. `inputs`,
+    `parts` and `units` have an entry a file. `unused` has a few cells of each unused column, and
+    `fitting` lists those that could fill an empty role and would then change the result.
+    """
 
     frame: pd.DataFrame
-    input: Input
+    places: Places
     layout: Layout
-    dated: bool
-    doubtful_date: str
+    header: tuple[str, ...]
+    when: Moments | None
+    inputs: tuple[Input, ...]
+    parts: tuple[str, ...]
+    units: tuple[Unit, ...]
+    unused: dict[str, tuple[str, ...]]
+    fitting: dict[str, list[str]]
+    indexes: dict[str, pd.Index]
+    sheets: tuple[str, ...]
     simulated: bool
-    notes: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.inputs[0].name
+
+    @property
+    def columns(self) -> dict[str, tuple[str, ...]]:
+        return self.inputs[0].columns
 
 
-def read_rows(table: Table, mapping: Mapping, options: ReadOptions) -> Rows:
-    return _Reader(table, mapping, options).rows()
+def read_rows(stack: Stack, mapping: Mapping, options: ReadOptions) -> Rows:
+    return _Reader(stack, mapping, options).rows()
 
 
 class _Reader:
-    def __init__(self, table: Table, mapping: Mapping, options: ReadOptions) -> None:
-        self.table, self.mapping, self.options = table, mapping, options
-        self.cells = table.read(sorted({i for found in mapping.columns.values() for i in found}))
-        self.size = len(next(iter(self.cells.columns.values())))
-        if not self.size:
-            raise InputError(
-                f"{table.name} has a header but no rows of data. Export it again with its rows."
-            )
+    def __init__(self, stack: Stack, mapping: Mapping, options: ReadOptions) -> None:
+        self.stack, self.mapping, self.options = stack, mapping, options
+        header = stack.header
+        self.kept = {header[at[0]]: at[0] for n in options.keep if (at := positions(n, header))}
+        self.unused = [
+            index
+            for index, name in enumerate(header)
+            if index not in mapping.used
+            and bare(name) != "simulated"
+            and (name or stack.examples(index))
+        ]
+        self.screened = {
+            role: [index for index in self.unused if fits.could_fit(role, stack, index)]
+            for role in fits.FITTED
+            if mapping.layout is GENERIC and not (self._has(role) or options.declined(role))
+        }
+        wanted = mapping.used.union(self.kept.values(), *self.screened.values())
+        self.grid, self.places = stack.read(sorted(wanted))
+        self.size = len(self.places)
         self.fate = np.zeros(self.size, np.int8)
         self.marks = np.zeros(self.size, np.int16)
-        self.notes: list[str] = []
+        self.units: list[Unit] = []
+        self.correct_values: list[str | None] = []
 
     def rows(self) -> Rows:
         frame = self._names()
-        self._exclude(self._empty(frame["student"].isna() & frame["skill"].isna()), Fate.EMPTY)
-        self._exclude(self.cells.long, Fate.EXTRA_CELLS)
-        self._exclude(frame["student"].isna(), Fate.NO_STUDENT)
-        self._exclude(self._repeats_header(frame), Fate.REPEATED_HEADER)
-        self.marks[self.cells.short] |= Mark.PADDED.value
-        for role in (*COUNTS, "prediction"):
-            if self._has(role):
-                frame[role] = self._numbers(role)
-        if self._has("corrects") and self._has("attempts"):
-            frame["attempts"] = frame["attempts"] + self._numbers("corrects")
-        if self.mapping.layout.numbered_attempts_only and self._has("attempts"):
-            self._exclude(np.isnan(frame["attempts"]), Fate.NOT_AN_ATTEMPT)
-        if self._has("original") and not self.options.keep_scaffolding:
-            self._exclude(self._numbers("original") == 0, Fate.SCAFFOLDING)
+        self._exclude_strays(frame)
+        frame |= self._counts()
+        self._exclude_other_events(frame)
         frame["correct"] = self._correct(live=(self.fate == Fate.ANSWER) & ~frame["skill"].isna())
         when = self._moments()
-        if when:
-            frame["moment"] = when.values
-            if when.month_first is not None:
-                frame["month_first"] = when.month_first
         frame["response_time"] = self._seconds(when)
         if self._has("answer_id"):
-            frame["answer_id"] = _ids(self._columns("answer_id")[0])
+            frame["answer_id"] = answer_ids(self._columns("answer_id")[0])
+        frame["pinned"] = self._pinned(frame, when)
+        rows = pd.DataFrame({**frame, "fate": self.fate, "marks": self.marks}, copy=False)
+        tables = self.stack.tables
+        unused = {self._label(i): self.stack.examples(i) for i in self.unused}
         return Rows(
-            pd.DataFrame({**frame, "fate": self.fate, "marks": self.marks}, copy=False),
-            self._input(),
+            rows,
+            self.places,
             self.mapping.layout,
-            dated=bool(when and when.dated),
-            doubtful_date=when.example if when else "",
-            simulated=self.table.simulated,
-            notes=self.notes,
+            tuple(self.stack.header),
+            when,
+            self._inputs(tuple(name for name in unused if name not in self.kept)),
+            tuple(table.part for table in tables),
+            tuple(self.units),
+            unused,
+            self._fitting(rows),
+            {table.name: table.index for table in tables if table.index is not None},
+            tuple(name for table in tables for name in table.sheets),
+            any(table.simulated for table in tables),
         )
 
     def _has(self, role: str) -> bool:
         return role in self.mapping.columns
 
+    def _label(self, index: int) -> str:
+        return self.stack.header[index] or f"(column {index + 1})"
+
+    def _column(self, index: int) -> Column:
+        cells, name = self.grid.columns[index], self.stack.header[index]
+        return Column(cells, name, self.places, self.stack.first.semicolons, self.options.decimal)
+
     def _columns(self, role: str) -> list[Column]:
-        table = self.table
-        return [
-            Column(
-                self.cells.columns[i],
-                table.name,
-                table.header[i],
-                table.first_row,
-                table.semicolons,
-                self.options.decimal,
-            )
-            for i in self.mapping.columns.get(role, [])
-        ]
+        return [self._column(index) for index in self.mapping.columns.get(role, [])]
 
     def _exclude(self, rows: np.ndarray, fate: Fate) -> None:
         self.fate[rows] = np.where(self.fate[rows] == Fate.ANSWER, fate, self.fate[rows])
@@ -113,42 +139,70 @@ class _Reader:
     def _mark(self, rows: Mask, mark: Mark) -> None:
         self.marks[rows] |= mark.value
 
-    def _names(self) -> dict[str, pd.Categorical]:
-        def of(*roles: str) -> list[pd.Categorical]:
-            columns = [text.names(column.cells) for role in roles for column in self._columns(role)]
-            if self.mapping.layout is EXPORT and not self.table.typed:
-                return [text.renamed(column, unguarded) for column in columns]
-            return columns
+    def _text(self, column: Column) -> pd.Categorical:
+        names = text.names(column.cells)
+        ours = self.mapping.layout is EXPORT and not self.stack.first.typed
+        return text.renamed(names, unguarded) if ours else names
 
+    def _texts(self, *roles: str) -> list[pd.Categorical]:
+        return [self._text(column) for role in roles for column in self._columns(role)]
+
+    def _names(self) -> dict[str, pd.Categorical]:
         def tidy(skills: pd.Categorical) -> pd.Categorical:
             return text.renamed(
-                skills, lambda name: text.PARTS.join(text.skill_parts(name)) or None
+                text.tag_lists(skills), lambda name: text.PARTS.join(text.skill_parts(name)) or None
             )
 
         # A spreadsheet or pandas writes the skill id 7 as 7.0 when some are missing.
         ids = [
             text.renamed(tidy(each), lambda name: name.removesuffix(".0"))
-            for each in of("skill_id")
+            for each in self._texts("skill_id")
         ]
+        skills = tidy(text.joined(self._texts("skill"), text.PARTS))
         frame = {
-            "student": text.first_present(of("student")),
-            "skill": text.first_present([tidy(text.joined(of("skill"), text.PARTS)), *ids]),
-            "problem": text.joined(of("problem", "step") or [no_names(self.size)], " / "),
+            "student": text.first_present(self._texts("student")),
+            "skill": text.first_present([skills, *ids]),
+            "problem": text.joined(self._texts("problem", "step") or [no_names(self.size)], " / "),
         }
         if self._has("class"):
-            frame["class"] = text.first_present(of("class"))
-        return frame
+            frame["class"] = text.first_present(self._texts("class"))
+        if self._has("view"):
+            frame["view"] = text.joined(self._texts("unit", "view"), " / ")
+        return frame | {KEPT + name: self._text(self._column(i)) for name, i in self.kept.items()}
 
-    def _empty(self, unnamed: Mask) -> np.ndarray:
-        rows = np.flatnonzero(unnamed)
-        for cells in self.cells.columns.values() if len(rows) else ():
-            codes, texts = text.distinct(cells.take(rows))
-            rows = rows[(texts == "").to_numpy()[codes]]
-        return rows
+    def _exclude_strays(self, frame: dict[str, pd.Categorical]) -> None:
+        strays.refuse_data_above(self.stack, self.mapping)
+        headers = strays.repeated_headers(self.stack, self.mapping, self.grid, self.places, frame)
+        self._exclude(headers, Fate.REPEATED_HEADER)
+        self._exclude(self.grid.long, Fate.EXTRA_CELLS)
+        unnamed = np.flatnonzero(frame["student"].isna() & frame["skill"].isna())
+        self._exclude(strays.empty_rows(self.stack, self.grid, unnamed), Fate.EMPTY)
+        self._exclude(frame["student"].isna(), Fate.NO_STUDENT)
+        self.marks[self.grid.short] |= Mark.PADDED.value
 
-    def _repeats_header(self, frame: dict[str, pd.Categorical]) -> Mask:
-        student, skill = (self._columns(role)[0].header for role in ("student", "skill"))
-        return np.asarray(frame["student"].isin([student]) & frame["skill"].isin([skill]))
+    def _counts(self) -> dict[str, np.ndarray]:
+        roles = (*COUNTS, "prediction", "attempt_number")
+        counts = {role: self._numbers(role) for role in roles if self._has(role)}
+        if self._has("corrects") and self._has("attempts"):
+            counts["attempts"] = counts["attempts"] + self._numbers("corrects")
+        if self._has("attempt_number"):
+            hint = self._holds("correct", "hint").astype(np.float32)
+            counts["attempts"] = 1 - hint
+            if "hints" not in self.options.columns:
+                counts |= {"hints": hint, "hint_row": hint}
+        return counts
+
+    def _holds(self, role: str, word: str) -> Mask:
+        codes, texts = text.distinct(self._columns(role)[0].cells)
+        return np.asarray(texts.str.lower().str.removesuffix(".0") == word)[codes]
+
+    def _exclude_other_events(self, frame: dict[str, np.ndarray]) -> None:
+        if self._has("attempt_number"):
+            self._exclude(np.isnan(frame["attempt_number"]), Fate.NOT_AN_ATTEMPT)
+        if self._has("original") and not self.options.keep_scaffolding:
+            self._exclude(self._numbers("original") == 0, Fate.SCAFFOLDING)
+        for kind, fate in self.mapping.layout.not_answers.items() if self._has("kind") else ():
+            self._exclude(self._holds("kind", kind), fate)
 
     def _numbers(self, role: str) -> Floats:
         values, unreadable = _first_number([numbers(column) for column in self._columns(role)])
@@ -159,8 +213,9 @@ class _Reader:
         )
 
     def _correct(self, live: Mask) -> Ints:
-        columns = [credit(c, live, self.options.correct_value) for c in self._columns("correct")]
-        score, _ = _first_number([(column, np.isnan(column)) for column in columns])
+        read = [credit(column, live, self.options) for column in self._columns("correct")]
+        self.correct_values = read[0][1]
+        score, _ = _first_number([(values, np.isnan(values)) for values, _ in read])
         right, partial = score >= self.options.credit_threshold, (score > 0) & (score < 1)
         self._mark(partial & right, Mark.PARTIAL_RIGHT)
         self._mark(partial & ~right, Mark.PARTIAL_WRONG)
@@ -168,73 +223,113 @@ class _Reader:
 
     def _moments(self) -> Moments | None:
         found = [
-            moments(self._columns(role)[0], self.options.day_first)
+            moments(self._columns(role)[0], role, self.options.year_first)
             for role in ("timestamp", "time_of_day")
             if self._has(role)
         ]
         return found[0].plus(found[1]) if len(found) == 2 else next(iter(found), None)
 
+    def _pinned(self, frame: dict[str, pd.Categorical], when: Moments | None) -> Mask:
+        """Which rows say so exactly what was answered, and when, that a twin is the same answer."""
+        pinned = np.zeros(self.size, bool)
+        if when and when.exact:
+            pinned |= when.values % DAY_MS > 0
+        if "view" in frame:
+            pinned |= ~frame["view"].isna()
+        return np.asarray(pinned & ~frame["problem"].isna())
+
     def _seconds(self, when: Moments | None) -> Floats:
-        seconds, unreadable = self._between_timestamps(when), np.zeros(self.size, bool)
-        if seconds is None and not self._has("response_time"):
+        if self._has("response_time"):
+            read = [self._durations(column) for column in self._columns("response_time")]
+            seconds, unreadable = _first_number(read)
+        elif when and when.exact and self._has("started"):
+            seconds, unreadable = self._since_start(when), np.zeros(self.size, bool)
+        else:
             return np.full(self.size, np.nan)
-        if seconds is None:
-            columns = self._columns("response_time")
-            seconds, unreadable = _first_number([durations(c, self._unit(c)) for c in columns])
-            unreadable &= self.fate == Fate.ANSWER
-            if unreadable.sum() > max(np.isfinite(seconds).sum(), 1):
-                row = int(unreadable.argmax())
-                raise InputError(
-                    f"{columns[0].place(row)}: {quoted([columns[0].cells[row]])} is not a "
-                    "duration, nor is most of the column. Give seconds or 00:01:23, or choose "
-                    "another column (--column response_time=NAME)."
+        unreadable &= self.fate == Fate.ANSWER
+        if unreadable.sum() > max(np.isfinite(seconds).sum(), 1):
+            row, column = int(unreadable.argmax()), self._columns("response_time")[0]
+            cause = f"{column.place(row)}: {quoted([column.cells[row]])} is not a duration"
+            raise Question(
+                Doubt(
+                    "response_time",
+                    f"{cause}, nor is most of the column. Give seconds or 00:01:23, choose "
+                    "another column, or do without times?",
+                    {"Leave the column unused": {"columns": {"response_time": ()}}},
                 )
+            )
         seconds = np.round(np.where(np.abs(seconds) < LONGEST_SECONDS, seconds, np.nan), 3)
         self._mark(unreadable, Mark.UNREADABLE_TIME)
         self._mark(~(seconds > 0) & ~unreadable, Mark.UNTIMED)
         return np.where(seconds > 0, seconds, np.nan)
 
-    def _unit(self, column: Column) -> float:
-        """The unit named in the header, or in a row of units below it, or else seconds."""
-        below = bare(str(column.cells[0].as_py()))
-        unit = unit_of(column.header) or SECONDS_IN.get(below, 1.0)
-        if unit != 1:
-            name = "milliseconds" if unit < 1 else "minutes"
-            self.notes.append(f"Response times were converted from {name} to seconds.")
-        return unit
+    def _durations(self, column: Column) -> tuple[Floats, Mask]:
+        """A file names its unit in the header, in a row of units below it, or by its layout."""
+        values, unreadable, in_seconds = durations(column)
+        counted = (values > 0) & ~in_seconds & (self.fate == Fate.ANSWER)
+        known = self.mapping.layout is not GENERIC and "response_time" not in self.options.columns
+        in_header, units = unit_of(column.header), []
+        for file, rows in self.places.spans():
+            below = bare(str(column.cells[rows.start])) if rows.stop > rows.start else ""
+            named = in_header or SECONDS_IN.get(below) or (1.0 if known else None)
+            units.append(unit_in(file, values[rows][counted[rows]], named, self.options))
+        self.units = self.units or units
+        each = np.repeat([SECONDS[unit.name] for unit in units], np.diff(self.places.starts))
+        with np.errstate(over="ignore"):
+            return np.where(in_seconds, values, values * each), unreadable
 
-    def _between_timestamps(self, when: Moments | None) -> Floats | None:
-        """A step's duration includes its retries, so its start and first transaction are better."""
-        if when is None or not self._has("started"):
-            return None
-        start = moments(self._columns("started")[0], self.options.day_first)
-        if np.isnan(start.values).all():
-            return None
-        if self._has("response_time") and not (np.nan_to_num(when.values) % 60_000).any():
-            self.notes.append(
-                "The timestamps have no seconds, as if a spreadsheet had cut them, so the step "
-                "duration is the response time. It includes retries."
-            )
-            return None
-        # A step is short, so of the readings of a doubtful date the right one gives the least gap.
-        gaps = np.array([end - begin for end in when.readings for begin in start.readings])
+    def _since_start(self, when: Moments) -> Floats:
+        """A step is short, so the right reading of a doubtful date gives the least gap."""
+        start = moments(self._columns("started")[0], "response_time")
+        gaps = np.array(
+            [end - begin for end in when.readings.values() for begin in start.readings.values()]
+        )
         least = np.nan_to_num(np.abs(gaps), nan=np.inf).argmin(axis=0)
         return np.asarray(gaps[least, np.arange(self.size)] / 1000)
 
-    def _input(self) -> Input:
-        table, used = self.table, self.mapping.columns
-        columns = {
-            role: tuple(table.header[i] for i in used[role]) for role in ROLES if role in used
-        }
-        return Input(
-            table.name,
-            table.sha256,
-            self.mapping.layout.name,
-            columns,
-            self.size,
-            table.first_row,
-            table.sheet,
-            self.mapping.kc_model,
+    def _fitting(self, rows: pd.DataFrame) -> dict[str, list[str]]:
+        if not any(self.screened.values()):
+            return {}
+        student, skill = rows["student"].array.codes, rows["skill"].array.codes
+        keys = [student]
+        if "answer_id" in rows and pd.api.types.is_numeric_dtype(rows["answer_id"]):
+            keys.insert(0, rows["answer_id"].to_numpy(float, na_value=np.nan))
+        order = np.lexsort(keys)
+        order = order[self.fate[order] == Fate.ANSWER]
+        fitting, taken = {}, set()
+        for role, indices in self.screened.items():
+            found = [
+                index
+                for index in indices
+                if index not in taken
+                and fits.would_matter(role, self._column(index), student, skill, order)
+            ]
+            taken |= set(found[:1])
+            fitting[role] = [self.stack.header[index] for index in found]
+        return fitting
+
+    def _inputs(self, unused: tuple[str, ...]) -> tuple[Input, ...]:
+        header = self.stack.header
+        columns = {role: tuple(header[i] for i in at) for role, at in self.mapping.columns.items()}
+        return tuple(
+            Input(
+                table.name,
+                table.sha256,
+                self.mapping.layout.name,
+                columns,
+                int(size),
+                table.first_row,
+                table.sheet,
+                self.mapping.kc_model,
+                unused,
+                table.title_rows,
+                table.encoding,
+                self.units[number].name if self.units else None,
+                self.correct_values[number],
+            )
+            for number, (table, size) in enumerate(
+                zip(self.stack.tables, np.diff(self.places.starts), strict=True)
+            )
         )
 
 
@@ -245,19 +340,3 @@ def _first_number(readings: list[tuple[Floats, Mask]]) -> tuple[Floats, Mask]:
         values = np.where(np.isnan(values), other, values)
         unreadable = (unreadable | also_unreadable) & np.isnan(values)
     return values, unreadable
-
-
-def _ids(column: Column) -> pd.Series:
-    """Whole numbers, kept exact; other numbers; or else text, which gives no order."""
-    if pa.types.is_integer(column.cells.type):
-        return column.cells.cast(pa.int64(), safe=False).to_pandas(
-            types_mapper={pa.int64(): pd.Int64Dtype()}.get
-        )
-    codes, texts = text.distinct(column.cells)
-    texts = texts.mask(texts.isin(["", "."]))
-    if texts.dropna().str.fullmatch(r"-?[0-9]{1,18}(\.0+)?").all():
-        whole = pc.replace_substring_regex(pa.array(texts), r"\.0+$", "").cast(pa.int64())
-        texts = whole.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
-    elif texts.dropna().str.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,6})?").all():
-        texts = texts.astype("Float64")
-    return texts.take(codes).reset_index(drop=True)

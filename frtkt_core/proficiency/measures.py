@@ -10,10 +10,9 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.bkt import BktSettings, fit_bkt, trace_log
-from frtkt_core.errors import counted, require
+from frtkt_core.errors import Question, counted, require
 from frtkt_core.evidence import DEFAULT_CUTS, Pools
 from frtkt_core.logs import Log
-from frtkt_core.logs.cleaning.ordering import day_or_month
 from frtkt_core.proficiency.rasch import Rasch, fit_rasch
 from frtkt_core.work import Progress, silent
 
@@ -88,9 +87,10 @@ def _before(log: Log, until: date | None) -> tuple[Log, list[str]]:
     if until is None or not log.has("timestamp"):
         why = "No test date was given" if until is None else "The log has no dates"
         return log, [f"{why}, so every answer is assumed to come before the test."]
-    if log.audit.day_first_assumed:
-        raise day_or_month("The log's dates can be read two ways, which matters for a test date.")
-    stamps = log.answers["timestamp"]
+    if log.audit.date_doubt:
+        raise Question(log.audit.date_doubt)
+    # An answer with no date counts as of the student's previous one.
+    stamps = log.answers["timestamp"].groupby(log.student).ffill().groupby(log.student).bfill()
     keep = (stamps < pd.Timestamp(until)).to_numpy()
     require(
         keep.any(),

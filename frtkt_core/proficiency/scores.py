@@ -1,20 +1,23 @@
 """A file of test scores to one row a student."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Floats
-from frtkt_core.errors import InputError, counted, quoted, require
+from frtkt_core.errors import InputError, Question, counted, quoted, require
 from frtkt_core.logs.cells import names as text
 from frtkt_core.logs.cells.numbers import MISSING, Column, parse
 from frtkt_core.logs.columns.mapping import positions
 from frtkt_core.logs.columns.roles import bare, candidates
-from frtkt_core.logs.formats.opening import AnySource, open_tables
+from frtkt_core.logs.formats.opening import AnySource, named, open_tables
 from frtkt_core.logs.formats.table import Table
+from frtkt_core.logs.formats.workbooks import ALL_SHEETS
+from frtkt_core.logs.options import ReadOptions
+from frtkt_core.logs.places import Places
 from frtkt_core.proficiency.settings import ScoreSettings
 
 
@@ -38,8 +41,22 @@ def open_scores(source: AnySource, settings: ScoreSettings) -> Table:
             bool(positions(name, row)) for name in given if name
         )
 
-    table, *others = open_tables(source, recognise, settings.sheet, "--scores-sheet")
+    ((file,),) = named(source)
+    try:
+        found = list(open_tables(file, recognise, ReadOptions(sheet=settings.sheet)))
+    except Question as question:  # which sheet, of which only one will do
+        choices = {name: {"sheet": name} for name in question.choices if name != ALL_SHEETS}
+        doubt = replace(
+            question.doubts[0], choices=choices, likely=next(iter(choices)), part="scores"
+        )
+        raise Question(doubt) from None
+    table, *others = (each for each in found if isinstance(each, Table))
     require(not others, "The scores are several tables in one archive. Give only one of them.")
+    require(
+        settings.sheet in (None, table.sheet) or len(table.sheets) < 2,
+        f"{table.name} has no sheet {quoted([settings.sheet])}. "
+        f"Choose from {quoted(table.sheets)}.",
+    )
     return table
 
 
@@ -88,9 +105,10 @@ def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
     ids = ids.mask(ids == table.header[student[0]])
     notes: list[str] = []
     values = {}
+    places = Places.of(table.name, table.first_row, len(cells))
     for index in wanted:
-        place = (table.name, table.header[index], table.first_row, table.semicolons)
-        column = Column(cells.columns[index], *place, settings.decimal)
+        header = table.header[index]
+        column = Column(cells.columns[index], header, places, table.semicolons, settings.decimal)
         values[index] = _points(column, ids.notna().to_numpy(), settings, notes)
         if index in test and settings.maximum:
             _require_within(column, values[index], settings.maximum)
@@ -122,13 +140,15 @@ def _find(table: Table, names: Sequence[str | None], several: bool) -> list[int]
     return list(dict.fromkeys(found))
 
 
-def _points(column: Column, named: np.ndarray, settings: ScoreSettings, notes: list[str]) -> Floats:
+def _points(
+    column: Column, has_id: np.ndarray, settings: ScoreSettings, notes: list[str]
+) -> Floats:
     codes, typed = text.distinct(column.cells)
     texts = text.folded(typed).str.replace("−", "-").str.removesuffix("%").str.strip()
     values = parse(texts, column)
     missing = pd.Series([code.strip().lower() for code in settings.missing], dtype="str")
     absent = texts.isin([*MISSING, *missing]) | np.isin(values, pd.to_numeric(missing, "coerce"))
-    words = (np.isnan(values) & ~absent.to_numpy())[codes] & named
+    words = (np.isnan(values) & ~absent.to_numpy())[codes] & has_id
     values = np.where(absent | (np.abs(values) > 1e15), np.nan, values)[codes]
     if words.any():
         row = int(words.argmax())

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from frtkt_core.charts import models, skills, style, times
-from frtkt_core.report import tables
+from frtkt_core.report import reading, tables
 from frtkt_core.report.methods import methods_paragraph
 from frtkt_core.report.record import record
 from frtkt_core.saved import Setup
@@ -42,6 +42,7 @@ def report_html(comparison: Comparison, setup: Setup | None = None) -> str:
         exploratory=EXPLORATORY,
         log=whole.log,
         tables=tables,
+        reading=reading,
         fitted=fitted,
         facts=facts,
         settings=pd.json_normalize(used)

@@ -10,6 +10,7 @@ from frtkt_core.study import Comparison
 
 def record(comparison: Comparison, setup: Setup) -> dict[str, Any]:
     """The results, with the version, the settings, and each input's SHA-256."""
+    given = comparison.split.given
     return {
         **comparison.to_dict(),
         "version": __version__,
@@ -17,5 +18,10 @@ def record(comparison: Comparison, setup: Setup) -> dict[str, Any]:
             **as_plain(setup),
             "study": as_plain(Setup(study=comparison.settings))["study"],
         },
-        "inputs": [asdict(each) for each in comparison.split.log.audit.inputs],
+        "logs": {part: log.summary() for part, log in given.items()},
+        "inputs": [
+            {**asdict(each), "log": part}
+            for part, log in given.items()
+            for each in log.audit.inputs
+        ],
     }

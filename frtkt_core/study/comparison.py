@@ -169,9 +169,8 @@ class Comparison:
     def predictions(self) -> pd.DataFrame:
         answers = self.log.answers[["student", "skill", "problem", "correct", "response_time"]]
         predicted = {name: scored.predicted for name, scored in self.models.items()}
-        return labelled(
-            answers.assign(fold=self.split.fold_numbers(), **predicted), self.log.simulated
-        )
+        rows = answers.assign(fold=self.split.fold_numbers(), **predicted)
+        return labelled(self.log.origins.attached_to(rows), self.log.simulated)
 
     def with_details(self) -> Self:
         """Work out the figures that are otherwise left until they are asked for."""

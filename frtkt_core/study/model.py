@@ -100,7 +100,7 @@ class Model:
             kt=traced.predicted,
             combined=combined,
         )
-        return labelled(table, self.simulated or log.simulated)
+        return labelled(log.origins.attached_to(table), self.simulated or log.simulated)
 
     @classmethod
     def of(cls, fold: Fold, settings: Settings) -> "Model":

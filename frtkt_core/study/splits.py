@@ -20,8 +20,12 @@ from frtkt_core.work import Memo, Progress, in_parallel, kept, silent
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """`whole` trains on every student outside the test log, and gives the parameters shown."""
+    """`whole` trains on every student outside the test log, and gives the parameters shown.
 
+    `given` has the logs as they were read, under "log", or under "training" and "test".
+    """
+
+    given: dict[str, Log]
     whole: Fold
     wanted_folds: int
     left_out: tuple[str, ...]
@@ -30,6 +34,7 @@ class Split:
     @classmethod
     def of(cls, log: Log, test: Log | None, settings: Settings) -> "Split":
         notes: list[str] = []
+        given = {"log": log} if test is None else {"training": log, "test": test}
         if test is not None:
             log = _joined(log, test, notes)
         log = _filtered(log, settings, notes)
@@ -40,6 +45,7 @@ class Split:
             )
         order = log.shuffled_students(settings.seed)
         return cls(
+            given,
             Fold(Forest(log), Pools(log), order[~held_out[order]], held_out),
             settings.folds,
             tuple(notes),

@@ -120,20 +120,3 @@ def uploader(
     st.file_uploader(
         label, key=name, accept_multiple_files=several, on_change=_callback(key, arrived), **options
     )
-
-
-def question(choices: dict[str, Any], key: str, take: Callable[[Any], object]) -> None:
-    if current().hide_names:
-        st.text("The choices may hold names. Turn off Hide names to answer.")
-        return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = st.selectbox(
-            "Your answer", list(choices), index=None, key=f"{key} {list(choices)}", width=420
-        )
-        button(
-            "Use this answer",
-            lambda: take(choices[str(chosen)]),
-            type="primary",
-            disabled=chosen is None,
-            key=key,
-        )

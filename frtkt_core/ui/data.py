@@ -1,13 +1,14 @@
 """The logs that a visitor is looking at, and where they came from."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any, Self
+from typing import Self
 
+from frtkt_core.errors import Choice
 from frtkt_core.logs import Log, ReadOptions, read_log
+from frtkt_core.logs.formats.opening import AnySource
 from frtkt_core.logs.formats.sources import Source
-from frtkt_core.logs.read import read_pair
+from frtkt_core.logs.read import read_logs
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.saved import Setup
 from frtkt_core.simulate import Simulated, simulate_log
@@ -39,13 +40,14 @@ class Files:
     options: ReadOptions = field(default_factory=ReadOptions)
     number: int = field(default_factory=count().__next__, init=False)
 
-    def answered(self, choice: Mapping[str, Any]) -> Self:
-        return replace(self, options=self.options.answered(choice))
+    def answered(self, *choices: Choice) -> Self:
+        return replace(self, options=self.options.answered(*choices))
 
     def read(self, progress: Progress = silent) -> "Data":
         """With no sources, the demo."""
         if self.test:
-            return Data(self, *read_pair(self.sources, self.test, self.options, progress))
+            log, test = read_logs([self.sources, self.test], self.options, progress)
+            return Data(self, log, test)
         log = read_log(self.sources, self.options, progress) if self.sources else demo().log
         return Data(self, log, None)
 
@@ -64,6 +66,16 @@ class Data:
     def name(self) -> str:
         names = [each.name for each in self.log.audit.inputs] or ["Built-in demo"]
         return names[0] + f" and {len(names) - 1} more" * (len(names) > 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Replaced:
+    """What it takes to bring back a log that another replaced. Only its files are held."""
+
+    name: str
+    files: Files
+    scores: AnySource | None
+    score_settings: ScoreSettings
 
 
 @dataclass

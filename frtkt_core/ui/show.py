@@ -13,12 +13,17 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from frtkt_core.charts.style import CONFIG
-from frtkt_core.errors import InputError, Question, unquoted
+from frtkt_core.errors import InputError, Misplaced, Question, unquoted
 from frtkt_core.logs.export import csv_download, labelled
 from frtkt_core.ui.terms import TERMS
 from frtkt_core.ui.visit import current
 
 MOST_ROWS = 5000
+_PLACES = {
+    "scores": "Upload it on the Test scores page, once its log is open.",
+    "settings": "Load it on the Data page, under Save and load.",
+    "model": "Load it on the Data page, under Save and load.",
+}
 
 
 def finding(question: str, headline: str, detail: str = "", simulated: bool = False) -> None:
@@ -48,6 +53,8 @@ def title(line: str) -> None:
 
 def fault(error: InputError, *more: str) -> None:
     message = error.text if isinstance(error, Question) else str(error)
+    if isinstance(error, Misplaced):
+        message = f"{error.cause} {_PLACES[error.kind]}"
     text(discreet(message), *more, kind="fault")
 
 

@@ -17,7 +17,7 @@ from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.saved import Setup
 from frtkt_core.study import Comparison, Model, Settings, Study, fit_model
 from frtkt_core.ui import leaving
-from frtkt_core.ui.data import DEMO_SCORES, OPENING, Data, Files, demo
+from frtkt_core.ui.data import DEMO_SCORES, OPENING, Data, Files, Replaced, demo
 from frtkt_core.ui.jobs import Jobs
 from frtkt_core.work import Progress
 
@@ -41,12 +41,20 @@ class Visit:
         self.refusal: InputError | None = None
         self.pressed: list[tuple[int, str]] = []
         self.parameters = Parameters()
+        self.replaced: Replaced | None = None
         self.adopt(data)
 
     def adopt(self, data: Data) -> None:
         self.jobs.drop()
         before = self.data.files.sources
         replaced = before and before[0] not in data.files.sources
+        back = self.replaced if self.replaced and self.replaced.files is data.files else None
+        if data.is_demo:  # closing a log forgets it
+            self.replaced = None
+        elif replaced:
+            self.replaced = Replaced(
+                self.data.name, self.data.files, self.scores, self.setup.scores
+            )
         self.data, self.study = data, Study(data.log, data.test)
         self.wanted: Files | None = None
         self.trouble: InputError | None = None
@@ -64,6 +72,9 @@ class Visit:
             self.scores = None
         if self.setup.scores == DEMO_SCORES:
             self.set("scores", ScoreSettings())
+        if back:
+            self.scores = back.scores
+            self.set("scores", back.score_settings)
 
     def read(self, files: Files | None) -> None:
         self.jobs.drop("read")
@@ -110,7 +121,12 @@ class Visit:
         return self.aliases.name(student) if self.hide_names else student
 
     def named(self, frame: pd.DataFrame) -> pd.DataFrame:
-        return self.aliases.table(frame) if self.hide_names else frame
+        """A file's name, a row's number or a kept column could each give a student away."""
+        if not self.hide_names:
+            return frame
+        logs = [log for log in (self.data.log, self.data.test) if log is not None]
+        own = {name for log in logs for name in log.origins.columns_in(frame)}
+        return self.aliases.table(frame.drop(columns=list(own)) if "student" in frame else frame)
 
 
 def current() -> Visit:

@@ -86,7 +86,7 @@ def test_a_demo_for_teachers(visitor, tmp_path):
             book.active.append([name, "Ratios", result, "00:00:12"])
     book.save(tmp_path / "week.xlsx")
     user.upload("Upload a log", tmp_path / "week.xlsx").sees("Which value means correct")
-    user.choose("Your answer", "2").press("Use this answer").sees("19 answers by 3 students")
+    user.press("Use this answer").sees("19 answers by 3 students")
     user.upload("Load a model", model).sees("The model knows 1 of the log's 1 skill")
     user.go("Class").tab("What to do next").sees("Stuck: 1", "Quentin")
 
@@ -125,7 +125,7 @@ def test_someone_tuning(visitor, tmp_path):
     for content, message in (
         (b"", "is empty"),
         (b"student,skill,correct\n", "no rows"),
-        (b"student,skill\na,b\n", "no correct column"),
+        (b"student,skill\na,b\n", "it has only"),
         (bytes(range(256)), "binary file"),
     ):
         (tmp_path / "bad.csv").write_bytes(content)

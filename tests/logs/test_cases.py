@@ -46,7 +46,7 @@ def test_a_file_saved_by_a_german_excel():
 
 
 def test_dates_are_asked_about_only_if_the_order_depends_on_it():
-    with pytest.raises(Question, match="--day-first or --month-first"):
+    with pytest.raises(Question, match="day_first=True"):
         case("ambiguous-dates.csv")
     day, month = (case("ambiguous-dates.csv", day_first=first) for first in (True, False))
     assert column(day, "correct") != column(month, "correct")
@@ -62,7 +62,7 @@ def test_partial_credit_is_wrong_and_counted():
 
 
 def test_results_coded_one_and_two_get_a_question():
-    with pytest.raises(Question, match="--correct-value") as asked:
+    with pytest.raises(Question, match="correct_value=") as asked:
         case("coded-one-two.csv")
     assert set(asked.value.choices) == {"1", "2"}
     one, two = (case("coded-one-two.csv", correct_value=value).correct for value in "12")

@@ -139,7 +139,7 @@ def test_a_file_given_twice_counts_once():
 
 def test_two_sheets_that_could_be_the_log_get_a_question():
     book = workbook(Autumn=[list(FRAME), *TYPED], Spring=[list(FRAME), TYPED[0]])
-    with pytest.raises(Question, match="--sheet"):
+    with pytest.raises(Question, match="several sheets"):
         read(book)
     assert len(read(book, sheet="Spring")) == 1
 
@@ -174,6 +174,9 @@ def test_a_stray_quote_never_swallows_rows():
 
 def test_a_doubtful_number_gets_a_question():
     text = 'student,skill,correct,rt\na,S,1,"1,234"\n'
-    with pytest.raises(Question, match="--decimal"):
+    with pytest.raises(Question, match=r"1234 or 1\.234"):
         read(text)
-    assert [read(text, decimal=mark).seconds[0] for mark in ("point", "comma")] == [1234, 1.234]
+    assert [read(text, decimal=mark, time_unit="s").seconds[0] for mark in ("point", "comma")] == [
+        1234,
+        1.234,
+    ]

@@ -1,5 +1,11 @@
 """Made-up rows in each vendor's layout."""
 
+import io
+
+import pandas as pd
+import pytest
+
+from frtkt_core import read_log
 from tests.support import column, read
 
 STEPS = """Anon Student Id|Problem Name|Step Name|Step Start Time|First Transaction Time|\
@@ -39,6 +45,7 @@ def test_assistments_2017_has_a_row_per_attempt():
     )
     assert rows(log, "correct", "response_time", "hints", "attempts") == [(0, 49, 2, 2)]
     assert log.audit.excluded == {"retry": 1, "scaffolding": 1, "no_skill": 1}
+    assert "hintTotal" in log.audit.unused_columns  # it counts hints asked for, not those on offer
 
 
 def test_datashop_steps_are_timed_to_the_first_transaction():
@@ -51,10 +58,59 @@ def test_datashop_steps_are_timed_to_the_first_transaction():
     assert column(read(STEPS, kc_model="Coarse"), "skill") == ["Sums"] * 3
 
 
-def test_steps_cut_to_minutes_use_the_duration_and_say_so():
-    log = read(STEPS.replace(":07\t", ":00\t").replace(":30\t", ":00\t"))
-    assert log.seconds[0] == 50
-    assert any("no seconds" in note for note in log.audit.notes)
+@pytest.mark.parametrize(
+    "text",
+    [
+        STEPS.replace(":00\t", "\t").replace(":07\t", "\t").replace(":30\t", "\t"),
+        STEPS.replace("Step Start Time", "Other"),
+    ],
+    ids=["cut to minutes", "no start"],
+)
+def test_a_steps_duration_includes_retries_and_is_used_only_if_asked(text):
+    log = read(text)
+    assert not log.timed.any()
+    assert any("includes retries" in note for note in log.audit.notes)
+    assert read(text, columns={"response_time": "Step Duration (sec)"}).seconds[0] == 50
+
+
+@pytest.mark.parametrize("timed", [True, False])
+@pytest.mark.parametrize("repeat", ["sample", "skill"])
+def test_a_step_that_is_listed_twice_is_one_answer(repeat, timed):
+    plain = pd.read_csv(io.StringIO(STEPS), sep="\t").assign(**{"Problem View": 1})
+    plain = pd.concat([plain, plain[1:2].assign(**{"Problem View": 2})])
+    if not timed:
+        plain = plain.drop(columns=[name for name in plain if "Time" in name])
+    if repeat == "sample":
+        twice = pd.concat([plain.assign(Sample="All"), plain.assign(Sample="Some")])
+    else:
+        twice = plain.assign(**{"KC (Fine)": plain["KC (Fine)"].str.split("~~")}).explode(
+            "KC (Fine)"
+        )
+    assert rows(read_log(twice), "skill", "problem", "correct") == [
+        ("Add + Sub", "P1 / x", 0),
+        ("Add", "P1 / y", 1),
+        ("Add", "P1 / y", 1),
+    ]
+
+
+@pytest.mark.parametrize("samples", [1, 2])
+def test_a_transaction_is_a_hint_or_an_attempt(samples):
+    step = pd.DataFrame(
+        {
+            "Anon Student Id": "a",
+            "Time": pd.date_range("2026-03-13 10:00:05", periods=5, freq="7s"),
+            "Problem Name": "P",
+            "Step Name": "x",
+            "Attempt At Step": [1, 2, 3, 4, 5],
+            "Outcome": ["HINT", "INCORRECT", "HINT", "HINT", "CORRECT"],
+            "Help Level": [1, 0, 1, 2, 0],
+            "Total Num Hints": [3, 0, 3, 3, 0],
+            "KC (Default)": "Add",
+        }
+    )
+    log = read_log(pd.concat([step] * samples))
+    assert rows(log, "correct", "hints", "attempts") == [(0, 3, 2)]
+    assert not log.has("hints_available")
 
 
 def test_datashop_transactions_keep_first_attempts_and_join_repeated_kc_columns():

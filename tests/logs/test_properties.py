@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from frtkt_core import InputError, read_log, write_log
 from frtkt_core.logs import Upload
 from frtkt_core.logs.export import clean_table, csv_download
-from frtkt_core.logs.read import excluded_rows
+from frtkt_core.logs.reopening import excluded_rows
 from tests.logs.test_formats import SAVED
 from tests.support import CASES, case, read, simulated
 
@@ -113,3 +113,47 @@ def test_the_rows_left_out_come_with_their_numbers_and_cells():
         lines[number - 2] for number in rows["source_row"]
     ]
     assert len(rows) == 4
+
+
+LINES = {
+    "answer": ["a,S,1,x", "b,T,0,", "a,T,1", ' b , S , 0 ,"x, y"', 'c,S,1,5" long'],
+    "other": [
+        "student,skill,correct,note",
+        ",,,only a note",
+        "Total,,3,",
+        "a,S,1,x,y",
+        "a,S,?,",
+        "words",
+    ],
+    "empty": ["", ",,,", "  "],
+    "trouble": [
+        'a,S,1,"open',
+        'a,S,0,shut"',
+        "student,skill,correct,note,rt",
+        "skill,student,correct,note",
+    ],
+}
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.sampled_from(["Term 2", "Class,7B", "", 'Ms "Lee', "z,S,1,x"]), max_size=3),
+    st.lists(
+        st.sampled_from(
+            [*LINES["answer"] * 4, *LINES["other"], *LINES["empty"], *LINES["trouble"]]
+        ),
+        max_size=12,
+    ),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.sampled_from(",;\t"),
+)
+def test_every_line_is_an_answer_an_exclusion_a_header_or_a_listed_title(above, below, end, mark):
+    lines = [*above, "student,skill,correct,note", *below]
+    log = read_or_skip(end.join(lines).replace(",", mark))
+    (file,) = log.audit.inputs
+    answers, excluded = log.sources["source_row"], excluded_rows(log.audit)["source_row"]
+    accounted = sorted([*file.title_rows, file.first_row - 1, *answers, *excluded])
+    assert accounted == [number for number, line in enumerate(lines, 1) if line.strip(", ")]
+    assert {n for n, line in enumerate(lines, 1) if line in [*LINES["answer"], "z,S,1,x"]} <= set(
+        answers
+    )

@@ -86,5 +86,5 @@ def test_only_answers_before_the_test_date_count():
 
 def test_a_test_date_needs_to_know_whether_the_day_comes_first():
     log = read("student,skill,correct,date\na,S,1,01/03/2026\na,S,0,02/03/2026\n")
-    with pytest.raises(Question, match="--day-first"):
+    with pytest.raises(Question, match="day_first=True"):
         measured(log, date(2026, 2, 20))

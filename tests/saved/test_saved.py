@@ -11,14 +11,14 @@ import pytest
 
 from frtkt_core import InputError, Settings, fit_model, load_model, save_model, write_log
 from frtkt_core.logs import Upload
-from frtkt_core.saved import FORMAT_VERSION, as_json, load_setup
+from frtkt_core.saved import FORMAT_VERSIONS, as_json, load_setup
 from tests.support import ROOT, from_sequences, read, simulated
 
 HERE = Path(__file__).parent
-VERSIONS = range(1, FORMAT_VERSION + 1)
+VERSIONS = {kind: range(1, last + 1) for kind, last in FORMAT_VERSIONS.items()}
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", VERSIONS["model"])
 def test_a_model_of_each_format_predicts_the_worked_values(version):
     log = read(
         "student,skill,problem,correct,rt\na,Ratios,p1,1,2\na,Ratios,p2,0,50\na,Ratios,p1,1,\na,New,p3,1,9\n"
@@ -29,7 +29,7 @@ def test_a_model_of_each_format_predicts_the_worked_values(version):
     assert rows["combined"][1] == pytest.approx(-0.1227 + 0.1928 * 0.2 + 0.9821 * 0.828)
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", VERSIONS["settings"])
 def test_settings_of_each_format_open_whole(version):
     setup = load_setup(HERE / f"settings-{version}.json")
     assert (setup.study.cuts, setup.study.bkt.shrinkage, setup.study.models) == (
@@ -40,6 +40,8 @@ def test_settings_of_each_format_open_whole(version):
     assert (setup.reading.names("student"), setup.reading.day_first) == (("Name", "Pupil"), True)
     assert (setup.scores.until, setup.classroom.mastered) == (date(2026, 5, 31), 0.9)
     assert load_setup(Upload("again.json", as_json(setup).encode())) == setup
+    if version > 1:
+        assert (setup.reading.of_file("b.csv").time_unit, setup.reading.keep) == ("ms", ("School",))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Cells to names. The work is done once for each distinct value."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 
@@ -25,8 +26,6 @@ def distinct(column: pa.ChunkedArray) -> tuple[Ints, pd.Series]:
         column = column.dictionary_encode()
     encoded = column.combine_chunks()
     texts = encoded.dictionary
-    if pa.types.is_binary(texts.type) or pa.types.is_large_binary(texts.type):
-        texts = pa.array([cell.decode(errors="replace") for cell in texts.to_pylist()], pa.string())
     texts = pc.utf8_trim_whitespace(pc.utf8_trim(texts.cast(pa.large_string()), "\0\ufeff\u200b"))
     texts = pa.concat_arrays([texts.fill_null(""), pa.array([""], pa.large_string())])
     codes = encoded.indices.cast(pa.int32()).fill_null(len(texts) - 1).to_numpy()
@@ -82,22 +81,22 @@ def skill_parts(name: str) -> list[str]:
     return [part for part in parts if part.casefold() not in ("", ".", "noskill")]
 
 
+def tag_lists(skills: pd.Categorical) -> pd.Categorical:
+    """Where every skill is a number or a list of them, 7;9 is two skills and -1 is none."""
+    tags = r"\[? *(-?[0-9]+(\.0)?( *[;| ] *-?[0-9]+)* *;?)? *\]?|\[[-0-9, ]*\]"
+    if not skills.categories.str.fullmatch(tags).all():
+        return skills
+
+    def listed(name: str) -> str | None:
+        found = re.findall(r"-?[0-9]+(?:\.0)?", name)
+        return PARTS.join(tag for tag in found if float(tag) != -1) or None
+
+    return renamed(skills, listed)
+
+
 def loosely(name: str) -> str:
     """Without its case, extra spaces, and the apostrophes and dashes of a word processor."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().translate(_TYPESET).split())
-
-
-def case_variants(values: pd.Categorical) -> dict[str, str]:
-    """Names that differ only in case or spacing from a commoner one, each with that one."""
-    counts = np.bincount(values.codes.astype(np.int64) + 1, minlength=len(values.categories) + 1)
-    commonest: dict[str, str] = {}
-    variants = {}
-    for rarity, name in sorted(
-        zip((-counts[1:]).tolist(), values.categories.tolist(), strict=True)
-    ):
-        if rarity and (usual := commonest.setdefault(loosely(name), name)) != name:
-            variants[name] = usual
-    return variants
 
 
 def _coded(codes: Ints, texts: pd.Series) -> pd.Categorical:

@@ -8,11 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from frtkt_core.arrays import Floats, Mask
-from frtkt_core.errors import Question, quoted
+from frtkt_core.errors import Doubt, Question, quoted
 from frtkt_core.logs.cells.names import distinct, folded
 from frtkt_core.logs.columns.roles import SECONDS_IN, UNIT
+from frtkt_core.logs.places import Places
 
 MISSING = ("", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "\\n")
+CLOCK = r"(0 days )?([0-9]{1,3}:){1,2}[0-5][0-9]([.,][0-9]+)?"
 _POINT = r"[-+]?(([0-9]+|[1-9][0-9]{0,2}([, '][0-9]{3})+)(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?"
 _COMMA = r"[-+]?(([0-9]+|[1-9][0-9]{0,2}([. '][0-9]{3})+)(,[0-9]*)?|,[0-9]+)(e[-+]?[0-9]+)?"
 
@@ -22,14 +24,13 @@ class Column:
     """Cells, and what a message or a doubtful number needs to know of where they stand."""
 
     cells: pa.ChunkedArray
-    file: str
     header: str
-    first_row: int
+    places: Places
     semicolons: bool = False
     decimal: str | None = None
 
     def place(self, index: int) -> str:
-        return f"{self.file}, row {self.first_row + index}, column {quoted([self.header])}"
+        return self.places.name(index, self.header)
 
     @property
     def numeric(self) -> bool:
@@ -47,29 +48,29 @@ def numbers(column: Column) -> tuple[Floats, Mask]:
     return values[codes], (np.isnan(values) & ~texts.isin(MISSING).to_numpy())[codes]
 
 
-def durations(column: Column, unit_seconds: float) -> tuple[Floats, Mask]:
-    """As `numbers`, in seconds. A cell may be a clock reading or name its own unit."""
+def durations(column: Column) -> tuple[Floats, Mask, Mask]:
+    """As `numbers`, and which are seconds already: a clock reading, or a number with its unit."""
     if pa.types.is_duration(column.cells.type):
         seconds = column.cells.to_pandas().dt.total_seconds().to_numpy()
-        return seconds, np.zeros(len(seconds), bool)
+        return seconds, np.zeros(len(seconds), bool), np.ones(len(seconds), bool)
     if column.numeric:
-        values, unreadable = numbers(column)
-        return values * unit_seconds, unreadable
+        return *numbers(column), np.zeros(len(column.cells), bool)
     codes, texts = distinct(column.cells)
     texts = folded(texts)
-    unit = np.full(len(texts), unit_seconds)
+    unit = np.ones(len(texts))
     named = texts.str.contains(f"[0-9] ?(?:{UNIT})$").to_numpy()
     if named.any():
         unit[named] = texts[named].str.extract(f"({UNIT})$")[0].map(SECONDS_IN)
         texts = texts.mask(named, texts.str.replace(f" ?({UNIT})$", "", regex=True))
     with np.errstate(over="ignore"):
         values = parse(texts, column) * unit
-    clock = texts.str.fullmatch(r"(0 days )?([0-9]{1,3}:){1,2}[0-5][0-9]([.,][0-9]+)?").to_numpy()
+    clock = texts.str.fullmatch(CLOCK).to_numpy()
     values[clock] = [
         sum(float(part) * 60**i for i, part in enumerate(reversed(text.split(":"))))
         for text in texts[clock].str.replace(",", ".").str.removeprefix("0 days ")
     ]
-    return values[codes], (np.isnan(values) & ~texts.isin(MISSING).to_numpy())[codes]
+    unreadable = np.isnan(values) & ~texts.isin(MISSING).to_numpy()
+    return values[codes], unreadable[codes], (named | clock)[codes]
 
 
 def parse(texts: pd.Series, column: Column) -> Floats:
@@ -86,14 +87,15 @@ def parse(texts: pd.Series, column: Column) -> Floats:
     if mark is None and doubtful.any():
         first = int(doubtful.argmax())
         row = int((distinct(column.cells)[0] == first).argmax())
+        labels = f"{point[first]:g} (decimal point)", f"{comma[first]:g} (decimal comma)"
         raise Question(
-            f"{column.place(row)}: is {quoted([texts[first]])} "
-            f"{point[first]:g} or {comma[first]:g}?",
-            "--decimal point or --decimal comma",
-            {
-                f"{point[first]:g} (decimal point)": {"decimal": "point"},
-                f"{comma[first]:g} (decimal comma)": {"decimal": "comma"},
-            },
+            Doubt(
+                "decimal",
+                f"{column.place(row)}: is {quoted([texts[first]])} "
+                f"{point[first]:g} or {comma[first]:g}?",
+                {labels[0]: {"decimal": "point"}, labels[1]: {"decimal": "comma"}},
+                labels[column.semicolons],
+            )
         )
     return np.where(only_comma | (doubtful & (mark == "comma")), comma, point)
 
@@ -103,3 +105,18 @@ def _floats(texts: pd.Series, grammar: str, grouping: str) -> Floats:
     bare = pc.replace_substring(pc.replace_substring_regex(cells, f"{grouping}|^\\+", ""), ",", ".")
     values = bare.cast(pa.float64()).to_numpy(zero_copy_only=False)
     return np.where(np.isinf(values), np.nan, values)
+
+
+def answer_ids(column: Column) -> pd.Series:
+    """Whole numbers, kept exact; other numbers; or else text, which gives no order."""
+    nullable = {pa.int64(): pd.Int64Dtype()}.get
+    if pa.types.is_integer(column.cells.type):
+        return column.cells.cast(pa.int64(), safe=False).to_pandas(types_mapper=nullable)
+    codes, texts = distinct(column.cells)
+    texts = texts.mask(texts.str.lower().isin(MISSING))
+    if texts.dropna().str.fullmatch(r"-?[0-9]{1,18}(\.0+)?").all():
+        whole = pc.replace_substring_regex(pa.array(texts), r"\.0+$", "").cast(pa.int64())
+        texts = whole.to_pandas(types_mapper=nullable)
+    elif texts.dropna().str.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,6})?").all():
+        texts = texts.astype("Float64")
+    return texts.take(codes).reset_index(drop=True)

@@ -1,72 +1,105 @@
-"""The rows of all files to one `Log` and its audit."""
+"""The rows of all files to a draft of one `Log`. Where in doubt, it takes the likely reading."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from frtkt_core.errors import InputError, Question, counted, quoted
-from frtkt_core.logs.audit import LOSSES, WHY_EXCLUDED, Audit, Fate, Mark
+from frtkt_core.errors import InputError, counted, quoted, require
+from frtkt_core.logs.audit import WHY_EXCLUDED, Audit, Fate, Mark
 from frtkt_core.logs.cells import names as text
-from frtkt_core.logs.cleaning.merging import fold_retries, looks_like_attempt_rows, merge_repeats
-from frtkt_core.logs.cleaning.ordering import in_time_order
+from frtkt_core.logs.cleaning import retries
+from frtkt_core.logs.cleaning.ordering import DoubtfulDates, in_time_order
+from frtkt_core.logs.cleaning.repeats import merge_repeats
 from frtkt_core.logs.columns.layouts import GENERIC
-from frtkt_core.logs.log import Log, concatenate
+from frtkt_core.logs.log import Log
 from frtkt_core.logs.options import ReadOptions
-from frtkt_core.logs.rows import Rows
+from frtkt_core.logs.origins import Origins, concatenate
+from frtkt_core.logs.places import Places
+from frtkt_core.logs.rows import KEPT, Rows
 
 
-def clean(files: list[Rows], options: ReadOptions) -> Log:
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A log that is not yet accepted, with what was met on the way to it.
+
+    `repeats` counts the rows that repeat the problem before, and those of them after an error.
+    `other_problems` is the share of merged rows that name another problem than their answer.
+    `alike_ids` are two spellings that were taken for one student, unasked.
+    """
+
+    log: Log
+    files: list[Rows]
+    options: ReadOptions
+    dates: DoubtfulDates | None
+    repeats: tuple[int, int]
+    other_problems: float
+    alike_ids: tuple[str, ...]
+
+    @property
+    def plain(self) -> bool:
+        return all(file.layout is GENERIC for file in self.files)
+
+
+def clean(files: list[Rows], options: ReadOptions, alike_ids: tuple[str, ...]) -> Draft:
     rows = _together(files)
     fates = rows["fate"].to_numpy(copy=True)
-    audit = Audit(tuple(file.input for file in files), fates)
+    inputs = tuple(each for file in files for each in file.inputs)
+    audit = Audit(inputs, fates, places=Places.joined([file.places for file in files]))
 
     def survivors(rows: pd.DataFrame) -> pd.DataFrame:
         """Record each fate, and go on with the rows that are still answers."""
         gone = rows["fate"].to_numpy() != Fate.ANSWER
         fates[rows.index[gone]] = rows["fate"].to_numpy()[gone]
         if gone.all():
-            raise InputError(f"No answers are left. {_why_lost(audit)} Check the column mapping.")
+            raise InputError(f"No answers are left. {why_lost(audit)} Check the column mapping.")
         return rows[~gone] if gone.any() else rows
 
-    rows = survivors(rows)
-    typed_by_people = any(file.layout is GENERIC for file in files)
-    if options.ignore_case or (typed_by_people and options.ignore_case is None):
-        rows = _respelled(rows, ask=options.ignore_case is None)
-    doubtful_date = next((file.doubtful_date for file in files if file.doubtful_date), "")
-    rows = in_time_order(rows, doubtful_date)
-    attempt_rows = _attempt_rows(rows, files, options)
-    if attempt_rows:
-        rows = survivors(fold_retries(rows))
+    rows, dates = in_time_order(survivors(rows), files, options.date_order)
+    numbers = retries.attempt_numbers(rows)
+    attempt_rows = _attempt_rows(rows, numbers, files, options)
+    if attempt_rows and numbers is not None:
+        rows = survivors(retries.fold_numbered(rows, numbers))
     fate = rows["fate"].mask(rows["correct"] < 0, Fate.NO_RESULT.value)
     rows = survivors(rows.assign(fate=fate.mask(rows["skill"].isna(), Fate.NO_SKILL.value)))
-    rows = _joint_skills(survivors(merge_repeats(rows)))
-    if not options.accept_losses:
-        _stop_if_most_are_lost(audit)
+    rows, other_problems = merge_repeats(rows)
+    rows = survivors(rows)
+    repeats = retries.repeats_of_the_row_before(rows) if numbers is None else (0, 0)
+    if attempt_rows and numbers is None:
+        rows = survivors(retries.fold_unnumbered(rows))
+    rows = _joint_skills(rows)
 
     marks = np.zeros(len(fates), np.int16)
     marks[rows.index] = rows["marks"]
-    dated = all(file.dated for file in files) and "moment" in rows
-    if dated:
+    if any(file.when and file.when.dated for file in files):
         rows = rows.assign(timestamp=rows["moment"].to_numpy().round().astype("datetime64[ms]"))
-    audit = replace(
-        audit, marks=marks, attempt_rows=attempt_rows, day_first_assumed=bool(doubtful_date)
+    audit = replace(audit, marks=marks, attempt_rows=attempt_rows)
+    simulated = any(file.simulated for file in files)
+    log = Log.of(rows, audit, simulated, _origins(rows, audit.places, files))
+    return Draft(log, files, options, dates, repeats, other_problems, alike_ids)
+
+
+def why_lost(audit: Audit) -> str:
+    reasons = [
+        f"{WHY_EXCLUDED[fate]}: {counted(len(rows), 'row')} ({audit.places.examples(rows, 3)})."
+        for fate in WHY_EXCLUDED
+        if len(rows := np.flatnonzero(audit.fates == fate))
+    ]
+    names = quoted(each.name for each in audit.inputs)
+    return f"Of {counted(audit.rows_read, 'row')} of data in {names}: " + (
+        " ".join(reasons) or "all are empty."
     )
-    audit = replace(audit, notes=_notes(audit, files, rows, options))
-    return Log.of(rows, audit, simulated=any(file.simulated for file in files))
 
 
 def _together(files: list[Rows]) -> pd.DataFrame:
     frames, seen = [], set()
     for file in files:
-        identity = (file.input.sha256, file.input.name.partition("/")[2])
-        frame = file.frame
-        if file.input.sha256 and identity in seen:
-            frame = frame.assign(
-                fate=frame["fate"].where(frame["fate"] == Fate.EMPTY, Fate.REPEATED_FILE.value)
-            )
-        seen.add(identity)
-        frames.append(frame)
+        fate = file.frame["fate"].to_numpy(copy=True)
+        for each, part, (_, rows) in zip(file.inputs, file.parts, file.places.spans(), strict=True):
+            if each.sha256 and (each.sha256, part) in seen:
+                fate[rows] = np.where(fate[rows] == Fate.EMPTY, Fate.EMPTY, Fate.REPEATED_FILE)
+            seen.add((each.sha256, part))
+        frames.append(file.frame.assign(fate=fate))
     if any("answer_id" in frame and frame["answer_id"].dtype == "str" for frame in frames):
         frames = [
             frame.astype({"answer_id": "str"}) if "answer_id" in frame else frame
@@ -75,42 +108,20 @@ def _together(files: list[Rows]) -> pd.DataFrame:
     return concatenate(frames)
 
 
-def _respelled(rows: pd.DataFrame, ask: bool) -> pd.DataFrame:
-    """Merge names typed in another case. Two students may truly differ so, so that is asked."""
-    for column in rows.columns.intersection(["student", "skill", "problem", "class"]):
-        variants = text.case_variants(rows[column].array)
-        if not variants:
-            continue
-        if ask and column == "student":
-            pair = next(iter(variants.items()))
-            raise Question(
-                f"Student ids such as {quoted(pair)} differ only in letter case or spacing. "
-                "Are they the same student?",
-                "--ignore-case or --match-case",
-                {
-                    "The same student": {"ignore_case": True},
-                    "Different students": {"ignore_case": False},
-                },
-            )
-        marked = (rows[column].isin(variants) * Mark.RESPELLED.value).astype(np.int16)
-        merged = text.renamed(rows[column].array, lambda name, to=variants: to.get(name, name))  # type: ignore[misc]
-        rows = rows.assign(**{column: merged}, marks=rows["marks"] | marked)
-    return rows
-
-
-def _attempt_rows(rows: pd.DataFrame, files: list[Rows], options: ReadOptions) -> bool:
-    if "attempts" not in rows:
-        if options.attempt_rows:
-            raise InputError(
-                "A log with a row per attempt needs a column of attempt numbers. "
-                "Name it with --column attempts=NAME."
-            )
-        return False
-    declared = {file.layout.attempt_rows for file in files}
-    given = options.attempt_rows
+def _attempt_rows(
+    rows: pd.DataFrame, numbers: pd.Series | None, files: list[Rows], options: ReadOptions
+) -> bool:
+    given, declared = options.attempt_rows, {file.layout.attempt_rows for file in files}
+    if numbers is None:
+        require(
+            not given or rows["problem"].notna().any(),
+            "Retries cannot be told from new answers with no column for the problem or the "
+            "number of the attempt. Map one of them.",
+        )
+        return bool(given)
     if given is None and len(declared) == 1:
         (given,) = declared
-    return looks_like_attempt_rows(rows) if given is None else given
+    return retries.count_upward(rows, numbers) if given is None else given
 
 
 def _joint_skills(rows: pd.DataFrame) -> pd.DataFrame:
@@ -123,47 +134,16 @@ def _joint_skills(rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _stop_if_most_are_lost(audit: Audit) -> None:
-    counts = np.bincount(audit.fates, minlength=len(Fate))
-    lost = counts[list(LOSSES)].sum()
-    if lost > counts[Fate.ANSWER] + counts[Fate.REPEAT]:
-        raise Question(
-            f"Most rows would be lost, leaving {counted(counts[Fate.ANSWER], 'answer')}. "
-            f"{_why_lost(audit)} Check the column mapping, or go on without those rows?",
-            "--column ROLE=NAME or --accept-losses",
-            {"Go on without them": {"accept_losses": True}},
-        )
-
-
-def _why_lost(audit: Audit) -> str:
-    reasons = [
-        f"{WHY_EXCLUDED[fate]}: {counted(len(rows), 'row')} ({audit.examples(rows, 3)})."
-        for fate in WHY_EXCLUDED
-        if len(rows := np.flatnonzero(audit.fates == fate))
-    ]
-    names = quoted(each.name for each in audit.inputs)
-    return f"Of {counted(audit.rows_read, 'row')} of data in {names}: " + (
-        " ".join(reasons) or "all are empty."
-    )
-
-
-def _notes(
-    audit: Audit, files: list[Rows], rows: pd.DataFrame, options: ReadOptions
-) -> tuple[str, ...]:
-    empty = int((audit.fates == Fate.EMPTY).sum())
-    numbered = "answer_id" in rows and pd.api.types.is_numeric_dtype(rows["answer_id"])
-    order = ["timestamp"] * ("moment" in rows) + ["answer id"] * numbered + ["position in the file"]
-    keyed = "moment" in rows or "answer_id" in rows
-    untimed, no_problems = (rows[name].isna().all() for name in ("response_time", "problem"))
-    notes = {
-        f"Answers are in order of {', then '.join(order)}.": True,
-        "The log has a row per attempt, so only first attempts are answers.": audit.attempt_rows,
-        "With neither answer ids nor timestamps, no rows were merged as repeats.": not keyed,
-        "Dates were read day first. The order is the same either way.": audit.day_first_assumed,
-        "No answer has a response time, so only knowledge tracing can run.": untimed,
-        "No column names the problem, so times are ranked within each skill.": no_problems,
-        f"As asked, {quoted([options.correct_value])} means correct.": options.correct_value,
-        f"Skipped {counted(empty, 'empty row')}.": empty > 0,
-        **{note: True for file in files for note in file.notes},
+def _origins(rows: pd.DataFrame, places: Places, files: list[Rows]) -> Origins:
+    at = rows.index.to_numpy()
+    table = {
+        "source_file": pd.Categorical.from_codes(
+            places.file_of(at), pd.Index(places.files, dtype="str")
+        ),
+        "source_row": places.rows[at],
     }
-    return tuple(note for note, applies in notes.items() if applies)
+    for name in (name for name in rows if name.startswith(KEPT)):
+        short = name.removeprefix(KEPT)
+        table[f"{short} (kept)" if short in table else short] = rows[name].array
+    indexes = {name: index for file in files for name, index in file.indexes.items()}
+    return Origins(pd.DataFrame(table, copy=False), indexes)

@@ -5,6 +5,9 @@ Beside the public roles, a layout may name these parts:
     skill_id    stands in for a missing skill name
     step        is joined to the problem
     original    is 0 on scaffolding
+    kind        holds what the layout's `not_answers` lists
+    view        with `unit`, tells one visit to a problem from another
+    attempt_number  counts a step's transactions, each of which is a hint or an attempt
     started     is subtracted from the timestamp to give the response time
     corrects    is added to the attempts
 """
@@ -12,6 +15,7 @@ Beside the public roles, a layout may name these parts:
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from frtkt_core.logs.audit import Fate
 from frtkt_core.logs.columns.roles import ROLES, bare
 
 PART_OF = {
@@ -19,6 +23,7 @@ PART_OF = {
     "step": "problem",
     "started": "response_time",
     "corrects": "attempts",
+    "attempt_number": "attempts",
 }
 EXPORT_ID = "frtkt_answer"
 
@@ -28,6 +33,7 @@ class Layout:
     """A file has this layout if it has every header in `signature`.
 
     `columns` gives each role's headers, separated by `|`: the first that is present is used.
+    `total_time` is a column that times all the attempts at a problem, and so is not used unasked.
     """
 
     name: str
@@ -35,7 +41,8 @@ class Layout:
     columns: Mapping[str, str] = field(default_factory=dict)
     attempt_rows: bool | None = None
     kc_models: bool = False
-    numbered_attempts_only: bool = False
+    not_answers: Mapping[str, Fate] = field(default_factory=dict)
+    total_time: str = ""
 
 
 _ASSISTMENTS = {
@@ -45,11 +52,13 @@ _ASSISTMENTS = {
     "response_time": "ms_first_response",
     "problem": "problem_id",
     "original": "original",
+    "kind": "answer_type|problem_type",
     "hints": "hint_count",
     "hints_available": "hint_total",
     "attempts": "attempt_count",
     "class": "student_class_id",
 }
+_UNGRADED = {"open_response": Fate.UNGRADED}
 _DATASHOP = {
     "student": "Anon Student Id",
     "problem": "Problem Name",
@@ -74,14 +83,17 @@ LAYOUTS = (
             "skill": "skill|skill_name",
             "answer_id": "problem_log_id",
             "timestamp": "start_time",
+            "kind": "problem_type|answer_type",
         },
         attempt_rows=False,
+        not_answers=_UNGRADED,
     ),
     Layout(
         "ASSISTments 2009",
         ("order_id", "user_id", "ms_first_response"),
         {**_ASSISTMENTS, "skill": "skill_name|skill", "answer_id": "order_id"},
         attempt_rows=False,
+        not_answers=_UNGRADED,
     ),
     Layout(
         "ASSISTments 2017",
@@ -95,7 +107,6 @@ LAYOUTS = (
             "timestamp": "startTime",
             "original": "original",
             "hints": "hintCount",
-            "hints_available": "hintTotal",
             "attempts": "attemptCount",
         },
         attempt_rows=True,
@@ -109,13 +120,10 @@ LAYOUTS = (
             "response_time": "Duration (sec)",
             "timestamp": "Time",
             "answer_id": "Transaction Id",
-            "hints": "Help Level",
-            "hints_available": "Total Num Hints",
-            "attempts": "Attempt At Step",
+            "attempt_number": "Attempt At Step",
         },
         attempt_rows=True,
         kc_models=True,
-        numbered_attempts_only=True,
     ),
     Layout(
         "DataShop or KDD Cup steps",
@@ -123,7 +131,8 @@ LAYOUTS = (
         {
             **_DATASHOP,
             "correct": "Correct First Attempt|First Attempt",
-            "response_time": "Step Duration (sec)",
+            "unit": "Problem Hierarchy",
+            "view": "Problem View",
             "started": "Step Start Time",
             "timestamp": "First Transaction Time",
             "hints": "Hints",
@@ -132,6 +141,7 @@ LAYOUTS = (
         },
         attempt_rows=False,
         kc_models=True,
+        total_time="Step Duration (sec)",
     ),
 )
 

@@ -1,16 +1,18 @@
 """Which columns of a table play which roles."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from frtkt_core.errors import InputError, Question, quoted, require
+from frtkt_core.errors import Choice, Doubt, InputError, Question, quoted, require
+from frtkt_core.logs.columns import fits
 from frtkt_core.logs.columns.layouts import GENERIC, PART_OF, Layout, layout_of
 from frtkt_core.logs.columns.roles import REQUIRED, ROLES, bare, candidates, unit_of
-from frtkt_core.logs.formats.table import Table
+from frtkt_core.logs.formats.stack import Stack
+from frtkt_core.logs.formats.table import SURE
 from frtkt_core.logs.options import ReadOptions
 
-_DATE = r"\d[-/.]\d+[-/.]\d|\d.*[A-Za-z]{3}.*\d{4}|[A-Za-z]{3}.*\d.*\d{4}|^1\d{9}(\d{3})?(\.\d+)?$"
+_NAMES = {key: re.compile("|".join(role.names)) for key, role in ROLES.items()}
 
 
 @dataclass(frozen=True)
@@ -21,15 +23,20 @@ class Mapping:
     columns: dict[str, list[int]]
     kc_model: str | None
 
+    @property
+    def used(self) -> set[int]:
+        return {index for found in self.columns.values() for index in found}
+
 
 def roles_named(row: Sequence[str], options: ReadOptions) -> int:
-    """How many roles a row would fill if it were the header."""
+    """How many roles a row would fill if it were the header, or `SURE` if it could be a log's."""
     names = {bare(cell) for cell in row}
-    return sum(
-        any(re.fullmatch(pattern, name) for pattern in role.names for name in names)
-        or any(bare(given) in names for given in options.names(key))
-        for key, role in ROLES.items()
-    )
+    roles = {
+        role
+        for role, pattern in _NAMES.items()
+        if any(map(pattern.fullmatch, names)) or names & set(map(bare, options.names(role)))
+    }
+    return SURE if roles >= set(REQUIRED) or layout_of(row) is not GENERIC else len(roles)
 
 
 def positions(name: str, header: Sequence[str]) -> list[int]:
@@ -38,13 +45,14 @@ def positions(name: str, header: Sequence[str]) -> list[int]:
     return exact or [i for i, each in enumerate(header) if bare(each) == bare(name) != ""]
 
 
-def map_columns(table: Table, options: ReadOptions) -> Mapping:
-    header, layout = list(table.header), layout_of(table.header)
+def map_columns(stack: Stack, options: ReadOptions) -> Mapping:
+    """A needed role may be left empty. Two columns with an equal claim raise a `Question`."""
+    header, layout = list(stack.header), layout_of(stack.header)
     columns: dict[str, list[int]] = {}
     for role in options.columns:
         found = [index for name in options.names(role) for index in positions(name, header)]
         # With several files, the name given may be only another file's spelling.
-        if found or not options.names(role):
+        if found or options.declined(role):
             columns[role] = list(dict.fromkeys(found))
     chosen = set(columns)
     taken = {index for found in columns.values() for index in found}
@@ -57,61 +65,58 @@ def map_columns(table: Table, options: ReadOptions) -> Mapping:
     models = kc_models(header) if layout.kc_models else {}
     model = None
     if models and "skill" not in chosen:
-        model = _choose_kc_model(table.name, list(models), options.kc_model)
+        model = _choose_kc_model(stack.name, list(models), options.kc_model)
         columns["skill"] = models[model]
     free = ["" if index in taken else name for index, name in enumerate(header)]
+    doubts: list[Doubt] = []
     for role in ROLES if layout is GENERIC else (*REQUIRED, "class", "prediction"):
         if role not in chosen and not columns.get(role):
-            columns[role] = _recognise(table, role, free)
+            columns[role] = candidates(role, free)
+            doubts += _tied(stack, role, columns[role])
     if layout is GENERIC:
-        _place_bare_time(table, free, columns, chosen)
+        if "problem" not in chosen and not columns["problem"]:  # a skill a problem
+            columns["problem"] = [i for i in candidates("problem", header) if i in columns["skill"]]
+        doubts += _place_bare_time(stack, free, columns, chosen)
+    if doubts:
+        raise Question(*doubts)
     return Mapping(layout, {role: at for role, at in columns.items() if at}, model)
 
 
-def require_roles(table: Table, mapping: Mapping, options: ReadOptions) -> None:
-    for role in REQUIRED:
-        if role not in mapping.columns:
-            given = f" named {quoted(options.names(role))}" if options.names(role) else ""
-            raise Question(
-                f"{table.name} has no {role} column{given}. A log needs student, skill and "
-                f"correct; its columns are {quoted(table.header, 12)}. "
-                f"Which one is the {role} column?",
-                f"--column {role}=NAME",
-                _choices(role, [name for name in table.header if name], options.names(role)),
-            )
+def column_doubt(
+    role: str,
+    text: str,
+    samples: dict[str, tuple[str, ...]],
+    beside: Sequence[str] = (),
+    **more: Choice,
+) -> Doubt:
+    """A choice among the columns in `samples`, of which the first is the likely one.
+
+    `beside` are the names that other files have for the role, and `more` are further choices.
+    """
+    choices: dict[str, Choice] = {name: {"columns": {role: (*beside, name)}} for name in samples}
+    return Doubt(role, text, choices | more, next(iter(samples), None), samples)
 
 
-def _choices(
-    role: str, names: Sequence[str], beside: tuple[str, ...] = ()
-) -> dict[str, dict[str, object]]:
-    return {name: {"columns": {role: (*beside, name)}} for name in names}
-
-
-def _recognise(table: Table, role: str, header: list[str]) -> list[int]:
-    found = candidates(role, header)
-    names = [header[index] for index in found]
-    if len(found) < 2 or (role == "skill" and len(set(names)) == 1):
-        return found
-    if len(set(names)) == 1:
+def _tied(stack: Stack, role: str, found: list[int]) -> Iterator[Doubt]:
+    samples = {stack.header[index]: stack.examples(index) for index in found}
+    if len(found) < 2 or (role == "skill" and len(samples) == 1):
+        return
+    if len(samples) == 1:
         raise InputError(
-            f"{table.name} has {len(found)} columns named {quoted(names[:1])}. "
+            f"{stack.name} has {len(found)} columns named {quoted(samples)}. "
             f"Rename or remove all but the {role} column."
         )
-    raise Question(
-        f"{table.name}: {quoted(names)} could each be the {role} column. Which is meant?",
-        f"--column {role}=NAME",
-        _choices(role, names),
-    )
+    text = f"{stack.name}: {quoted(samples)} could each be the {role} column. Which is meant?"
+    yield column_doubt(role, text, samples)
 
 
 def _place_bare_time(
-    table: Table, header: list[str], columns: dict[str, list[int]], chosen: set[str]
-) -> None:
+    stack: Stack, header: list[str], columns: dict[str, list[int]], chosen: set[str]
+) -> Iterator[Doubt]:
     """A column called only "Time" is told by its cells: dates, times of day, or durations."""
     index = next((i for i, name in enumerate(header) if bare(name) in ("time", "times")), None)
-    if index is None:
+    if index is None or not stack.examples(index):
         return
-    cells = [row[index].strip() for row in table.sample if index < len(row) and row[index].strip()]
     vacant = [
         role
         for role in ("response_time", "timestamp", "time_of_day")
@@ -119,32 +124,32 @@ def _place_bare_time(
     ]
     if unit_of(header[index]):
         possible = ["response_time"]
-    elif 2 * sum(bool(re.search(_DATE, cell)) for cell in cells) > len(cells):
+    elif fits.holds_dates(stack, index):
         possible = ["timestamp"]
         if "timestamp" not in chosen and [bare(header[i]) for i in columns["timestamp"]] == [
             "date"
         ]:
             vacant.append("timestamp")
-    elif any(":" in cell for cell in cells):
+    elif fits.mostly(stack, index, ":"):
         possible = ["response_time", "time_of_day" if columns["timestamp"] else "timestamp"]
     else:
         possible = ["response_time", "timestamp"]
-    possible = [role for role in possible if role in vacant and cells]
-    if len(possible) > 1:
-        name = header[index]
-        raise Question(
-            f"{table.name}: does {quoted([name])} say how long each answer took, or when it was "
+    possible = [role for role in possible if role in vacant]
+    if len(possible) == 1:
+        columns[possible[0]] = [index]
+    elif possible:
+        name, labels = header[index], ("How long it took", "When it was given")
+        yield Doubt(
+            "time",
+            f"{stack.name}: does {quoted([name])} say how long each answer took, or when it was "
             "given?",
-            " or ".join(f"--column {role}={name}" for role in possible),
             {
                 label: {"columns": {role: (name,)}}
-                for label, role in zip(
-                    ("How long it took", "When it was given"), possible, strict=True
-                )
+                for label, role in zip(labels, possible, strict=True)
             },
+            labels[fits.mostly(stack, index, r"^(0?[6-9]|1\d|2[0-3]):\d\d|^\d{6}")],
+            {"": stack.examples(index)},
         )
-    if possible:
-        columns[possible[0]] = [index]
 
 
 def kc_models(header: Sequence[str]) -> dict[str, list[int]]:

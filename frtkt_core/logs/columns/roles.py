@@ -47,7 +47,12 @@ ROLES = {
     "problem": Role("Which problem", ("(problem|item|exercise|question)(id|name)?",)),
     "timestamp": Role(
         "When, for the order of answers",
-        ("(timestamp|datetime)(utc|ms)?", "starttime|startedat|answeredat|createdat", "date"),
+        (
+            "(timestamp|datetime)(utc|ms)?",
+            "starttime|startedat|answeredat|createdat",
+            "date",
+            "submissiondate|submitted(at|on)?|dateanswered",
+        ),
     ),
     "time_of_day": Role("The clock time, if apart from the date", ("timeofday",)),
     "answer_id": Role("Rows that share it are one answer", ("orderid", "answerid")),
@@ -82,10 +87,14 @@ def candidates(role: str, header: list[str]) -> list[int]:
     return []
 
 
+def words_of(header: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header))
+    return re.findall(r"[^\W\d_]+", spaced.casefold())
+
+
 def unit_of(header: str) -> float | None:
     """Seconds in the unit that a header names, if it names one."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header))
-    words = re.findall(r"[a-z]+", spaced.casefold())
+    words = words_of(header)
     joined = re.fullmatch(
         f"(?:({UNIT})(?:{_DURATION})|(?:{_DURATION}|time)(?:in)?(?P<unit>{UNIT}))", bare(header)
     )

@@ -2,11 +2,11 @@
 
 import csv
 import io
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, tee
 
-import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,6 +14,7 @@ from pyarrow import csv as arrow_csv
 
 from frtkt_core.errors import InputError
 from frtkt_core.logs.formats import limits
+from frtkt_core.logs.formats.decoding import as_utf8
 from frtkt_core.logs.formats.sources import Unpacked
 from frtkt_core.logs.formats.table import (
     HEADER_SEARCH_ROWS,
@@ -24,50 +25,71 @@ from frtkt_core.logs.formats.table import (
     find_header,
 )
 
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 DELIMITERS = "\t;|,"
 LONGEST_ROW = 2**23
+_ASIDES = re.compile(r"\([^()\t]*\)|'")
 
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
 
 
-def delimited_table(content: Unpacked, recognise: Recognise) -> Table:
-    name, data = content.name, _utf8(content)
+@dataclass(frozen=True)
+class _Record:
+    """A row near the top, split by its own delimiter. `end` is the number of lines to its end."""
+
+    cells: list[str]
+    delimiter: str
+    end: int
+
+
+def delimited_table(
+    file: Unpacked, recognise: Recognise, encoding: str | None, outright: bool
+) -> Table:
+    name, (data, encoding) = file.name, as_utf8(file, encoding, outright)
     top = data[:LONGEST_ROW].splitlines(keepends=True)[: HEADER_SEARCH_ROWS + SAMPLE_ROWS]
     lines = [line.decode(errors="ignore") for line in top]
-    delimiters = [_delimiter(line) for line in lines[:HEADER_SEARCH_ROWS]]
-    rows = [_split(line, mark) for line, mark in zip(lines, delimiters, strict=False)]
-    at = find_header(name, rows, recognise)
-    header, delimiter = [cell.strip() for cell in rows[at]], delimiters[at]
+    searched, records = tee(_records(lines))
+    at = find_header(name, (record.cells for record in searched), recognise)
+    *above, found = islice(records, at + 1)
+    header, delimiter = [" ".join(cell.split()) for cell in found.cells], found.delimiter
     limits.check(name, columns=len(header))
-    body = _Body(name, data, sum(map(len, top[: at + 1])), at + 2, len(header), delimiter)
+    start = sum(map(len, top[: found.end]))
+    last = data[max(start, len(data) - 2**16) :]
+    end = len(data) - len(last) + len(last.rstrip(b"\r\n\x1a"))
+    body = _Body(name, data, start, end, at + 2, len(header), delimiter)
     return Table(
         name,
         header,
-        sample=[_split(line, delimiter) for line in lines[at + 1 :]],
+        sample=[_split(line, delimiter) for line in lines[found.end :]],
         read=body.read,
         first_row=body.first_row,
-        sha256=content.sha256,
+        above=[_split(lines[each.end - 1], delimiter) for each in above],
+        size=len(data),
+        sha256=file.sha256,
+        part=file.part,
+        encoding=encoding,
         semicolons=delimiter == ";",
     )
 
 
-def _utf8(content: Unpacked) -> bytes:
-    data = content.data
-    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
-    if found is None:
-        raise InputError(
-            f"{content.name} is a binary file, not a table. "
-            "Give a CSV, TSV, Excel (.xlsx) or Parquet file."
-        )
-    return data if found in ("ascii", "utf-8") else data.decode(found, "replace").encode()
+def _records(lines: list[str]) -> Iterator[_Record]:
+    """A quoted cell of a header may hold line breaks. A title's lone quote is only a character."""
+    at = 0
+    while at < len(lines):
+        count = 1
+        if lines[at].count('"') % 2 and re.search(f'(^|[{DELIMITERS}])"[^"]*$', lines[at]):
+            quotes = np.cumsum([line.count('"') for line in lines[at : at + HEADER_SEARCH_ROWS]])
+            count = int((quotes % 2).argmin()) + 1
+        text = " ".join(line.rstrip("\r\n") for line in lines[at : at + count])
+        delimiter, at = _delimiter(text), at + count
+        yield _Record(_split(text, delimiter), delimiter, at)
 
 
 def _delimiter(line: str) -> str:
+    line = _ASIDES.sub("", line[:2000])  # as in P(correct|known)
     sniffer = csv.Sniffer()
-    sniffer.preferred = list(DELIMITERS)
+    sniffer.preferred = sorted(DELIMITERS, key=lambda mark: (mark != "\t", -line.count(mark)))
     try:
-        return sniffer.sniff(line[:2000].replace("'", ""), DELIMITERS).delimiter
+        return sniffer.sniff(line, DELIMITERS).delimiter
     except csv.Error:  # a title or an empty line has none
         return ","
 
@@ -78,22 +100,23 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 @dataclass(frozen=True)
 class _Body:
-    """The rows below the header, which start at byte `start` of the UTF-8 `data`."""
+    """The rows below the header, from byte `start` to byte `end` of the UTF-8 `data`."""
 
     name: str
     data: bytes
     start: int
+    end: int
     first_row: int
     width: int
     delimiter: str
 
     def read(self, wanted: Sequence[int]) -> Grid:
-        if self.start == len(self.data):
+        if self.start == self.end:
             return Grid({index: pa.chunked_array([], pa.string()) for index in wanted})
         lines = self._lines() if self._count('"') else 0
         # Tutors write tab-separated files without quoting. If every line is a whole row, a quote
         # that a student typed is only a character.
-        literal = self.delimiter == "\t" and self._count("\t") == lines * (self.width - 1)
+        literal = self.delimiter == "\t" and lines > 0 and self._every_line_is_whole()
         try:
             table, ragged = self._parse(wanted, literal)
         except pa.ArrowInvalid as error:
@@ -102,18 +125,21 @@ class _Body:
                 f"{self.name} cannot be read as a table ({str(error)[:120]}). "
                 "Open it in a spreadsheet and save it as CSV UTF-8."
             ) from error
-        if table.num_rows + len(ragged) < lines or (lines and ragged):
+        if not literal and (table.num_rows + len(ragged) < lines or (lines and ragged)):
             self._refuse_stray_quote()
         spaced = lines and self._count(self.delimiter + ' "')
         columns = [_unquote(cells) if literal or spaced else cells for cells in table.columns]
         return self._with_ragged(dict(zip(wanted, columns, strict=True)), table.num_rows, ragged)
 
     def _count(self, text: str) -> int:
-        return self.data.count(text.encode(), self.start)
+        return self.data.count(text.encode(), self.start, self.end)
 
     def _lines(self) -> int:
-        ends = self._count("\n") + self._count("\r") - self._count("\r\n")
-        return ends + (not self.data.endswith((b"\n", b"\r")))
+        return self._count("\n") + self._count("\r") - self._count("\r\n") + 1
+
+    def _every_line_is_whole(self) -> bool:
+        filled = sum(1 for _ in re.compile(rb"[\r\n][^\r\n]").finditer(self.data, self.start - 1))
+        return self._count(self.delimiter) == filled * (self.width - 1)
 
     def _parse(self, wanted: Sequence[int], literal: bool) -> tuple[pa.Table, dict[int, str]]:
         ragged: dict[int, str] = {}
@@ -124,7 +150,7 @@ class _Body:
 
         names = [str(index) for index in range(self.width)]
         table = arrow_csv.read_csv(
-            pa.BufferReader(pa.py_buffer(self.data).slice(self.start)),
+            pa.BufferReader(pa.py_buffer(self.data).slice(self.start, self.end - self.start)),
             # Only the single-threaded reader numbers the rows that it sets aside.
             arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=LONGEST_ROW),
             arrow_csv.ParseOptions(
@@ -168,14 +194,14 @@ class _Body:
 
     def _refuse_stray_quote(self) -> None:
         """A quote that is never closed, or is closed by another stray one, swallows rows."""
-        text = io.TextIOWrapper(io.BytesIO(self.data), "utf-8", "replace", newline=None)
-        reader = csv.reader(
-            islice(text, self.first_row - 1, None), delimiter=self.delimiter, strict=True
-        )
+        data = io.BytesIO(self.data)
+        data.seek(self.start)
+        text = io.TextIOWrapper(data, "utf-8", "replace", newline=None)
+        reader = csv.reader(text, delimiter=self.delimiter, strict=True)
         row, line = self.first_row, 0
         try:
             for cells in reader:
-                if reader.line_num > line + 1 and any(map(self._holds_rows, cells)):
+                if reader.line_num > line + 1 and self._holds_rows(cells):
                     break
                 row, line = row + 1, reader.line_num
             else:
@@ -188,8 +214,14 @@ class _Body:
             "double the mark."
         )
 
-    def _holds_rows(self, cell: str) -> bool:
-        return cell.count(self.delimiter) == cell.count("\n") * (self.width - 1) > 0
+    def _holds_rows(self, cells: list[str]) -> bool:
+        """Whether a row that spans lines would be several rows, were its quotes only characters."""
+        lines = [line for line in self.delimiter.join(cells).split("\n") if line.strip()]
+        # A log's row has at least three cells, though it may lack some at its end.
+        needed = min(self.width - 1, max(2, self.width - 3))
+        rows = sum(line.count(self.delimiter) >= needed for line in lines)
+        ragged = len(cells) < self.width or "".join(cells[self.width :]).strip()
+        return rows > 1 and (bool(ragged) or 3 * rows > 2 * len(lines))
 
 
 def _unquote(cells: pa.ChunkedArray) -> pa.ChunkedArray:

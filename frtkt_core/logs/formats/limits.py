@@ -6,6 +6,7 @@ UNPACKED_BYTES = 4 * 2**30
 ROWS = 50_000_000
 COLUMNS = 2_000
 SHEET_CELLS = 50_000_000
+EMPTY_CELLS = 12_000_000
 
 
 def check(name: str, size: int = 0, rows: int = 0, columns: int = 0, sheet_cells: int = 0) -> None:

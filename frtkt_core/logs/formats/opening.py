@@ -1,92 +1,92 @@
 """Any supported source to `Table`s. Logs and score files both come through here."""
 
-from collections.abc import Iterator, Sequence
-from typing import TypeAlias
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, TypeAlias
 
 import pandas as pd
-import pyarrow as pa
-from pyarrow import parquet
 
 from frtkt_core.errors import InputError
-from frtkt_core.logs.formats import limits
 from frtkt_core.logs.formats.delimited import delimited_table
-from frtkt_core.logs.formats.sources import Source, Unpacked, unpack
-from frtkt_core.logs.formats.table import SAMPLE_ROWS, Grid, Recognise, Table
-from frtkt_core.logs.formats.workbooks import workbook_table
+from frtkt_core.logs.formats.sources import Source, Upload, unpack
+from frtkt_core.logs.formats.table import Recognise, Table, Unused
+from frtkt_core.logs.formats.typed import frame_table, parquet_table
+from frtkt_core.logs.formats.workbooks import workbook_tables
+from frtkt_core.logs.options import ReadOptions
 
 AnySource: TypeAlias = Source | pd.DataFrame
+Sources: TypeAlias = AnySource | IO[Any] | Iterable[AnySource | IO[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Named:
+    """A source under a name that no other has. It is `alone` if no other was given."""
+
+    source: AnySource
+    name: str
+    alone: bool
+
+
+def named(*groups: Sources) -> list[list[Named]]:
+    """Each group's sources. Files that share a name are told apart by folder, or by a number."""
+    listed = [_listed(group) for group in groups]
+    counts = Counter(_name(source) for group in listed for source in group)
+    taken: Counter[str] = Counter()
+
+    def unique(source: AnySource) -> Named:
+        name = _name(source)
+        if counts[name] > 1 and isinstance(source, str | os.PathLike):
+            name = "/".join(Path(source).absolute().parts[-2:])
+        taken[name] += 1
+        name = name if taken[name] == 1 else f"{name} ({taken[name]})"
+        return Named(source, name, alone=counts.total() == 1)
+
+    return [[unique(source) for source in group] for group in listed]
 
 
 def open_tables(
-    source: AnySource, recognise: Recognise, sheet: str | None, sheet_flag: str = "--sheet"
-) -> Iterator[Table]:
+    file: Named, recognise: Recognise, options: ReadOptions
+) -> Iterator[Table | Unused]:
+    if file.name in options.leave_out:
+        yield Unused(file.name, "left out as asked")
+    elif isinstance(file.source, pd.DataFrame):
+        yield frame_table(file.source, file.name)
+    else:
+        for part in unpack(file.source, file.name, options.leave_out):
+            if isinstance(part, Unused):
+                yield part
+            elif part.kind == "text":
+                own = options.of_file(part.name).encoding
+                outright = own is not None or (file.alone and not part.part)
+                yield delimited_table(part, recognise, own or options.encoding, outright)
+            elif part.kind == "workbook":
+                yield from workbook_tables(part, recognise, options.sheets)
+            else:
+                yield parquet_table(part)
+
+
+def _listed(sources: Any) -> list[AnySource]:
+    if isinstance(sources, str | os.PathLike | Upload | pd.DataFrame):
+        return [sources]
+    if hasattr(sources, "read"):
+        data, name = sources.read(), getattr(sources, "name", None)
+        name = Path(name).name if isinstance(name, str) else "The open file"
+        return [Upload(name, data.encode() if isinstance(data, str) else data)]
+    if not isinstance(sources, Iterable) or isinstance(sources, bytes | dict):
+        raise InputError(
+            f"A log cannot be read from a value of type {type(sources).__name__}. "
+            "Give a path, an open file or a DataFrame, or several of them."
+        )
+    each = [source for item in sources for source in _listed(item)]
+    # A glob comes in the order of the disk, and the order of files can be that of answers.
+    unordered = not isinstance(sources, list | tuple) and all(isinstance(p, Path) for p in each)
+    return sorted(each, key=str) if unordered else each
+
+
+def _name(source: AnySource) -> str:
     if isinstance(source, pd.DataFrame):
-        yield _frame_table(source)
-        return
-    for content in unpack(source):
-        if content.kind == "text":
-            yield delimited_table(content, recognise)
-        elif content.kind == "workbook":
-            yield workbook_table(content, recognise, sheet, sheet_flag)
-        else:
-            yield _parquet_table(content)
-
-
-def _parquet_table(content: Unpacked) -> Table:
-    def damaged(error: Exception) -> InputError:
-        return InputError(f"{content.name} is not a whole Parquet file ({error}). Export it again.")
-
-    def read(wanted: Sequence[int]) -> Grid:
-        try:
-            file = parquet.ParquetFile(pa.BufferReader(content.data), read_dictionary=text)
-            table = file.read([header[index] for index in wanted])
-            table.validate(full=True)
-        except (pa.ArrowException, OSError) as error:
-            raise damaged(error) from error
-        return Grid({index: _flat(table.column(header[index])) for index in wanted})
-
-    try:
-        file = parquet.ParquetFile(pa.BufferReader(content.data))
-        about, header = file.metadata, file.schema_arrow.names
-        size = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
-        limits.check(content.name, size=size, rows=about.num_rows, columns=len(header))
-        text = [field.name for field in file.schema_arrow if "string" in str(field.type)[:12]]
-        first = next(file.iter_batches(SAMPLE_ROWS), None)
-        sample = [] if first is None else _sample(first.to_pandas(ignore_metadata=True))
-    except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise damaged(error) from error
-    if len(set(header)) < len(header):
-        raise InputError(f"{content.name} has two columns with one name. Rename one of them.")
-    return Table(content.name, header, sample, read, sha256=content.sha256, typed=True)
-
-
-def _frame_table(frame: pd.DataFrame) -> Table:
-    def column(index: int) -> pa.ChunkedArray:
-        values = frame.iloc[:, index]
-        if values.dtype == object or values.dtype == "category":  # may mix numbers and text
-            values = values.astype("str")
-        return _flat(pa.table({"cells": values})["cells"])
-
-    limits.check("The data frame", rows=len(frame), columns=frame.shape[1])
-    return Table(
-        "The data frame",
-        [str(name) for name in frame.columns],
-        _sample(frame.head(SAMPLE_ROWS)),
-        lambda wanted: Grid({index: column(index) for index in wanted}),
-        typed=True,
-    )
-
-
-def _sample(frame: pd.DataFrame) -> list[list[str]]:
-    return [list(row) for row in frame.astype("str").fillna("").to_numpy()]
-
-
-def _flat(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A list of skills becomes one cell, as DataShop writes it; anything else nested, its text."""
-    if not pa.types.is_nested(column.type):
-        return column
-    texts = (
-        "~~".join(map(str, cell)) if isinstance(cell, list) else str(cell or "")
-        for cell in column.to_pylist()
-    )
-    return pa.chunked_array([list(texts)], pa.string())
+        return "The data frame"
+    return source.name if isinstance(source, Upload) else Path(source).name

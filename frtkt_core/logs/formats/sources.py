@@ -6,16 +6,17 @@ import io
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
-from frtkt_core.errors import InputError, require
+from frtkt_core.errors import InputError, quoted, require
 from frtkt_core.logs.formats import limits
+from frtkt_core.logs.formats.strangers import refuse_document
+from frtkt_core.logs.formats.table import Unused
 
-TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab")
+SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".gz", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
 Kind = Literal["text", "workbook", "parquet"]
 
 
@@ -29,43 +30,32 @@ class Upload:
 
 @dataclass(frozen=True)
 class Unpacked:
-    """One table's bytes. `sha256` is that of the file as given, which may be an archive."""
+    """One file's bytes. `sha256` is that of the file as given, of which it may be a `part`."""
 
     name: str
     kind: Kind
     data: bytes = field(repr=False)
-    sha256: str
+    sha256: str = ""
+    part: str = ""
 
 
 Source = str | os.PathLike[str] | Upload
 
 
-def unpack(source: Source) -> Iterator[Unpacked]:
-    """The tables in a file, whose format is told by its first bytes and not by its name."""
-    opener: Callable[[], Any]
-    if isinstance(source, Upload):
-        name, opener = source.name, partial(io.BytesIO, source.data)
-    else:
-        path = Path(source)
-        # Unlike `Path.is_file`, this does not raise on a name that is too long.
-        found = os.path.isfile(path)  # noqa: PTH113
-        require(found, f"There is no file at {path}. Check the path, and name a file.")
-        name, opener = path.name, partial(path.open, "rb")
+def unpack(source: Source, name: str, leave_out: Sequence[str]) -> Iterator[Unpacked | Unused]:
+    """What a file holds. Its format is told by its first bytes and not by its name."""
+    # Unlike `Path.is_file`, this does not raise on a name that is too long.
+    found = isinstance(source, Upload) or os.path.isfile(source)  # noqa: PTH113
+    require(found, f"There is no file at {source}. Check the path, and name a file.")
     try:
         file: Any
-        with opener() as file:
+        with (
+            io.BytesIO(source.data)
+            if isinstance(source, Upload)
+            else Path(source).open("rb") as file
+        ):
             limits.check(name, size=file.seek(0, io.SEEK_END))
-            file.seek(0)
-            magic = file.read(4)
-            file.seek(0)
-            if magic.startswith(b"\x1f\x8b"):
-                parts = [(name, "text", _text(name, gzip.GzipFile(fileobj=file)))]
-            elif magic.startswith(b"PK\x03\x04"):
-                parts = _zipped(name, file)
-            elif kind := {b"PAR1": "parquet", b"\xd0\xcf\x11\xe0": "workbook"}.get(magic):
-                parts = [(name, kind, file.read())]
-            else:
-                parts = [(name, "text", _text(name, file))]
+            parts = _parts(name, file, leave_out)
             file.seek(0)
             digest = hashlib.file_digest(file, "sha256").hexdigest()
     except InputError:
@@ -75,8 +65,33 @@ def unpack(source: Source) -> Iterator[Unpacked]:
             f"{name} cannot be opened ({error}). Export it again, without a password."
         ) from error
     while parts:
-        label, kind, data = parts.pop(0)
-        yield Unpacked(label, kind, data, digest)  # type: ignore[arg-type]
+        part = parts.pop(0)
+        yield part if isinstance(part, Unused) else replace(part, sha256=digest)
+
+
+def _parts(name: str, file: Any, leave_out: Sequence[str] | None) -> list[Unpacked | Unused]:
+    """`leave_out` is None inside an archive, where another archive is not opened."""
+    file.seek(0)
+    magic = file.read(4)
+    if magic == b"PK\x03\x04":
+        archive = zipfile.ZipFile(file)
+        limits.check(name, size=sum(member.file_size for member in archive.infolist()))
+        if not {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
+            require(leave_out is not None, f"{name} is an archive in an archive. Unzip it.")
+            return _members(name, archive, leave_out or ())
+    file.seek(0)
+    kinds: dict[bytes, Kind] = {
+        b"PAR1": "parquet",
+        b"PK\x03\x04": "workbook",
+        b"\xd0\xcf\x11\xe0": "workbook",
+    }
+    if magic in kinds:
+        part = Unpacked(name, kinds[magic], file.read())
+    else:
+        stream = gzip.GzipFile(fileobj=file) if magic.startswith(b"\x1f\x8b") else file
+        part = Unpacked(name, "text", _text(name, stream))
+    refuse_document(name, part.data)
+    return [part]
 
 
 def _text(name: str, file: Any) -> bytes:
@@ -91,17 +106,27 @@ def _text(name: str, file: Any) -> bytes:
     return bytes(file.read(size))
 
 
-def _zipped(name: str, file: Any) -> list[tuple[str, str, bytes]]:
-    archive = zipfile.ZipFile(file)
-    limits.check(name, size=sum(member.file_size for member in archive.infolist()))
-    if {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
-        file.seek(0)
-        return [(name, "workbook", file.read())]
-    paths = {member: PurePosixPath(member.lower()) for member in archive.namelist()}
-    members = [
-        member
-        for member, path in paths.items()
-        if path.suffix in TEXT_SUFFIXES and not path.name.startswith((".", "readme"))
-    ]
-    require(members, f"{name} holds no .csv, .tsv or .txt file. Unzip it and give the log itself.")
-    return [(f"{name}/{member}", "text", _text(name, archive.open(member))) for member in members]
+def _members(
+    name: str, archive: zipfile.ZipFile, leave_out: Sequence[str]
+) -> list[Unpacked | Unused]:
+    parts: list[Unpacked | Unused] = []
+    size = 0
+    for member in archive.infolist():
+        label, path = f"{name}/{member.filename}", PurePosixPath(member.filename.lower())
+        if member.is_dir():
+            continue
+        if label in leave_out or member.filename in leave_out:
+            parts.append(Unused(label, "left out as asked"))
+        elif path.suffix not in SUFFIXES or path.name.startswith((".", "~$", "readme")):
+            parts.append(Unused(label, "not a table"))
+        else:
+            (part,) = _parts(label, io.BytesIO(archive.read(member)), None)
+            assert isinstance(part, Unpacked)
+            parts.append(replace(part, part=member.filename))
+            limits.check(name, size=(size := size + len(part.data)))
+    require(
+        any(isinstance(part, Unpacked) for part in parts),
+        f"{name} holds no table to read, only {quoted(archive.namelist()) or 'nothing'}. "
+        "Unzip it and give the log itself.",
+    )
+    return parts

@@ -1,9 +1,11 @@
 """A table of any format: its header now, and the cells of chosen columns on request."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from frtkt_core.arrays import Ints
@@ -12,9 +14,10 @@ from frtkt_core.logs.columns.roles import bare
 
 HEADER_SEARCH_ROWS = 60
 SAMPLE_ROWS = 200
+SURE = 100
 
 Recognise = Callable[[Sequence[str]], int]
-"""Counts the expected column names in a row."""
+"""Counts the expected column names in a row, or gives `SURE` if it has all that are needed."""
 
 
 @dataclass(frozen=True)
@@ -25,21 +28,41 @@ class Grid:
     short: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     long: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
 
 @dataclass(frozen=True)
+class Unused:
+    """A file, a member of an archive or a sheet that was passed over."""
+
+    name: str
+    why: str
+
+
+@dataclass(frozen=True, eq=False)
 class Table:
-    """`first_row` is the number that a spreadsheet would show beside the first row of data."""
+    """`above` are the rows above the header, and `sample` the first rows below it.
+
+    `first_row` is the number that a spreadsheet would show beside the first row of data. `part`
+    is the member or sheet within the file of digest `sha256`, and `index` is a DataFrame's.
+    """
 
     name: str
     header: Sequence[str]
     sample: Sequence[Sequence[str]]
     read: Callable[[Sequence[int]], Grid]
     first_row: int = 1
+    above: Sequence[Sequence[str]] = ()
+    size: int = 0
     sha256: str = ""
+    part: str = ""
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    encoding: str | None = None
     semicolons: bool = False
     typed: bool = False
+    index: pd.Index | None = None
 
     @property
     def simulated(self) -> bool:
@@ -47,16 +70,20 @@ class Table:
         first = dict(zip(map(bare, self.header), next(iter(self.sample), ()), strict=False))
         return first.get("simulated", "").strip().lower() in ("1", "true", "yes")
 
+    @property
+    def title_rows(self) -> tuple[int, ...]:
+        return tuple(number for number, row in enumerate(self.above, 1) if "".join(row).strip())
 
-def find_header(name: str, rows: Sequence[Sequence[str]], recognise: Recognise) -> int:
+
+def find_header(name: str, rows: Iterable[Sequence[str]], recognise: Recognise) -> int:
     """The first row that names the most expected columns, or failing that has the most words."""
-
-    def merit(index: int) -> tuple[int, int, int]:
-        named = recognise(rows[index])
-        words = sum(any(letter.isalpha() for letter in cell) for cell in rows[index])
-        return named if named > 1 else 0, words, named
-
-    filled = [i for i, row in enumerate(rows[:HEADER_SEARCH_ROWS]) if "".join(row).strip()]
-    if not filled:
+    merits = {}
+    for index, row in enumerate(islice(rows, HEADER_SEARCH_ROWS)):
+        if "".join(row).strip():
+            if (named := recognise(row)) == SURE:
+                return index
+            words = sum(any(letter.isalpha() for letter in cell) for cell in row)
+            merits[index] = (named if named > 1 else 0, words, named)
+    if not merits:
         raise InputError(f"{name} is empty. Export it again, with a header row and data below it.")
-    return max(filled, key=merit)
+    return max(merits, key=merits.__getitem__)

@@ -1,38 +1,45 @@
-"""A sheet of a spreadsheet to a `Table`."""
+"""The sheets of a spreadsheet to `Table`s."""
 
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
-from frtkt_core.errors import InputError, Question, quoted, require
+from frtkt_core.errors import Choice, Doubt, InputError, Question, quoted, require
 from frtkt_core.logs.formats import limits
+from frtkt_core.logs.formats.extent import check_extent
 from frtkt_core.logs.formats.sources import Unpacked
-from frtkt_core.logs.formats.table import SAMPLE_ROWS, Grid, Recognise, Table, find_header
+from frtkt_core.logs.formats.table import SAMPLE_ROWS, Grid, Recognise, Table, Unused, find_header
+
+ALL_SHEETS = "All of them"
 
 
-def workbook_table(content: Unpacked, recognise: Recognise, sheet: str | None, flag: str) -> Table:
-    """The named sheet, or else the one whose header names the most expected columns."""
+def workbook_tables(
+    file: Unpacked, recognise: Recognise, wanted: tuple[str, ...]
+) -> list[Table | Unused]:
+    """The `wanted` sheets, or else the visible one whose header names the most expected columns."""
+    ods = b"opendocument" in file.data[:100]  # its merged cells cannot be loaded
     try:
-        _check_extent(content)
-        ods = b"opendocument" in content.data[:100]  # its merged cells cannot be loaded
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content.data))
-        names = tuple(s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet)
-        if sheet is not None and len(names) > 1:
-            require(
-                sheet in names,
-                f"{content.name} has no sheet {quoted([sheet])}. Choose from {quoted(names)}.",
-            )
-        sheets = [
-            book.get_sheet_by_name(name, load_merged_cells=not ods)
-            for name in ([sheet] if sheet in names else names)
-        ]
+        check_extent(file)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+        about = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        names = tuple(each.name for each in about)
+        visible = [each.name for each in about if each.visible == SheetVisibleEnum.Visible]
+        # With several workbooks, a name that was given may be only another's.
+        chosen = [name for name in names if name in wanted]
+        sheets = [book.get_sheet_by_name(n, load_merged_cells=not ods) for n in chosen or visible]
     except (
         CalamineError,
         OSError,
@@ -42,42 +49,55 @@ def workbook_table(content: Unpacked, recognise: Recognise, sheet: str | None, f
         zlib.error,
     ) as error:
         raise InputError(
-            f"{content.name} cannot be opened as a workbook ({error}). "
+            f"{file.name} cannot be opened as a workbook ({error}). "
             "Save it again as .xlsx or CSV, without a password."
         ) from error
-    tables = [_table(content, each, names, recognise) for each in sheets if each.height]
-    what = f"The sheet {quoted([sheet])} of {content.name}" if sheet in names else content.name
-    require(tables, f"{what} is empty. Add a header row, and data below it.")
+    filled = {each.name: _table(file, each, recognise, ods) for each in sheets if each.height}
+    what = f"The sheet {quoted(chosen)} of {file.name}" if chosen else file.name
+    require(filled, f"{what} is empty. Add a header row, and data below it.")
+    tables = (
+        list(filled.values()) if chosen else [_best(file, list(filled.values()), recognise, wanted)]
+    )
+    found: list[Table | Unused] = [
+        replace(table, sheets=names, name=f"{file.name}/{table.sheet}" if tables[1:] else file.name)
+        for table in tables
+    ]
+    for name in names:
+        if name not in [table.sheet for table in tables]:
+            why = "another sheet" if chosen or name in filled else "an empty sheet"
+            found.append(
+                Unused(f"{file.name}/{name}", why if name in visible else "a hidden sheet")
+            )
+    return found
+
+
+def _best(
+    file: Unpacked, tables: list[Table], recognise: Recognise, wanted: Sequence[str]
+) -> Table:
+    tables = [table for table in tables if table.sample] or tables
     most = max(recognise(table.header) for table in tables)
     best = [table for table in tables if recognise(table.header) == most]
-    if len(best) > 1:
-        raise Question(
-            f"{content.name} has several sheets that could be meant: "
-            f"{quoted(table.sheet for table in best)}. Which should be read?",
-            f"{flag} NAME",
-            {str(table.sheet): {"sheet": table.sheet} for table in best},
+    if len(best) == 1:
+        return best[0]
+    names = [str(table.sheet) for table in best]
+    choices: dict[str, Choice] = {name: {"sheet": (*wanted, name)} for name in names}
+    choices[ALL_SHEETS] = {"sheet": (*wanted, *names)}
+    missing = f"{file.name} has no sheet {quoted(wanted)}. It" if wanted else file.name
+    raise Question(
+        Doubt(
+            f"sheet of {file.name}",
+            f"{missing} has several sheets that could be meant: {quoted(names)}. "
+            "Which should be read?",
+            choices,
+            ALL_SHEETS if most > 2 else names[0],
         )
-    return best[0]
+    )
 
 
-def _check_extent(content: Unpacked) -> None:
-    """Calamine allocates a sheet's whole rectangle, however few cells are filled."""
-    if not zipfile.is_zipfile(file := io.BytesIO(content.data)):
-        return
-    archive = zipfile.ZipFile(file)
-    for member in archive.namelist():
-        start = archive.open(member).read(4096) if member.startswith("xl/worksheets/") else b""
-        if corner := re.search(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"', start):
-            width = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(corner[1])))
-            limits.check(content.name, sheet_cells=width * int(corner[2]))
-
-
-def _table(
-    content: Unpacked, sheet: CalamineSheet, names: tuple[str, ...], recognise: Recognise
-) -> Table:
-    limits.check(content.name, columns=sheet.width)
+def _table(file: Unpacked, sheet: CalamineSheet, recognise: Recognise, ods: bool) -> Table:
+    limits.check(file.name, columns=sheet.width)
     top = [[_text(cell) for cell in row] for row in islice(sheet.iter_rows(), SAMPLE_ROWS)]
-    at = find_header(content.name, top, recognise) if "".join(map("".join, top)).strip() else 0
+    at = find_header(file.name, top, recognise) if "".join(map("".join, top)).strip() else 0
 
     def read(wanted: Sequence[int]) -> Grid:
         columns: dict[int, list[str]] = {index: [] for index in wanted}
@@ -85,15 +105,23 @@ def _table(
             for index, values in columns.items():
                 values.append(_text(cells[index]))
         # A name merged down a column holds for each of its rows.
-        for (first, left), (last, _) in sheet.merged_cell_ranges or ():
+        for (first, left), (last, _) in () if ods else sheet.merged_cell_ranges:
             merged = columns.get(left - sheet.start[1], []) if sheet.start else []
             for row in range(first - at, min(last - at, len(merged))) if first > at else ():
                 merged[row] = merged[row - 1]
         return Grid({i: pa.chunked_array([values], pa.string()) for i, values in columns.items()})
 
-    header = [cell.strip() for cell in top[at]]
     return Table(
-        content.name, header, top[at + 1 :], read, at + 2, content.sha256, sheet.name, names
+        file.name,
+        [" ".join(cell.split()) for cell in top[at]],
+        top[at + 1 :],
+        read,
+        first_row=at + 2,
+        above=top[:at],
+        size=32 * sheet.width * sheet.height,
+        sha256=file.sha256,
+        part=f"{file.part}/{sheet.name}",
+        sheet=sheet.name,
     )
 
 

@@ -1,37 +1,29 @@
 """What became of each row, and the log that is left."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
+from frtkt_core.logs import Log
+from frtkt_core.logs.columns.layouts import EXPORT_ID
 from frtkt_core.logs.export import clean_table
-from frtkt_core.logs.read import excluded_rows
-from frtkt_core.report import tables
+from frtkt_core.logs.formats.sources import Source
+from frtkt_core.logs.reopening import excluded_rows
+from frtkt_core.report import reading, tables
 from frtkt_core.ui import show
 from frtkt_core.ui.visit import Visit
 
+MOST_READINGS = 6
 PREVIEW_ROWS = 200
 
 
 def section(visit: Visit) -> None:
-    files, audit = visit.data.files, visit.data.log.audit
-
-    def excluded() -> pd.DataFrame:
-        """Any of a row's cells could hold a name, so none is given while names are hidden."""
-        return excluded_rows(audit, () if visit.hide_names else files.sources, files.options)
-
-    show.text(*(each.description for each in audit.inputs))
-    if audit.excluded:
-        show.table(tables.audit(audit.exclusions(), "Merged or excluded"))
-        show.download("Rows left out", "excluded.csv", excluded)
+    data, files = visit.data, visit.data.files
+    if data.test is None:
+        _account(visit, "log", data.log, files.sources, ())
     else:
-        show.text("Every row became an answer.")
-    show.table(tables.audit(audit.reinterpretations(), "Kept, but"))
-    show.quiet(*audit.notes)
-    if test := visit.data.test:
-        show.title(f"Test log: {test.sentence}")
-        show.table(
-            tables.audit(pd.concat([test.audit.exclusions(), test.audit.reinterpretations()]))
-        )
+        _account(visit, "training", data.log, files.sources, files.test)
+        _account(visit, "test", data.test, files.test, files.sources)
     comparison = visit.comparison()
     show.table(
         visit.result("pools", visit.settings, lambda _: tables.fallbacks(comparison), "Counting")
@@ -39,9 +31,39 @@ def section(visit: Visit) -> None:
     show.quiet(*comparison.split.notes)
 
 
+def _account(
+    visit: Visit, part: str, log: Log, sources: tuple[Source, ...], beside: tuple[Source, ...]
+) -> None:
+    audit, options = log.audit, visit.data.files.options
+
+    def excluded() -> pd.DataFrame:
+        """Any of a row's cells could hold a name, so none is given while names are hidden."""
+        return excluded_rows(audit, () if visit.hide_names else sources, options, beside)
+
+    if part != "log":
+        show.title(reading.sentence(part, log))
+    readings = reading.readings(audit)
+    left, right = st.columns([3, 2], gap="large") if readings else (st.container(), st.container())
+    with left:
+        if audit.excluded:
+            show.table(tables.audit(audit.exclusions(), "Merged or excluded"))
+            show.download("Rows left out", "excluded.csv", excluded, key=f"{part} excluded")
+        else:
+            show.text("Every row became an answer.")
+        show.table(tables.audit(audit.reinterpretations(), "Kept, but"))
+        show.text(*map(show.discreet, audit.private_notes), kind="notice")
+        show.quiet(*map(show.discreet, reading.unused_parts(audit)), *audit.notes)
+    with right:
+        for each in readings[:MOST_READINGS]:
+            show.text(show.discreet(each.description))
+            show.table(each.table())
+        show.quiet(*(show.discreet(each.description) for each in readings[MOST_READINGS:]))
+
+
 def preview(visit: Visit) -> None:
     log = visit.data.log
     with st.container(horizontal=True, vertical_alignment="center"):
         show.download("Clean log", "clean-log.csv", lambda: clean_table(log))
         show.quiet("The first answers, as the models see them. Response times are in seconds.")
-    show.grid(log.answers.head(PREVIEW_ROWS), 330)
+    first = clean_table(log.where(np.arange(len(log)) < PREVIEW_ROWS))
+    show.grid(first.drop(columns=[EXPORT_ID, "simulated"], errors="ignore"), 330)

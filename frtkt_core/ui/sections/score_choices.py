@@ -5,12 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from frtkt_core.errors import InputError, Question
+from frtkt_core.errors import Choice, InputError, Question
 from frtkt_core.logs import Upload
 from frtkt_core.logs.formats.table import Table
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.proficiency.scores import columns_named, open_scores, student_columns
-from frtkt_core.ui import controls, show
+from frtkt_core.ui import controls, questions, show
 from frtkt_core.ui.data import DEMO_SCORES
 from frtkt_core.ui.visit import Visit
 
@@ -36,19 +36,18 @@ def upload(visit: Visit) -> None:
 
 
 def fault(visit: Visit, error: InputError) -> None:
-    show.fault(error)
+    def take(choice: Choice) -> None:
+        if "sheet" in choice or "decimal" in choice:
+            visit.set("scores", replace(visit.setup.scores, **choice))
+        else:  # about the log's dates
+            visit.read(visit.data.files.answered(choice))
+
+    if isinstance(error, Question):
+        questions.ask(error, "scores_answer", take)
+    else:
+        show.fault(error)
     if visit.setup.scores.sheet:
         controls.button("Choose another sheet", visit.set, "scores.sheet", None)
-    if not isinstance(error, Question):
-        return
-
-    def take(choice: dict[str, Any]) -> None:
-        if "day_first" in choice:  # about the log
-            visit.read(visit.data.files.answered(choice))
-        else:
-            visit.set("scores", replace(visit.setup.scores, **choice))
-
-    controls.question(dict(error.choices), "scores_answer", take)
 
 
 def columns(visit: Visit, table: Table) -> None:

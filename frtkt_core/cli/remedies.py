@@ -1,0 +1,58 @@
+"""A fault as the terminal shows it: the core's cause, and the option that is its remedy."""
+
+import shlex
+from collections.abc import Iterator
+from functools import partial
+
+from frtkt_core.errors import Choice, InputError, Misplaced, Question
+
+_PLACES = {
+    "scores": "Give it to frtkt scores with --scores, beside a log.",
+    "settings": "Give it with --settings, beside a log.",
+    "model": "Give it to frtkt predict, before the log.",
+}
+_SWITCHES = {
+    "attempt_rows": ("--no-attempt-rows", "--attempt-rows"),
+    "day_first": ("--month-first", "--day-first"),
+    "ignore_case": ("--match-case", "--ignore-case"),
+}
+
+
+def lines(error: InputError) -> list[str]:
+    if isinstance(error, Misplaced):
+        return [f"Error: {error.cause} {_PLACES[error.kind]}"]
+    if not isinstance(error, Question):
+        return [f"Error: {error}"]
+    asked = [doubt.worded(partial(flags, part=doubt.part)) for doubt in error.doubts]
+    if len(asked) == 1:
+        return [f"Error: {asked[0]}"]
+    likely = (
+        [f"The likely answers are: {' '.join(map(flags, error.likely))}"] if error.likely else []
+    )
+    numbered = [f"{number}. {text}" for number, text in enumerate(asked, 1)]
+    return [f"Error: there are {len(asked)} questions about this log.", *numbered, *likely]
+
+
+def flags(choice: Choice, part: str = "reading") -> str:
+    return shlex.join(_words(choice, part))
+
+
+def _words(choice: Choice, part: str, file: str = "") -> Iterator[str]:
+    for name, value in choice.items():
+        flag = (
+            "--scores-sheet"
+            if (part, name) == ("scores", "sheet")
+            else f"--{name.replace('_', '-')}"
+        )
+        if name == "files":
+            for each, own in value.items():
+                yield from _words(own, part, f"{each}=")
+        elif name == "columns":
+            for role, names in value.items():
+                for column in names or [""]:
+                    yield from ("--column", f"{role}={column}")
+        elif isinstance(value, bool):
+            yield _SWITCHES[name][value] if name in _SWITCHES else flag
+        else:
+            for each in [value] if isinstance(value, str) else value:
+                yield from (flag, f"{file}{each}")

@@ -1,0 +1,84 @@
+"""An answer is a first response: later attempts are folded into it. Rows come in time order."""
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.arrays import Ints, Mask
+from frtkt_core.logs.audit import Fate
+from frtkt_core.logs.log import COUNTS
+
+
+def attempt_numbers(rows: pd.DataFrame) -> pd.Series | None:
+    numbers = rows.get("attempt_number", rows.get("attempts"))
+    return None if numbers is None or numbers.isna().all() else numbers
+
+
+def count_upward(rows: pd.DataFrame, numbers: pd.Series) -> bool:
+    """Whether most rows with an attempt above 1 continue the row before."""
+    step = np.diff(numbers.to_numpy())
+    same = np.diff(_task(rows)) == 0
+    # A row repeated for a second skill says nothing either way.
+    later = (numbers.to_numpy() > 1)[1:] & ~(same & (step == 0))
+    return bool(2 * (later & same & (step == 1)).sum() > later.sum())
+
+
+def repeats_of_the_row_before(rows: pd.DataFrame) -> tuple[int, int]:
+    """How many rows repeat the student's problem before, and how many of those follow an error."""
+    again = (np.diff(_task(rows)) == 0) & (rows["problem"].array.codes[1:] >= 0)
+    return int(again.sum()), int((again & (rows["correct"].to_numpy()[:-1] == 0)).sum())
+
+
+def fold_numbered(rows: pd.DataFrame, numbers: pd.Series) -> pd.DataFrame:
+    """A later attempt only raises the hints and attempts of the latest answer to its problem."""
+    retry = numbers.to_numpy() > 1
+    answer = _answers(rows, retry)
+    folded = _folded(rows, retry, answer)
+    if "attempt_number" not in rows:
+        return folded
+    # Each transaction is a hint or an attempt, and one may be listed under several samples.
+    once = ~pd.DataFrame({"answer": answer, "number": numbers.to_numpy()}).duplicated().to_numpy()
+    counted = once & (answer >= 0)
+    for total, each in (("attempts", "attempts"), ("hints", "hint_row")):
+        if each in rows:
+            amounts = np.nan_to_num(rows[each].to_numpy()[counted])
+            folded[total] = np.bincount(answer[counted], amounts, len(rows)).astype(np.float32)
+    return folded
+
+
+def fold_unnumbered(rows: pd.DataFrame) -> pd.DataFrame:
+    """A row is a retry unless its problem is new to the student, or was solved and then left."""
+    position = pd.Series(np.arange(len(rows)))
+    before = position.groupby(_task(rows)).shift(fill_value=-1).to_numpy()
+    unfinished = (rows["correct"].to_numpy()[before] == 0) | (before == position.to_numpy() - 1)
+    retry = (before >= 0) & unfinished & (rows["problem"].array.codes >= 0)
+    answer = _answers(rows, retry)
+    attempts = np.bincount(answer, minlength=len(rows)).astype(np.float32)
+    return _folded(rows, retry, answer).assign(attempts=attempts)
+
+
+def raised(rows: pd.DataFrame, firsts: Ints, others: Ints) -> dict[str, np.ndarray]:
+    """The counts of hints and attempts, with each of `firsts` raised to that of its other row."""
+    counts = {}
+    for column in rows.columns.intersection(COUNTS):
+        counts[column] = values = rows[column].to_numpy(copy=True)
+        np.fmax.at(values, firsts, values[others])
+    return counts
+
+
+def _answers(rows: pd.DataFrame, retry: Mask) -> Ints:
+    """The position of each row's first attempt, or -1 if the log lacks it."""
+    first = pd.Series(np.where(retry, np.nan, np.arange(len(rows))))
+    return np.asarray(first.groupby(_task(rows)).ffill().fillna(-1), np.int64)
+
+
+def _folded(rows: pd.DataFrame, retry: Mask, answer: Ints) -> pd.DataFrame:
+    attached = np.flatnonzero(retry & (answer >= 0))
+    fate = rows["fate"].mask(retry, Fate.RETRY.value)
+    return rows.assign(**raised(rows, answer[attached], attached), fate=fate)
+
+
+def _task(rows: pd.DataFrame) -> Ints:
+    """A number for each pair of student and problem, with the skill for an unknown problem."""
+    student, problem, skill = (rows[name].array for name in ("student", "problem", "skill"))
+    task = np.where(problem.codes >= 0, problem.codes, -2 - skill.codes.astype(np.int64))
+    return np.asarray(student.codes.astype(np.int64) * 2**32 + task)

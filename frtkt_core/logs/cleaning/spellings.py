@@ -1,0 +1,72 @@
+"""One spelling for each name, across all files and a test log too."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.logs.audit import Fate, Mark
+from frtkt_core.logs.cells import names as text
+from frtkt_core.logs.columns.layouts import GENERIC
+from frtkt_core.logs.log import NAMED
+from frtkt_core.logs.options import ReadOptions
+from frtkt_core.logs.rows import Rows
+
+
+def one_spelling(files: list[Rows], options: ReadOptions) -> tuple[list[Rows], tuple[str, ...]]:
+    """The files respelled, and two students' ids that were merged unasked, if any were."""
+    typed_by_people = any(file.layout is GENERIC for file in files)
+    loose = typed_by_people if options.ignore_case is None else options.ignore_case
+    pair: tuple[str, ...] = ()
+    for column in NAMED:
+        counts = _counts(files, column)
+        variants = _case_variants(counts) if loose else {}
+        if column == "student" and options.ignore_case is None:
+            pair = next(iter(variants.items()), ())
+        if usual := variants | _whole_numbers(counts.index):
+            files = [_respelled(file, column, usual) for file in files]
+    return files, pair
+
+
+def _counts(files: list[Rows], column: str) -> pd.Series:
+    parts = []
+    for frame in (file.frame for file in files if column in file.frame):
+        names = frame[column].array
+        codes = names.codes[frame["fate"].to_numpy() == Fate.ANSWER].astype(np.int64)
+        parts.append(
+            pd.Series(
+                np.bincount(codes + 1, minlength=len(names.categories) + 1)[1:], names.categories
+            )
+        )
+    counts = (
+        pd.concat(parts).groupby(level=0).sum()
+        if parts
+        else pd.Series(index=pd.Index([], dtype="str"))
+    )
+    return counts[counts > 0]
+
+
+def _case_variants(counts: pd.Series) -> dict[str, str]:
+    """Names that differ only in case or spacing from a commoner one, each with that one."""
+    commonest: dict[str, str] = {}
+    names = counts.sort_values(ascending=False, kind="stable").index.tolist()
+    usual = {name: commonest.setdefault(text.loosely(name), name) for name in names}
+    return {name: other for name, other in usual.items() if name != other}
+
+
+def _whole_numbers(names: pd.Index) -> dict[str, str]:
+    """pandas writes the id 1 as 1.0 if another is missing. Beside 1.1, 1.0 is a name of its own."""
+    decimal = names[names.str.fullmatch(r"-?[0-9]+\.[0-9]+")]
+    whole = decimal.str.removesuffix(".0")
+    if len(decimal) and decimal.str.endswith(".0").all() and whole.isin(names).any():
+        return dict(zip(decimal, whole, strict=True))
+    return {}
+
+
+def _respelled(file: Rows, column: str, usual: dict[str, str]) -> Rows:
+    if column not in file.frame:
+        return file
+    names = file.frame[column]
+    marks = file.frame["marks"] | (names.isin(usual) * Mark.RESPELLED.value).astype(np.int16)
+    merged = text.renamed(names.array, lambda name: usual.get(name, name))
+    return replace(file, frame=file.frame.assign(**{column: merged}, marks=marks))

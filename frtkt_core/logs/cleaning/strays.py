@@ -1,0 +1,94 @@
+"""Lines that are not rows of their table: empty ones, more headers, and data above the first."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.arrays import Ints
+from frtkt_core.errors import InputError
+from frtkt_core.logs.cells.names import distinct
+from frtkt_core.logs.cells.results import RIGHT, WRONG
+from frtkt_core.logs.columns.mapping import Mapping
+from frtkt_core.logs.columns.roles import REQUIRED, ROLES, bare
+from frtkt_core.logs.formats.stack import Stack
+from frtkt_core.logs.formats.table import Grid
+from frtkt_core.logs.places import Places
+
+_RESULTS = {"0", "1", *RIGHT, *WRONG}
+_ANY_ROLE = "|".join(pattern for role in ROLES.values() for pattern in role.names)
+
+
+def empty_rows(stack: Stack, grid: Grid, rows: Ints) -> Ints:
+    """Those of `rows` with nothing in any column, in use or not."""
+
+    def blank_in(grid: Grid, rows: Ints) -> Ints:
+        for cells in grid.columns.values() if len(rows) else ():
+            codes, texts = distinct(cells.take(rows))
+            rows = rows[(texts == "").to_numpy()[codes]]
+        return rows
+
+    rows = blank_in(grid, rows)
+    others = [index for index in range(len(stack.header)) if index not in grid.columns]
+    return blank_in(stack.read(others)[0], rows) if len(rows) and others else rows
+
+
+def refuse_data_above(stack: Stack, mapping: Mapping) -> None:
+    """A title is a few rows that do not look like answers."""
+    student, skill, correct = (mapping.columns[role][0] for role in REQUIRED)
+    for table in stack.tables:
+        alike, loosely_alike = [], []
+        for number, row in enumerate(table.above, 1):
+            cells = {index: cell.strip().lower() for index, cell in enumerate(row) if cell.strip()}
+            if student in cells and skill in cells and cells.get(correct) in _RESULTS:
+                alike.append(number)
+            if len(cells) > 2 and _RESULTS & set(cells.values()):
+                loosely_alike.append(number)
+        if alike or len(loosely_alike) > 2:
+            raise InputError(
+                f"{table.name}, row {min(alike + loosely_alike)}: this looks like an answer, but "
+                f"is above the header in row {table.first_row - 1}. Move that header to the top. "
+                "If it is a second header, save each table as a file of its own."
+            )
+
+
+def repeated_headers(
+    stack: Stack, mapping: Mapping, grid: Grid, places: Places, names: dict[str, pd.Categorical]
+) -> Ints:
+    """The rows that repeat the header. One that starts a table of other columns is refused."""
+    headers = [bare(name) for name in stack.header]
+
+    def heads(values: pd.Categorical) -> np.ndarray:
+        texts = pd.Series(values.categories).str.lower().str.replace(r"[\s_.()-]+", "", regex=True)
+        texts = texts[texts.str.contains(r"^\D")]
+        found = np.zeros(len(values.categories) + 1, bool)
+        found[texts.index] = texts.isin(headers) | texts.str.fullmatch(
+            f"(?:{_ANY_ROLE})(?:[,;\t|].*)?"
+        )
+        return np.asarray(found[values.codes])
+
+    rows = np.flatnonzero(heads(names["student"]) | heads(names["skill"]))
+    used = sorted(mapping.used)
+    columns = [distinct(grid.columns[index].take(rows)) for index in used] if len(rows) else []
+    if not columns:
+        return rows
+    cells = pd.DataFrame(
+        {i: texts.to_numpy()[codes] for i, (codes, texts) in zip(used, columns, strict=True)}
+    )
+    cells["long"] = np.isin(rows, grid.long)
+    repeats = np.zeros(len(rows), bool)
+    # A student or skill that is only named like a column has a result beside it.
+    results = cells[mapping.columns["correct"][0]].str.lower()
+    possible = cells[~results.isin(_RESULTS - {"correct"})]
+    for (*row, long), at in possible.groupby(list(cells)).groups.items():
+        same = [bare(cell) == headers[index] for index, cell in zip(used, row, strict=True) if cell]
+        words = {bare(word) for cell in row for word in re.split("[,;\t|]", cell)} - {""}
+        named = {word for word in words if word in headers or re.fullmatch(_ANY_ROLE, word)}
+        if all(same) and len(same) > 2 and not long:
+            repeats[at] = True
+        elif len(named) > 2 or (len(named) == 2 and "correct" not in named):
+            raise InputError(
+                f"{places.name(rows[at[0]])}: this is a second header, with other columns than "
+                "the first. Save each table as a file of its own, and give both."
+            )
+    return rows[repeats]

@@ -1,0 +1,97 @@
+"""Parquet and DataFrames, whose columns have types, to a `Table`."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import parquet
+
+from frtkt_core.errors import InputError
+from frtkt_core.logs.formats import limits
+from frtkt_core.logs.formats.sources import Unpacked
+from frtkt_core.logs.formats.table import SAMPLE_ROWS, Grid, Table
+
+_TEXT = (pa.string(), pa.large_string())
+
+
+def parquet_table(file: Unpacked) -> Table:
+    def damaged(error: Exception) -> InputError:
+        return InputError(f"{file.name} is not a whole Parquet file ({error}). Export it again.")
+
+    def read(wanted: Sequence[int]) -> Grid:
+        try:
+            opened = parquet.ParquetFile(pa.BufferReader(file.data), read_dictionary=text)
+            table = opened.read([header[index] for index in wanted])
+            table.validate(full=True)
+        except (pa.ArrowException, OSError) as error:
+            raise damaged(error) from error
+        return Grid({index: _flat(table.column(header[index])) for index in wanted})
+
+    try:
+        opened = parquet.ParquetFile(pa.BufferReader(file.data))
+        about, header = opened.metadata, opened.schema_arrow.names
+        size = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
+        limits.check(file.name, size=size, rows=about.num_rows, columns=len(header))
+        text = [each.name for each in opened.schema_arrow if each.type in _TEXT]
+        first = next(opened.iter_batches(SAMPLE_ROWS), None)
+        columns = [] if first is None else pa.table(first).columns
+        sample = _sample([_flat(column) for column in columns])
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        raise damaged(error) from error
+    if len(set(header)) < len(header):
+        raise InputError(f"{file.name} has two columns with one name. Rename one of them.")
+    return Table(file.name, header, sample, read, sha256=file.sha256, part=file.part, typed=True)
+
+
+def frame_table(frame: pd.DataFrame, name: str) -> Table:
+    limits.check(name, rows=len(frame), columns=frame.shape[1])
+    top = frame.head(SAMPLE_ROWS)
+    return Table(
+        name,
+        [str(label) for label in frame.columns],
+        _sample([_arrow(values) for _, values in top.items()]),
+        lambda wanted: Grid({index: _arrow(frame.iloc[:, index]) for index in wanted}),
+        typed=True,
+        index=frame.index,
+    )
+
+
+def _arrow(values: pd.Series) -> pa.ChunkedArray:
+    if isinstance(values.dtype, pd.SparseDtype):
+        values = values.sparse.to_dense()
+    if isinstance(values.dtype, pd.PeriodDtype):
+        values = values.dt.to_timestamp()
+    if values.dtype == object:  # may mix numbers, text and lists
+        return pa.chunked_array([values.map(_text, na_action="ignore")], pa.string())
+    if values.dtype in ("category", "interval") or values.dtype.kind == "c":
+        values = values.astype("str")
+    return _flat(pa.table({"cells": values})["cells"])
+
+
+def _sample(columns: list[pa.ChunkedArray]) -> list[tuple[str, ...]]:
+    texts = [column.cast(pa.string()).fill_null("").to_pylist() for column in columns]
+    return list(zip(*texts, strict=True))
+
+
+def _flat(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """NaN becomes null, and whatever is not text, a number or a time becomes text."""
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    if pa.types.is_floating(kind):
+        column = column.cast(pa.float64()) if kind != pa.float32() else column
+        return pc.if_else(pc.is_nan(column), None, column)
+    if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType) or "binary" in str(kind):
+        cells = [None if cell is None else _text(cell) for cell in column.to_pylist()]
+        return pa.chunked_array([cells], pa.string())
+    return column
+
+
+def _text(cell: object) -> str:
+    """A list of skills becomes one cell, as DataShop writes it."""
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
+    if pd.api.types.is_list_like(cell) and not isinstance(cell, dict):
+        return "~~".join(map(_text, cell))  # type: ignore[call-overload]
+    return str(cell)

@@ -1,0 +1,87 @@
+"""What the audit says in words about how a log was read."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.errors import counted, quoted
+from frtkt_core.logs.audit import Fate
+from frtkt_core.logs.cells.units import NAMES
+from frtkt_core.logs.cleaning.steps import Draft
+from frtkt_core.logs.columns.mapping import positions
+from frtkt_core.logs.columns.roles import ROLES
+
+
+def notes(draft: Draft) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*_of_rows(draft), *_of_columns(draft), *_of_answers_given(draft)]))
+
+
+def private_notes(draft: Draft) -> Iterator[str]:
+    """A guessed code page, with a name by which to judge it."""
+    shown = set()
+    for file in draft.files:
+        for each, (_, rows) in zip(file.inputs, file.places.spans(), strict=True):
+            if each.encoding and not each.encoding.startswith("utf") and each.encoding not in shown:
+                frame = file.frame[rows]
+                cells = [frame[name].dropna().unique() for name in ("student", "skill", "problem")]
+                if names := [name for found in cells for name in found if not name.isascii()]:
+                    shown.add(each.encoding)
+                    yield (
+                        f"{each.name} was read as {each.encoding}, which gives "
+                        f"{quoted(names[:3])}. If that looks wrong, set the encoding."
+                    )
+
+
+def _of_rows(draft: Draft) -> Iterator[str]:
+    files, audit = draft.files, draft.log.audit
+    ids = [file.frame["answer_id"] for file in files if "answer_id" in file.frame]
+    order = ["timestamp"] if any(file.when for file in files) else []
+    if ids and all(map(pd.api.types.is_numeric_dtype, ids)):
+        order.append("answer id")
+    yield f"Answers are in order of {', then '.join([*order, 'position in the file'])}."
+    if audit.attempt_rows:
+        yield "The log has a row per attempt, so only first attempts are answers."
+    if not ids and not any(file.frame["pinned"].any() for file in files):
+        yield "No rows were merged: that takes an id, or a problem and a time to the second."
+    if draft.dates:
+        yield (
+            f"Dates were taken as {draft.dates.orders[0]} first. The order is the same either way, "
+            "and the clean log leaves them open."
+        )
+    if empty := int(np.count_nonzero(audit.fates == Fate.EMPTY)):
+        yield f"Skipped {counted(empty, 'empty row')}."
+
+
+def _of_columns(draft: Draft) -> Iterator[str]:
+    for file in draft.files:
+        total = file.layout.total_time
+        if positions(total, file.header) and file.frame["response_time"].isna().all():
+            yield (
+                f"{quoted([total])} includes retries, so it is not a first response time, and the "
+                "file has no start to the second. To use it anyway, give it that role."
+            )
+        for role in ROLES:
+            if role not in file.columns and any(role in other.columns for other in draft.files):
+                yield f"{file.name} has no {role} column, though other files do."
+    if not draft.log.has("response_time"):
+        yield "No answer has a response time, so only knowledge tracing can run."
+    elif not draft.log.has("problem"):
+        yield "No column names the problem, so times are ranked within each skill."
+
+
+def _of_answers_given(draft: Draft) -> Iterator[str]:
+    options, inputs = draft.options, draft.log.audit.inputs
+    for unit, name in NAMES.items():
+        if unit != "s" and any(each.time_unit == unit for each in inputs):
+            yield f"Response times were converted from {name} to seconds."
+    for value in dict.fromkeys(each.correct_value for each in inputs if each.correct_value):
+        yield f"As asked, {quoted([value])} means correct."
+    if options.correct_value and (names := [e.name for e in inputs if not e.correct_value]):
+        yield (
+            f"{quoted([options.correct_value])} is not a result in {quoted(names)}, where right "
+            "and wrong are written as usual."
+        )
+    given = options.time_unit
+    if given and (names := [e.name for e in inputs if e.time_unit not in (None, given)]):
+        yield f"The times in {quoted(names)} do not fit {NAMES[given]}, and kept their own unit."

@@ -1,0 +1,80 @@
+"""What ties a log's answers back to the user's own tables."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from frtkt_core.arrays import Ints
+
+_CLASH = " (kept)"
+
+
+@dataclass(frozen=True, eq=False)
+class Origins:
+    """`table` has a row an answer: `source_file`, `source_row`, and the columns that were kept.
+
+    It is empty for a log that came from no table. `indexes` has each DataFrame's, by its name.
+    """
+
+    table: pd.DataFrame = field(default_factory=pd.DataFrame)
+    indexes: Mapping[str, pd.Index] = field(default_factory=dict)
+
+    def take(self, rows: Ints) -> Self:
+        if self.table.empty:
+            return self
+        return type(self)(self.table.take(rows).reset_index(drop=True), self.indexes)
+
+    def followed_by(self, answers: int, test: "Origins") -> "Origins":
+        """For so many `answers` and then a test log's. Only the test log's are ever given out."""
+        if test.table.empty:
+            return test
+        own = (
+            self.table
+            if len(self.table)
+            else pd.DataFrame({"source_row": np.zeros(answers, np.int32)})
+        )
+        return Origins(concatenate([own, test.table])[test.table.columns], test.indexes)
+
+    def columns_in(self, rows: pd.DataFrame) -> list[str]:
+        """Which of a table's columns `attached_to` added."""
+        if "source_file" not in rows:
+            return []
+        return [
+            name + _CLASH if name + _CLASH in rows else name for name in self.table if name in rows
+        ]
+
+    def attached_to(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """A table with a row an answer, with these columns too, and a DataFrame's own index."""
+        if self.table.empty:
+            return rows
+        own = self.table.rename(columns=lambda name: name + _CLASH if name in rows else name)
+        rows = pd.concat([rows, own], axis=1)
+        files, at = self.table["source_file"], self.table["source_row"].to_numpy() - 1
+        names = files.unique().tolist()
+        if not set(names) <= set(self.indexes):
+            return rows
+        indexes = [self.indexes[name] for name in names]
+        starts = dict(zip(names, np.cumsum([0, *map(len, indexes)]).tolist(), strict=False))
+        start = np.array([starts.get(name, 0) for name in files.cat.categories])[files.cat.codes]
+        return rows.set_axis(indexes[0].append(indexes[1:]).take(start + at))
+
+
+def concatenate(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    """As `pd.concat`, which would turn categoricals with different categories into objects."""
+    if len(frames) == 1:
+        return frames[0]
+    named = dict.fromkeys(name for frame in frames for name in frame.select_dtypes("category"))
+    rest = pd.concat(
+        [frame.drop(columns=list(named), errors="ignore") for frame in frames], ignore_index=True
+    )
+    for name in named:
+        rest[name] = union_categoricals([frame.get(name, no_names(len(frame))) for frame in frames])
+    return rest
+
+
+def no_names(rows: int) -> pd.Categorical:
+    return pd.Categorical.from_codes(np.full(rows, -1, np.int8), pd.Index([], dtype="str"))

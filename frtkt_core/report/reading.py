@@ -1,0 +1,94 @@
+"""How a log's files were read, in words, for the page, the terminal and the report."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from frtkt_core.errors import counted, quoted
+from frtkt_core.logs import Log
+from frtkt_core.logs.audit import Audit, Input
+from frtkt_core.logs.cells.units import NAMES
+from frtkt_core.logs.columns.layouts import PART_OF
+
+_PARTS = {
+    "skill_id": "skill, if it has no name",
+    "step": "step of the problem",
+    "original": "finds scaffolding",
+    "kind": "finds what is not an answer",
+    "unit": "finds repeats",
+    "view": "finds repeats",
+    "started": "start of the response time",
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Files that were read alike. `roles` gives the headers that played each role."""
+
+    description: str
+    roles: dict[str, tuple[str, ...]]
+    unused: tuple[str, ...]
+
+    def table(self) -> pd.DataFrame:
+        rows = [(_worded(role), ", ".join(names)) for role, names in self.roles.items()]
+        if self.unused:
+            rows.append(("Not used", quoted(self.unused, 40).replace('"', "")))
+        return pd.DataFrame(rows, columns=["Role", "Column"])
+
+    def lines(self) -> Iterator[str]:
+        roles = ", ".join(f"{role} = {quoted(names)}" for role, names in self.roles.items())
+        yield f"{self.description} Columns: {roles}."
+        if self.unused:
+            yield f"Columns not used: {quoted(self.unused, 40)}."
+
+
+def readings(audit: Audit) -> list[Reading]:
+    alike: dict[tuple[str, str], list[Input]] = {}
+    for each in audit.inputs:
+        alike.setdefault(
+            (", ".join(_facts(each)), str((each.columns, each.unused_columns))), []
+        ).append(each)
+    found = []
+    for (facts, _), inputs in alike.items():
+        names = ", ".join(each.name for each in inputs[:3])
+        more = f" and {counted(len(inputs) - 3, 'more file')}" if inputs[3:] else ""
+        found.append(
+            Reading(f"{names}{more}: {facts}.", inputs[0].columns, inputs[0].unused_columns)
+        )
+    return found
+
+
+def sentence(part: str, log: Log) -> str:
+    """The log in a sentence. A training or a test log says which it is, and names its files."""
+    if part == "log":
+        return log.sentence
+    files = f" {quoted((each.name for each in log.audit.inputs), 3)}" if log.audit.inputs else ""
+    return f"{part.capitalize()} log{files}: {log.sentence}"
+
+
+def unused_parts(audit: Audit) -> list[str]:
+    """The files, sheets and members of archives that were not read."""
+    reasons = dict.fromkeys(each.why for each in audit.unused)
+    return [
+        f"Not read ({why}): {quoted(each.name for each in audit.unused if each.why == why)}."
+        for why in reasons
+    ]
+
+
+def _facts(each: Input) -> Iterator[str]:
+    yield each.layout
+    for what, name in (("sheet", each.sheet), ("KC model", each.kc_model)):
+        if name:
+            yield f"{what} {quoted([name])}"
+    if each.encoding:
+        yield f"encoded as {each.encoding}"
+    if each.time_unit:
+        yield f"times in {NAMES[each.time_unit]}"
+    if each.title_rows:
+        rows = "rows" if each.title_rows[1:] else "row"
+        yield f"a title in {rows} {' and '.join(map(str, each.title_rows))}"
+
+
+def _worded(role: str) -> str:
+    return _PARTS.get(role, PART_OF.get(role, role)).replace("_", " ").capitalize()
