@@ -43,7 +43,7 @@ class Doubt:
             cells = self.samples.get(self.likely)
             answers[0] += f" (likely: it holds {quoted(cells)})" if cells else " (likely)"
         if len(labels) < len(self.choices):
-            answers.append("the like")
+            answers.append(f"likewise {quoted(alike[3:], 12)}")
         cells = self.samples.get("")
         shown = f" Some cells: {quoted(cells)}." if cells else ""
         return f"{self.text}{shown} Answer with {' or '.join(answers)}."

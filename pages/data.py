@@ -44,7 +44,7 @@ with right:
     sample = "A small simulated log, in the plainest form that frtkt reads."
     show.download("Sample file", "sample.csv", lambda: csv_download(sample_table()), help=sample)
     if not data.is_demo:
-        st.checkbox("Add to the files in use", key="add_files")
+        st.checkbox("Add to this log", key="add_files")
 
 if visit.next_options != ReadOptions():
     show.quiet("The next upload will be read with the columns and options of the loaded settings.")

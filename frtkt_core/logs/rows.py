@@ -77,12 +77,8 @@ class _Reader:
             and bare(name) != "simulated"
             and (name or stack.examples(index))
         ]
-        self.screened = {
-            role: [index for index in self.unused if fits.could_fit(role, stack, index)]
-            for role in fits.FITTED
-            if mapping.layout is GENERIC and not (self._has(role) or options.declined(role))
-        }
-        wanted = mapping.used.union(self.kept.values(), *self.screened.values())
+        self.dates = [i for i in self._free("timestamp") if fits.could_order(stack, i)]
+        wanted = mapping.used.union(self.kept.values(), self.dates)
         self.grid, self.places = stack.read(sorted(wanted))
         self.size = len(self.places)
         self.fate = np.zeros(self.size, np.int8)
@@ -122,6 +118,13 @@ class _Reader:
 
     def _has(self, role: str) -> bool:
         return role in self.mapping.columns
+
+    def _free(self, role: str) -> list[int]:
+        """The columns that a question could offer for a role."""
+        empty = self.mapping.layout is GENERIC and not (
+            self._has(role) or self.options.declined(role)
+        )
+        return [index for index in self.unused if empty and self.stack.header[index]]
 
     def _label(self, index: int) -> str:
         return self.stack.header[index] or f"(column {index + 1})"
@@ -288,25 +291,20 @@ class _Reader:
         return np.asarray(gaps[least, np.arange(self.size)] / 1000)
 
     def _fitting(self, rows: pd.DataFrame) -> dict[str, list[str]]:
-        if not any(self.screened.values()):
-            return {}
-        student, skill = rows["student"].array.codes, rows["skill"].array.codes
-        keys = [student]
+        found = {"timestamp": self._reordering(rows) if self.dates else []}
+        student, skill = (self.mapping.columns[role][0] for role in ("student", "skill"))
+        for role in ("response_time", "problem"):
+            free = [i for i in self._free(role) if not any(i in at[:1] for at in found.values())]
+            found[role] = fits.fitting(role, self.stack, free, student, skill) if free else []
+        return {role: [self.stack.header[i] for i in at] for role, at in found.items() if at}
+
+    def _reordering(self, rows: pd.DataFrame) -> list[int]:
+        keys = [student := rows["student"].array.codes]
         if "answer_id" in rows and pd.api.types.is_numeric_dtype(rows["answer_id"]):
             keys.insert(0, rows["answer_id"].to_numpy(float, na_value=np.nan))
         order = np.lexsort(keys)
         order = order[self.fate[order] == Fate.ANSWER]
-        fitting, taken = {}, set()
-        for role, indices in self.screened.items():
-            found = [
-                index
-                for index in indices
-                if index not in taken
-                and fits.would_matter(role, self._column(index), student, skill, order)
-            ]
-            taken |= set(found[:1])
-            fitting[role] = [self.stack.header[index] for index in found]
-        return fitting
+        return [i for i in self.dates if fits.reorders(self._column(i), student, order)]
 
     def _inputs(self, unused: tuple[str, ...]) -> tuple[Input, ...]:
         header = self.stack.header

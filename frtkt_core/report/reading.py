@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import pandas as pd
-
 from frtkt_core.errors import counted, quoted
 from frtkt_core.logs import Log
 from frtkt_core.logs.audit import Audit, Input
 from frtkt_core.logs.cells.units import NAMES
 from frtkt_core.logs.columns.layouts import PART_OF
+from frtkt_core.logs.columns.roles import ROLES
 
 _PARTS = {
     "skill_id": "skill, if it has no name",
@@ -30,17 +29,23 @@ class Reading:
     roles: dict[str, tuple[str, ...]]
     unused: tuple[str, ...]
 
-    def table(self) -> pd.DataFrame:
-        rows = [(_worded(role), ", ".join(names)) for role, names in self.roles.items()]
-        if self.unused:
-            rows.append(("Not used", quoted(self.unused, 40).replace('"', "")))
-        return pd.DataFrame(rows, columns=["Role", "Column"])
+    def pairs(self) -> list[tuple[str, str]]:
+        """Each role in words, with its columns."""
+        roles = sorted(self.roles, key=lambda role: [*ROLES, role].index(role))
+        return [(_worded(role), ", ".join(self.roles[role])) for role in roles]
+
+    @property
+    def left_over(self) -> str:
+        return (
+            f"Columns not used: {quoted(self.unused, 40)}."
+            if self.unused
+            else "Every column was used."
+        )
 
     def lines(self) -> Iterator[str]:
         roles = ", ".join(f"{role} = {quoted(names)}" for role, names in self.roles.items())
         yield f"{self.description} Columns: {roles}."
-        if self.unused:
-            yield f"Columns not used: {quoted(self.unused, 40)}."
+        yield self.left_over
 
 
 def readings(audit: Audit) -> list[Reading]:

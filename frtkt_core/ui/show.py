@@ -4,7 +4,7 @@ Users' text never goes through Markdown, where it could become an image, a link 
 is escaped into HTML here, or given to a widget that shows plain text.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from html import escape
 from typing import Any, Literal
 
@@ -80,6 +80,14 @@ def table(frame: pd.DataFrame, one_line: bool = False) -> None:
             f'<div class="results{" one-line" * one_line}"><table><thead><tr>{head}</tr></thead>'
             f"<tbody>{body}</tbody></table></div>"
         )
+
+
+def pairs(items: Iterable[tuple[str, str]]) -> None:
+    """Values under their labels, side by side for as far as the page is wide."""
+    each = (
+        f"<div><dt>{escape(label)}</dt><dd>{escape(value)}</dd></div>" for label, value in items
+    )
+    st.html(f'<dl class="pairs">{"".join(each)}</dl>')
 
 
 def grid(frame: pd.DataFrame, height: int, form: str = "%.3f") -> None:

@@ -1,5 +1,6 @@
 """What is asked, what is not, and which files an answer applies to."""
 
+import hashlib
 import pickle
 
 import numpy as np
@@ -34,6 +35,15 @@ def test_an_unused_column_that_fits_an_empty_role_is_asked_about(role):
     assert asked.value.likely == [{"columns": {role: ("Spalte",)}}]
     assert as_likely(files).answers[role].tolist() == ROWS[role].tolist()
     assert read_log(files, ReadOptions({role: ""})).audit.unused_columns == ["Spalte"]
+
+
+def test_the_likely_columns_of_a_log_in_another_language():
+    ids = ROWS["student"].map(lambda name: f"Stu_{hashlib.md5(name.encode()).hexdigest()}")
+    rows = ROWS.assign(student=ids)[::-1].set_axis(
+        ["Élève", "Compétence", "Exercice", "Réussi", "Durée", "Quand"], axis=1
+    )
+    (file,) = as_likely(uploads(log=csv(rows))).audit.inputs
+    assert file.columns == {role: (name,) for role, name in zip(ROWS, rows, strict=True)}
 
 
 def test_a_column_that_cannot_matter_is_listed_and_not_asked_about():

@@ -96,7 +96,9 @@ def tag_lists(skills: pd.Categorical) -> pd.Categorical:
 
 def loosely(name: str) -> str:
     """Without its case, extra spaces, and the apostrophes and dashes of a word processor."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().translate(_TYPESET).split())
+    if not name.isascii():
+        name = unicodedata.normalize("NFKC", name).translate(_TYPESET)
+    return " ".join(name.casefold().split())
 
 
 def _coded(codes: Ints, texts: pd.Series) -> pd.Categorical:

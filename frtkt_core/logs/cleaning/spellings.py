@@ -38,18 +38,18 @@ def _counts(files: list[Rows], column: str) -> pd.Series:
                 np.bincount(codes + 1, minlength=len(names.categories) + 1)[1:], names.categories
             )
         )
-    counts = (
-        pd.concat(parts).groupby(level=0).sum()
-        if parts
-        else pd.Series(index=pd.Index([], dtype="str"))
-    )
+    if not parts:
+        return pd.Series(index=pd.Index([], dtype="str"), dtype=int)
+    counts = pd.concat(parts).groupby(level=0, sort=False).sum() if parts[1:] else parts[0]
     return counts[counts > 0]
 
 
 def _case_variants(counts: pd.Series) -> dict[str, str]:
     """Names that differ only in case or spacing from a commoner one, each with that one."""
     commonest: dict[str, str] = {}
-    names = counts.sort_values(ascending=False, kind="stable").index.tolist()
+    names = [
+        name for _, name in sorted(zip((-counts).tolist(), counts.index.tolist(), strict=True))
+    ]
     usual = {name: commonest.setdefault(text.loosely(name), name) for name in names}
     return {name: other for name, other in usual.items() if name != other}
 

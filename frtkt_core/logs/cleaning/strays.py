@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from frtkt_core.arrays import Ints
 from frtkt_core.errors import InputError
@@ -16,6 +18,7 @@ from frtkt_core.logs.formats.table import Grid
 from frtkt_core.logs.places import Places
 
 _RESULTS = {"0", "1", *RIGHT, *WRONG}
+_NEEDED = "|".join(pattern for role in REQUIRED for pattern in ROLES[role].names)
 _ANY_ROLE = "|".join(pattern for role in ROLES.values() for pattern in role.names)
 
 
@@ -58,14 +61,14 @@ def repeated_headers(
     """The rows that repeat the header. One that starts a table of other columns is refused."""
     headers = [bare(name) for name in stack.header]
 
+    pattern = "|".join([_NEEDED, *filter(None, headers)])
+
     def heads(values: pd.Categorical) -> np.ndarray:
-        texts = pd.Series(values.categories).str.lower().str.replace(r"[\s_.()-]+", "", regex=True)
-        texts = texts[texts.str.contains(r"^\D")]
-        found = np.zeros(len(values.categories) + 1, bool)
-        found[texts.index] = texts.isin(headers) | texts.str.fullmatch(
-            f"(?:{_ANY_ROLE})(?:[,;\t|].*)?"
+        texts = pc.replace_substring_regex(
+            pc.utf8_lower(pa.array(values.categories)), r"[^\pL\pN,;\t|]", ""
         )
-        return np.asarray(found[values.codes])
+        found = pc.match_substring_regex(texts, f"^(?:{pattern})(?:[,;\t|]|$)")
+        return np.asarray(np.append(found, False)[values.codes])
 
     rows = np.flatnonzero(heads(names["student"]) | heads(names["skill"]))
     used = sorted(mapping.used)

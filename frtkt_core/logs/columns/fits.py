@@ -1,6 +1,6 @@
 """Which role a column would fit, judged by its cells and not by a known name.
 
-A sample tells what kind of cells a column has. Whether it could change the result takes the rows.
+The sample tells, except whether dates would change the order, which takes every row.
 """
 
 import re
@@ -12,16 +12,18 @@ import pandas as pd
 from frtkt_core.arrays import Floats, Ints
 from frtkt_core.errors import InputError
 from frtkt_core.logs.cells.dates import moments
-from frtkt_core.logs.cells.names import names
-from frtkt_core.logs.cells.numbers import CLOCK, MISSING, Column, durations
+from frtkt_core.logs.cells.numbers import CLOCK, MISSING, Column
 from frtkt_core.logs.cells.results import RIGHT, WRONG
 from frtkt_core.logs.columns.roles import words_of
 from frtkt_core.logs.formats.stack import Stack
+from frtkt_core.logs.formats.table import SAMPLE_ROWS
 
-FITTED = ("timestamp", "response_time", "problem")
-ENOUGH_ROWS = 20_000
-
-_DATE = r"\d[-/.]\d+[-/.]\d|\d.*[A-Za-z]{3}.*\d{4}|[A-Za-z]{3}.*\d.*\d{4}|^1\d{9}(\d{3})*(\.\d+)?$"
+_MONTH = r"[^\W\d]{3,10}\.?"
+_DATE = (
+    rf"^({_MONTH},? )?(\d{{1,4}}[-/.] ?\d\d?[-/.] ?\d{{2,4}}"
+    rf"|\d\d?\w{{0,2}}\.?[- ](de )?{_MONTH},?[- ](de )?\d{{2,4}}"
+    rf"|{_MONTH} \d\d?\w{{0,2}},? \d{{4}})(\b|T)|^1\d{{9}}(\d{{3}})*(\.\d+)?$"
+)
 _NUMBER = r"[-+]?[0-9]+([.,][0-9]+)?"
 _OF_TIME = "time|date|zeit|tijd|temps|tiempo|tempo|dur|dauer|latenc|elapsed|^(m?s|secs?|seconds?)$"
 _OF_RESULT = "score|mark|point|grade|credit|correct|right|success|percent|punkt|note"
@@ -67,50 +69,27 @@ def likeliest(role: str, stack: Stack, free: Iterable[int]) -> int | None:
         i for i in free if not says(stack.header[i], _OF_TIME, _OF_RESULT, _OF_COUNT, _OF_ANSWER)
     ]
     if role == "student":
-        repeated = [i for i in free if variety(i) < len(stack.sample)]
+        repeated = [i for i in free if variety(i) < len(stack.sampled(i))]
         return next(iter(repeated + free), None)
     named = [i for i in free if says(stack.header[i], _OF_SKILL)]
     words = [i for i in free if not holds_numbers(stack, i) and not says(stack.header[i], _OF_NAME)]
     return min(named or words, key=variety, default=None)
 
 
-def could_fit(role: str, stack: Stack, index: int) -> bool:
-    """By the header and the sample alone, so that most unused columns are never read."""
-    header, timely = stack.header[index], says(stack.header[index], _OF_TIME)
-    if not header or not stack.examples(index):
-        return False
+def could_order(stack: Stack, index: int) -> bool:
+    """Whether a column may say when. If so, `reorders` tells whether that matters."""
+    timely = says(stack.header[index], _OF_TIME)
     if holds_dates(stack, index):
-        return role == "timestamp" and (timely or not says(header, _OF_NAME))
-    clock = mostly(stack, index, f"^{CLOCK}$|^{_NUMBER} ?(ms|s|secs?|min)$")
-    if role == "timestamp":
-        return timely and (clock or holds_numbers(stack, index))
-    if role == "response_time":
-        other = says(header, _OF_RESULT, _OF_COUNT, _OF_NAME, _OF_ANSWER, "date|stamp|allot|limit")
-        return clock or (holds_numbers(stack, index) and (not other or says(header, "time$")))
-    measured = mostly(stack, index, r"^-?[0-9]*[.,][0-9]*[1-9]") or holds_results(stack, index)
-    return not (clock or measured or says(header, _OF_TIME, _OF_RESULT, _OF_COUNT, _OF_ANSWER))
+        return timely or not says(stack.header[index], _OF_NAME)
+    return timely and (mostly(stack, index, f"^{CLOCK}$") or holds_numbers(stack, index))
 
 
-def would_matter(role: str, column: Column, student: Ints, skill: Ints, order: Ints) -> bool:
+def reorders(column: Column, student: Ints, order: Ints) -> bool:
     """`order` lists the rows that are answers, student by student, as they now stand."""
     try:
-        if role == "timestamp":
-            return _reorders(column, student, order)
-        order = order[:ENOUGH_ROWS]
-        if role == "response_time":
-            return _times_answers(column, student[order], order)
-    except InputError:  # cells that cannot be read as they stand
-        return says(column.header, _OF_TIME)
-    return _names_problems(names(column.cells.take(order)), student[order], skill[order])
-
-
-def _steps(values: Floats, student: Ints) -> Floats:
-    known = ~np.isnan(values)
-    return np.asarray(np.diff(values[known])[np.diff(student[known]) == 0])
-
-
-def _reorders(column: Column, student: Ints, order: Ints) -> bool:
-    found = moments(column)
+        found = moments(column)
+    except InputError:  # dates that we cannot read may still be in another order
+        return True
     steps = [_steps(values[order], student[order]) for values in found.readings.values()]
     if found.dated:
         return all((each < 0).any() for each in steps)
@@ -118,16 +97,65 @@ def _reorders(column: Column, student: Ints, order: Ints) -> bool:
     return bool((steps[0] < 0).sum() > 9 * (steps[0] > 0).sum())
 
 
-def _times_answers(column: Column, student: Ints, order: Ints) -> bool:
-    values, _, in_seconds = durations(column)
-    values = values[order]
+def fitting(role: str, stack: Stack, free: Iterable[int], student: int, skill: int) -> list[int]:
+    """The `free` columns that could be the response time, or the problem."""
+
+    def codes(index: int) -> Ints:
+        return np.asarray(pd.factorize(np.array(stack.sampled(index, SAMPLE_ROWS), object))[0])
+
+    students, skills = codes(student), codes(skill)
+    order, found = np.argsort(students, kind="stable"), []
+    for index in free:
+        if not stack.examples(index) or holds_dates(stack, index):
+            continue
+        cells = np.array(stack.sampled(index, SAMPLE_ROWS), object)[order]
+        if role == "problem":
+            fits = _could_name(stack, index) and _names_problems(
+                cells, students[order], skills[order]
+            )
+        else:
+            fits = _could_time(stack, index) and _times_answers(
+                stack.header[index], cells, students[order]
+            )
+        if fits:
+            found.append(index)
+    return found
+
+
+def _on_a_clock(stack: Stack, index: int) -> bool:
+    return mostly(stack, index, f"^{CLOCK}$|^{_NUMBER} ?(ms|s|secs?|min)$")
+
+
+def _could_time(stack: Stack, index: int) -> bool:
+    header = stack.header[index]
+    other = says(header, _OF_RESULT, _OF_COUNT, _OF_NAME, _OF_ANSWER) and not says(header, _OF_TIME)
+    other = other or says(header, "stamp|allot|limit")
+    return not other and (holds_numbers(stack, index) or _on_a_clock(stack, index))
+
+
+def _could_name(stack: Stack, index: int) -> bool:
+    if says(stack.header[index], _OF_TIME, _OF_RESULT, _OF_COUNT, _OF_ANSWER):
+        return False
+    measured = mostly(stack, index, r"^-?0?[.,][0-9]*[1-9]|^-?[0-9]+[.,][0-9]{3}")
+    return not (measured or holds_results(stack, index) or _on_a_clock(stack, index))
+
+
+def _steps(values: Floats, student: Ints) -> Floats:
+    known = ~np.isnan(values)
+    return np.asarray(np.diff(values[known])[np.diff(student[known]) == 0])
+
+
+def _times_answers(header: str, cells: np.ndarray, student: Ints) -> bool:
+    """Response times differ from answer to answer, and a few are far longer than the rest."""
+    digits = [re.sub("[^0-9.-]", "", cell.replace(",", ".")) for cell in cells[:500]]
+    values, student = pd.to_numeric(digits, "coerce").astype(float), student[:500]
     steps, known = _steps(values, student), values[values > 0]
     up, down = (steps > 0).sum(), (steps < 0).sum()
     if len(known) < 2 or (len(steps) and not up + down):  # one value a student
         return False
     if (down == 0 and up > 3) or (up == 0 and down > 9):  # a clock, or a count
         return False
-    if in_seconds.any() or says(column.header, _OF_TIME):
+    if ":" in cells[0] or says(header, _OF_TIME):
         return True
     low, middle, high = np.percentile(known, [5, 50, 95])
     varied = len(np.unique(known)) >= min(20, max(4, 0.6 * len(values)))
@@ -135,15 +163,18 @@ def _times_answers(column: Column, student: Ints, order: Ints) -> bool:
     return bool(varied and skewed and middle > 1 and high >= 2 * low and up + down > len(steps) / 2)
 
 
-def _names_problems(name: pd.Categorical, student: Ints, skill: Ints) -> bool:
+def _names_problems(cells: np.ndarray, student: Ints, skill: Ints) -> bool:
     """Students share problems. Each belongs to one skill, or is met once within a skill."""
-    rows = pd.DataFrame({"name": name.codes, "student": student, "skill": skill})[name.codes >= 0]
-    count, skills = rows["name"].nunique(), rows["skill"].nunique()
-    met = len(rows.drop_duplicates(["name", "student"]))
-    if count < 3 or met < 1.2 * count or met <= rows["student"].nunique():
+    codes, names = pd.factorize(cells[cells != ""])
+    student, skill, size = student[cells != ""], skill[cells != ""], len(codes)
+    count, skills = len(names), len(np.unique(skill))
+    met = len(np.unique(codes * SAMPLE_ROWS + student))
+    if count < 3 or met < 1.2 * count or met <= len(np.unique(student)):
         return False
-    usual = rows.groupby(["name", "skill"]).size().groupby("name").max().sum()
-    if count > skills and usual >= 0.8 * len(rows):
-        return bool(skills > 1 or met >= 0.3 * len(rows))
-    counter = name.categories.str.fullmatch("[0-9]+").all()
-    return bool(not counter and len(rows.drop_duplicates()) >= max(0.95 * len(rows), 30))
+    pairs, sizes = np.unique(codes * SAMPLE_ROWS + skill, return_counts=True)
+    usual = np.zeros(count, int)
+    np.maximum.at(usual, pairs // SAMPLE_ROWS, sizes)
+    if count > skills and usual.sum() >= 0.8 * size:
+        return skills > 1 or met >= 0.3 * size
+    once = len(np.unique((codes * SAMPLE_ROWS + skill) * SAMPLE_ROWS + student))
+    return once >= max(0.95 * size, 30) and not all(name.isdigit() for name in names)

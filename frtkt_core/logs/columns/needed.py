@@ -3,7 +3,7 @@
 from frtkt_core.errors import Doubt, InputError, Misplaced, Question, quoted, require
 from frtkt_core.logs.columns import fits
 from frtkt_core.logs.columns.mapping import Mapping, column_doubt, roles_named
-from frtkt_core.logs.columns.roles import REQUIRED
+from frtkt_core.logs.columns.roles import REQUIRED, ROLES
 from frtkt_core.logs.formats.stack import Stack
 from frtkt_core.logs.options import ReadOptions
 
@@ -42,7 +42,7 @@ def _which(
     samples = {
         stack.header[i]: stack.examples(i) for i in sorted(offered, key=lambda i: i != guess)
     }
-    text = f"{stack.name} has no {role} column{given}. Which of {quoted(samples, 12)} is it?"
+    text = f"{stack.name} has no {role} column{given}. Which says {ROLES[role].meaning.lower()}?"
     doubt = column_doubt(role, text, samples, options.names(role))
     return doubt if guess is not None else Doubt(role, text, doubt.choices, None, samples)
 

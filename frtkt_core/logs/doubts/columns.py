@@ -43,17 +43,17 @@ def an_unused_column_fits(draft: Draft) -> Iterator[Doubt]:
     for file in draft.files:
         for role, names in file.fitting.items():
             elsewhere = draft.options.names(role)
-            if not names or any(role in other.columns for other in draft.files):
+            if any(role in other.columns for other in draft.files):
                 continue
             if elsewhere and "missing-columns" in draft.options.accept:
                 continue
             yield column_doubt(
                 role,
                 f"{file.name}: the unused column {quoted(names[:1])} seems to {_FITS[role]}. "
-                f"Which is the {role} column?",
+                "Should it be used?",
                 _samples(file, names),
                 elsewhere,
-                **{"None of them": _GO_ON if elsewhere else {"columns": {role: ()}}},
+                **{"No": _GO_ON if elsewhere else {"columns": {role: ()}}},
             )
 
 

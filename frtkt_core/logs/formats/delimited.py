@@ -27,6 +27,7 @@ from frtkt_core.logs.formats.table import (
 
 DELIMITERS = "\t;|,"
 LONGEST_ROW = 2**23
+_LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _ASIDES = re.compile(r"\([^()\t]*\)|'")
 
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
@@ -45,7 +46,10 @@ def delimited_table(
     file: Unpacked, recognise: Recognise, encoding: str | None, outright: bool
 ) -> Table:
     name, (data, encoding) = file.name, as_utf8(file, encoding, outright)
-    top = data[:LONGEST_ROW].splitlines(keepends=True)[: HEADER_SEARCH_ROWS + SAMPLE_ROWS]
+    top = [
+        each[0]
+        for each in islice(_LINE.finditer(data, 0, LONGEST_ROW), HEADER_SEARCH_ROWS + SAMPLE_ROWS)
+    ]
     lines = [line.decode(errors="ignore") for line in top]
     searched, records = tee(_records(lines))
     at = find_header(name, (record.cells for record in searched), recognise)
@@ -59,7 +63,7 @@ def delimited_table(
     return Table(
         name,
         header,
-        sample=[_split(line, delimiter) for line in lines[found.end :]],
+        sample=list(csv.reader(lines[found.end :], delimiter=delimiter, skipinitialspace=True)),
         read=body.read,
         first_row=body.first_row,
         above=[_split(lines[each.end - 1], delimiter) for each in above],

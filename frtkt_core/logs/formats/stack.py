@@ -13,6 +13,7 @@ from frtkt_core.logs.formats import limits
 from frtkt_core.logs.formats.table import SAMPLE_ROWS, Grid, Table
 from frtkt_core.logs.places import Places
 
+GLANCE = 200
 MOST_BYTES = 32 * 2**20
 
 
@@ -37,14 +38,14 @@ class Stack:
     @cached_property
     def sample(self) -> list[Sequence[str]]:
         rows = chain.from_iterable(table.sample for table in self.tables)
-        return [row for row in islice(rows, SAMPLE_ROWS) if "".join(row).strip()]
+        return [row for row in islice(rows, SAMPLE_ROWS) if any(row)]
 
-    def sampled(self, index: int) -> list[str]:
-        """A column's cell in each row of the sample."""
-        return [row[index].strip() if index < len(row) else "" for row in self.sample]
+    def sampled(self, index: int, rows: int = GLANCE) -> list[str]:
+        """A column's cell in each of the first rows of the sample."""
+        return [row[index].strip() if index < len(row) else "" for row in self.sample[:rows]]
 
     def examples(self, index: int) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(filter(None, self.sampled(index))))[:3]
+        return tuple(dict.fromkeys(filter(None, self.sampled(index, SAMPLE_ROWS))))[:3]
 
     def read(self, wanted: Sequence[int]) -> tuple[Grid, Places]:
         grids = [table.read(wanted) for table in self.tables]

@@ -13,7 +13,7 @@ from frtkt_core.errors import InputError
 from frtkt_core.logs.columns.roles import bare
 
 HEADER_SEARCH_ROWS = 60
-SAMPLE_ROWS = 200
+SAMPLE_ROWS = 2000
 SURE = 100
 
 Recognise = Callable[[Sequence[str]], int]

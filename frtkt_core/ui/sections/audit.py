@@ -43,21 +43,21 @@ def _account(
     if part != "log":
         show.title(reading.sentence(part, log))
     readings = reading.readings(audit)
-    left, right = st.columns([3, 2], gap="large") if readings else (st.container(), st.container())
-    with left:
-        if audit.excluded:
-            show.table(tables.audit(audit.exclusions(), "Merged or excluded"))
-            show.download("Rows left out", "excluded.csv", excluded, key=f"{part} excluded")
-        else:
-            show.text("Every row became an answer.")
-        show.table(tables.audit(audit.reinterpretations(), "Kept, but"))
-        show.text(*map(show.discreet, audit.private_notes), kind="notice")
-        show.quiet(*map(show.discreet, reading.unused_parts(audit)), *audit.notes)
-    with right:
-        for each in readings[:MOST_READINGS]:
-            show.text(show.discreet(each.description))
-            show.table(each.table())
-        show.quiet(*(show.discreet(each.description) for each in readings[MOST_READINGS:]))
+    for each in readings[:MOST_READINGS]:
+        show.text(show.discreet(each.description))
+        show.pairs(each.pairs())
+        show.quiet(show.discreet(each.left_over))
+    show.quiet(*(show.discreet(each.description) for each in readings[MOST_READINGS:]))
+    show.text(
+        *map(show.discreet, [*reading.unused_parts(audit), *audit.private_notes]), kind="notice"
+    )
+    if audit.excluded:
+        show.table(tables.audit(audit.exclusions(), "Merged or excluded"))
+        show.download("Rows left out", "excluded.csv", excluded, key=f"{part} excluded")
+    else:
+        show.text("Every row became an answer.")
+    show.table(tables.audit(audit.reinterpretations(), "Kept, but"))
+    show.quiet(*audit.notes)
 
 
 def preview(visit: Visit) -> None:
