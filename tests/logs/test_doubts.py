@@ -109,6 +109,12 @@ def test_a_unit_that_is_named_or_given_is_not_asked_for():
     assert read(text.replace("900", "9"), files={"log.csv": FileOptions("ms")}).seconds == 0.009
 
 
+def test_hours_under_a_header_that_says_seconds_are_asked_about():
+    text = "student,skill,correct,Duration (sec)\na,S,1,19000\n"
+    assert list(questions(text)) == ["time_unit"]
+    assert [read(text, time_unit=unit).seconds[0] for unit in ("ms", "s")] == [19, 19000]
+
+
 def test_a_value_for_correct_is_not_forced_on_a_file_of_0_and_1():
     files, options = (
         halves(ROWS.assign(correct=ROWS["correct"] * 10), ROWS),
@@ -169,12 +175,19 @@ def test_rows_merge_only_with_a_problem_and_a_time_to_the_second(form, problems,
     assert len(read(rows.to_csv(index=False, date_format=form))) == copies * len(ROWS)
 
 
-def test_an_unnumbered_retry_may_come_later_but_a_solved_problem_met_again_is_new():
+def test_an_exam_that_logs_every_visit_to_a_question_is_asked_about():
+    random = np.random.default_rng(0)
+    first = random.random((10, 6)) < 0.3
+    visits = np.maximum.accumulate([first, *(random.random((3, 10, 6)) < 0.2)])
     rows = pd.DataFrame(
-        {"student": "a", "skill": "S", "problem": list("pqppqrr"), "correct": [0, 1, 0, 1, 0, 1, 1]}
+        [
+            (student, "S", problem, int(right))
+            for (_, student, problem), right in np.ndenumerate(visits)
+        ],
+        columns=["student", "skill", "problem", "correct"],
     )
-    log = read(csv(rows), attempt_rows=True)
-    assert (column(log, "problem"), column(log, "attempts")) == (list("pqqr"), [3, 1, 1, 2])
+    log = as_likely(rows)
+    assert (log.correct.tolist(), set(column(log, "attempts"))) == (first.ravel().tolist(), {4})
 
 
 @pytest.mark.parametrize(

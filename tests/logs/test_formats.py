@@ -73,6 +73,7 @@ SAVED = {
     "no last line break": CLEAN.strip(),
     "other headers": CLEAN.replace(HEADER, "Pupil Name,TOPIC,Result,Time taken (s),Time"),
     "skill in another case": CLEAN.replace("Zoë,Área,0", "Zoë,área,0"),
+    "a no-break space": CLEAN.replace("Zoë,Área,0", "Zoë\xa0,Área,0"),
     "words": CLEAN.replace(",1,", ",Yes,").replace(",0,", ",HINT,"),
     "clock times": CLEAN.replace(",83,", ",00:01:23,"),
     "milliseconds": FRAME.assign(response_time=[8000, 12500, 83000])
@@ -157,6 +158,11 @@ def test_a_name_merged_down_a_column_holds_for_each_row():
 def test_a_curly_apostrophe_does_not_make_a_second_skill():
     log = read("student,skill,correct\na,Ohm's law,1\na,Ohm’s law,0\na,Ohm's law,1\n")
     assert (list(log.skills), log.audit.reinterpreted) == (["Ohm's law"], {"respelled": 1})
+
+
+def test_a_students_name_is_one_however_it_is_typeset():
+    log = read("student,skill,correct\nAl O'Neil,S,1\nAl\xa0O’Neil,S,0\nAl O'Neil,S,1\n")
+    assert list(log.students) == ["Al O'Neil"]
 
 
 def test_a_short_row_is_padded_and_a_long_one_is_counted():

@@ -94,11 +94,15 @@ def tag_lists(skills: pd.Categorical) -> pd.Categorical:
     return renamed(skills, listed)
 
 
-def loosely(name: str) -> str:
-    """Without its case, extra spaces, and the apostrophes and dashes of a word processor."""
+def untypeset(name: str) -> str:
+    """Without extra spaces, and the apostrophes and dashes of a word processor."""
     if not name.isascii():
         name = unicodedata.normalize("NFKC", name).translate(_TYPESET)
-    return " ".join(name.casefold().split())
+    return " ".join(name.split())
+
+
+def loosely(name: str) -> str:
+    return untypeset(name).casefold()
 
 
 def _coded(codes: Ints, texts: pd.Series) -> pd.Categorical:

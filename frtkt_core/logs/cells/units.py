@@ -40,7 +40,8 @@ def unit_in(file: str, numbers: Floats, named: float | None, options: ReadOption
         return Unit(own, "own", median)
     given = options.time_unit
     stated = next((name for name, seconds in SECONDS.items() if seconds == named), None)
-    if stated and not (given and sensible(given) and not sensible(stated)):
+    overruled = given and not sensible(stated or given) and (given == stated or sensible(given))
+    if stated and not (overruled and median > LONGEST_MEDIAN):
         return Unit(stated, "file", median)
     if given and len(numbers) and median * SECONDS[given] >= SHORTEST_MEDIAN:
         return Unit(given, "general", median)

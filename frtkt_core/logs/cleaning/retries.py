@@ -1,5 +1,7 @@
 """An answer is a first response: later attempts are folded into it. Rows come in time order."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
@@ -22,10 +24,29 @@ def count_upward(rows: pd.DataFrame, numbers: pd.Series) -> bool:
     return bool(2 * (later & same & (step == 1)).sum() > later.sum())
 
 
-def repeats_of_the_row_before(rows: pd.DataFrame) -> tuple[int, int]:
-    """How many rows repeat the student's problem before, and how many of those follow an error."""
-    again = (np.diff(_task(rows)) == 0) & (rows["problem"].array.codes[1:] >= 0)
-    return int(again.sum()), int((again & (rows["correct"].to_numpy()[:-1] == 0)).sum())
+@dataclass(frozen=True)
+class Returns:
+    """The rows on a problem that their student has met before.
+
+    Some come `at_once`, in the next row. `after_right` of them follow a right answer to that
+    problem, and `turned_wrong` of those are wrong.
+    """
+
+    rows: int = 0
+    at_once: int = 0
+    at_once_after_wrong: int = 0
+    after_right: int = 0
+    turned_wrong: int = 0
+
+
+def returns(rows: pd.DataFrame) -> Returns:
+    task, correct = _task(rows), rows["correct"].to_numpy()
+    order = np.argsort(task, kind="stable")
+    again = (np.diff(task[order]) == 0) & (rows["problem"].array.codes[order[1:]] >= 0)
+    before, after = order[:-1][again], order[1:][again]
+    at_once, solved = after == before + 1, correct[before] == 1
+    counts = again, at_once, at_once & ~solved, solved, solved & (correct[after] == 0)
+    return Returns(*(int(each.sum()) for each in counts))
 
 
 def fold_numbered(rows: pd.DataFrame, numbers: pd.Series) -> pd.DataFrame:
@@ -46,11 +67,8 @@ def fold_numbered(rows: pd.DataFrame, numbers: pd.Series) -> pd.DataFrame:
 
 
 def fold_unnumbered(rows: pd.DataFrame) -> pd.DataFrame:
-    """A row is a retry unless its problem is new to the student, or was solved and then left."""
-    position = pd.Series(np.arange(len(rows)))
-    before = position.groupby(_task(rows)).shift(fill_value=-1).to_numpy()
-    unfinished = (rows["correct"].to_numpy()[before] == 0) | (before == position.to_numpy() - 1)
-    retry = (before >= 0) & unfinished & (rows["problem"].array.codes >= 0)
+    """With no attempt numbers, every later row of a student on a problem is a retry."""
+    retry = pd.Index(_task(rows)).duplicated() & (rows["problem"].array.codes >= 0)
     answer = _answers(rows, retry)
     attempts = np.bincount(answer, minlength=len(rows)).astype(np.float32)
     return _folded(rows, retry, answer).assign(attempts=attempts)

@@ -22,7 +22,8 @@ def one_spelling(files: list[Rows], options: ReadOptions) -> tuple[list[Rows], t
         counts = _counts(files, column)
         variants = _case_variants(counts) if loose else {}
         if column == "student" and options.ignore_case is None:
-            pair = next(iter(variants.items()), ())
+            cased = (each for each in variants.items() if len(set(map(text.untypeset, each))) > 1)
+            pair = next(cased, ())
         if usual := variants | _whole_numbers(counts.index):
             files = [_respelled(file, column, usual) for file in files]
     return files, pair

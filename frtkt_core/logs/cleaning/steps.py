@@ -23,7 +23,7 @@ from frtkt_core.logs.rows import KEPT, Rows
 class Draft:
     """A log that is not yet accepted, with what was met on the way to it.
 
-    `repeats` counts the rows that repeat the problem before, and those of them after an error.
+    `returns` are counted only if nothing says whether they are retries.
     `other_problems` is the share of merged rows that name another problem than their answer.
     `alike_ids` are two spellings that were taken for one student, unasked.
     """
@@ -32,7 +32,7 @@ class Draft:
     files: list[Rows]
     options: ReadOptions
     dates: DoubtfulDates | None
-    repeats: tuple[int, int]
+    returns: retries.Returns
     other_problems: float
     alike_ids: tuple[str, ...]
 
@@ -64,7 +64,8 @@ def clean(files: list[Rows], options: ReadOptions, alike_ids: tuple[str, ...]) -
     rows = survivors(rows.assign(fate=fate.mask(rows["skill"].isna(), Fate.NO_SKILL.value)))
     rows, other_problems = merge_repeats(rows)
     rows = survivors(rows)
-    repeats = retries.repeats_of_the_row_before(rows) if numbers is None else (0, 0)
+    unsaid = options.attempt_rows is None and all(f.layout.attempt_rows is None for f in files)
+    returns = retries.returns(rows) if unsaid and numbers is None else retries.Returns()
     if attempt_rows and numbers is None:
         rows = survivors(retries.fold_unnumbered(rows))
     rows = _joint_skills(rows)
@@ -76,7 +77,7 @@ def clean(files: list[Rows], options: ReadOptions, alike_ids: tuple[str, ...]) -
     audit = replace(audit, marks=marks, attempt_rows=attempt_rows)
     simulated = any(file.simulated for file in files)
     log = Log.of(rows, audit, simulated, _origins(rows, audit.places, files))
-    return Draft(log, files, options, dates, repeats, other_problems, alike_ids)
+    return Draft(log, files, options, dates, returns, other_problems, alike_ids)
 
 
 def why_lost(audit: Audit) -> str:

@@ -16,10 +16,11 @@ from frtkt_core.logs.options import ReadOptions
 DOUBTS: tuple[Callable[[Draft], Iterator[Doubt]], ...] = (
     columns.one_file_lacks_a_role,
     columns.an_unused_column_fits,
-    times.the_unit_is_not_named,
+    times.times_are_too_long,
     times.dates_read_two_ways,
     rows.attempts_count_up_with_no_problem,
     rows.repeats_follow_errors,
+    rows.right_stays_right,
     rows.an_id_spans_problems,
     rows.ids_differ_in_case,
     rows.most_are_lost,

@@ -25,21 +25,29 @@ def attempts_count_up_with_no_problem(draft: Draft) -> Iterator[Doubt]:
 
 
 def repeats_follow_errors(draft: Draft) -> Iterator[Doubt]:
-    (repeats, after_errors), answers = draft.repeats, len(draft.log)
-    many = repeats >= max(3, 0.05 * answers) and after_errors >= 0.8 * repeats
-    # Where nearly every answer is wrong, so is nearly every answer before a repeat.
-    other_errors = (answers - draft.log.correct.sum() - after_errors) / max(answers - repeats, 1)
-    if (
-        many
-        and after_errors / repeats > other_errors + 0.15
-        and draft.plain
-        and draft.options.attempt_rows is None
-    ):
-        text = (
-            f"Of {counted(answers, 'row')}, {repeats:,} repeat the student's problem before, and "
-            f"{after_errors:,} of those follow an error. Are they retries, or new answers?"
-        )
-        yield Doubt("retries", text, _RETRIES, next(iter(_RETRIES)))
+    """A tutor keeps a student on a problem until it is right."""
+    log, repeats, errors = draft.log, draft.returns.at_once, draft.returns.at_once_after_wrong
+    if repeats >= max(3, 0.05 * len(log)):
+        # Where nearly every answer is wrong, so is nearly every answer before a repeat.
+        elsewhere = (len(log) - log.correct.sum() - errors) / (len(log) - repeats)
+        if errors / repeats >= max(0.8, elsewhere + 0.15):
+            yield _are_they_retries(draft, "mostly straight after an error")
+
+
+def right_stays_right(draft: Draft) -> Iterator[Doubt]:
+    """An exam logs each saved answer. In practice, a solved problem is sometimes failed later."""
+    log, returns = draft.log, draft.returns
+    many = returns.rows >= max(30, 0.3 * len(log)) and log.correct.mean() < 0.8
+    if many and returns.turned_wrong <= 0.02 * returns.after_right:
+        yield _are_they_retries(draft, "and hardly any turns a right answer wrong")
+
+
+def _are_they_retries(draft: Draft, why: str) -> Doubt:
+    text = (
+        f"Of {counted(len(draft.log), 'row')}, {draft.returns.rows:,} go back to a problem that "
+        f"their student has answered, {why}. Are they retries, or new answers?"
+    )
+    return Doubt("retries", text, _RETRIES, next(iter(_RETRIES)))
 
 
 def an_id_spans_problems(draft: Draft) -> Iterator[Doubt]:
@@ -68,7 +76,7 @@ def ids_differ_in_case(draft: Draft) -> Iterator[Doubt]:
     if draft.alike_ids:
         yield Doubt(
             "case",
-            f"Student ids such as {quoted(draft.alike_ids)} differ only in letter case or spacing. "
+            f"Student ids such as {quoted(draft.alike_ids)} differ only in letter case. "
             "Are they the same student?",
             {"The same student": {"ignore_case": True}, "Two students": {"ignore_case": False}},
             "The same student",

@@ -10,6 +10,7 @@ from frtkt_core.logs.cleaning.ordering import DoubtfulDates
 from frtkt_core.logs.cleaning.steps import Draft
 
 FAR_APART = 30
+HOUR = 3600
 _ORDERS: dict[str, tuple[str, Choice]] = {
     "day": ("Day first (31/12)", {"day_first": True}),
     "month": ("Month first (12/31)", {"day_first": False}),
@@ -17,9 +18,11 @@ _ORDERS: dict[str, tuple[str, Choice]] = {
 }
 
 
-def the_unit_is_not_named(draft: Draft) -> Iterator[Doubt]:
+def times_are_too_long(draft: Draft) -> Iterator[Doubt]:
+    """Some exports put milliseconds under a header that says seconds."""
     for file, column, unit in _units(draft):
-        if unit.basis == "none" and unit.median > LONGEST_MEDIAN:
+        longest = {"none": LONGEST_MEDIAN, "file": HOUR}.get(unit.basis, np.inf)
+        if unit.name == "s" and unit.median > longest:
             yield _which_unit(file, column, unit, "which is long for seconds")
 
 
