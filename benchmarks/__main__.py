@@ -14,6 +14,7 @@ BENCHMARKS = {
     "skewed": core.skewed,
     "scores": core.scores,
     "reading": scale.reading,
+    "small-files": scale.small_files,
     "scale": scale.run,
     "browser": browser.run,
     "visitors": browser.visitors,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+Kind = Literal["scores", "settings", "model"]
 Choice = Mapping[str, Any]
 """The options that one answer to a question sets."""
 
@@ -20,6 +21,7 @@ class Doubt:
     `choices` maps the label of each answer to the options that it sets, and `likely` is one of
     those labels. `samples` holds a few cells for a label, or under "" for the doubt as a whole.
     `file` is set if the answer belongs to one file, and `part` names the settings that it changes.
+    `belongs` is the kind of file that this may really be.
     """
 
     topic: str
@@ -29,6 +31,7 @@ class Doubt:
     samples: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     file: str | None = None
     part: Literal["reading", "scores"] = "reading"
+    belongs: Kind | None = None
 
     def cells(self, label: str | None) -> tuple[str, ...]:
         return self.samples.get(label or "", self.samples.get("", ()))
@@ -38,7 +41,7 @@ class Doubt:
         labels = sorted(self.choices, key=lambda label: label != self.likely)
         alike = [label for label in labels if label in self.samples] or labels
         labels = [label for label in labels if label not in alike[3:]]
-        answers = [spell(self.choices[label]) for label in labels]
+        answers = list(dict.fromkeys(spell(self.choices[label]) for label in labels))
         if self.likely and len(answers) > 1:
             cells = self.samples.get(self.likely)
             answers[0] += f" (likely: it holds {quoted(cells)})" if cells else " (likely)"
@@ -68,7 +71,7 @@ class Question(InputError):
 class Misplaced(InputError):
     """A file that frtkt can use, given where it does not belong."""
 
-    def __init__(self, cause: str, kind: Literal["scores", "settings", "model"]) -> None:
+    def __init__(self, cause: str, kind: Kind) -> None:
         super().__init__(cause, kind)
         self.cause, self.kind = cause, kind
 

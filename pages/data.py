@@ -7,11 +7,12 @@ import streamlit as st
 from frtkt_core.errors import Question
 from frtkt_core.logs import ReadOptions, Upload
 from frtkt_core.logs.export import csv_download
+from frtkt_core.logs.shapes.wide import blank_mark_book
 from frtkt_core.simulate import sample_table
 from frtkt_core.study.settings import MOST_FOLDS
 from frtkt_core.ui import controls, questions, show
 from frtkt_core.ui.data import Files
-from frtkt_core.ui.sections import audit, downloads, reading
+from frtkt_core.ui.sections import audit, downloads, reading, topics
 from frtkt_core.ui.visit import current
 
 visit = current()
@@ -30,27 +31,33 @@ def take(*uploads: Upload) -> None:
         visit.read(Files(uploads, (), visit.next_options))
 
 
-left, right = st.columns([5, 2], vertical_alignment="bottom")
-with left:
-    controls.uploader(
-        "Upload a log: CSV, TSV, Excel, Parquet, gzip or zip. It stays on this machine.",
-        "log_files",
-        take,
-        several=True,
-        help="It needs a student, a skill and a result for each answer, and a response time for "
-        "FRT. Open a file above 1 GB with `frtkt app FILE`.",
+controls.uploader(
+    "Upload a log or a mark book. It stays on this machine.",
+    "log_files",
+    take,
+    several=True,
+    help="A log needs a student and a result for each answer, and a response time for FRT. Open a "
+    "file above 1 GB with `frtkt app FILE`.",
+)
+show.quiet(
+    "It reads CSV, Excel, ODS, Parquet and zip: a row an answer, a mark book, a Moodle, Canvas or "
+    "Kahoot report, DataShop, ASSISTments and the other benchmark sets."
+)
+with st.container(horizontal=True, vertical_alignment="center"):
+    about = "A row a child and a column a question. Fill it in with a spreadsheet."
+    show.download(
+        "Blank mark book", "mark-book.csv", lambda: csv_download(blank_mark_book()), help=about
     )
-with right:
-    sample = "A small simulated log, in the plainest form that frtkt reads."
-    show.download("Sample file", "sample.csv", lambda: csv_download(sample_table()), help=sample)
+    about = "A small simulated log, with a row an answer."
+    show.download("Sample log", "sample.csv", lambda: csv_download(sample_table()), help=about)
     if not data.is_demo:
-        st.checkbox("Add to this log", key="add_files")
+        st.checkbox("Add the next upload to this log", key="add_files")
 
 if visit.next_options != ReadOptions():
     show.quiet("The next upload will be read with the columns and options of the loaded settings.")
 if visit.wanted and visit.trouble:
     wanted = visit.wanted
-    still = f"Still showing: {data.name}."
+    still = f"Still showing: {visit.name_of(data.log)}."
     if isinstance(visit.trouble, Question):
         questions.ask(
             visit.trouble,
@@ -60,6 +67,8 @@ if visit.wanted and visit.trouble:
         )
     else:
         show.fault(visit.trouble, still)
+    if topics.could_help(visit.trouble):
+        topics.side_table_uploader(visit, wanted, "needed_side")
     controls.button("Dismiss", visit.read, None)
 elif visit.replaced:
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -116,6 +125,7 @@ show.tabs(
     {
         "Audit": lambda: audit.section(visit),
         "Columns and options": lambda: reading.section(visit),
+        "Topics and side tables": lambda: topics.section(visit),
         "Preview": lambda: audit.preview(visit),
         "Study design": design,
         "Save and load": lambda: downloads.saved_files(visit),

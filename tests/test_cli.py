@@ -135,6 +135,14 @@ def test_an_answer_can_be_given_for_one_file():
     assert [each["time_unit"] for each in facts["inputs"]] == ["ms", "s"]
 
 
+def test_a_side_table_is_joined_and_is_safe_from_being_written_over(folder):
+    ednet = CASES / "shapes" / "ednet"
+    (folder / "q.csv").write_bytes((ednet / "questions.csv").read_bytes())
+    arguments = ("inspect", ednet / "u1.csv", ednet / "u2.csv", "--join", "q.csv")
+    assert printed(*arguments)["side_tables"][0]["matched"] == 3
+    assert "one of the inputs" in run(*arguments, "--out", "q.csv").stderr
+
+
 def test_a_saved_value_for_correct_does_not_spoil_a_log_of_0_and_1(folder):
     (folder / "s.json").write_text(as_json(Setup(ReadOptions(correct_value="10"))))
     rate = printed("inspect", "log.csv", "--settings", "s.json")["correct_rate"]

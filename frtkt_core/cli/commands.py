@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 
 Logs = Annotated[list[Path], Argument(metavar="LOG...", help="The files of one log.")]
 Json = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
+Join = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="A side table of problems or of students. Repeatable."),
+]
 TestLog = Annotated[
     list[Path] | None, Option(metavar="LOG", help="Test on this log instead of folds. Repeatable.")
 ]
@@ -26,6 +30,7 @@ TestLog = Annotated[
 def app(
     setup: "Setup | None" = None,
     logs: Annotated[list[Path] | None, Argument(metavar="[LOG]...", help="Load these.")] = None,
+    join: Join = None,
     port: Annotated[int | None, Option(min=1, max=65535, help="Default: 8501.")] = None,
     browser: Annotated[bool, Option(help="Open a browser tab.")] = True,
 ) -> None:
@@ -36,7 +41,9 @@ def app(
         from frtkt_core.ui.data import OPENING, Files
 
         OPENING.setup = setup or OPENING.setup
-        OPENING.data = Files(tuple(logs or ()), (), OPENING.setup.reading).read(progress())
+        OPENING.data = Files(tuple(logs or ()), (), OPENING.setup.reading, tuple(join or ())).read(
+            progress()
+        )
     serve(port, browser)
 
 
@@ -49,6 +56,7 @@ def inspect(
     excluded_out: Annotated[
         Path | None, Option("--excluded", help="Write the rows that were left out.")
     ] = None,
+    join: Join = None,
     json: Json = False,
 ) -> None:
     """Say how a log is read, and account for every row."""
@@ -56,7 +64,7 @@ def inspect(
     from frtkt_core.logs.export import clean_table, table_content
     from frtkt_core.logs.reopening import excluded_rows
 
-    log = frtkt.read_log(logs, setup.reading, progress())
+    log = frtkt.read_log(logs, setup.reading, progress(), join=join or ())
     files = [(out, table_content(clean_table(log), out))] if out else []
     if excluded_out:
         files.append(
@@ -78,6 +86,7 @@ def compare(
     out: Annotated[
         Path | None, Option(help="Write results, predictions and a report to this folder.")
     ] = None,
+    join: Join = None,
     json: Json = False,
 ) -> None:
     """Does response time improve knowledge tracing on this log?"""
@@ -85,7 +94,7 @@ def compare(
     from frtkt_core.logs.export import labelled, table_content
     from frtkt_core.report import record, report_html, tables
 
-    study = _study(setup, logs, test)
+    study = _study(setup, logs, test, join)
     result = study.compare(setup.study, progress())
     if out:
         frames = {
@@ -113,6 +122,7 @@ def tune(
         bool, Option("--placebo", help="Also try --cuts on shuffled times.")
     ] = False,
     out: Annotated[Path | None, Option(help="Write the error at each setting of the grid.")] = None,
+    join: Join = None,
     json: Json = False,
 ) -> None:
     """Search for the best cuts, inside each training fold."""
@@ -120,7 +130,7 @@ def tune(
     from frtkt_core.logs.export import labelled, table_content
     from frtkt_core.study.tuning import error_surface
 
-    study = _study(setup, logs, test)
+    study = _study(setup, logs, test, join)
     result = frtkt.tune(study, setup.study, progress())
     shuffled = frtkt.placebo(study, setup.study, progress()) if placebo else None
     if out:
@@ -136,13 +146,14 @@ def scores(
     logs: Logs,
     scores: Annotated[Path, Option(help="A table with a row a student.")],
     out: Annotated[Path | None, Option(help="Write each logged student's predicted score.")] = None,
+    join: Join = None,
     json: Json = False,
 ) -> None:
     """How well does the log predict a standardised test?"""
     from frtkt_core.cli import printing
     from frtkt_core.logs.export import table_content
 
-    log = frtkt.read_log(logs, setup.reading, progress())
+    log = frtkt.read_log(logs, setup.reading, progress(), join=join or ())
     result = frtkt.predict_scores(log, scores, setup.scores, setup.study.bkt, progress())
     if out:
         write([(out, table_content(result.predictions(), out))])
@@ -155,13 +166,14 @@ def fit(
     write: Write,
     logs: Logs,
     out: Annotated[Path, Option(help="The model file to write.")],
+    join: Join = None,
     json: Json = False,
 ) -> None:
     """Fit the model to all students, and save it. It holds no student data."""
     from frtkt_core.cli import printing
     from frtkt_core.saved import as_json
 
-    study = _study(setup, logs, None)
+    study = _study(setup, logs, None, join)
     model = frtkt.fit_model(study, setup.study)
     write([(out, as_json(model))])
     printing.model(model, study, json)
@@ -174,6 +186,7 @@ def predict(
     model: Annotated[Path, Argument(help="A file from frtkt fit, or from the dashboard.")],
     logs: Logs,
     out: Annotated[Path, Option(help="A row an answer, as .csv or .parquet.")],
+    join: Join = None,
     json: Json = False,
 ) -> None:
     """Apply a saved model to a log."""
@@ -181,7 +194,7 @@ def predict(
     from frtkt_core.logs.export import table_content
 
     loaded = frtkt.load_model(model)
-    log = frtkt.read_log(logs, setup.reading, progress())
+    log = frtkt.read_log(logs, setup.reading, progress(), join=join or ())
     write([(out, table_content(loaded.predict(log), out))])
     printing.prediction(loaded, log, json)
 
@@ -216,15 +229,15 @@ def simulate(
     write(files)
 
 
-def _study(setup: "Setup", logs: list[Path], test: list[Path] | None) -> "Study":
+def _study(setup: "Setup", logs: list[Path], test: TestLog, join: Join) -> "Study":
     from frtkt_core.bkt.forest import COMPILING, compiled
     from frtkt_core.logs.read import read_logs
     from frtkt_core.study import Study
 
     if test:
-        study = Study(*read_logs([logs, test], setup.reading, progress()))
+        study = Study(*read_logs([logs, test], setup.reading, progress(), join=join or ()))
     else:
-        study = Study(frtkt.read_log(logs, setup.reading, progress()))
+        study = Study(frtkt.read_log(logs, setup.reading, progress(), join=join or ()))
     if not compiled():
         aside(COMPILING)
     return study

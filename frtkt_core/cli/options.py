@@ -68,6 +68,9 @@ def reading(
     ignore_case: Annotated[
         bool | None, _option("Whether Ann and ann are one name.", "--ignore-case/--match-case")
     ] = None,
+    blanks: Annotated[
+        Literal["skip", "wrong"] | None, _option("What a mark book's blank cell is.")
+    ] = None,
     accept_losses: Annotated[
         bool | None, _option("Go on though most rows are lost.", "--accept-losses")
     ] = None,

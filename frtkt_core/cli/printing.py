@@ -25,9 +25,9 @@ def audit(log: Log, json: bool) -> None:
     say(log.simulated and SIMULATED, log.sentence, log.detail)
     for each in reading.readings(log.audit):
         say(*each.lines())
-    say(*reading.unused_parts(log.audit))
-    show(tables.audit(log.audit.exclusions(), "Merged or excluded"))
-    show(tables.audit(log.audit.reinterpretations(), "Kept, but"))
+    say(*reading.side_tables(log.audit), *reading.unused_parts(log.audit))
+    show(tables.audit(log.audit.exclusions(), "Merged or excluded", log.audit.noun))
+    show(tables.audit(log.audit.reinterpretations(), "Kept, but", log.audit.noun))
     return say(*log.audit.notes, *log.audit.private_notes)
 
 

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 from functools import partial
 
-from frtkt_core.errors import Choice, InputError, Misplaced, Question
+from frtkt_core.errors import Choice, Doubt, InputError, Misplaced, Question
 
 _PLACES = {
     "scores": "Give it to frtkt scores with --scores, beside a log.",
@@ -23,7 +23,7 @@ def lines(error: InputError) -> list[str]:
         return [f"Error: {error.cause} {_PLACES[error.kind]}"]
     if not isinstance(error, Question):
         return [f"Error: {error}"]
-    asked = [doubt.worded(partial(flags, part=doubt.part)) for doubt in error.doubts]
+    asked = [_worded(doubt) for doubt in error.doubts]
     if len(asked) == 1:
         return [f"Error: {asked[0]}"]
     likely = (
@@ -31,6 +31,11 @@ def lines(error: InputError) -> list[str]:
     )
     numbered = [f"{number}. {text}" for number, text in enumerate(asked, 1)]
     return [f"Error: there are {len(asked)} questions about this log.", *numbered, *likely]
+
+
+def _worded(doubt: Doubt) -> str:
+    text = doubt.worded(partial(flags, part=doubt.part))
+    return f"{text} If not: {_PLACES[doubt.belongs]}" if doubt.belongs else text
 
 
 def flags(choice: Choice, part: str = "reading") -> str:

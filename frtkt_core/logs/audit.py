@@ -1,14 +1,16 @@
 """The account of every row that was read."""
 
-from dataclasses import asdict, dataclass, field
+import re
+from dataclasses import asdict, dataclass, field, replace
 from enum import IntEnum, IntFlag, auto
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Ints
 from frtkt_core.errors import Doubt
+from frtkt_core.logs.columns.roles import FILE_NAME
 from frtkt_core.logs.formats.table import Unused
 from frtkt_core.logs.options import TimeUnit
 from frtkt_core.logs.places import Places
@@ -25,6 +27,8 @@ class Fate(IntEnum):
     SCAFFOLDING = auto()
     NOT_AN_ATTEMPT = auto()
     UNGRADED = auto()
+    NOT_A_QUESTION = auto()
+    SUMMARY = auto()
     REPEATED_HEADER = auto()
     REPEATED_FILE = auto()
     EXTRA_CELLS = auto()
@@ -55,6 +59,8 @@ WHY_EXCLUDED = {
     Fate.SCAFFOLDING: "A scaffolding question",
     Fate.NOT_AN_ATTEMPT: "A transaction that is not an attempt at a step",
     Fate.UNGRADED: "An open response, which the tutor marks right whatever it says",
+    Fate.NOT_A_QUESTION: "A lecture or a poll, not a question",
+    Fate.SUMMARY: "In a row of averages, totals or headings, not a student's",
     Fate.REPEATED_HEADER: "Repeats the header",
     Fate.REPEATED_FILE: "In a file that was given twice",
     Fate.EXTRA_CELLS: "More cells than the header, so its columns cannot be trusted",
@@ -80,7 +86,8 @@ class Input:
     """One table as it was read.
 
     `columns` gives the headers that played each role, or a part that the layout has. `rows` counts
-    those below the header, and `title_rows` lists those above it that were not empty.
+    those below the header, and `title_rows` lists those above it that were not empty. Of a
+    wide table or of sequences, `rows` `counts` the filled cells instead.
     """
 
     name: str
@@ -96,6 +103,25 @@ class Input:
     encoding: str | None = None
     time_unit: TimeUnit | None = None
     correct_value: str | None = None
+    counts: Literal["rows", "cells"] = "rows"
+    blank_cells: int = 0
+
+
+@dataclass(frozen=True)
+class SideTable:
+    """A joined table of a `kind`, whose `key` was looked up by the log's column `by`.
+
+    `matched` and `unmatched` count the log's ids, and `spare` the table's that the log lacks.
+    """
+
+    name: str
+    sha256: str
+    kind: str
+    by: str
+    key: str
+    matched: int
+    unmatched: int
+    spare: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +137,7 @@ class Audit:
     marks: Ints = field(default_factory=lambda: np.empty(0, np.int16))
     places: Places = field(default_factory=Places)
     unused: tuple[Unused, ...] = ()
+    side_tables: tuple[SideTable, ...] = ()
     notes: tuple[str, ...] = ()
     private_notes: tuple[str, ...] = ()
     attempt_rows: bool = False
@@ -120,11 +147,33 @@ class Audit:
     def unused_columns(self) -> list[str]:
         return list(dict.fromkeys(name for each in self.inputs for name in each.unused_columns))
 
+    @property
+    def noun(self) -> str:
+        """What `rows_read` counts."""
+        return "cell" if any(each.counts == "cells" for each in self.inputs) else "row"
+
+    def anonymous(self) -> "Audit":
+        """With a number for each file, if their names are those of students."""
+        if not any(each.columns["student"] == (FILE_NAME,) for each in self.inputs):
+            return self
+        names = [*self.places.files, *(each.name for each in self.unused)]
+        alias = {name: f"File {number}" for number, name in enumerate(names, 1)}
+        pattern = re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
+        return replace(
+            self,
+            inputs=tuple(replace(each, name=alias[each.name], sheet=None) for each in self.inputs),
+            places=replace(self.places, files=tuple(alias[name] for name in self.places.files)),
+            unused=tuple(replace(each, name=alias[each.name]) for each in self.unused),
+            notes=tuple(pattern.sub(lambda name: alias[name[0]], note) for note in self.notes),
+            private_notes=(),
+        )
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "inputs": [asdict(each) for each in self.inputs],
             "unused_columns": self.unused_columns,
             "unused_parts": [asdict(each) for each in self.unused],
+            "side_tables": [asdict(each) for each in self.side_tables],
             "notes": [*self.notes, *self.private_notes],
         }
 

@@ -181,7 +181,7 @@ class Log:
     def sentence(self) -> str:
         rows = self.audit.rows_read
         answers = counted(len(self), "answer")
-        start = f"{counted(rows, 'row')} gave {answers}" if rows > len(self) else answers
+        start = f"{counted(rows, self.audit.noun)} gave {answers}" if rows > len(self) else answers
         students, skills = (
             counted(len(self.students), "student"),
             counted(len(self.skills), "skill"),

@@ -10,14 +10,21 @@ from frtkt_core.logs.audit import Fate
 from frtkt_core.logs.cells.units import NAMES
 from frtkt_core.logs.cleaning.steps import Draft
 from frtkt_core.logs.columns.mapping import positions
-from frtkt_core.logs.columns.roles import ROLES
+from frtkt_core.logs.columns.roles import OF_EVERY_FILE
+from frtkt_core.logs.shapes.joins import Match
 
 
 def notes(draft: Draft) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*_of_rows(draft), *_of_columns(draft), *_of_answers_given(draft)]))
 
 
-def private_notes(draft: Draft) -> Iterator[str]:
+def unmatched(sides: list[Match]) -> Iterator[str]:
+    for side in sides:
+        if len(side.unmatched):
+            yield f"{side.name} has no row for {quoted(side.unmatched, 5)}."
+
+
+def code_pages(draft: Draft) -> Iterator[str]:
     """A guessed code page, with a name by which to judge it."""
     shown = set()
     for file in draft.files:
@@ -39,16 +46,20 @@ def _of_rows(draft: Draft) -> Iterator[str]:
     order = ["timestamp"] if any(file.when for file in files) else []
     if ids and all(map(pd.api.types.is_numeric_dtype, ids)):
         order.append("answer id")
+    order += {quoted(file.columns["order"]) for file in files if "order" in file.columns}
     yield f"Answers are in order of {', then '.join([*order, 'position in the file'])}."
     if audit.attempt_rows:
         yield "The log has a row per attempt, so only first attempts are answers."
-    if not ids and not any(file.frame["pinned"].any() for file in files):
+    yield from (note for file in files for note in file.notes)
+    if audit.noun == "row" and not ids and not any(file.frame["pinned"].any() for file in files):
         yield "No rows were merged: that takes an id, or a problem and a time to the second."
     if draft.dates:
         yield (
             f"Dates were taken as {draft.dates.orders[0]} first. The order is the same either way, "
             "and the clean log leaves them open."
         )
+    if blanks := sum(each.blank_cells for each in audit.inputs):
+        yield f"Skipped {counted(blanks, 'blank cell')}."
     if empty := int(np.count_nonzero(audit.fates == Fate.EMPTY)):
         yield f"Skipped {counted(empty, 'empty row')}."
 
@@ -58,10 +69,12 @@ def _of_columns(draft: Draft) -> Iterator[str]:
         total = file.layout.total_time
         if positions(total, file.header) and file.frame["response_time"].isna().all():
             yield (
-                f"{quoted([total])} includes retries, so it is not a first response time, and the "
-                "file has no start to the second. To use it anyway, give it that role."
+                f"{quoted([total])} includes retries, so it is not a first response time, and "
+                "nothing else gives one to the second. To use it anyway, give it that role."
             )
-        for role in ROLES:
+        if "prior_time" in file.columns and file.frame["response_time"].isna().all():
+            yield "Each time is in the student's next row, which this sample of rows does not have."
+        for role in OF_EVERY_FILE:
             if role not in file.columns and any(role in other.columns for other in draft.files):
                 yield f"{file.name} has no {role} column, though other files do."
     if not draft.log.has("response_time"):

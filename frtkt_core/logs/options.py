@@ -13,6 +13,9 @@ CHECKS = {
     "one-each": "Each student has one answer",
     "binary-skills": "The skills are named 0 and 1",
     "missing-columns": "A file lacks a column that another has",
+    "mark-book": "A table like test scores is a mark book",
+    "highest-marks": "A question's highest mark is full marks",
+    "repeated-names": "A name that recurs in a mark book is one student",
 }
 """What `ReadOptions.accept` may hold."""
 
@@ -44,6 +47,7 @@ class ReadOptions:
     name leaves the role unused. `time_unit`, `correct_value` and `encoding` apply to each file
     where they make sense, and `files` gives them outright by a file's name. `keep` names other
     columns to carry along, and `leave_out` files or members of an archive to pass over.
+    `blanks` says what an empty cell of a mark book is, and `topics` gives problems their skills.
     """
 
     columns: Mapping[str, str | tuple[str, ...]] = field(default_factory=dict)
@@ -64,6 +68,8 @@ class ReadOptions:
     keep: tuple[str, ...] = ()
     leave_out: tuple[str, ...] = ()
     accept: tuple[str, ...] = ()
+    blanks: Literal["skip", "wrong"] | None = None
+    topics: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name in ("keep", "leave_out", "accept"):
@@ -79,6 +85,7 @@ class ReadOptions:
         unknown = set(self.accept) - set(CHECKS)
         require(not unknown, f"{quoted(unknown)} is not a check. Use one of {', '.join(CHECKS)}.")
         require(0 < self.credit_threshold <= 1, "Give a credit threshold above 0 and at most 1.")
+        require(self.blanks in (None, "skip", "wrong"), "Blanks are skip or wrong.")
         require(self.decimal in (None, "point", "comma"), "The decimal mark is point or comma.")
 
     def names(self, role: str) -> tuple[str, ...]:

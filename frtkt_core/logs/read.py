@@ -1,53 +1,62 @@
 """Reading a log from one source or several."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 
 import pyarrow as pa
 
-from frtkt_core.errors import Doubt, Question, quoted, require
+from frtkt_core.errors import quoted, require
 from frtkt_core.logs import doubts, notes
 from frtkt_core.logs.cleaning.spellings import one_spelling
 from frtkt_core.logs.cleaning.steps import Draft, clean
-from frtkt_core.logs.columns.mapping import map_columns, positions, roles_named
-from frtkt_core.logs.columns.needed import require_roles
-from frtkt_core.logs.formats import limits
-from frtkt_core.logs.formats.opening import Named, Sources, named, open_tables
-from frtkt_core.logs.formats.stack import stacked
-from frtkt_core.logs.formats.table import Table, Unused
+from frtkt_core.logs.columns.mapping import positions
+from frtkt_core.logs.formats.opening import Sources, named
+from frtkt_core.logs.formats.table import Unused
+from frtkt_core.logs.gathering import gathered, side_tables
 from frtkt_core.logs.log import Log
 from frtkt_core.logs.options import ReadOptions
-from frtkt_core.logs.rows import Rows, read_rows
+from frtkt_core.logs.rows import Rows
+from frtkt_core.logs.shapes.joins import summed
 from frtkt_core.work import Progress, silent
 
 
 def read_log(
-    sources: Sources, options: ReadOptions | None = None, progress: Progress = silent
+    sources: Sources,
+    options: ReadOptions | None = None,
+    progress: Progress = silent,
+    *,
+    join: Sources = (),
 ) -> Log:
     """A log from a path, an open file or a DataFrame, or from several of them.
 
-    Raises `InputError`, which is a `Question` if `options` could settle the matter.
+    `join` gives side tables, of problems or of students. Raises `InputError`, which is a
+    `Question` if `options` could settle the matter.
     """
-    (log,) = read_logs([sources], options or ReadOptions(), progress)
+    (log,) = read_logs([sources], options or ReadOptions(), progress, join=join)
     return log
 
 
 def read_logs(
-    groups: Sequence[Sources], options: ReadOptions, progress: Progress = silent
+    groups: Sequence[Sources],
+    options: ReadOptions,
+    progress: Progress = silent,
+    *,
+    join: Sources = (),
 ) -> list[Log]:
     """Logs that will be used together, such as a training log and a test log.
 
     Their names are spelt alike, and a column named in `options` need be in only one of them.
     """
-    logs = named(*groups)
+    logs, (joined,) = named(*groups), named(join)
     require(all(logs), "No log was given. Name at least one file.")
     unused: list[list[Unused]] = []
 
     def read(options: ReadOptions) -> list[Draft]:
-        unused[:] = [[] for _ in logs]
-        parts = _read_all(logs, options, unused, progress)
+        passed: list[Unused] = []
+        sides = side_tables(joined, options, passed)
+        unused[:] = [list(passed) for _ in logs]
+        parts = gathered(logs, sides, options, unused, progress)
         progress(0.8, "Putting the answers in order")
         files, pair = one_spelling([file for part in parts for file in part], options)
         _require_what_was_named(files, options)
@@ -61,57 +70,13 @@ def read_logs(
     return accepted
 
 
-def tables(
-    files: Sequence[Named],
-    options: ReadOptions,
-    unused: list[Unused],
-    asked: list[Doubt] | None = None,
-) -> Iterator[Table]:
-    """What is passed over goes to `unused`. Given `asked`, a file's questions go there."""
-    for file in files:
-        try:
-            for found in open_tables(file, partial(roles_named, options=options), options):
-                if isinstance(found, Unused):
-                    unused.append(found)
-                else:
-                    yield found
-                    del found  # its bytes can be most of the memory in use
-        except Question as question:
-            if asked is None:
-                raise
-            asked += question.doubts
-
-
-def _read_all(
-    logs: list[list[Named]], options: ReadOptions, unused: list[list[Unused]], progress: Progress
-) -> list[list[Rows]]:
-    """One file's question does not stop the others from raising theirs."""
-    parts: list[list[Rows]] = [[] for _ in logs]
-    asked: list[Doubt] = []
-    for files, part, passed in zip(logs, parts, unused, strict=True):
-        for stack in stacked(tables(files, options, passed, asked)):
-            progress(0.8 * len(part) / (len(part) + 1), f"Reading {stack.name}")
-            try:
-                mapping = map_columns(stack, options)
-                require_roles(stack, mapping, options)
-                part.append(read_rows(stack, mapping, options))
-            except Question as question:
-                asked += question.doubts
-            limits.check("The log", rows=sum(len(file.frame) for file in part))
-            del stack
-            pa.default_memory_pool().release_unused()
-    if asked:
-        raise Question(*asked)
-    require(all(parts), "Every file was left out. Keep at least one.")
-    return parts
-
-
 def _require_what_was_named(files: list[Rows], options: ReadOptions) -> None:
     """A name that matches nothing is a slip, and to pass over it would change the result."""
+    headers = [(*file.header, *file.inputs[0].columns["student"]) for file in files]
     given = {role: options.names(role) for role in options.columns if options.names(role)}
     for purpose, names in [*given.items(), *(("keeping", (name,)) for name in options.keep)]:
         require(
-            any(positions(name, file.header) for name in names for file in files),
+            any(positions(name, header) for name in names for header in headers),
             f"No column is named {quoted(names)}, which was given for {purpose}. "
             f"Choose from {quoted(files[0].header, 12)}.",
         )
@@ -120,16 +85,24 @@ def _require_what_was_named(files: list[Rows], options: ReadOptions) -> None:
         require(
             name in sheets, f"There is no sheet {quoted([name])}. Choose from {quoted(sheets)}."
         )
+    for side in summed(match for file in files for match in file.matches):
+        require(
+            len(side.matched),
+            f"{side.name} matches nothing in the log, which has {quoted(side.unmatched, 3)} where "
+            f"it has {quoted(side.spare, 3)}. Write them alike.",
+        )
 
 
 def _accepted(draft: Draft, unused: list[Unused]) -> Log:
     dates = draft.dates
     date_doubt = doubts.times.which_date_order(dates, "which matters here") if dates else None
+    sides = summed(match for file in draft.files for match in file.matches)
     audit = replace(
         draft.log.audit,
         unused=tuple(unused),
+        side_tables=tuple(side.facts() for side in sides),
         notes=notes.notes(draft),
-        private_notes=tuple(notes.private_notes(draft)),
+        private_notes=(*notes.code_pages(draft), *notes.unmatched(sides)),
         date_doubt=date_doubt,
     )
     return replace(draft.log, audit=audit)

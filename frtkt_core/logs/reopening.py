@@ -1,16 +1,19 @@
 """Going back to the files: what there is to choose from, and the cells of excluded rows."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from frtkt_core.errors import InputError
 from frtkt_core.logs.audit import WHY_EXCLUDED, Audit
 from frtkt_core.logs.columns.mapping import kc_models
 from frtkt_core.logs.formats.opening import Sources, named
 from frtkt_core.logs.formats.stack import stacked
+from frtkt_core.logs.gathering import side_tables, tables, with_sides
 from frtkt_core.logs.options import ReadOptions
-from frtkt_core.logs.read import tables
 
 
 @dataclass(frozen=True)
@@ -23,15 +26,19 @@ class Outline:
     kc_models: tuple[str, ...]
 
 
-def outline(sources: Sources, options: ReadOptions) -> Outline:
-    files = []
+def outline(sources: Sources, options: ReadOptions, join: Sources = ()) -> Outline:
+    (files,), sides = named(sources), side_tables(named(join)[0], options, [])
+    names: list[str] = []
     headers: dict[str, None] = {}
     sheets: dict[str, None] = {}
-    for table in tables(named(sources)[0], options, [], []):
-        files.append(table.name)
-        headers |= dict.fromkeys(filter(None, table.header))
-        sheets |= dict.fromkeys(table.sheets)
-    return Outline(tuple(files), tuple(headers), tuple(sheets), tuple(kc_models(list(headers))))
+    for stack in stacked(tables(files, options, [], [])):
+        with suppress(InputError):  # the page shows that fault
+            stack, _ = with_sides(stack, sides, options)
+        names += [table.name for table in stack.tables]
+        headers |= dict.fromkeys(filter(None, stack.header))
+        sheets |= dict.fromkeys(name for table in stack.tables for name in table.sheets)
+    found = tuple(names or [file.name for file in files])
+    return Outline(found, tuple(headers), tuple(sheets), tuple(kc_models(list(headers))))
 
 
 def excluded_rows(
@@ -41,24 +48,19 @@ def excluded_rows(
 
     `beside` are the files of another log that was read with this one.
     """
-    indices, places = np.flatnonzero(np.isin(audit.fates, list(WHY_EXCLUDED))), audit.places
-    about = pd.DataFrame(
-        {
-            "source_file": np.array(places.files)[places.file_of(indices)],
-            "source_row": places.rows[indices],
-            "excluded_because": pd.Series(audit.fates[indices]).map(WHY_EXCLUDED).astype("str"),
-        }
-    )
+    indices = np.flatnonzero(np.isin(audit.fates, list(WHY_EXCLUDED)))
+    why = pd.Series(audit.fates[indices]).map(WHY_EXCLUDED).astype("str")
+    about = audit.places.table(indices).assign(excluded_because=why)
     parts, start = [], 0
-    for stack in stacked(tables(named(sources, beside)[0], options or ReadOptions(), [])):
-        grid, _ = stack.read(range(len(stack.header)))
+    for stack in stacked(tables(named(sources, beside)[0], options or ReadOptions(), [], [])):
+        grid, _ = stack.read(range(stack.width))
         wanted = indices[(indices >= start) & (indices < start + len(grid))] - start
         start += len(grid)
         part = {}
-        for index, name in enumerate(stack.header):
+        for index, name in enumerate(stack.first.header):
             taken = name in part or name in about or not name
             part[f"{name} (column {index + 1})" if taken else name] = (
-                grid.columns[index].take(wanted).to_pandas().astype("str")
+                grid.columns[index].take(wanted).cast(pa.string()).to_pandas()
             )
         parts.append(pd.DataFrame(part))
     return about.join(pd.concat(parts, ignore_index=True)) if parts else about

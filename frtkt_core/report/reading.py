@@ -7,18 +7,8 @@ from frtkt_core.errors import counted, quoted
 from frtkt_core.logs import Log
 from frtkt_core.logs.audit import Audit, Input
 from frtkt_core.logs.cells.units import NAMES
-from frtkt_core.logs.columns.layouts import PART_OF
+from frtkt_core.logs.columns.layouts import PARTS
 from frtkt_core.logs.columns.roles import ROLES
-
-_PARTS = {
-    "skill_id": "skill, if it has no name",
-    "step": "step of the problem",
-    "original": "finds scaffolding",
-    "kind": "finds what is not an answer",
-    "unit": "finds repeats",
-    "view": "finds repeats",
-    "started": "start of the response time",
-}
 
 
 @dataclass(frozen=True)
@@ -32,7 +22,7 @@ class Reading:
     def pairs(self) -> list[tuple[str, str]]:
         """Each role in words, with its columns."""
         roles = sorted(self.roles, key=lambda role: [*ROLES, role].index(role))
-        return [(_worded(role), ", ".join(self.roles[role])) for role in roles]
+        return [(_worded(role), _listed(self.roles[role])) for role in roles]
 
     @property
     def left_over(self) -> str:
@@ -43,7 +33,7 @@ class Reading:
         )
 
     def lines(self) -> Iterator[str]:
-        roles = ", ".join(f"{role} = {quoted(names)}" for role, names in self.roles.items())
+        roles = ", ".join(f"{role} = {quoted(names, 4)}" for role, names in self.roles.items())
         yield f"{self.description} Columns: {roles}."
         yield self.left_over
 
@@ -64,12 +54,23 @@ def readings(audit: Audit) -> list[Reading]:
     return found
 
 
-def sentence(part: str, log: Log) -> str:
+def sentence(part: str, log: Log, audit: Audit | None = None) -> str:
     """The log in a sentence. A training or a test log says which it is, and names its files."""
     if part == "log":
         return log.sentence
-    files = f" {quoted((each.name for each in log.audit.inputs), 3)}" if log.audit.inputs else ""
+    inputs = (audit or log.audit).inputs
+    files = f" {quoted((each.name for each in inputs), 3)}" if inputs else ""
     return f"{part.capitalize()} log{files}: {log.sentence}"
+
+
+def side_tables(audit: Audit) -> list[str]:
+    lines = []
+    for each in audit.side_tables:
+        ids = counted(each.matched + each.unmatched, each.kind)
+        spare = f" It has {each.spare:,} more, which the log does not." if each.spare else ""
+        by = quoted([each.key])
+        lines.append(f"{each.name} matches {each.matched:,} of the log's {ids}, by {by}.{spare}")
+    return lines
 
 
 def unused_parts(audit: Audit) -> list[str]:
@@ -96,4 +97,12 @@ def _facts(each: Input) -> Iterator[str]:
 
 
 def _worded(role: str) -> str:
-    return _PARTS.get(role, PART_OF.get(role, role)).replace("_", " ").capitalize()
+    return (PARTS[role][1] if role in PARTS else role).replace("_", " ").capitalize()
+
+
+def _listed(names: tuple[str, ...]) -> str:
+    return (
+        ", ".join(names)
+        if len(names) < 5
+        else f"{len(names):,} columns, from {names[0]} to {names[-1]}"
+    )

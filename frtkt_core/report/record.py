@@ -19,9 +19,10 @@ def record(comparison: Comparison, setup: Setup) -> dict[str, Any]:
             "study": as_plain(Setup(study=comparison.settings))["study"],
         },
         "logs": {part: log.summary() for part, log in given.items()},
+        "side_tables": [asdict(each) for each in next(iter(given.values())).audit.side_tables],
         "inputs": [
             {**asdict(each), "log": part}
             for part, log in given.items()
-            for each in log.audit.inputs
+            for each in log.audit.anonymous().inputs
         ],
     }

@@ -107,10 +107,9 @@ def fallbacks(comparison: Comparison) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["When held out", "Answers"])
 
 
-def audit(tally: pd.DataFrame, title: str = "Reason") -> pd.DataFrame:
-    return worded(
-        tally, {"reason": (title, ""), "rows": ("Rows", ","), "examples": ("Example rows", "")}
-    )
+def audit(tally: pd.DataFrame, title: str = "Reason", noun: str = "row") -> pd.DataFrame:
+    counts, examples = f"{noun.capitalize()}s", "Example rows"
+    return worded(tally, {"reason": (title, ""), "rows": (counts, ","), "examples": (examples, "")})
 
 
 def skills(summary: pd.DataFrame) -> pd.DataFrame:

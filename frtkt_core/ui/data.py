@@ -5,7 +5,7 @@ from itertools import count
 from typing import Self
 
 from frtkt_core.errors import Choice
-from frtkt_core.logs import Log, ReadOptions, read_log
+from frtkt_core.logs import Log, ReadOptions
 from frtkt_core.logs.formats.opening import AnySource
 from frtkt_core.logs.formats.sources import Source
 from frtkt_core.logs.read import read_logs
@@ -38,6 +38,7 @@ class Files:
     sources: tuple[Source, ...] = ()
     test: tuple[Source, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)
+    joined: tuple[Source, ...] = ()
     number: int = field(default_factory=count().__next__, init=False)
 
     def answered(self, *choices: Choice) -> Self:
@@ -45,11 +46,11 @@ class Files:
 
     def read(self, progress: Progress = silent) -> "Data":
         """With no sources, the demo."""
-        if self.test:
-            log, test = read_logs([self.sources, self.test], self.options, progress)
-            return Data(self, log, test)
-        log = read_log(self.sources, self.options, progress) if self.sources else demo().log
-        return Data(self, log, None)
+        if not self.sources:
+            return Data(self, demo().log, None)
+        groups = [self.sources, self.test] if self.test else [self.sources]
+        log, *test = read_logs(groups, self.options, progress, join=self.joined)
+        return Data(self, log, next(iter(test), None))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +63,11 @@ class Data:
     def is_demo(self) -> bool:
         return not self.files.sources
 
-    @property
-    def name(self) -> str:
-        names = [each.name for each in self.log.audit.inputs] or ["Built-in demo"]
-        return names[0] + f" and {len(names) - 1} more" * (len(names) > 1)
+
+def name_of(log: Log, hide_names: bool) -> str:
+    audit = log.audit.anonymous() if hide_names else log.audit
+    first, *others = [each.name for each in audit.inputs] or ["Built-in demo"]
+    return f"{first} and {len(others):,} more" if others else first
 
 
 @dataclass(frozen=True, eq=False)

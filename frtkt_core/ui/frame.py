@@ -46,10 +46,10 @@ def _finish_reading(visit: Visit) -> None:
 def _sidebar(visit: Visit) -> None:
     data, log = visit.data, visit.data.log
     sizes = {"answer": log, "student": log.students, "skill": log.skills}
-    show.title(data.name + " (simulated)" * log.simulated)
+    show.title(visit.name_of(log) + " (simulated)" * log.simulated)
     show.quiet(
         ", ".join(counted(len(each), noun) for noun, each in sizes.items()),
-        *([f"Tested on {data.test.audit.inputs[0].name}"] if data.test else []),
+        *([f"Tested on {visit.name_of(data.test)}"] if data.test else []),
         *([f"Saved model: {visit.loaded_model[0]}"] if visit.loaded_model else []),
     )
     show.quiet(f"Settings: {visit.settings.describe()}")

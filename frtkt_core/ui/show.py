@@ -19,7 +19,7 @@ from frtkt_core.ui.terms import TERMS
 from frtkt_core.ui.visit import current
 
 MOST_ROWS = 5000
-_PLACES = {
+PLACES = {
     "scores": "Upload it on the Test scores page, once its log is open.",
     "settings": "Load it on the Data page, under Save and load.",
     "model": "Load it on the Data page, under Save and load.",
@@ -54,7 +54,7 @@ def title(line: str) -> None:
 def fault(error: InputError, *more: str) -> None:
     message = error.text if isinstance(error, Question) else str(error)
     if isinstance(error, Misplaced):
-        message = f"{error.cause} {_PLACES[error.kind]}"
+        message = f"{error.cause} {PLACES[error.kind]}"
     text(discreet(message), *more, kind="fault")
 
 

@@ -11,13 +11,13 @@ import streamlit as st
 from frtkt_core.bkt import Parameters
 from frtkt_core.classroom import Aliases
 from frtkt_core.errors import InputError
-from frtkt_core.logs import ReadOptions
+from frtkt_core.logs import Log, ReadOptions
 from frtkt_core.logs.formats.opening import AnySource
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.saved import Setup
 from frtkt_core.study import Comparison, Model, Settings, Study, fit_model
 from frtkt_core.ui import leaving
-from frtkt_core.ui.data import DEMO_SCORES, OPENING, Data, Files, Replaced, demo
+from frtkt_core.ui.data import DEMO_SCORES, OPENING, Data, Files, Replaced, demo, name_of
 from frtkt_core.ui.jobs import Jobs
 from frtkt_core.work import Progress
 
@@ -53,7 +53,10 @@ class Visit:
             self.replaced = None
         elif replaced:
             self.replaced = Replaced(
-                self.data.name, self.data.files, self.scores, self.setup.scores
+                name_of(self.data.log, hide_names=True),
+                self.data.files,
+                self.scores,
+                self.setup.scores,
             )
         self.data, self.study = data, Study(data.log, data.test)
         self.wanted: Files | None = None
@@ -116,6 +119,9 @@ class Visit:
         return self.result(
             "model", settings, lambda _: fit_model(study, settings), "Fitting the model"
         )
+
+    def name_of(self, log: Log) -> str:
+        return name_of(log, self.hide_names)
 
     def name(self, student: str) -> str:
         return self.aliases.name(student) if self.hide_names else student

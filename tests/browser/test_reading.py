@@ -4,7 +4,7 @@ import pandas as pd
 
 from tests.support import CASES, ROOT
 
-HERE = CASES / "reading"
+HERE, SHAPES = CASES / "reading", CASES / "shapes"
 
 
 def test_all_questions_come_at_once_and_an_answer_can_be_changed(visitor):
@@ -27,6 +27,25 @@ def test_a_replaced_log_comes_back_with_its_answers_and_its_test_log(visitor):
     user.upload("Upload a log", ROOT / "tests/saved/settings-1.json").sees("under Save and load")
     user.upload("Upload a log", HERE / "log.ods").sees("This log replaced ms-without-unit.csv")
     user.press("Undo").sees("times in milliseconds", "Test log: 3 rows gave 2 answers")
+
+
+def test_a_mark_book_goes_to_the_class_page_without_a_question(visitor):
+    user = visitor("data").upload("Upload a log", SHAPES / "mark-book.xlsx")
+    user.sees("714 answers by 24 students on 6 skills").go("Class").sees("Fractions", "Pupil 24")
+
+
+def test_a_quiz_gets_its_topics_and_a_log_its_side_table(visitor):
+    user = (
+        visitor("data").upload("Upload a log", SHAPES / "moodle.csv").tab("Topics and side tables")
+    )
+    user.page.get_by_role("textbox", name="Topic 2").fill("Ratios")
+    user.press("Use these topics").sees("on 2 skills")
+    user.upload("Upload a log", *(SHAPES / "ednet" / name for name in ("u1.csv", "u2.csv")))
+    user.sees("Join EdNet's").tab("Audit").upload(
+        "Join a side table", SHAPES / "ednet/questions.csv"
+    )
+    user.sees("5 answers by 2 students", "matches 3 of the log's 3 problems").flip("Hide names")
+    assert "u2.csv" not in user.page.content()
 
 
 def test_hidden_names_are_not_given_away_by_a_kept_column_or_a_sample(visitor, tmp_path):

@@ -12,8 +12,20 @@ from frtkt_core.logs.cells.names import distinct, folded
 from frtkt_core.logs.cells.numbers import MISSING, Column, parse
 from frtkt_core.logs.options import ReadOptions
 
-RIGHT = ("true", "t", "yes", "y", "correct", "right", "wahr", "vrai", "verdadero")
-WRONG = ("false", "f", "no", "n", "incorrect", "wrong", "hint", "falsch", "faux", "falso")
+RIGHT = ("true", "t", "yes", "y", "correct", "right", "wahr", "vrai", "verdadero", *"✓✔✅☑√")
+WRONG = (
+    "false",
+    "f",
+    "no",
+    "n",
+    "incorrect",
+    "wrong",
+    "hint",
+    "falsch",
+    "faux",
+    "falso",
+    *"✗✘❌✕✖×x",
+)
 FEW_ROWS = 30
 
 
@@ -28,7 +40,7 @@ class _Results:
 
     @classmethod
     def of(cls, typed: pd.Series, column: Column) -> Self:
-        texts = folded(typed).str.replace(r"([a-z])\.$", r"\1", regex=True)
+        texts = folded(typed).str.replace("([a-z])[.]$|\ufe0f", r"\1", regex=True)
         values = parse(texts.str.removesuffix("%").str.strip(), column)
         values = np.where(texts.str.endswith("%"), values / 100, values)
         values[texts.isin(RIGHT)] = 1

@@ -40,9 +40,13 @@ def unit_in(file: str, numbers: Floats, named: float | None, options: ReadOption
         return Unit(own, "own", median)
     given = options.time_unit
     stated = next((name for name, seconds in SECONDS.items() if seconds == named), None)
-    overruled = given and not sensible(stated or given) and (given == stated or sensible(given))
-    if stated and not (overruled and median > LONGEST_MEDIAN):
+    absurd = stated and (
+        median > LONGEST_MEDIAN if stated == "s" else median * SECONDS[stated] < 0.1
+    )
+    if stated and not (absurd and given and (given == stated or sensible(given))):
         return Unit(stated, "file", median)
+    if stated and given:
+        return Unit(given, "general", median)
     if given and len(numbers) and median * SECONDS[given] >= SHORTEST_MEDIAN:
         return Unit(given, "general", median)
     return Unit("s", "none", median)

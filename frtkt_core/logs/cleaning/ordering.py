@@ -30,7 +30,7 @@ class DoubtfulDates:
 def in_time_order(
     rows: pd.DataFrame, files: Sequence[Rows], given: str | None
 ) -> tuple[pd.DataFrame, DoubtfulDates | None]:
-    """By student, then timestamp, then a numeric answer id, then position in the files.
+    """By student, then timestamp, then a numeric id or count, then position in the files.
 
     The rows gain their `moment`, and where it is a guess, their `doubtful_date` as text.
     """
@@ -99,6 +99,8 @@ def _order(rows: pd.DataFrame, moment: Floats | None) -> Ints:
     keys = [] if moment is None else [moment]
     if "answer_id" in rows and pd.api.types.is_numeric_dtype(rows["answer_id"]):
         keys.append(_filled(rows, rows["answer_id"].array))
+    if "order" in rows:
+        keys.append(_filled(rows, rows["order"].to_numpy()))
     student = rows["student"].array.codes
     order = np.argsort(student, kind="stable")
     # Most logs are in order already, which costs far less to check than a sort.

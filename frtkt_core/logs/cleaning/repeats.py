@@ -57,7 +57,7 @@ def _repeats(rows: pd.DataFrame) -> tuple[Ints, Ints]:
     if "moment" in rows:  # twins are neighbours in time, which spares grouping the rest
         apart = np.concatenate([[True], ~same_student | (np.diff(rows["moment"]) > 0), [True]])
         pinned = pinned & ~(apart[:-1] & apart[1:])
-    alike = ["student", "problem", "view", "moment", "response_time", "correct"]
+    alike = ["student", "problem", "view", "order", "moment", "response_time", "correct"]
     keys.append((pinned, [name for name in alike if name in rows]))
     members, leaders = [], []
     for usable, columns in keys:

@@ -7,7 +7,6 @@ import pandas as pd
 
 from frtkt_core.logs.audit import Fate, Mark
 from frtkt_core.logs.cells import names as text
-from frtkt_core.logs.columns.layouts import GENERIC
 from frtkt_core.logs.log import NAMED
 from frtkt_core.logs.options import ReadOptions
 from frtkt_core.logs.rows import Rows
@@ -15,7 +14,7 @@ from frtkt_core.logs.rows import Rows
 
 def one_spelling(files: list[Rows], options: ReadOptions) -> tuple[list[Rows], tuple[str, ...]]:
     """The files respelled, and two students' ids that were merged unasked, if any were."""
-    typed_by_people = any(file.layout is GENERIC for file in files)
+    typed_by_people = any(not file.layout.known for file in files)
     loose = typed_by_people if options.ignore_case is None else options.ignore_case
     pair: tuple[str, ...] = ()
     for column in NAMED:
@@ -26,7 +25,26 @@ def one_spelling(files: list[Rows], options: ReadOptions) -> tuple[list[Rows], t
             pair = next(cased, ())
         if usual := variants | _whole_numbers(counts.index):
             files = [_respelled(file, column, usual) for file in files]
-    return files, pair
+    return _namesakes_apart(files), pair
+
+
+def _namesakes_apart(files: list[Rows]) -> list[Rows]:
+    """Students who share a name but not an id have their id after it."""
+    known = [file.frame[["student", "student_id"]] for file in files if "student_id" in file.frame]
+    if not known:
+        return files
+    pairs = pd.concat([each.drop_duplicates().dropna().astype("str") for each in known])
+    ids = pairs["student_id"].str.lower().str.removesuffix(".0").groupby(pairs["student"]).nunique()
+
+    def apart(frame: pd.DataFrame) -> pd.DataFrame:
+        ids_in_brackets = text.renamed(frame["student_id"].array, lambda name: f"({name})")
+        ids_in_brackets[~frame["student"].isin(ids.index[ids > 1]).to_numpy()] = np.nan
+        return frame.assign(student=text.joined([frame["student"].array, ids_in_brackets], " "))
+
+    return [
+        replace(file, frame=apart(file.frame)) if "student_id" in file.frame else file
+        for file in files
+    ]
 
 
 def _counts(files: list[Rows], column: str) -> pd.Series:

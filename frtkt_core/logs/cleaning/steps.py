@@ -11,7 +11,6 @@ from frtkt_core.logs.cells import names as text
 from frtkt_core.logs.cleaning import retries
 from frtkt_core.logs.cleaning.ordering import DoubtfulDates, in_time_order
 from frtkt_core.logs.cleaning.repeats import merge_repeats
-from frtkt_core.logs.columns.layouts import GENERIC
 from frtkt_core.logs.log import Log
 from frtkt_core.logs.options import ReadOptions
 from frtkt_core.logs.origins import Origins, concatenate
@@ -38,7 +37,7 @@ class Draft:
 
     @property
     def plain(self) -> bool:
-        return all(file.layout is GENERIC for file in self.files)
+        return all(not file.layout.known for file in self.files)
 
 
 def clean(files: list[Rows], options: ReadOptions, alike_ids: tuple[str, ...]) -> Draft:
@@ -82,12 +81,13 @@ def clean(files: list[Rows], options: ReadOptions, alike_ids: tuple[str, ...]) -
 
 def why_lost(audit: Audit) -> str:
     reasons = [
-        f"{WHY_EXCLUDED[fate]}: {counted(len(rows), 'row')} ({audit.places.examples(rows, 3)})."
+        f"{WHY_EXCLUDED[fate]}: {counted(len(rows), audit.noun)} "
+        f"({audit.places.examples(rows, 3)})."
         for fate in WHY_EXCLUDED
         if len(rows := np.flatnonzero(audit.fates == fate))
     ]
     names = quoted(each.name for each in audit.inputs)
-    return f"Of {counted(audit.rows_read, 'row')} of data in {names}: " + (
+    return f"Of {counted(audit.rows_read, audit.noun)} of data in {names}: " + (
         " ".join(reasons) or "all are empty."
     )
 
@@ -136,15 +136,9 @@ def _joint_skills(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _origins(rows: pd.DataFrame, places: Places, files: list[Rows]) -> Origins:
-    at = rows.index.to_numpy()
-    table = {
-        "source_file": pd.Categorical.from_codes(
-            places.file_of(at), pd.Index(places.files, dtype="str")
-        ),
-        "source_row": places.rows[at],
-    }
+    table = places.table(rows.index.to_numpy())
     for name in (name for name in rows if name.startswith(KEPT)):
         short = name.removeprefix(KEPT)
         table[f"{short} (kept)" if short in table else short] = rows[name].array
     indexes = {name: index for file in files for name, index in file.indexes.items()}
-    return Origins(pd.DataFrame(table, copy=False), indexes)
+    return Origins(table, indexes)

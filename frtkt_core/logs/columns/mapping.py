@@ -5,13 +5,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from frtkt_core.errors import Choice, Doubt, InputError, Question, quoted, require
+from frtkt_core.logs.audit import Fate
 from frtkt_core.logs.columns import fits
-from frtkt_core.logs.columns.layouts import GENERIC, PART_OF, Layout, layout_of
-from frtkt_core.logs.columns.roles import REQUIRED, ROLES, bare, candidates, unit_of
+from frtkt_core.logs.columns.layouts import GENERIC, PARTS, Layout, layout_of
+from frtkt_core.logs.columns.roles import (
+    FILE_NAME,
+    ONE_SKILL,
+    REQUIRED,
+    ROLES,
+    bare,
+    candidates,
+    unit_of,
+)
 from frtkt_core.logs.formats.stack import Stack
 from frtkt_core.logs.formats.table import SURE
 from frtkt_core.logs.options import ReadOptions
 
+_RESPONSE = re.compile("(user|student|given|chosen|selected)?(answer|response)|choice")
 _NAMES = {key: re.compile("|".join(role.names)) for key, role in ROLES.items()}
 
 
@@ -22,6 +32,7 @@ class Mapping:
     layout: Layout
     columns: dict[str, list[int]]
     kc_model: str | None
+    not_answers: list[tuple[int, str, Fate]]
 
     @property
     def used(self) -> set[int]:
@@ -47,39 +58,82 @@ def positions(name: str, header: Sequence[str]) -> list[int]:
 
 def map_columns(stack: Stack, options: ReadOptions) -> Mapping:
     """A needed role may be left empty. Two columns with an equal claim raise a `Question`."""
-    header, layout = list(stack.header), layout_of(stack.header)
+    header, shape = stack.header, stack.first.shape
+    layout = shape.layout if shape else layout_of(header)
     columns: dict[str, list[int]] = {}
     for role in options.columns:
         found = [index for name in options.names(role) for index in positions(name, header)]
-        # With several files, the name given may be only another file's spelling.
+        # With several files, the name given may be only for another file.
+        found = [index for index in found if header[index] not in (FILE_NAME, ONE_SKILL)] or found
         if found or options.declined(role):
             columns[role] = list(dict.fromkeys(found))
     chosen = set(columns)
     taken = {index for found in columns.values() for index in found}
-    for role, names in layout.columns.items():
-        if PART_OF.get(role, role) not in chosen:
-            found = [index for name in names.split("|") for index in positions(name, header)]
-            columns[role] = found[:1]
-    if columns.get("skill_id") and not columns.get("skill"):
-        columns["skill"] = columns.pop("skill_id")
+    for role in layout.columns:
+        if (PARTS[role][0] if role in PARTS else role) not in chosen:
+            columns[role] = [i for name in layout.headers(role) for i in positions(name, header)][
+                :1
+            ]
     models = kc_models(header) if layout.kc_models else {}
     model = None
     if models and "skill" not in chosen:
         model = _choose_kc_model(stack.name, list(models), options.kc_model)
         columns["skill"] = models[model]
-    free = ["" if index in taken else name for index, name in enumerate(header)]
+    taken |= {*columns.get("skill_id", ()), *columns.get("stand_in", ())}
+    own = set(stack.real) - taken
+    free = [name if index in own else "" for index, name in enumerate(stack.first.header)]
     doubts: list[Doubt] = []
-    for role in ROLES if layout is GENERIC else (*REQUIRED, "class", "prediction"):
+    for role in _open_roles(layout):
         if role not in chosen and not columns.get(role):
             columns[role] = candidates(role, free)
-            doubts += _tied(stack, role, columns[role])
+    _lend(stack, columns, chosen)
+    _place_responses(free, columns, chosen)
     if layout is GENERIC:
         if "problem" not in chosen and not columns["problem"]:  # a skill a problem
             columns["problem"] = [i for i in candidates("problem", header) if i in columns["skill"]]
         doubts += _place_bare_time(stack, free, columns, chosen)
+    for role in (role for role in ROLES if role not in chosen and not (role == "skill" and model)):
+        doubts += _tied(stack, role, columns.get(role, []))
     if doubts:
         raise Question(*doubts)
-    return Mapping(layout, {role: at for role, at in columns.items() if at}, model)
+    not_answers = [
+        (at[0], pattern, fate)
+        for name, pattern, fate in layout.not_answers
+        if (at := positions(name, header))
+    ]
+    columns["kind"] = [i for i, _, _ in not_answers if i not in columns.get("correct", ())]
+    return Mapping(layout, {role: at for role, at in columns.items() if at}, model, not_answers)
+
+
+def _open_roles(layout: Layout) -> list[str]:
+    """The roles that a header may claim by its name. A vendor's answer_id is often a response's."""
+    if layout is GENERIC:
+        return list(ROLES)
+    if layout.open:
+        return [role for role in ROLES if role != "answer_id"]
+    return [*REQUIRED, "class", "prediction"]
+
+
+def _lend(stack: Stack, columns: dict[str, list[int]], chosen: set[str]) -> None:
+    """A side table's column for a role comes first. With no skill at all, one stands in."""
+    lent = ["" for _ in stack.first.header] + [each.side_header for each in stack.added]
+    for role in {"skill", "class", "key"} - chosen:
+        columns[role] = list(dict.fromkeys([*candidates(role, lent), *columns.get(role, ())]))
+    stand_in = columns.pop("stand_in", [])
+    if "skill" not in chosen and not columns["skill"]:
+        columns["skill"] = columns.pop("skill_id", []) or stand_in or positions("tags", lent)
+
+
+def _place_responses(header: list[str], columns: dict[str, list[int]], chosen: set[str]) -> None:
+    """With a key, the correct column holds responses. Results of the file's own come first."""
+    named = [index for index, name in enumerate(header) if _RESPONSE.fullmatch(bare(name))]
+    responses = columns.pop("response", None) or named[:1]
+    if "key" in chosen and "correct" in chosen:
+        return
+    if columns["key"] and responses and ("key" in chosen or not columns.get("correct")):
+        columns["correct"] = responses
+    elif "key" not in chosen:
+        columns["key"] = []
 
 
 def column_doubt(

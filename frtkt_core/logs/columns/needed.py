@@ -1,82 +1,97 @@
 """A table that lacks what a log needs is asked for it, or is told what it looks like."""
 
-from frtkt_core.errors import Doubt, InputError, Misplaced, Question, quoted, require
+from dataclasses import replace
+
+from frtkt_core.errors import Choice, Doubt, InputError, Misplaced, Question, quoted, require
 from frtkt_core.logs.columns import fits
 from frtkt_core.logs.columns.mapping import Mapping, column_doubt, roles_named
-from frtkt_core.logs.columns.roles import REQUIRED, ROLES
+from frtkt_core.logs.columns.roles import FILE_NAME, ONE_SKILL, REQUIRED, ROLES
 from frtkt_core.logs.formats.stack import Stack
 from frtkt_core.logs.options import ReadOptions
 
-NEEDS = "A log has a row an answer, with its student, skill and result"
+NEEDS = "A log has a row an answer, or a row a student and a column of marks for each question"
+MANY_FILES = 5
 
 
-def require_roles(stack: Stack, mapping: Mapping, options: ReadOptions) -> None:
+def require_roles(stack: Stack, mapping: Mapping, options: ReadOptions, alone: bool) -> None:
+    """A table is `alone` if the log has no other."""
     missing = [role for role in ("correct", "student", "skill") if role not in mapping.columns]
     if not missing:
         return
+    if "correct" in missing and mapping.layout.needs:
+        raise InputError(f"{stack.name} has no results, and no answer key. {mapping.layout.needs}")
     _refuse_other_shapes(stack, mapping, options)
-    named = [index for index, name in enumerate(stack.header) if name]
-    free = [index for index in named if index not in mapping.used]
-    guesses = {}
-    for role in missing:
-        guesses[role] = guess = fits.likeliest(role, stack, free)
-        free = [index for index in free if index != guess]
-    if guesses.get("skill", 0) is None:
-        guesses["skill"] = next(iter(mapping.columns.get("problem", ())), None)
+    named = [index for index in stack.real if stack.header[index]]
     taken = {index for role in REQUIRED for index in mapping.columns.get(role, ())}
     offered = [index for index in named if index not in taken]
+    free = [index for index in named if index not in mapping.used]
+    # One skill will do for any log, and a file's name may be its student's.
+    essential = [role for role in missing if role == "correct" or (role == "student" and alone)]
     require(
-        len(offered) >= len(missing),
+        len(free) >= len(essential)
+        and not (missing[:2] == ["correct", "student"] and len(named) < 3),
         f"{stack.name} has no {' or '.join(missing)} column: it has only "
-        f"{quoted(stack.header, 12)}. {NEEDS}. Add what is missing.",
+        f"{quoted(stack.first.header, 12)}. {NEEDS}.",
     )
-    raise Question(
-        *(_which(r, stack, offered, guesses[r], options) for r in REQUIRED if r in missing)
-    )
+    doubts = {}
+    for role in missing:
+        guess = fits.likeliest(role, stack, free)
+        if role == "student" and len(stack.tables) >= MANY_FILES:
+            guess = None
+        free = [index for index in free if index != guess]
+        doubt = _which(role, stack, sorted(offered, key=lambda i, first=guess: i != first), options)  # type: ignore[misc]
+        others = _other_ways(role, stack, mapping, alone)
+        likely = doubt.likely if guess is not None else next(iter(others), None)
+        doubts[role] = replace(doubt, choices={**doubt.choices, **others}, likely=likely)
+    raise Question(*(doubts[role] for role in REQUIRED if role in doubts))
 
 
-def _which(
-    role: str, stack: Stack, offered: list[int], guess: int | None, options: ReadOptions
-) -> Doubt:
+def _which(role: str, stack: Stack, offered: list[int], options: ReadOptions) -> Doubt:
     given = f" named {quoted(options.names(role))}" if options.names(role) else ""
-    samples = {
-        stack.header[i]: stack.examples(i) for i in sorted(offered, key=lambda i: i != guess)
-    }
     text = f"{stack.name} has no {role} column{given}. Which says {ROLES[role].meaning.lower()}?"
-    doubt = column_doubt(role, text, samples, options.names(role))
-    return doubt if guess is not None else Doubt(role, text, doubt.choices, None, samples)
+    if role == "skill":
+        text += " If another table gives each problem's skill, join that as a side table."
+    if role == "correct":
+        text += " If it holds responses, join a side table of problems with their answer key."
+    samples = {stack.header[index]: stack.examples(index) for index in offered}
+    return column_doubt(role, text, samples, options.names(role))
+
+
+def _other_ways(role: str, stack: Stack, mapping: Mapping, alone: bool) -> dict[str, Choice]:
+    ways = {}
+    if role == "skill":
+        ways["None: it is all one skill"] = ONE_SKILL
+        if problem := mapping.columns.get("problem"):
+            ways["None: each problem is a skill"] = stack.header[problem[0]]
+    if role != "correct" and not (alone and role == "skill"):
+        ways[f"None: each file is one {role}"] = FILE_NAME
+    return {label: {"columns": {role: (name,)}} for label, name in ways.items()}
 
 
 def _refuse_other_shapes(stack: Stack, mapping: Mapping, options: ReadOptions) -> None:
-    filled = [index for index, name in enumerate(stack.header) if name or stack.examples(index)]
-    rows = [stack.header, *stack.sample]
+    header = stack.first.header
+    filled = [index for index, name in enumerate(header) if name or stack.examples(index)]
+    rows = [header, *stack.sample]
     sentences = sum(len(row) < 4 and len(" ".join(row).split()) > 9 for row in rows)
     require(
         mapping.columns or (len(filled) > 1 and 2 * sentences <= len(rows)),
         f"{stack.name} looks like a document or a list, not a table. {NEEDS}.",
     )
-    if (
-        roles_named(stack.header, options) < 2
-        and len(filled) > 2
-        and {"0", "1"} & set(stack.header[1:])
-    ):
+    if roles_named(header, options) < 2 and len(filled) > 2 and {"0", "1"} & set(header[1:]):
         raise InputError(
-            f"{stack.name} has no header: its first row looks like data. "
-            "Add a row above it that names the columns, such as student, skill and correct."
+            f"{stack.name} has no header: its first row looks like data. Add a row above it that "
+            "names the columns, such as student, skill and correct, or Name, Q1 and Q2."
         )
-    if not {"correct", "skill", "problem"} & set(mapping.columns) and _a_row_a_student(
-        stack, mapping
-    ):
-        cause = f"{stack.name} has a row a student, and looks like test scores, not a log."
+    of_answers = {"correct", "skill", "problem"} & set(mapping.columns)
+    if not of_answers and _a_row_a_student(stack, mapping):
+        cause = f"{stack.name} has a row a student but no questions, and looks like test scores."
         raise Misplaced(cause, "scores")
 
 
 def _a_row_a_student(stack: Stack, mapping: Mapping) -> bool:
-    student = next(iter(mapping.columns.get("student", ())), None)
-    if student is None:
-        student = fits.likeliest("student", stack, range(min(len(stack.header), 1)))
+    student = next(iter(mapping.columns.get("student", ())), fits.likeliest("student", stack, [0]))
     if student is None:
         return False
     ids = stack.sampled(student)
-    others = [index for index in range(len(stack.header)) if index != student]
+    others = [index for index in range(stack.width) if index != student]
     return len(set(ids)) > 0.6 * len(ids) and any(fits.holds_numbers(stack, i) for i in others)

@@ -40,6 +40,10 @@ ROLES = {
         "Whether the first response was right",
         ("(is)?correct|correctness|correctfirstattempt|(outcome|result)(id|name)?",),
     ),
+    "key": Role(
+        "The right response, if the correct column holds responses",
+        ("(correct|right)(answer|response|option|choice)|(answer)?key",),
+    ),
     "response_time": Role(
         "Time to the first response",
         (f"({UNIT})?({_DURATION})((in)?({UNIT}))?|time(in)?(?!s$)({UNIT})|seconds",),
@@ -64,7 +68,11 @@ ROLES = {
         "Your own model's held-out P(correct)", ("prediction|predicted|pcorrect|external",)
     ),
 }
+FILE_NAME, ONE_SKILL = "(file name)", "(one skill)"
+"""Columns that every table has."""
 REQUIRED = ("student", "skill", "correct")
+OF_EVERY_FILE = tuple(role for role in ROLES if role != "key")
+"""What files of one log should all have, or all lack."""
 
 
 def candidates(role: str, header: list[str]) -> list[int]:

@@ -17,6 +17,7 @@ DOUBTS: tuple[Callable[[Draft], Iterator[Doubt]], ...] = (
     columns.one_file_lacks_a_role,
     columns.an_unused_column_fits,
     times.times_are_too_long,
+    times.times_are_too_short,
     times.dates_read_two_ways,
     rows.attempts_count_up_with_no_problem,
     rows.repeats_follow_errors,

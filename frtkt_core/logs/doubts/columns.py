@@ -6,7 +6,7 @@ from frtkt_core.errors import Choice, Doubt, quoted
 from frtkt_core.logs.cleaning.steps import Draft
 from frtkt_core.logs.columns.layouts import GENERIC
 from frtkt_core.logs.columns.mapping import column_doubt
-from frtkt_core.logs.columns.roles import ROLES
+from frtkt_core.logs.columns.roles import OF_EVERY_FILE
 from frtkt_core.logs.rows import Rows
 
 _FITS = {
@@ -19,7 +19,7 @@ _GO_ON: Choice = {"accept": ("missing-columns",)}
 
 def one_file_lacks_a_role(draft: Draft) -> Iterator[Doubt]:
     """Its own columns may be the same thing under another name."""
-    for role in () if "missing-columns" in draft.options.accept else ROLES:
+    for role in () if "missing-columns" in draft.options.accept else OF_EVERY_FILE:
         having = next((file for file in draft.files if role in file.columns), None)
         for file in draft.files if having else ():
             assert having

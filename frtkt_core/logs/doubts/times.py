@@ -26,6 +26,13 @@ def times_are_too_long(draft: Draft) -> Iterator[Doubt]:
             yield _which_unit(file, column, unit, "which is long for seconds")
 
 
+def times_are_too_short(draft: Draft) -> Iterator[Doubt]:
+    """A copy of a vendor's file may have been converted to seconds under the same header."""
+    for file, column, unit in _units(draft):
+        if unit.basis == "file" and unit.name == "ms" and unit.median < 100:
+            yield _which_unit(file, column, unit, "which is short for milliseconds")
+
+
 def units_disagree(drafts: list[Draft]) -> Iterator[Doubt]:
     """One unit was given for all files, the test log's too, and leaves one far from the others."""
     units = [each for draft in drafts for each in _units(draft) if each[2].median > 0]
@@ -57,7 +64,11 @@ def which_date_order(dates: DoubtfulDates, why: str) -> Doubt:
 def _units(draft: Draft) -> Iterator[tuple[str, str, Unit]]:
     for file in draft.files:
         for each, unit in zip(file.inputs, file.units, strict=False):
-            yield each.name, each.columns["response_time"][0], unit
+            yield (
+                each.name,
+                (each.columns.get("response_time") or each.columns["prior_time"])[0],
+                unit,
+            )
 
 
 def _which_unit(file: str, column: str, unit: Unit, why: str) -> Doubt:

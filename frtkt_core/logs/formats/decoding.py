@@ -1,6 +1,7 @@
 """Bytes to UTF-8."""
 
 import codecs
+from dataclasses import replace
 
 import chardet
 
@@ -14,8 +15,8 @@ CODE_PAGES = (
 )
 
 
-def as_utf8(file: Unpacked, given: str | None, outright: bool) -> tuple[bytes, str]:
-    """The text and the name of its encoding.
+def as_utf8(file: Unpacked, given: str | None, outright: bool) -> Unpacked:
+    """The file in UTF-8, with the name of the encoding that it came in.
 
     An encoding that was not given `outright` for this file does not overrule Unicode, which
     chardet does not mistake.
@@ -32,11 +33,12 @@ def as_utf8(file: Unpacked, given: str | None, outright: bool) -> tuple[bytes, s
         )
     encoding = codecs.lookup(encoding).name
     if encoding == found and found in ("ascii", "utf-8"):
-        return data, "utf-8"
+        return replace(file, encoding="utf-8")
     try:
-        return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding
+        data = data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
     except UnicodeError as error:
         raise _not_in(encoding, file, getattr(error, "start", 0), found) from error
+    return replace(file, data=data, encoding=encoding)
 
 
 def _not_in(encoding: str, file: Unpacked, start: int, found: str | None) -> InputError:

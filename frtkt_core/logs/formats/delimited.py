@@ -14,7 +14,6 @@ from pyarrow import csv as arrow_csv
 
 from frtkt_core.errors import InputError
 from frtkt_core.logs.formats import limits
-from frtkt_core.logs.formats.decoding import as_utf8
 from frtkt_core.logs.formats.sources import Unpacked
 from frtkt_core.logs.formats.table import (
     HEADER_SEARCH_ROWS,
@@ -42,10 +41,9 @@ class _Record:
     end: int
 
 
-def delimited_table(
-    file: Unpacked, recognise: Recognise, encoding: str | None, outright: bool
-) -> Table:
-    name, (data, encoding) = file.name, as_utf8(file, encoding, outright)
+def delimited_table(file: Unpacked, recognise: Recognise) -> Table:
+    """`file` is in UTF-8."""
+    name, data = file.name, file.data
     top = [
         each[0]
         for each in islice(_LINE.finditer(data, 0, LONGEST_ROW), HEADER_SEARCH_ROWS + SAMPLE_ROWS)
@@ -70,7 +68,7 @@ def delimited_table(
         size=len(data),
         sha256=file.sha256,
         part=file.part,
-        encoding=encoding,
+        encoding=file.encoding,
         semicolons=delimiter == ";",
     )
 

@@ -2,21 +2,23 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 import pandas as pd
 
-from frtkt_core.errors import InputError
+from frtkt_core.errors import Doubt, InputError, Question
+from frtkt_core.logs.formats.decoding import as_utf8
 from frtkt_core.logs.formats.delimited import delimited_table
-from frtkt_core.logs.formats.sources import Source, Upload, unpack
+from frtkt_core.logs.formats.sources import LEFT_OUT, Source, Unpacked, Upload, unpack
 from frtkt_core.logs.formats.table import Recognise, Table, Unused
 from frtkt_core.logs.formats.typed import frame_table, parquet_table
 from frtkt_core.logs.formats.workbooks import workbook_tables
 from frtkt_core.logs.options import ReadOptions
 
+LEAVE_OUT = "Leave the file out"
 AnySource: TypeAlias = Source | pd.DataFrame
 Sources: TypeAlias = AnySource | IO[Any] | Iterable[AnySource | IO[Any]]
 
@@ -48,24 +50,43 @@ def named(*groups: Sources) -> list[list[Named]]:
 
 
 def open_tables(
-    file: Named, recognise: Recognise, options: ReadOptions
+    file: Named,
+    recognise: Recognise,
+    options: ReadOptions,
+    headerless: Callable[[Unpacked], Table | None] = lambda _: None,
 ) -> Iterator[Table | Unused]:
+    """`headerless` reads text of a form that has no header, and gives None for any other."""
+
+    def tables(part: Unpacked) -> list[Table | Unused]:
+        if part.kind == "workbook":
+            return workbook_tables(part, recognise, options.sheets)
+        if part.kind == "parquet":
+            return [parquet_table(part)]
+        own = options.of_file(part.name).encoding
+        text = as_utf8(part, own or options.encoding, bool(own or (file.alone and not part.part)))
+        return [headerless(text) or delimited_table(text, recognise)]
+
     if file.name in options.leave_out:
-        yield Unused(file.name, "left out as asked")
+        yield Unused(file.name, LEFT_OUT)
     elif isinstance(file.source, pd.DataFrame):
         yield frame_table(file.source, file.name)
     else:
         for part in unpack(file.source, file.name, options.leave_out):
-            if isinstance(part, Unused):
-                yield part
-            elif part.kind == "text":
-                own = options.of_file(part.name).encoding
-                outright = own is not None or (file.alone and not part.part)
-                yield delimited_table(part, recognise, own or options.encoding, outright)
-            elif part.kind == "workbook":
-                yield from workbook_tables(part, recognise, options.sheets)
-            else:
-                yield parquet_table(part)
+            try:
+                found = [part] if isinstance(part, Unused) else tables(part)
+            except InputError as error:
+                if isinstance(error, Question) or part.name == file.name:
+                    raise
+                raise Question(leave_it_out([part.name], str(error))) from error
+            del part
+            while found:
+                each = found.pop(0)
+                yield Unused(each.name, LEFT_OUT) if each.name in options.leave_out else each
+
+
+def leave_it_out(names: list[str], cause: str) -> Doubt:
+    choices = {LEAVE_OUT: {"leave_out": tuple(names)}}
+    return Doubt(f"leaving out {names[0]}", f"{cause} Should it be left out?", choices, LEAVE_OUT)
 
 
 def _listed(sources: Any) -> list[AnySource]:

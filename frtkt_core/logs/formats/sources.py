@@ -17,6 +17,7 @@ from frtkt_core.logs.formats.strangers import refuse_document
 from frtkt_core.logs.formats.table import Unused
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".gz", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+LEFT_OUT = "left out as asked"
 Kind = Literal["text", "workbook", "parquet"]
 
 
@@ -37,6 +38,7 @@ class Unpacked:
     data: bytes = field(repr=False)
     sha256: str = ""
     part: str = ""
+    encoding: str | None = None
 
 
 Source = str | os.PathLike[str] | Upload
@@ -116,7 +118,7 @@ def _members(
         if member.is_dir():
             continue
         if label in leave_out or member.filename in leave_out:
-            parts.append(Unused(label, "left out as asked"))
+            parts.append(Unused(label, LEFT_OUT))
         elif path.suffix not in SUFFIXES or path.name.startswith((".", "~$", "readme")):
             parts.append(Unused(label, "not a table"))
         else:

@@ -1,8 +1,10 @@
 """A table of any format: its header now, and the cells of chosen columns on request."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,9 @@ import pyarrow as pa
 from frtkt_core.arrays import Ints
 from frtkt_core.errors import InputError
 from frtkt_core.logs.columns.roles import bare
+
+if TYPE_CHECKING:
+    from frtkt_core.logs.columns.layouts import Layout
 
 HEADER_SEARCH_ROWS = 60
 SAMPLE_ROWS = 2000
@@ -22,14 +27,39 @@ Recognise = Callable[[Sequence[str]], int]
 
 @dataclass(frozen=True)
 class Grid:
-    """Columns by position. `short` and `long` index the rows with too few or too many cells."""
+    """Columns by position. `short` and `long` index the rows with too few or too many cells.
+
+    A table that was reshaped gives each row's number in `rows`, and its column in `origins`.
+    """
 
     columns: dict[int, pa.ChunkedArray]
     short: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     long: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    rows: Ints | None = None
+    origins: pd.Categorical | None = None
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
+
+
+@dataclass(frozen=True)
+class Shape:
+    """How a table was given a row an answer. `layout` says which of its new columns is what.
+
+    `made` names the columns that were not in the file, and `shown` has those that they came from.
+    `blanks` counts the cells that held no answer.
+    """
+
+    layout: "Layout"
+    shown: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    blanks: int = 0
+    made: tuple[str, ...] = ()
+
+    def worded(self, columns: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+        """The roles' columns as the file has them."""
+        own = {role: self.shown.get(names[0], names) for role, names in columns.items()}
+        return {role: names for role, names in own.items() if names}
 
 
 @dataclass(frozen=True)
@@ -63,6 +93,13 @@ class Table:
     semicolons: bool = False
     typed: bool = False
     index: pd.Index | None = None
+    shape: Shape | None = None
+
+    @property
+    def stem(self) -> str:
+        """The name of the file, or of the sheet if several are read, as a person would say it."""
+        name = self.name.rpartition("/")[2]
+        return re.sub(r"(?i)(\.(csv|tsv|txt|tab|gz|xls[xm]?|ods|parquet))+\b", "", name) or name
 
     @property
     def simulated(self) -> bool:

@@ -34,29 +34,31 @@ def section(visit: Visit) -> None:
 def _account(
     visit: Visit, part: str, log: Log, sources: tuple[Source, ...], beside: tuple[Source, ...]
 ) -> None:
-    audit, options = log.audit, visit.data.files.options
+    audit = log.audit.anonymous() if visit.hide_names else log.audit
+    options = visit.data.files.options
 
     def excluded() -> pd.DataFrame:
         """Any of a row's cells could hold a name, so none is given while names are hidden."""
         return excluded_rows(audit, () if visit.hide_names else sources, options, beside)
 
     if part != "log":
-        show.title(reading.sentence(part, log))
+        show.title(reading.sentence(part, log, audit))
     readings = reading.readings(audit)
     for each in readings[:MOST_READINGS]:
         show.text(show.discreet(each.description))
         show.pairs(each.pairs())
         show.quiet(show.discreet(each.left_over))
     show.quiet(*(show.discreet(each.description) for each in readings[MOST_READINGS:]))
+    show.text(*reading.side_tables(audit))
     show.text(
         *map(show.discreet, [*reading.unused_parts(audit), *audit.private_notes]), kind="notice"
     )
     if audit.excluded:
-        show.table(tables.audit(audit.exclusions(), "Merged or excluded"))
+        show.table(tables.audit(audit.exclusions(), "Merged or excluded", audit.noun))
         show.download("Rows left out", "excluded.csv", excluded, key=f"{part} excluded")
     else:
-        show.text("Every row became an answer.")
-    show.table(tables.audit(audit.reinterpretations(), "Kept, but"))
+        show.text(f"Every {audit.noun} became an answer.")
+    show.table(tables.audit(audit.reinterpretations(), "Kept, but", audit.noun))
     show.quiet(*audit.notes)
 
 

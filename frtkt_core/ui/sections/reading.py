@@ -40,7 +40,7 @@ def section(visit: Visit) -> None:
     found = visit.result(
         "outline",
         files,
-        lambda _: outline(files.sources + files.test, files.options),
+        lambda _: outline(files.sources + files.test, files.options, files.joined),
         "Opening the files",
     )
     inputs = () if visit.wanted else data.log.audit.inputs
@@ -54,7 +54,7 @@ def section(visit: Visit) -> None:
         changes = {
             **_of_files(options, only, alone=len(found.files) == 1),
             **_of_rows(options),
-            **_of_parts(options, found, inputs),
+            **_of_parts(options, found, inputs, visit.hide_names),
         }
         if st.form_submit_button("Read again", type="primary"):
             try:
@@ -133,7 +133,9 @@ def _of_rows(options: ReadOptions) -> dict[str, Any]:
     }
 
 
-def _of_parts(options: ReadOptions, found: Outline, inputs: Sequence[Input]) -> dict[str, Any]:
+def _of_parts(
+    options: ReadOptions, found: Outline, inputs: Sequence[Input], hide_names: bool
+) -> dict[str, Any]:
     """Only the controls that these files, or the answers given, call for."""
     changes: dict[str, Any] = {}
 
@@ -159,9 +161,14 @@ def _of_parts(options: ReadOptions, found: Outline, inputs: Sequence[Input]) -> 
             at = found.kc_models.index(model) if model in found.kc_models else None
             if (kc_model := st.selectbox("KC model", found.kc_models, at, width=300)) != model:
                 changes["kc_model"] = kc_model
-        if len(found.files) > 1 or options.leave_out:
+        if not hide_names and (len(found.files) > 1 or options.leave_out):
             changes["leave_out"] = several(
                 "Files to leave out", found.files, options.leave_out, placeholder="None"
+            )
+        if options.blanks or any(each.blank_cells for each in inputs):
+            names = {"skip": "No answer", "wrong": "A wrong answer"}
+            changes["blanks"] = _pick(
+                st.container(width=300), "A blank cell is", names, options.blanks
             )
         if options.accept or options.accept_losses:
             given = [

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from frtkt_core.arrays import Ints
 from frtkt_core.errors import InputError
+from frtkt_core.logs.audit import Fate, Mark
 from frtkt_core.logs.cells.names import distinct
 from frtkt_core.logs.cells.results import RIGHT, WRONG
 from frtkt_core.logs.columns.mapping import Mapping
@@ -16,27 +17,43 @@ from frtkt_core.logs.columns.roles import REQUIRED, ROLES, bare
 from frtkt_core.logs.formats.stack import Stack
 from frtkt_core.logs.formats.table import Grid
 from frtkt_core.logs.places import Places
+from frtkt_core.logs.rows.role_cells import RoleCells
 
 _RESULTS = {"0", "1", *RIGHT, *WRONG}
 _NEEDED = "|".join(pattern for role in REQUIRED for pattern in ROLES[role].names)
 _ANY_ROLE = "|".join(pattern for role in ROLES.values() for pattern in role.names)
 
 
-def empty_rows(stack: Stack, grid: Grid, rows: Ints) -> Ints:
+def exclude(cells: RoleCells, names: dict[str, pd.Categorical]) -> None:
+    stack, mapping, grid = cells.stack, cells.mapping, cells.grid
+    if not stack.first.shape:  # a shape has seen to its own
+        _refuse_data_above(stack, mapping)
+        cells.exclude(
+            _repeated_headers(stack, mapping, grid, cells.places, names), Fate.REPEATED_HEADER
+        )
+    cells.exclude(grid.long, Fate.EXTRA_CELLS)
+    own = [role for role in ("student", "skill") if mapping.columns[role][0] < stack.width]
+    unnamed = np.logical_and.reduce([np.ones(cells.size, bool), *(names[r].isna() for r in own)])
+    cells.exclude(_empty_rows(stack, grid, np.flatnonzero(unnamed)), Fate.EMPTY)
+    cells.exclude(names["student"].isna(), Fate.NO_STUDENT)
+    cells.mark(grid.short, Mark.PADDED)
+
+
+def _empty_rows(stack: Stack, grid: Grid, rows: Ints) -> Ints:
     """Those of `rows` with nothing in any column, in use or not."""
 
     def blank_in(grid: Grid, rows: Ints) -> Ints:
-        for cells in grid.columns.values() if len(rows) else ():
-            codes, texts = distinct(cells.take(rows))
+        for index in (index for index in grid.columns if index < stack.width and len(rows)):
+            codes, texts = distinct(grid.columns[index].take(rows))
             rows = rows[(texts == "").to_numpy()[codes]]
         return rows
 
     rows = blank_in(grid, rows)
-    others = [index for index in range(len(stack.header)) if index not in grid.columns]
+    others = [index for index in range(stack.width) if index not in grid.columns]
     return blank_in(stack.read(others)[0], rows) if len(rows) and others else rows
 
 
-def refuse_data_above(stack: Stack, mapping: Mapping) -> None:
+def _refuse_data_above(stack: Stack, mapping: Mapping) -> None:
     """A title is a few rows that do not look like answers."""
     student, skill, correct = (mapping.columns[role][0] for role in REQUIRED)
     for table in stack.tables:
@@ -55,7 +72,7 @@ def refuse_data_above(stack: Stack, mapping: Mapping) -> None:
             )
 
 
-def repeated_headers(
+def _repeated_headers(
     stack: Stack, mapping: Mapping, grid: Grid, places: Places, names: dict[str, pd.Categorical]
 ) -> Ints:
     """The rows that repeat the header. One that starts a table of other columns is refused."""
@@ -70,8 +87,8 @@ def repeated_headers(
         found = pc.match_substring_regex(texts, f"^(?:{pattern})(?:[,;\t|]|$)")
         return np.asarray(np.append(found, False)[values.codes])
 
-    rows = np.flatnonzero(heads(names["student"]) | heads(names["skill"]))
-    used = sorted(mapping.used)
+    rows = np.flatnonzero(heads(names["student"]) | heads(names["skill"]) | heads(names["problem"]))
+    used = sorted(index for index in mapping.used if index < stack.width)
     columns = [distinct(grid.columns[index].take(rows)) for index in used] if len(rows) else []
     if not columns:
         return rows
@@ -81,7 +98,7 @@ def repeated_headers(
     cells["long"] = np.isin(rows, grid.long)
     repeats = np.zeros(len(rows), bool)
     # A student or skill that is only named like a column has a result beside it.
-    results = cells[mapping.columns["correct"][0]].str.lower()
+    results = cells.get(mapping.columns["correct"][0], cells[used[0]]).str.lower()
     possible = cells[~results.isin(_RESULTS - {"correct"})]
     for (*row, long), at in possible.groupby(list(cells)).groups.items():
         same = [bare(cell) == headers[index] for index, cell in zip(used, row, strict=True) if cell]

@@ -1,0 +1,125 @@
+"""A stack of tables to typed rows, each with a first judgement of its fate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.logs.audit import Input
+from frtkt_core.logs.cells.dates import Moments
+from frtkt_core.logs.cells.numbers import answer_ids, numbers
+from frtkt_core.logs.cells.units import Unit
+from frtkt_core.logs.columns.layouts import Layout
+from frtkt_core.logs.columns.mapping import Mapping, positions
+from frtkt_core.logs.columns.roles import FILE_NAME
+from frtkt_core.logs.formats.stack import Stack
+from frtkt_core.logs.options import ReadOptions
+from frtkt_core.logs.places import Places
+from frtkt_core.logs.rows import naming, scoring, spare, strays, timing
+from frtkt_core.logs.rows.role_cells import RoleCells
+from frtkt_core.logs.shapes.joins import Join, Match
+
+KEPT = "kept: "
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """The rows of some files that share a header, with what was learnt in reading them.
+
+    `frame` has the log's columns, `fate`, `marks`, and those that cleaning needs. `inputs`,
+    `parts` and `units` have an entry a file. `unused` has a few cells of each unused column, and
+    `fitting` lists those that could fill an empty role and would then change the result.
+    """
+
+    frame: pd.DataFrame
+    places: Places
+    layout: Layout
+    header: tuple[str, ...]
+    columns: dict[str, tuple[str, ...]]
+    when: Moments | None
+    inputs: tuple[Input, ...]
+    parts: tuple[str, ...]
+    units: tuple[Unit, ...]
+    unused: dict[str, tuple[str, ...]]
+    fitting: dict[str, list[str]]
+    matches: tuple[Match, ...]
+    indexes: dict[str, pd.Index]
+    sheets: tuple[str, ...]
+    notes: tuple[str, ...]
+    simulated: bool
+
+    @property
+    def name(self) -> str:
+        return self.inputs[0].name
+
+
+def read_rows(stack: Stack, mapping: Mapping, joins: Sequence[Join], options: ReadOptions) -> Rows:
+    header, tables = stack.header, stack.tables
+    kept = {header[at[0]]: at[0] for name in options.keep if (at := positions(name, header))}
+    keys = {join.key for join in joins}
+    unused = spare.unused_columns(stack, mapping.used | keys)
+    dates = spare.possible_dates(stack, mapping, unused, options)
+    cells = RoleCells(stack, mapping, options, keys.union(kept.values(), dates))
+
+    frame = naming.names(cells)
+    frame |= {KEPT + name: naming.texts_of(cells, index) for name, index in kept.items()}
+    strays.exclude(cells, frame)
+    frame |= scoring.counts(cells)
+    scoring.exclude_other_events(cells, frame)
+    frame["correct"], correct_values = scoring.results(cells, has_skill=~frame["skill"].isna())
+    when = timing.when(cells)
+    frame["response_time"], units = timing.seconds(cells, when, frame["student"].codes)
+    frame["pinned"] = timing.pinned(frame, when)
+    if cells.has("answer_id"):
+        frame["answer_id"] = answer_ids(cells.of("answer_id")[0])
+    if cells.has("order"):
+        frame["order"], _ = numbers(cells.of("order")[0])
+    rows = pd.DataFrame({**frame, "fate": cells.fate, "marks": cells.marks}, copy=False)
+
+    columns = {role: tuple(header[i] for i in at) for role, at in mapping.columns.items()}
+    examples = {header[i] or f"(column {i + 1})": stack.examples(i) for i in unused}
+    inputs = tuple(
+        Input(
+            table.name,
+            table.sha256,
+            mapping.layout.name,
+            table.shape.worded(columns) if table.shape else columns,
+            int(size),
+            table.first_row,
+            table.sheet,
+            mapping.kc_model,
+            tuple(name for name in examples if name not in kept),
+            table.title_rows,
+            table.encoding,
+            units[number].name if units else None,
+            correct_values[number],
+            counts="cells" if table.shape else "rows",
+            blank_cells=table.shape.blanks if table.shape else 0,
+        )
+        for number, (table, size) in enumerate(
+            zip(tables, np.diff(cells.places.starts), strict=True)
+        )
+    )
+    # Two students' files may be alike to the byte.
+    own_names = columns["student"] == (FILE_NAME,)
+    return Rows(
+        rows,
+        cells.places,
+        mapping.layout,
+        tuple(header),
+        columns,
+        when,
+        inputs,
+        tuple(table.stem if own_names else table.part for table in tables),
+        units,
+        examples,
+        spare.fitting(cells, rows, unused, dates),
+        tuple(
+            join.match(header[join.key], cells.grid.columns[join.key], cells.live) for join in joins
+        ),
+        {table.name: table.index for table in tables if table.index is not None},
+        tuple(name for table in tables for name in table.sheets),
+        tuple(note for table in tables if table.shape for note in table.shape.notes),
+        any(table.simulated for table in tables),
+    )

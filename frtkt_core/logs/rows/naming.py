@@ -1,0 +1,51 @@
+"""Each row's student, skill, problem and class."""
+
+import pandas as pd
+
+from frtkt_core.logs.cells import names as text
+from frtkt_core.logs.columns.layouts import EXPORT
+from frtkt_core.logs.export import unguarded
+from frtkt_core.logs.origins import no_names
+from frtkt_core.logs.rows.role_cells import RoleCells
+
+_WRITTEN_FOR_NONE = ("NA", "NaN", "nan", "NULL")
+
+
+def names(cells: RoleCells) -> dict[str, pd.Categorical]:
+    def of(*roles: str) -> list[pd.Categorical]:
+        found = (index for role in roles for index in cells.mapping.columns.get(role, ()))
+        return [texts_of(cells, index) for index in found]
+
+    problem = text.joined(of("problem", "step") or [no_names(cells.size)], " / ")
+    skills = [_skills(cells, text.joined(of("skill"), text.PARTS))]
+    # A spreadsheet or pandas writes the skill id 7 as 7.0 when some are missing.
+    for each in of("skill_id"):
+        skills.append(text.renamed(_skills(cells, each), lambda name: name.removesuffix(".0")))
+    if topics := cells.options.topics:
+        skills.insert(0, text.renamed(problem, lambda name: topics.get(name, "").strip() or None))
+    frame = {"skill": text.first_present(skills), "problem": problem}
+    for role in filter(cells.has, ("student", "student_id", "class")):
+        frame[role] = text.first_present(of(role))
+    if cells.has("view"):
+        frame["view"] = text.joined(of("unit", "view"), " / ")
+    return frame
+
+
+def texts_of(cells: RoleCells, index: int) -> pd.Categorical:
+    values = text.names(cells.grid.columns[index])
+    ours = cells.layout is EXPORT and not cells.stack.first.typed
+    return text.renamed(values, unguarded) if ours else values
+
+
+def _skills(cells: RoleCells, values: pd.Categorical) -> pd.Categorical:
+    """A vendor's file that went through R has NA for no skill. In a person's, it is a name."""
+    layout = cells.layout
+    vendors = layout.known and layout is not EXPORT
+
+    def tidy(name: str) -> str | None:
+        if vendors and name in _WRITTEN_FOR_NONE:
+            return None
+        listed = name.replace(layout.skill_separator or text.PARTS, text.PARTS)
+        return text.PARTS.join(text.skill_parts(listed)) or None
+
+    return text.tag_lists(text.renamed(values, tidy))

@@ -1,0 +1,71 @@
+"""Which rows are attempts at a question, with each one's result, hints and attempts."""
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.arrays import Floats, Ints, Mask
+from frtkt_core.logs.audit import Fate, Mark
+from frtkt_core.logs.cells.names import distinct, loosely
+from frtkt_core.logs.cells.numbers import MISSING, Column, numbers
+from frtkt_core.logs.cells.results import credit
+from frtkt_core.logs.log import COUNTS
+from frtkt_core.logs.rows.role_cells import RoleCells, first_number
+
+
+def counts(cells: RoleCells) -> dict[str, np.ndarray]:
+    roles = (*COUNTS, "prediction", "attempt_number")
+    found = {role: _numbers(cells, role) for role in roles if cells.has(role)}
+    if cells.has("corrects") and cells.has("attempts"):
+        found["attempts"] = found["attempts"] + _numbers(cells, "corrects")
+    if cells.has("attempt_number"):
+        hint = _holds(cells.of("correct")[0], "hint").astype(np.float32)
+        found["attempts"] = 1 - hint
+        if "hints" not in cells.options.columns:
+            found |= {"hints": hint, "hint_row": hint}
+    return found
+
+
+def exclude_other_events(cells: RoleCells, frame: dict[str, np.ndarray]) -> None:
+    if cells.has("attempt_number"):
+        cells.exclude(np.isnan(frame["attempt_number"]), Fate.NOT_AN_ATTEMPT)
+    if cells.has("original") and not cells.options.keep_scaffolding:
+        cells.exclude(_numbers(cells, "original") == 0, Fate.SCAFFOLDING)
+    for index, pattern, fate in cells.mapping.not_answers:
+        cells.exclude(_holds(cells.at(index), pattern), fate)
+
+
+def results(cells: RoleCells, has_skill: Mask) -> tuple[Ints, list[str | None]]:
+    """1, 0, or -1 for none; and the value that was taken to mean correct in each file."""
+    if cells.has("key"):
+        return _against_the_key(cells), [None] * len(cells.stack.tables)
+    read = [credit(column, cells.live & has_skill, cells.options) for column in cells.of("correct")]
+    score, _ = first_number([(values, np.isnan(values)) for values, _ in read])
+    right, partial = score >= cells.options.credit_threshold, (score > 0) & (score < 1)
+    cells.mark(partial & right, Mark.PARTIAL_RIGHT)
+    cells.mark(partial & ~right, Mark.PARTIAL_WRONG)
+    return np.where(np.isnan(score), -1, right).astype(np.int8), read[0][1]
+
+
+def _against_the_key(cells: RoleCells) -> Ints:
+    (given, responses), (wanted, keys) = (
+        distinct(cells.of(r)[0].cells) for r in ("correct", "key")
+    )
+    texts = pd.concat([responses, keys]).map(loosely).str.replace(r"(\d)\.0+$", r"\1", regex=True)
+    # "None" may well be the answer, so only where no key is that is it a blank.
+    blank = texts.isin(set(MISSING) - set(texts[len(responses) :]) | {"", "na", "nan"})
+    codes, _ = pd.factorize(texts.mask(blank))
+    response, key = codes[given], codes[len(responses) + wanted]
+    known = (key >= 0) & ((response >= 0) | cells.layout.blank_is_wrong)
+    return np.where(known, response == key, -1).astype(np.int8)
+
+
+def _holds(column: Column, pattern: str) -> Mask:
+    codes, texts = distinct(column.cells)
+    return np.asarray(texts.str.lower().str.removesuffix(".0").str.fullmatch(pattern))[codes]
+
+
+def _numbers(cells: RoleCells, role: str) -> Floats:
+    values, unreadable = first_number([numbers(column) for column in cells.of(role)])
+    unusable = (values < 0) | (values > 1e9)
+    cells.mark(unreadable | unusable, Mark.UNREADABLE_NUMBER)
+    return np.where(unusable, np.nan, values).astype(float if role == "prediction" else np.float32)

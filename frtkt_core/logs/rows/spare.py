@@ -1,0 +1,61 @@
+"""The columns that have no role, and which of them could fill one that is empty."""
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.logs.columns import fits
+from frtkt_core.logs.columns.layouts import GENERIC
+from frtkt_core.logs.columns.mapping import Mapping
+from frtkt_core.logs.columns.roles import bare
+from frtkt_core.logs.formats.stack import Stack
+from frtkt_core.logs.options import ReadOptions
+from frtkt_core.logs.rows.role_cells import RoleCells
+
+
+def unused_columns(stack: Stack, used: set[int]) -> list[int]:
+    """One with neither a header nor a cell is no column, and `simulated` is read apart."""
+    return [
+        index
+        for index in stack.real
+        if index not in used
+        and bare(stack.header[index]) != "simulated"
+        and (stack.header[index] or stack.examples(index))
+    ]
+
+
+def possible_dates(
+    stack: Stack, mapping: Mapping, unused: list[int], options: ReadOptions
+) -> list[int]:
+    free = _free("timestamp", stack, mapping, unused, options)
+    return [index for index in free if fits.could_order(stack, index)]
+
+
+def fitting(
+    cells: RoleCells, rows: pd.DataFrame, unused: list[int], dates: list[int]
+) -> dict[str, list[str]]:
+    stack, mapping = cells.stack, cells.mapping
+    found = {"timestamp": _reordering(cells, rows, dates) if dates else []}
+    student, skill = (mapping.columns[role][0] for role in ("student", "skill"))
+    for role in ("response_time", "problem"):
+        free = _free(role, stack, mapping, unused, cells.options)
+        free = [index for index in free if not any(index in at[:1] for at in found.values())]
+        found[role] = fits.fitting(role, stack, free, student, skill) if free else []
+    return {role: [stack.header[index] for index in at] for role, at in found.items() if at}
+
+
+def _free(
+    role: str, stack: Stack, mapping: Mapping, unused: list[int], options: ReadOptions
+) -> list[int]:
+    """The columns that a question could offer for a role."""
+    if mapping.layout is not GENERIC or role in mapping.columns or options.declined(role):
+        return []
+    return [index for index in unused if index < stack.width and stack.header[index]]
+
+
+def _reordering(cells: RoleCells, rows: pd.DataFrame, dates: list[int]) -> list[int]:
+    keys = [student := rows["student"].array.codes]
+    if "answer_id" in rows and pd.api.types.is_numeric_dtype(rows["answer_id"]):
+        keys.insert(0, rows["answer_id"].to_numpy(float, na_value=np.nan))
+    order = np.lexsort(keys)
+    order = order[cells.live[order]]
+    return [index for index in dates if fits.reorders(cells.at(index), student, order)]

@@ -1,0 +1,26 @@
+"""Which shape a table has."""
+
+from collections.abc import Sequence
+
+from frtkt_core.logs.columns.mapping import roles_named
+from frtkt_core.logs.formats.table import SURE, Table
+from frtkt_core.logs.options import ReadOptions
+from frtkt_core.logs.shapes.headings import named, numbers_questions
+from frtkt_core.logs.shapes.sequences import lists_in_cells
+from frtkt_core.logs.shapes.wide import mark_book
+
+
+def reshaped(table: Table, options: ReadOptions) -> Table:
+    return table if table.shape else lists_in_cells(table) or mark_book(table, options) or table
+
+
+def merit_as_header(row: Sequence[str], options: ReadOptions) -> int:
+    """As `roles_named`, for a table of any shape."""
+    roles = roles_named(row, options)
+    if roles == SURE:
+        return roles
+    students = any(named(kind, row) for kind in ("whole", "last", "id"))
+    if numbers_questions(row):
+        worded = sum(any(map(str.isalpha, cell)) for cell in row) > 1
+        return SURE if students else max(roles, 2 if worded or not row[0].strip() else 0)
+    return roles

@@ -1,0 +1,181 @@
+"""A row a child and a column a question, as teachers lay it out."""
+
+import csv
+import io
+
+import pandas as pd
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from frtkt_core import InputError, Question, ReadOptions, read_log
+from frtkt_core.logs.export import csv_download
+from frtkt_core.logs.reopening import excluded_rows
+from frtkt_core.logs.shapes.wide import blank_mark_book
+from tests.logs.test_formats import workbook
+from tests.support import CASES, as_likely, column, questions, read, uploads
+
+ANSWERS = [
+    ("Al", "Area", 1),
+    ("Al", "Area", 0),
+    ("Al", "Ratio", 1),
+    ("Bo", "Area", 0),
+    ("Bo", "Area", 1),
+    ("Bo", "Ratio", 0),
+]
+HEADER = "Name,Area Q1,Area Q2,Ratio Q1"
+BOOKS = {
+    "topics in the headers": f"{HEADER}\nAl,1,0,1\nBo,0,1,0",
+    "topics after the numbers": "Pupil,Q1 Area,Q2: Area,Q3 (Ratio)\nAl,1,0,1\nBo,0,1,0",
+    "only topics": "Name,Area,Area,Ratio\nAl,1,0,1\nBo,0,1,0",
+    "topics above": "Year 5\n,Area,,Ratio\nName,1,2,3\nAl,1,0,1\nBo,0,1,0",
+    "topics below": "Name,Q1,Q2,Q3\nTopic,Area,Area,Ratio\nAl,1,0,1\nBo,0,1,0",
+    "no header for the names": f"{HEADER.removeprefix('Name')}\nAl,Y,N,Y\nBo,n,y,n",
+    "ticks": f"{HEADER}\nAl,✔️,x,✓\nBo,✗,✅,X",
+    "totals in the headers": "Name,Area Q1 /2,Area Q2 (3),Ratio Q1 [4 marks]\nAl,2,1,4\nBo,0,3,3",
+    "a row of totals": f"{HEADER}\nOut of,2,3,4\nAl,2,1,4\nBo,0,3,3",
+    "a row of totals called Max": f"{HEADER}\nAl,2,1,4\nBo,0,3,3\nMax,2,3,4",
+    "totals above": f"Max marks:,2,3,4\n{HEADER}\nAl,2,1,4\nBo,0,3,3",
+    "fractions": f"{HEADER}\nAl,2/2,1/3,100%\nBo,0/2,3/3,75%",
+    "decimal commas": "Name;Area Q1 /1,5;Area Q2 /1;Ratio Q1 /1\nAl;1,5;0,5;1\nBo;1;1;0",
+    "a key": f"{HEADER}\nKey,A,C,B\nAl,a,B,B\nBo,D,C,A",
+    "other columns": "No,Name,Gender,SEN,Area Q1,Area Q2,Area total,Ratio Q1,%,Comment\n"
+    "1,Al,F,Y,1,0,1,1,67,Good\n2,Bo,M,N,0,1,1,0,33,",
+    "sums below": f"{HEADER}\nAl,1,0,1\nBo,0,1,0\n\nTotal,1,1,1\n% correct,50,50,50\n,0.5,0.5,0.5",
+    "means in another language": f"{HEADER}\nAl,1,0,1\nBo,0,1,0\nDurchschnitt,0.5,0.5,0.5",
+    "absent, and not yet marked": f"{HEADER},Ratio Q2\nAl,1,0,1,\nCy,abs,abs,abs,\nBo,0,1,0,",
+    "a code for no answer": f"{HEADER}\nAl,1,0,1\nCy,9,99,-9\nBo,0,1,0",
+    "a repeated header": f"{HEADER}\nAl,1,0,1\n{HEADER}\nBo,0,1,0",
+    "a row a topic": "Name,Topic,Q1,Q2\nAl,Area,1,0\nAl,Ratio,1,\nBo,Area,0,1\nBo,Ratio,0,",
+}
+
+
+def answers(log):
+    return list(zip(*(column(log, name) for name in ("student", "skill", "correct")), strict=True))
+
+
+@pytest.mark.parametrize("way", BOOKS)
+def test_it_reads_the_same(way):
+    assert answers(read(BOOKS[way])) == ANSWERS
+    rows = list(csv.reader(io.StringIO(BOOKS[way]), delimiter=";" if ";" in BOOKS[way] else ","))
+    assert answers(read(workbook(Marks=rows), "book.xlsx")) == ANSWERS
+
+
+@given(
+    st.lists(
+        st.lists(st.none() | st.tuples(st.booleans(), st.integers(1, 500)), min_size=4, max_size=4),
+        min_size=1,
+        max_size=6,
+    ),
+    st.sampled_from([("0", "1"), ("✗", "✓"), ("No", "Yes"), ("1/2", "2/2")]),
+    st.sampled_from(["csv", "xlsx", "frame"]),
+)
+def test_a_log_written_wide_reads_back_as_the_same_answers(cells, marks, form):
+    problems = ["Area Q1", "Area Q2", "Telling the time Q3", "Telling the time Q4"]
+    long = pd.DataFrame(
+        [
+            (f"s{student}", problem.rpartition(" ")[0], problem, int(cell[0]), cell[1])
+            for student, row in enumerate(cells)
+            for problem, cell in zip(problems, row, strict=True)
+            if cell
+        ],
+        columns=["student", "skill", "problem", "correct", "response_time"],
+    )
+    assume(len(long))
+    marked = long.assign(correct=long["correct"].map(dict(enumerate(marks))))
+    wide, times = (
+        marked.pivot(index="student", columns="problem", values=name).reindex(columns=problems)
+        for name in ("correct", "response_time")
+    )
+    wide = wide.join(times.set_axis([f"RT_{n}" for n in range(1, 5)], axis=1)).reset_index()
+    file = io.BytesIO()
+    wide.to_excel(file, index=False) if form == "xlsx" else wide.to_csv(file, index=False)
+    log = read_log(
+        wide if form == "frame" else io.BytesIO(file.getvalue()), ReadOptions(blanks="skip")
+    )
+    assert log.answers[list(long)].to_numpy().tolist() == long.to_numpy().tolist()
+
+
+def test_a_bad_cell_is_named_by_its_row_and_column():
+    (file,) = uploads(book=f"{HEADER}\nOut of,2,2,2\nAl,2,7,1\nBo,0,2,?")
+    log = read_log(file)
+    assert log.audit.exclusions()["examples"].iloc[-1] == '3 "Area Q2", 4 "Ratio Q1"'
+    rows = excluded_rows(log.audit, file)[["source_row", "source_column", "(cell)"]]
+    assert rows.to_numpy().tolist()[-2:] == [[3, "Area Q2", "7"], [4, "Ratio Q1", "?"]]
+    assert log.sentence.startswith("9 cells gave 4 answers")
+
+
+def test_a_child_called_max_is_a_child():
+    assert list(read(f"{HEADER}\nMax,1,1,1\nBo,0,1,0").students) == ["Bo", "Max"]
+
+
+def test_marks_with_no_total_are_asked_about():
+    text = f"{HEADER}\nAl,2,1,4\nBo,0,3,3"
+    assert questions(text)["totals"].likely == "Each question's highest mark"
+    assert answers(as_likely(uploads(book=text))) == ANSWERS
+    assert column(read(text, correct_value="4"), "correct") == [0, 0, 1, 0, 0, 0]
+
+
+def test_a_book_of_only_ticks_asks_what_a_blank_is():
+    text = f"{HEADER}\nAl,✓,,✓\nBo,,✓,\nCy,,,"
+    assert answers(as_likely(uploads(book=text))) == ANSWERS
+    assert len(read(text, blanks="skip")) == 3
+
+
+def test_two_children_of_one_name_are_not_made_one():
+    assert "rows 2 and 3" in questions(f"{HEADER}\nAl,1,0,1\nAl,0,1,0")["names"].text
+    log = read(f"ID,{HEADER}\n7,Al,1,0,1\n8,Al,0,1,0\n9,Bo,0,1,0")
+    assert list(log.students) == ["Al (7)", "Al (8)", "Bo"]
+
+
+def test_several_quizzes_are_in_order_of_date_and_each_is_a_skill():
+    text = (CASES / "shapes" / "moodle.csv").read_text()
+    files = uploads(Ratios=text.replace("3 May", "9 May"), Area=text)
+    log = read_log(files)
+    assert column(log, "problem")[:4] == ["Area Q. 1", "Area Q. 2", "Ratios Q. 1", "Ratios Q. 2"]
+    log = read_log(files, ReadOptions(topics={"Area Q. 2": "Perimeter"}))
+    assert column(log, "skill")[:4] == ["Area", "Perimeter", "Ratios", "Ratios"]
+
+
+def test_a_row_of_dates_orders_the_questions():
+    log = read(f"Date,2026-03-09,,2026-03-02\n{HEADER}\nAl,1,0,1")
+    assert column(log, "problem") == ["Ratio Q1", "Area Q1", "Area Q2"]
+
+
+def test_a_matrix_with_no_names_has_a_student_a_row():
+    assert read("Q1,Q2,Q3\n1,0,1\n1,0,1\n").summary()["students"] == 2
+
+
+def test_a_log_with_several_columns_of_0_and_1_is_not_a_mark_book():
+    text = "kid,theme,success,review,help\n" + "a,S,1,0,0\na,S,0,1,0\nb,S,1,1,1\n" * 2
+    assert questions(text)["correct"].likely == "success"
+
+
+def test_scores_with_their_items_are_not_taken_for_a_mark_book_unasked():
+    text = "student,grade8,item_1,item_2\na,41,1,0\nb,30,0,0\n"
+    assert questions(text)["mark book"].belongs == "scores"
+    assert len(read(text, accept="mark-book")) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Question,Al,Bo,Cy\nQ1,1,0,1\nQ2,0,0,1\n", "a row a question.*Transpose"),
+        (f"{HEADER}\nAl,A,B,C\nBo,D,B,A", "add a row named Key"),
+        (
+            f"{HEADER}\nAl,1,0,1\nName,Sums Q1,Sums Q2,Sums Q3\nAl,0,1,0",
+            "row 3: this is a second header",
+        ),
+        (csv_download(blank_mark_book()), "has questions but no marks"),
+    ],
+    ids=["turned", "responses", "two quizzes", "blank"],
+)
+def test_what_cannot_be_read_is_told_its_shape(text, message):
+    with pytest.raises(InputError, match=message) as refused:
+        read(text)
+    assert not isinstance(refused.value, Question)
+
+
+def test_the_blank_mark_book_reads_once_it_is_filled_in():
+    text = csv_download(blank_mark_book(3)).decode().replace('"Topic",,,', "Topic,Area,,Ratio")
+    assert answers(read(text + "Al,1,0,1\nBo,0,1,0\n")) == ANSWERS
