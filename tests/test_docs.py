@@ -15,7 +15,7 @@ from frtkt_core.proficiency.scores import read_scores
 from frtkt_core.saved import load_setup
 from tests.support import ROOT, read, simulated
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -39,6 +39,11 @@ def test_the_example_files():
     log, scores = blocks("input.md", "csv")
     assert read(log).seconds.tolist() == [41.5, 12]
     assert read_scores(Upload("s.csv", scores.encode()), ScoreSettings("grade8")).test["Ann"] == 41
+    book = read(blocks("mark-books.md", "csv")[0])
+    assert (list(book.skills), book.correct.tolist()) == (
+        ["Decimals", "Fractions"],
+        [1, 1, 0, 1, 0],
+    )
     (settings,) = blocks("commands.md", "json")
     assert load_setup(Upload("s.json", settings.encode())).study.bkt.max_slip == 0.3
 

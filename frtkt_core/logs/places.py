@@ -72,6 +72,7 @@ class Places:
         )
 
     def examples(self, indices: Ints, most: int = 5) -> str:
+        most = most if self.columns is None else min(most, 3)
         cells = [(self.rows[index], self._column(index)) for index in indices[:most]]
         shown = [f"{row} {quoted([column])}" if column else str(row) for row, column in cells]
         if len(self.files) > 1:

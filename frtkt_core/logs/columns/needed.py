@@ -11,6 +11,10 @@ from frtkt_core.logs.options import ReadOptions
 
 NEEDS = "A log has a row an answer, or a row a student and a column of marks for each question"
 MANY_FILES = 5
+_OR_JOIN = {
+    "skill": " If another table gives each problem's skill, join that as a side table.",
+    "correct": " If it holds responses, join a side table of problems with their answer key.",
+}
 
 
 def require_roles(stack: Stack, mapping: Mapping, options: ReadOptions, alone: bool) -> None:
@@ -39,21 +43,23 @@ def require_roles(stack: Stack, mapping: Mapping, options: ReadOptions, alone: b
         if role == "student" and len(stack.tables) >= MANY_FILES:
             guess = None
         free = [index for index in free if index != guess]
-        doubt = _which(role, stack, sorted(offered, key=lambda i, first=guess: i != first), options)  # type: ignore[misc]
+        doubt = _which(role, stack, offered, guess, options)
         others = _other_ways(role, stack, mapping, alone)
         likely = doubt.likely if guess is not None else next(iter(others), None)
-        doubts[role] = replace(doubt, choices={**doubt.choices, **others}, likely=likely)
+        text = doubt.text + (_OR_JOIN.get(role, "") if guess is None else "")
+        doubts[role] = replace(doubt, text=text, choices={**doubt.choices, **others}, likely=likely)
     raise Question(*(doubts[role] for role in REQUIRED if role in doubts))
 
 
-def _which(role: str, stack: Stack, offered: list[int], options: ReadOptions) -> Doubt:
+def _which(
+    role: str, stack: Stack, offered: list[int], guess: int | None, options: ReadOptions
+) -> Doubt:
     given = f" named {quoted(options.names(role))}" if options.names(role) else ""
     text = f"{stack.name} has no {role} column{given}. Which says {ROLES[role].meaning.lower()}?"
-    if role == "skill":
-        text += " If another table gives each problem's skill, join that as a side table."
-    if role == "correct":
-        text += " If it holds responses, join a side table of problems with their answer key."
-    samples = {stack.header[index]: stack.examples(index) for index in offered}
+    samples = {
+        stack.header[index]: stack.examples(index)
+        for index in sorted(offered, key=lambda index: index != guess)
+    }
     return column_doubt(role, text, samples, options.names(role))
 
 

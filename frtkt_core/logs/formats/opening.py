@@ -71,17 +71,22 @@ def open_tables(
     elif isinstance(file.source, pd.DataFrame):
         yield frame_table(file.source, file.name)
     else:
+        asked: list[Doubt] = []
         for part in unpack(file.source, file.name, options.leave_out):
             try:
                 found = [part] if isinstance(part, Unused) else tables(part)
+            except Question as question:
+                found, asked = [], [*asked, *question.doubts]
             except InputError as error:
-                if isinstance(error, Question) or part.name == file.name:
+                if part.name == file.name:
                     raise
-                raise Question(leave_it_out([part.name], str(error))) from error
+                found, asked = [], [*asked, leave_it_out([part.name], str(error))]
             del part
             while found:
                 each = found.pop(0)
                 yield Unused(each.name, LEFT_OUT) if each.name in options.leave_out else each
+        if asked:
+            raise Question(*asked)
 
 
 def leave_it_out(names: list[str], cause: str) -> Doubt:

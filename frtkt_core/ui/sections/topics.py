@@ -20,8 +20,6 @@ def section(visit: Visit) -> None:
     if not files.sources:
         show.quiet("The demo has its topics. Upload a log to give it some, or a side table.")
         return
-    if 0 < len(visit.data.log.problems) <= MOST_QUESTIONS:
-        _topics(visit, files)
     show.title("Side tables")
     show.quiet(
         "A table of problems can give each its skill or its answer key. A table of students can "
@@ -33,6 +31,8 @@ def section(visit: Visit) -> None:
             rest = files.joined[:number] + files.joined[number + 1 :]
             controls.button("Remove", visit.read, replace(files, joined=rest), key=f"side {number}")
             show.text(side.name if isinstance(side, Upload) else Path(side).name)
+    if 0 < len(visit.data.log.problems) <= MOST_QUESTIONS:
+        _topics(visit, files)
 
 
 def could_help(trouble: InputError) -> bool:
