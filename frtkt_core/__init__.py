@@ -10,7 +10,7 @@ __version__ = "0.1.0"
 
 _PUBLIC = {
     "errors": ("InputError", "Question"),
-    "logs": ("FileOptions", "Log", "ReadOptions", "read_log", "write_log"),
+    "logs": ("FileOptions", "Log", "ReadOptions", "read_log", "read_logs", "write_log"),
     "bkt": ("BktSettings", "fit_bkt"),
     "simulate": ("Simulation", "simulate_log"),
     "study": ("Settings", "Study", "compare", "fit_model", "placebo", "tune"),

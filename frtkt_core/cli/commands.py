@@ -70,7 +70,9 @@ def inspect(
         files.append(
             (
                 excluded_out,
-                table_content(excluded_rows(log.audit, logs, setup.reading), excluded_out),
+                table_content(
+                    excluded_rows(log.audit, logs, setup.reading, join=join or ()), excluded_out
+                ),
             )
         )
     write(files)

@@ -68,8 +68,12 @@ def reading(
     ignore_case: Annotated[
         bool | None, _option("Whether Ann and ann are one name.", "--ignore-case/--match-case")
     ] = None,
+    questions: Annotated[
+        list[str] | None,
+        _option("A mark book's columns of marks, such as 'Q*'. Repeatable.", metavar="NAME"),
+    ] = None,
     blanks: Annotated[
-        Literal["skip", "wrong"] | None, _option("What a mark book's blank cell is.")
+        Literal["skip", "wrong", "right"] | None, _option("What a mark book's blank cell is.")
     ] = None,
     accept_losses: Annotated[
         bool | None, _option("Go on though most rows are lost.", "--accept-losses")

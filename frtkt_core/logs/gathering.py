@@ -9,7 +9,7 @@ import pyarrow as pa
 from frtkt_core.errors import Choice, Doubt, InputError, Misplaced, Question, require
 from frtkt_core.logs.columns.mapping import map_columns, roles_named
 from frtkt_core.logs.columns.needed import require_roles
-from frtkt_core.logs.columns.roles import REQUIRED
+from frtkt_core.logs.columns.roles import REQUIRED, ROLES, candidates
 from frtkt_core.logs.formats import limits
 from frtkt_core.logs.formats.opening import LEAVE_OUT, Named, leave_it_out, open_tables
 from frtkt_core.logs.formats.stack import Stack, stacked
@@ -34,7 +34,7 @@ def gathered(
     asked: list[Doubt] = []
     faults: list[tuple[list[str], InputError]] = []
     for files, part, passed in zip(logs, parts, unused, strict=True):
-        for stack in stacked(tables(files, options, passed, asked)):
+        for stack in stacked(tables(files, sides, options, passed, asked)):
             progress(0.8 * len(part) / (len(part) + 1), f"Reading {stack.name}")
             try:
                 whole, joins = with_sides(stack, sides, options)
@@ -64,10 +64,15 @@ def gathered(
 
 
 def tables(
-    files: Sequence[Named], options: ReadOptions, unused: list[Unused], asked: list[Doubt]
+    files: Sequence[Named],
+    sides: Sequence[Side],
+    options: ReadOptions,
+    unused: list[Unused],
+    asked: list[Doubt],
 ) -> Iterator[Table]:
     """Each with a row an answer. Questions go to `asked`, and what is passed over to `unused`."""
     recognise = partial(merit_as_header, options=options)
+    lent = {role for role in ROLES for side in sides if candidates(role, list(side.header))}
     for file in files:
         try:
             for found in open_tables(file, recognise, options, blocks_of_lines):
@@ -75,7 +80,7 @@ def tables(
                     unused.append(found)
                     continue
                 try:
-                    yield reshaped(found, options)
+                    yield reshaped(found, options, lent)
                 except Question as question:
                     asked += question.doubts
                 del found  # its bytes can be most of the memory in use

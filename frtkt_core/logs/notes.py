@@ -67,7 +67,7 @@ def _of_rows(draft: Draft) -> Iterator[str]:
 def _of_columns(draft: Draft) -> Iterator[str]:
     for file in draft.files:
         total = file.layout.total_time
-        if positions(total, file.header) and file.frame["response_time"].isna().all():
+        if total and positions(total, file.header) and file.frame["response_time"].isna().all():
             yield (
                 f"{quoted([total])} includes retries, so it is not a first response time, and "
                 "nothing else gives one to the second. To use it anyway, give it that role."

@@ -13,8 +13,9 @@ CHECKS = {
     "one-each": "Each student has one answer",
     "binary-skills": "The skills are named 0 and 1",
     "missing-columns": "A file lacks a column that another has",
-    "mark-book": "A table like test scores is a mark book",
+    "mark-book": "The table is a mark book as it stands",
     "highest-marks": "A question's highest mark is full marks",
+    "marks-of-1": "A mark above 1 is a slip",
     "repeated-names": "A name that recurs in a mark book is one student",
 }
 """What `ReadOptions.accept` may hold."""
@@ -47,7 +48,8 @@ class ReadOptions:
     name leaves the role unused. `time_unit`, `correct_value` and `encoding` apply to each file
     where they make sense, and `files` gives them outright by a file's name. `keep` names other
     columns to carry along, and `leave_out` files or members of an archive to pass over.
-    `blanks` says what an empty cell of a mark book is, and `topics` gives problems their skills.
+    For a mark book, `questions` names its columns of marks, with * as a wildcard, and `blanks`
+    says what an empty cell is. `topics` gives problems their skills.
     """
 
     columns: Mapping[str, str | tuple[str, ...]] = field(default_factory=dict)
@@ -68,11 +70,12 @@ class ReadOptions:
     keep: tuple[str, ...] = ()
     leave_out: tuple[str, ...] = ()
     accept: tuple[str, ...] = ()
-    blanks: Literal["skip", "wrong"] | None = None
+    blanks: Literal["skip", "wrong", "right"] | None = None
+    questions: tuple[str, ...] = ()
     topics: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for name in ("keep", "leave_out", "accept"):
+        for name in ("keep", "leave_out", "accept", "questions"):
             object.__setattr__(self, name, _listed(getattr(self, name)))
         files: Mapping[str, Any] = self.files
         files = {
@@ -85,7 +88,7 @@ class ReadOptions:
         unknown = set(self.accept) - set(CHECKS)
         require(not unknown, f"{quoted(unknown)} is not a check. Use one of {', '.join(CHECKS)}.")
         require(0 < self.credit_threshold <= 1, "Give a credit threshold above 0 and at most 1.")
-        require(self.blanks in (None, "skip", "wrong"), "Blanks are skip or wrong.")
+        require(self.blanks in (None, "skip", "wrong", "right"), "A blank is skip, wrong or right.")
         require(self.decimal in (None, "point", "comma"), "The decimal mark is point or comma.")
 
     def names(self, role: str) -> tuple[str, ...]:

@@ -33,13 +33,13 @@ def read_log(
     `join` gives side tables, of problems or of students. Raises `InputError`, which is a
     `Question` if `options` could settle the matter.
     """
-    (log,) = read_logs([sources], options or ReadOptions(), progress, join=join)
+    (log,) = read_logs([sources], options, progress, join=join)
     return log
 
 
 def read_logs(
     groups: Sequence[Sources],
-    options: ReadOptions,
+    options: ReadOptions | None = None,
     progress: Progress = silent,
     *,
     join: Sources = (),
@@ -63,7 +63,7 @@ def read_logs(
         rest = iter(files)
         return [clean(list(islice(rest, len(part))), options, pair) for part in parts]
 
-    drafts = doubts.settled(read, options, logs[0][0].alone)
+    drafts = doubts.settled(read, options or ReadOptions(), logs[0][0].alone)
     accepted = [_accepted(draft, passed) for draft, passed in zip(drafts, unused, strict=True)]
     del drafts
     pa.default_memory_pool().release_unused()  # Arrow would keep several times the log's size
@@ -80,6 +80,11 @@ def _require_what_was_named(files: list[Rows], options: ReadOptions) -> None:
             f"No column is named {quoted(names)}, which was given for {purpose}. "
             f"Choose from {quoted(files[0].header, 12)}.",
         )
+    require(
+        not options.questions
+        or any(each.counts == "cells" for file in files for each in file.inputs),
+        f"No mark book has a column named {quoted(options.questions)}. Check the names.",
+    )
     sheets = dict.fromkeys(name for file in files for name in file.sheets)
     for name in options.sheets if len(sheets) > 1 else ():
         require(

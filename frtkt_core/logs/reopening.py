@@ -31,7 +31,7 @@ def outline(sources: Sources, options: ReadOptions, join: Sources = ()) -> Outli
     names: list[str] = []
     headers: dict[str, None] = {}
     sheets: dict[str, None] = {}
-    for stack in stacked(tables(files, options, [], [])):
+    for stack in stacked(tables(files, sides, options, [], [])):
         with suppress(InputError):  # the page shows that fault
             stack, _ = with_sides(stack, sides, options)
         names += [table.name for table in stack.tables]
@@ -42,7 +42,11 @@ def outline(sources: Sources, options: ReadOptions, join: Sources = ()) -> Outli
 
 
 def excluded_rows(
-    audit: Audit, sources: Sources = (), options: ReadOptions | None = None, beside: Sources = ()
+    audit: Audit,
+    sources: Sources = (),
+    options: ReadOptions | None = None,
+    beside: Sources = (),
+    join: Sources = (),
 ) -> pd.DataFrame:
     """The file, row and reason of each excluded row; given the sources, its cells as well.
 
@@ -51,8 +55,9 @@ def excluded_rows(
     indices = np.flatnonzero(np.isin(audit.fates, list(WHY_EXCLUDED)))
     why = pd.Series(audit.fates[indices]).map(WHY_EXCLUDED).astype("str")
     about = audit.places.table(indices).assign(excluded_because=why)
-    parts, start = [], 0
-    for stack in stacked(tables(named(sources, beside)[0], options or ReadOptions(), [], [])):
+    options, parts, start = options or ReadOptions(), [], 0
+    sides = side_tables(named(join)[0], options, [])
+    for stack in stacked(tables(named(sources, beside)[0], sides, options, [], [])):
         grid, _ = stack.read(range(stack.width))
         wanted = indices[(indices >= start) & (indices < start + len(grid))] - start
         start += len(grid)

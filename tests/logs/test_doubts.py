@@ -133,6 +133,17 @@ def test_marks_out_of_another_total_are_asked_about(full):
     assert (log.correct == np.where(FIRST, marks % 11 == 10, marks % (full + 1) == full)).all()
 
 
+def test_a_column_of_totals_scales_marks_but_not_results():
+    text = "student,skill,result,max_score\na,S,1,1\na,S,1,3\na,S,3,3\n"
+    assert column(read(text), "correct") == [1, 0, 1]
+    assert column(read(text.replace("3,3", "0,3")), "correct") == [1, 1, 0]
+
+
+def test_a_finer_time_beside_a_date_is_asked_about():
+    text = "student,skill,correct,date,Uhrzeit\na,S,1,2026-03-02,09:02\na,S,0,2026-03-02,09:01\n"
+    assert column(as_likely(uploads(log=text), columns={"response_time": ""}), "correct") == [0, 1]
+
+
 def test_a_word_among_coded_results_is_no_result():
     log = read("student,skill,correct\na,S,2\na,S,absent\na,S,1\n", correct_value="2")
     assert (column(log, "correct"), log.audit.excluded) == ([1, 0], {"no_result": 1})

@@ -83,6 +83,13 @@ def test_a_mark_book_takes_its_topics_and_key_from_a_side_table():
     assert (column(log, "skill"), column(log, "correct")) == (["Area", "Area", "log"], [1, 0, 1])
 
 
+def test_a_side_table_gives_totals_and_tells_one_quizs_q1_from_anothers():
+    books = uploads(a="Name,Q1,Q2\nAl,2,2\n", b="Name,Q1,Q2\nAl,1,4\n")
+    side = "Quiz,Question,Topic,Max marks\na,Q1,A,2\na,Q2,B,3\nb,Q1,C,2\nb,Q2,D,4\n"
+    log = read_log(books, join=uploads(side=side))
+    assert (column(log, "skill"), column(log, "correct")) == (list("ABCD"), [1, 0, 0, 1])
+
+
 def test_skills_in_both_the_log_and_a_side_table_are_asked_about():
     text = "student,problem,skill,correct\n1,1,Old,1\n"
     assert (

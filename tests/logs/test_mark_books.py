@@ -46,6 +46,20 @@ BOOKS = {
     "absent, and not yet marked": f"{HEADER},Ratio Q2\nAl,1,0,1,\nCy,abs,abs,abs,\nBo,0,1,0,",
     "a code for no answer": f"{HEADER}\nAl,1,0,1\nCy,9,99,-9\nBo,0,1,0",
     "a repeated header": f"{HEADER}\nAl,1,0,1\n{HEADER}\nBo,0,1,0",
+    "a row a topic, with its total": "Name,Topic,Q1,Q2,Correct\nAl,Area,1,0,1\nAl,Ratio,1,,1\n"
+    "Bo,Area,0,1,1\nBo,Ratio,0,,0\nTotal,,2,1,3",
+    "a row a quiz": "Name,Quiz,Q1,Q2\nAl,Area,1,0\nAl,Ratio,1,\nBo,Area,0,1\nBo,Ratio,0,",
+    "a title with labels": "Teacher:,Lee,Class:,7B\n,Area,,Ratio\n"
+    ",AO1,AO2,AO1\nName,Q1,Q2,Q3\nAl,1,0,1\nBo,0,1,0",
+    "topics below, with no label": "Name,Q1,Q2,Q3\n,Area,Area,Ratio\nAl,1,0,1\nBo,0,1,0",
+    "a legend above": f"Key:,1 = right,0 = wrong,blank = absent\n{HEADER}\nAl,1,0,1\nBo,0,1,0",
+    "a legend below": f"{HEADER}\nAl,1,0,1\nBo,0,1,0\n\nKey\n1,right\n0,wrong",
+    "statistics below": f"{HEADER}\nAl,1,0,1\nBo,0,1,0\nÉcart,0.71,0.71,0.71\nMin,0,0,0\nMax,1,1,1",
+    "totals with a slash": f"{HEADER}\n,/2,/3,/4\nAl,2,1,4\nBo,0,3,3",
+    "plus and minus": f"{HEADER}\nAl,+,-,+\nBo,-,+,-",
+    "a stroke and a cross": f"{HEADER}\nAl,/,x,/\nBo,x,/,x",
+    "other ways to write a number": f"{HEADER}\nAl,1.0e0,０,１\nBo,0.0,1.00,0",
+    "a key of numbers": f"{HEADER}\nAnswer,0.5,3,1/2\nAl,.50,2,1/2\nBo,5,3.0,1/3",
     "a row a topic": "Name,Topic,Q1,Q2\nAl,Area,1,0\nAl,Ratio,1,\nBo,Area,0,1\nBo,Ratio,0,",
 }
 
@@ -105,8 +119,65 @@ def test_a_bad_cell_is_named_by_its_row_and_column():
     assert log.sentence.startswith("9 cells gave 4 answers")
 
 
-def test_a_child_called_max_is_a_child():
-    assert list(read(f"{HEADER}\nMax,1,1,1\nBo,0,1,0").students) == ["Bo", "Max"]
+@pytest.mark.parametrize("name", ["Max", "Min", "Mark"])
+def test_a_child_whose_name_could_head_a_row_is_a_child(name):
+    assert list(read(f"{HEADER}\n{name},1,1,1\nBo,0,1,0").students) == ["Bo", name]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("12/01/2026,19/01/2026,26/01/2026", "1,0,1"),
+        ("7 x 8,12 / 4,1/2 + 1/4", "1,0,1"),
+        ("Number bonds,Percentages,Mean,Homework done", "1,0,1,1"),
+        ("Shape 1,Shape 2,Time 1", "1,0,1"),
+        ("KS2,1,2,3", "4,1,0,1"),
+        ("Q1a,Q1b,Q1 total,Q2ci", "1,0,1,1"),
+        ("Q1,Q1_hint,Q2,Q2_hint,Q3,Q3_hint", "1,0,0,1,1,1"),
+        ("Note/3,F 1 /1,F 2 /1,F 3 /1", "2,1,0,1"),
+        ("i1_resp,i1_correct,i2_resp,i2_correct,i3_resp,i3_correct", "A,1,B,0,C,1"),
+        ("Odd?,Points - Odd?,Even?,Points - Even?,Prime?,Points - Prime?", "No,1,Yes,0,No,1"),
+        (
+            "Odd?,Odd? [Score],Even?,Even? [Score],Big?,Big? [Score]",
+            "No,1.00 / 1,Yes,0 / 1,No,2 / 2",
+        ),
+    ],
+)
+def test_which_columns_are_questions(header, row):
+    log = read(f"Name,{header}\nAl,{row}\nBo,{row}\n")
+    assert (column(log, "correct"), log.timed.any()) == ([1, 0, 1] * 2, False)
+
+
+def test_the_questions_can_be_named():
+    log = read("Name,Q1,Q2,Bonus,Extra 1\nAl,1,0,1,1\n", questions=("Q*", "Bonus"))
+    assert (len(log), log.audit.unused_columns) == (3, ["Extra 1"])
+
+
+@pytest.mark.parametrize("text", ["Name,Odd?,Even?\nAl,Yes,No\n", "Name,Q1,Q2\nAl,T,F\n"])
+def test_responses_that_look_like_results_are_asked_about(text):
+    assert "add a row named Key" in questions(text)["mark book"].text
+
+
+@pytest.mark.parametrize(
+    ("text", "students"),
+    [
+        ("Subject,Candidate No,Q1,Q2\nMaths,101,1,0\nMaths,102,0,1", ["101", "102"]),
+        ("Name,Surname,Q1,Q2\nAl,Ash,1,0\nAl,Fir,0,1", ["Al Ash", "Al Fir"]),
+        ("Name,Class,Q1,Q2\nAl,7A,1,0\nAl,7B,0,1", ["Al (7A)", "Al (7B)"]),
+    ],
+)
+def test_who_the_students_are(text, students):
+    assert list(read(text).students) == students
+
+
+def test_a_count_of_the_rows_does_not_split_a_child():
+    files = uploads(a="ID,Name,Q1,Q2\n1,Al,1,0\n2,Bo,0,1", b="ID,Name,Q1,Q2\n1,Bo,1,0\n2,Al,0,1")
+    assert list(read_log(files).students) == ["Al", "Bo"]
+
+
+def test_a_data_frame_may_have_its_students_as_its_index():
+    frame = pd.DataFrame({"Q1": [1, 0], "Q2": [0, 1]}, index=["Al", "Bo"])
+    assert list(read_log(frame).students) == ["Al", "Bo"]
 
 
 def test_marks_with_no_total_are_asked_about():
@@ -120,6 +191,8 @@ def test_a_book_of_only_ticks_asks_what_a_blank_is():
     text = f"{HEADER}\nAl,✓,,✓\nBo,,✓,\nCy,,,"
     assert answers(as_likely(uploads(book=text))) == ANSWERS
     assert len(read(text, blanks="skip")) == 3
+    assert answers(as_likely(uploads(book=text.replace("✓", "x")))) == ANSWERS
+    assert answers(read(f"{HEADER}\nAl,,x,\nBo,x,,x", blanks="right")) == ANSWERS
 
 
 def test_two_children_of_one_name_are_not_made_one():
@@ -149,6 +222,8 @@ def test_a_matrix_with_no_names_has_a_student_a_row():
 def test_a_log_with_several_columns_of_0_and_1_is_not_a_mark_book():
     text = "kid,theme,success,review,help\n" + "a,S,1,0,0\na,S,0,1,0\nb,S,1,1,1\n" * 2
     assert questions(text)["correct"].likely == "success"
+    text = "student,skill,acc,hint1,hint2,hint3\n" + "a,S,1,0,0,0\na,S,0,1,1,0\n"
+    assert questions(text)["correct"].likely == "acc"
 
 
 def test_scores_with_their_items_are_not_taken_for_a_mark_book_unasked():
@@ -166,9 +241,11 @@ def test_scores_with_their_items_are_not_taken_for_a_mark_book_unasked():
             f"{HEADER}\nAl,1,0,1\nName,Sums Q1,Sums Q2,Sums Q3\nAl,0,1,0",
             "row 3: this is a second header",
         ),
+        ("Topic,Al,Bo,Cy\nArea,1,0,1\nRatio,0,0,1\n", "a row a question.*Transpose"),
+        ("Al,1,0,1\nBo,0,0,1\n", "has no header"),
         (csv_download(blank_mark_book()), "has questions but no marks"),
     ],
-    ids=["turned", "responses", "two quizzes", "blank"],
+    ids=["turned", "responses", "two quizzes", "turned topics", "no header", "blank"],
 )
 def test_what_cannot_be_read_is_told_its_shape(text, message):
     with pytest.raises(InputError, match=message) as refused:

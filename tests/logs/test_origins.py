@@ -49,6 +49,10 @@ def test_predictions_from_a_data_frame_carry_its_index(index):
         assert_same_rows(table, rows.loc[table.index])
 
 
+def test_a_named_index_is_read_as_columns():
+    assert read_log(ROWS.set_index(["student", "timestamp"])).answers.equals(read_log(ROWS).answers)
+
+
 def test_other_columns_are_kept_on_request():
     log = read_log(ROWS, ReadOptions(keep=("school", "kt")))
     table = compare(log).predictions()

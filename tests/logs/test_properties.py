@@ -78,6 +78,42 @@ def test_any_cells(table):
     assert_a_log_or_our_own_error(table[0])
 
 
+@settings(max_examples=200)
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                "Name",
+                "ID",
+                "Date",
+                "Q1",
+                "Q2 /2",
+                "Area Q3",
+                "RT_1",
+                "1",
+                "2",
+                "Total",
+                "101: x",
+                "",
+            ]
+        ),
+        min_size=2,
+        max_size=6,
+    ),
+    st.lists(
+        st.lists(
+            st.sampled_from(
+                ["Al", "Max", "Key", "Out of", "Total", "1", "0", "2", "✓", "x", "", "", *ODD[:8]]
+            ),
+            max_size=7,
+        ),
+        max_size=6,
+    ),
+)
+def test_any_wide_table(header, rows):
+    assert_a_log_or_our_own_error("\n".join(map(",".join, [header, *rows])))
+
+
 @given(st.binary(max_size=200))
 def test_any_bytes(content):
     assert_a_log_or_our_own_error(content)

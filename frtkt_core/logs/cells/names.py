@@ -105,6 +105,12 @@ def loosely(name: str) -> str:
     return untypeset(name).casefold()
 
 
+def as_response(text: str) -> str:
+    """As it is compared with an answer key: 0.50 is .5, and b is B."""
+    text = loosely(text)
+    return repr(float(text)) if re.fullmatch(r"[-+]?(\d{1,15}\.?\d*|\.\d+)", text) else text
+
+
 def _coded(codes: Ints, texts: pd.Series) -> pd.Categorical:
     recoded, categories = pd.factorize(texts)
     return pd.Categorical.from_codes(recoded.astype(np.int32)[codes], categories, validate=False)

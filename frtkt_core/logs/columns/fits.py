@@ -22,12 +22,18 @@ _MONTH = r"[^\W\d]{3,10}\.?"
 _DATE = (
     rf"^({_MONTH},? )?(\d{{1,4}}[-/.] ?\d\d?[-/.] ?\d{{2,4}}"
     rf"|\d\d?\w{{0,2}}\.?[- ](de )?{_MONTH},?[- ](de )?\d{{2,4}}"
-    rf"|{_MONTH} \d\d?\w{{0,2}},? \d{{4}})(\b|T)|^1\d{{9}}(\d{{3}})*(\.\d+)?$"
+    rf"|{_MONTH} \d\d?\w{{0,2}},? \d{{4}})(\b|T)"
+    r"|^(1\d{9}(\d{3})*(\.\d+)?|20\d\d[01]\d[0-3]\d\d{6}|4\d{4}\.\d{3,})$"
 )
 _NUMBER = r"[-+]?[0-9]+([.,][0-9]+)?"
-_OF_TIME = "time|date|zeit|tijd|temps|tiempo|tempo|dur|dauer|latenc|elapsed|^(m?s|secs?|seconds?)$"
-_OF_RESULT = "score|mark|point|grade|credit|correct|right|success|percent|punkt|note"
-_OF_COUNT = "count|opportunit|attempt|hint|position|order|index|rank|^(row|age|year|n|unnamed)$"
+_OF_TIME = (
+    "time|date|datum|fecha|when|zeit|tijd|temps|tiempo|tempo|dur|dauer|latenc|elapsed"
+    "|^(m?s|secs?|seconds?)$"
+)
+_OF_RESULT = "score|mark|point|grade|credit|correct|right|success|percent|punkt|note|^acc"
+_OF_COUNT = (
+    "count|opportunit|attempt|hint|click|position|order|index|rank|^(row|age|year|n|xp|unnamed)$"
+)
 _OF_NAME = "id$|^(no|nr|number|code|key)$"
 _OF_SKILL = "tag|zone|unit|chapter|subject|categor|strand|standard|objective|lesson|topic|skill"
 _OF_ANSWER = "answer|response|input|comment|feedback|text"
@@ -44,6 +50,13 @@ def mostly(stack: Stack, index: int, pattern: str) -> bool:
 
 def holds_dates(stack: Stack, index: int) -> bool:
     return mostly(stack, index, _DATE)
+
+
+def holds_days(stack: Stack, index: int) -> bool:
+    """Dates with no time of day, or only midnight."""
+    return holds_dates(stack, index) and not mostly(
+        stack, index, r":.*[1-9]|[1-9]0?:|^[\d.]{10,}$(?<!\.\d{4})"
+    )
 
 
 def holds_numbers(stack: Stack, index: int) -> bool:
@@ -70,7 +83,8 @@ def likeliest(role: str, stack: Stack, free: Iterable[int]) -> int | None:
     ]
     if role == "student":
         repeated = [i for i in free if variety(i) < len(stack.sampled(i))]
-        return next(iter(repeated + free), None)
+        named = [i for i in free if says(stack.header[i], "^(name|e?mail)$")]
+        return next(iter(named + repeated + free), None)
     named = [i for i in free if says(stack.header[i], _OF_SKILL)]
     words = [i for i in free if not holds_numbers(stack, i) and not says(stack.header[i], _OF_NAME)]
     return min(named or words, key=variety, default=None)
@@ -79,6 +93,8 @@ def likeliest(role: str, stack: Stack, free: Iterable[int]) -> int | None:
 def could_order(stack: Stack, index: int) -> bool:
     """Whether a column may say when. If so, `reorders` tells whether that matters."""
     timely = says(stack.header[index], _OF_TIME)
+    if says(stack.header[index], "^(due|deadline|birth|born|dob|export)"):
+        return False
     if holds_dates(stack, index):
         return timely or not says(stack.header[index], _OF_NAME)
     return timely and (mostly(stack, index, f"^{CLOCK}$") or holds_numbers(stack, index))
@@ -134,7 +150,8 @@ def _could_time(stack: Stack, index: int) -> bool:
 
 
 def _could_name(stack: Stack, index: int) -> bool:
-    if says(stack.header[index], _OF_TIME, _OF_RESULT, _OF_COUNT, _OF_ANSWER):
+    others = _OF_TIME, _OF_RESULT, _OF_COUNT, _OF_ANSWER, _OF_SKILL, "week|session|trial|^day|level"
+    if says(stack.header[index], *others):
         return False
     measured = mostly(stack, index, r"^-?0?[.,][0-9]*[1-9]|^-?[0-9]+[.,][0-9]{3}")
     return not (measured or holds_results(stack, index) or _on_a_clock(stack, index))

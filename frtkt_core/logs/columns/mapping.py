@@ -18,7 +18,7 @@ from frtkt_core.logs.columns.roles import (
     unit_of,
 )
 from frtkt_core.logs.formats.stack import Stack
-from frtkt_core.logs.formats.table import SURE
+from frtkt_core.logs.formats.table import SAMPLE_ROWS, SURE
 from frtkt_core.logs.options import ReadOptions
 
 _RESPONSE = re.compile("(user|student|given|chosen|selected)?(answer|response)|choice")
@@ -88,6 +88,8 @@ def map_columns(stack: Stack, options: ReadOptions) -> Mapping:
             columns[role] = candidates(role, free)
     _lend(stack, columns, chosen)
     _place_responses(free, columns, chosen)
+    if "out_of" not in chosen and not _holds_marks(stack, columns.get("correct", [])):
+        columns["out_of"] = []
     if layout is GENERIC:
         if "problem" not in chosen and not columns["problem"]:  # a skill a problem
             columns["problem"] = [i for i in candidates("problem", header) if i in columns["skill"]]
@@ -117,11 +119,17 @@ def _open_roles(layout: Layout) -> list[str]:
 def _lend(stack: Stack, columns: dict[str, list[int]], chosen: set[str]) -> None:
     """A side table's column for a role comes first. With no skill at all, one stands in."""
     lent = ["" for _ in stack.first.header] + [each.side_header for each in stack.added]
-    for role in {"skill", "class", "key"} - chosen:
+    for role in {"skill", "class", "key", "out_of"} - chosen:
         columns[role] = list(dict.fromkeys([*candidates(role, lent), *columns.get(role, ())]))
     stand_in = columns.pop("stand_in", [])
     if "skill" not in chosen and not columns["skill"]:
         columns["skill"] = columns.pop("skill_id", []) or stand_in or positions("tags", lent)
+
+
+def _holds_marks(stack: Stack, correct: list[int]) -> bool:
+    """Beside results of 0 and 1, a total is that of some other column."""
+    cells = {cell for index in correct for cell in stack.sampled(index, SAMPLE_ROWS)}
+    return any(re.fullmatch(r"([2-9]|[1-9]\d+)([.,]\d+)?", cell) for cell in cells)
 
 
 def _place_responses(header: list[str], columns: dict[str, list[int]], chosen: set[str]) -> None:

@@ -1,5 +1,6 @@
 """A table that lacks what a log needs is asked for it, or is told what it looks like."""
 
+import re
 from dataclasses import replace
 
 from frtkt_core.errors import Choice, Doubt, InputError, Misplaced, Question, quoted, require
@@ -78,6 +79,12 @@ def _refuse_other_shapes(stack: Stack, mapping: Mapping, options: ReadOptions) -
     header = stack.first.header
     filled = [index for index, name in enumerate(header) if name or stack.examples(index)]
     rows = [header, *stack.sample]
+    lengths = [sum(map(bool, row)) for row in rows if re.fullmatch(r"[\d.]+", "".join(row))]
+    require(
+        3 * len(lengths) <= 2 * len(rows) or not 0.25 < lengths.count(1) / len(lengths) < 0.75,
+        f"{stack.name} looks like sequences of three lines, but does not start with a student's "
+        "number of answers, their skills, and their results as 0 and 1. Remove any other lines.",
+    )
     sentences = sum(len(row) < 4 and len(" ".join(row).split()) > 9 for row in rows)
     require(
         mapping.columns or (len(filled) > 1 and 2 * sentences <= len(rows)),

@@ -44,6 +44,12 @@ ROLES = {
         "The right response, if the correct column holds responses",
         ("(correct|right)(answer|response|option|choice)|(answer)?key",),
     ),
+    "out_of": Role(
+        "Full marks, if the correct column holds marks",
+        (
+            "outof|(max|maximum|possible|full)(score|marks?|points)|(points|marks)(possible|available)",
+        ),
+    ),
     "response_time": Role(
         "Time to the first response",
         (f"({UNIT})?({_DURATION})((in)?({UNIT}))?|time(in)?(?!s$)({UNIT})|seconds",),
@@ -55,7 +61,7 @@ ROLES = {
             "(timestamp|datetime)(utc|ms)?",
             "starttime|startedat|answeredat|createdat",
             "date",
-            "submissiondate|submitted(at|on)?|dateanswered",
+            "submissiondate|submitted(at|on)|dateanswered",
         ),
     ),
     "time_of_day": Role("The clock time, if apart from the date", ("timeofday",)),
@@ -71,7 +77,7 @@ ROLES = {
 FILE_NAME, ONE_SKILL = "(file name)", "(one skill)"
 """Columns that every table has."""
 REQUIRED = ("student", "skill", "correct")
-OF_EVERY_FILE = tuple(role for role in ROLES if role != "key")
+OF_EVERY_FILE = tuple(role for role in ROLES if role not in ("key", "out_of"))
 """What files of one log should all have, or all lack."""
 
 

@@ -11,6 +11,7 @@ from frtkt_core.logs.rows import Rows
 
 _FITS = {
     "timestamp": "say when each answer was given, which would change their order",
+    "time_of_day": "say when in the day each answer was given, which would change their order",
     "response_time": "say how long each answer took",
     "problem": "name the problem",
 }

@@ -47,6 +47,19 @@ def parquet_table(file: Unpacked) -> Table:
 
 
 def frame_table(frame: pd.DataFrame, name: str) -> Table:
+    """An index that has a name, or is not of whole numbers, is read as a column too."""
+    index = frame.index
+    levels = [
+        level
+        for level, label in enumerate(index.names)
+        if label not in frame.columns
+        and (label is not None or index.get_level_values(level).dtype.kind not in "iu")
+    ]
+    labels = ["" if index.names[level] is None else index.names[level] for level in levels]
+    if levels:
+        own = pd.DataFrame({level: index.get_level_values(level) for level in levels})
+        own = own.set_axis(labels, axis=1)
+        frame = pd.concat([own, frame.reset_index(drop=True)], axis=1)
     limits.check(name, rows=len(frame), columns=frame.shape[1])
     top = frame.head(SAMPLE_ROWS)
     return Table(
@@ -55,7 +68,7 @@ def frame_table(frame: pd.DataFrame, name: str) -> Table:
         _sample([_arrow(values) for _, values in top.items()]),
         lambda wanted: Grid({index: _arrow(frame.iloc[:, index]) for index in wanted}),
         typed=True,
-        index=frame.index,
+        index=index,
     )
 
 

@@ -114,7 +114,7 @@ def read_rows(stack: Stack, mapping: Mapping, joins: Sequence[Join], options: Re
         tuple(table.stem if own_names else table.part for table in tables),
         units,
         examples,
-        spare.fitting(cells, rows, unused, dates),
+        spare.fitting(cells, rows, unused, dates, when),
         tuple(
             join.match(header[join.key], cells.grid.columns[join.key], cells.live) for join in joins
         ),

@@ -5,7 +5,7 @@ import pandas as pd
 
 from frtkt_core.arrays import Floats, Ints, Mask
 from frtkt_core.logs.audit import Fate, Mark
-from frtkt_core.logs.cells.names import distinct, loosely
+from frtkt_core.logs.cells.names import as_response, distinct
 from frtkt_core.logs.cells.numbers import MISSING, Column, numbers
 from frtkt_core.logs.cells.results import credit
 from frtkt_core.logs.log import COUNTS
@@ -36,21 +36,28 @@ def exclude_other_events(cells: RoleCells, frame: dict[str, np.ndarray]) -> None
 
 def results(cells: RoleCells, has_skill: Mask) -> tuple[Ints, list[str | None]]:
     """1, 0, or -1 for none; and the value that was taken to mean correct in each file."""
+    taken: list[str | None] = [None] * len(cells.stack.tables)
     if cells.has("key"):
-        return _against_the_key(cells), [None] * len(cells.stack.tables)
-    read = [credit(column, cells.live & has_skill, cells.options) for column in cells.of("correct")]
-    score, _ = first_number([(values, np.isnan(values)) for values, _ in read])
+        return _against_the_key(cells), taken
+    if cells.has("out_of"):
+        (marks, _), (totals, _) = (numbers(cells.of(role)[0]) for role in ("correct", "out_of"))
+        usable = (totals > 0) & (marks <= totals)
+        score = np.divide(marks, totals, np.full(cells.size, np.nan), where=usable)
+    else:
+        read = [credit(each, cells.live & has_skill, cells.options) for each in cells.of("correct")]
+        score, _ = first_number([(values, np.isnan(values)) for values, _ in read])
+        taken = read[0][1]
     right, partial = score >= cells.options.credit_threshold, (score > 0) & (score < 1)
     cells.mark(partial & right, Mark.PARTIAL_RIGHT)
     cells.mark(partial & ~right, Mark.PARTIAL_WRONG)
-    return np.where(np.isnan(score), -1, right).astype(np.int8), read[0][1]
+    return np.where(np.isnan(score), -1, right).astype(np.int8), taken
 
 
 def _against_the_key(cells: RoleCells) -> Ints:
     (given, responses), (wanted, keys) = (
         distinct(cells.of(r)[0].cells) for r in ("correct", "key")
     )
-    texts = pd.concat([responses, keys]).map(loosely).str.replace(r"(\d)\.0+$", r"\1", regex=True)
+    texts = pd.concat([responses, keys]).map(as_response)
     # "None" may well be the answer, so only where no key is that is it a blank.
     blank = texts.isin(set(MISSING) - set(texts[len(responses) :]) | {"", "na", "nan"})
     codes, _ = pd.factorize(texts.mask(blank))

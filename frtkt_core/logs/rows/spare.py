@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from frtkt_core.logs.cells.dates import Moments
 from frtkt_core.logs.columns import fits
 from frtkt_core.logs.columns.layouts import GENERIC
 from frtkt_core.logs.columns.mapping import Mapping
@@ -26,15 +27,23 @@ def unused_columns(stack: Stack, used: set[int]) -> list[int]:
 def possible_dates(
     stack: Stack, mapping: Mapping, unused: list[int], options: ReadOptions
 ) -> list[int]:
-    free = _free("timestamp", stack, mapping, unused, options)
-    return [index for index in free if fits.could_order(stack, index)]
+    """Those that may say when, if the log has no timestamps, or only days."""
+    stamps = mapping.columns.get("timestamp")
+    if stamps and not fits.holds_days(stack, stamps[0]):
+        return []
+    free = _free("time_of_day" if stamps else "timestamp", stack, mapping, unused, options)
+    return [
+        index
+        for index in free
+        if fits.could_order(stack, index) and not (stamps and fits.holds_days(stack, index))
+    ]
 
 
 def fitting(
-    cells: RoleCells, rows: pd.DataFrame, unused: list[int], dates: list[int]
+    cells: RoleCells, rows: pd.DataFrame, unused: list[int], dates: list[int], when: Moments | None
 ) -> dict[str, list[str]]:
     stack, mapping = cells.stack, cells.mapping
-    found = {"timestamp": _reordering(cells, rows, dates) if dates else []}
+    found = {"time_of_day" if when else "timestamp": _reordering(cells, rows, dates, when)}
     student, skill = (mapping.columns[role][0] for role in ("student", "skill"))
     for role in ("response_time", "problem"):
         free = _free(role, stack, mapping, unused, cells.options)
@@ -52,10 +61,18 @@ def _free(
     return [index for index in unused if index < stack.width and stack.header[index]]
 
 
-def _reordering(cells: RoleCells, rows: pd.DataFrame, dates: list[int]) -> list[int]:
-    keys = [student := rows["student"].array.codes]
+def _reordering(
+    cells: RoleCells, rows: pd.DataFrame, dates: list[int], when: Moments | None
+) -> list[int]:
+    """Those that would change the order of a student's answers, or of a student's in one day."""
+    if not dates:
+        return []
+    group = rows["student"].array.codes.astype(np.int64)
+    if when:
+        group = group * cells.size + pd.factorize(when.values)[0]
+    keys = [group]
     if "answer_id" in rows and pd.api.types.is_numeric_dtype(rows["answer_id"]):
         keys.insert(0, rows["answer_id"].to_numpy(float, na_value=np.nan))
     order = np.lexsort(keys)
     order = order[cells.live[order]]
-    return [index for index in dates if fits.reorders(cells.at(index), student, order)]
+    return [index for index in dates if fits.reorders(cells.at(index), group, order)]

@@ -64,7 +64,7 @@ def _refuse_data_above(stack: Stack, mapping: Mapping) -> None:
                 alike.append(number)
             if len(cells) > 2 and _RESULTS & set(cells.values()):
                 loosely_alike.append(number)
-        if alike or len(loosely_alike) > 2:
+        if alike or len(loosely_alike) > 5:
             raise InputError(
                 f"{table.name}, row {min(alike + loosely_alike)}: this looks like an answer, but "
                 f"is above the header in row {table.first_row - 1}. Move that header to the top. "

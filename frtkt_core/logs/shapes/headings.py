@@ -1,46 +1,45 @@
-"""What the headers of a wide table say: which are questions, and their topics, totals and times."""
+"""What the headers of a wide table say: which are questions, and their topics and totals."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from frtkt_core.logs.columns.roles import ROLES, UNIT, bare, words_of
+from frtkt_core.logs.columns.roles import ROLES, bare
 
 _MARKER = r"(?<![^\W\d_])(?:q|qu|qn|question|item|task|problem)[\s._#-]*"
-_NUMBER = r"\d{1,6}(?:\.\d\d?)?(?:[a-z]|\s?\([a-z]+\))?"
-_LABEL_LAST = re.compile(
-    rf"(?i)(?P<topic>.*?)[\s_:.,/–-]*(?P<marker>{_MARKER})?(?P<number>{_NUMBER})"
-)
-_LABEL_FIRST = re.compile(
-    rf"(?i)(?P<marker>{_MARKER})(?P<number>{_NUMBER})[\s:_.(–-]+(?P<topic>.+?)\)?"
-)
+_NUMBER = r"\d{1,6}(?:\.\d\d?)?[a-z]?(?:[ivx]{1,3}|\s?\([a-z]{1,3}\))?"
+_LABELS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?P<marker>{_MARKER})(?P<number>{_NUMBER})[\s:_.(–-]+(?P<topic>[^\W\d].+?)\)?",
+        rf"(?P<number>{_NUMBER})(?P<marker>[:.)]) (?P<topic>.+)",
+        rf"(?P<topic>.*?)[\s_:.,/–-]*(?P<marker>{_MARKER})?(?P<number>{_NUMBER})",
+    )
+]
 _OUT_OF = re.compile(
-    r"(?i)(?P<rest>.+?)\s*(?:/|out of|[(\[]\s*(?:/|out of|max\.?:?)?)\s*"
+    r"(?i)(?P<rest>.+?)(?P<sign>\s*(?:/|out of|[(\[]\s*(?:/|out of|max\.?:?)?)\s*)"
     r"(?P<total>\d+(?:[.,]\d+)?)\s*(?:marks?|points?|pts?)?[)\]]?"
 )
-_TIME = re.compile(f"rt|time|times|duration|latency|response|taken|spent|in|{UNIT}")
-_TOTAL = re.compile(
-    r"(?i).*(total|average|percent|%|\bmean\b|\bsum\b).*"
-    r"|(n |raw |final |overall )?(score|grade|marks?|points|result|level|rank|(in)?correct|overall)"
-)
-_ABOUT_A_STUDENT = re.compile(
-    "gender|sex|(fe)?male|boy|girl|send?|eal|ell|iep|fsm|pp|premium|absent|present|attend.*|age"
-    "|year|group|set|form|id|no|number|attempt|condition|treatment|weight|simulated|fold|index"
-)
+_PERSON = "(student|pupil|candidate|learner|child|admission|roll|exam|reg|user)"
 NAMES = {
     "whole": f"(full|childs?)?name|(child|player|candidate)(name)?|{ROLES['student'].names[0]}",
     "first": "(first|given|fore)name|vorname|prénom|nombre",
-    "last": "(sur|last|family)name|nachname|nom|apellidos?",
-    "id": "id|idnumber|sisid|email(address)?|e?mailadresse|uid|upn|person|subject|participant",
+    "last": "(sur|last|family)name|nachname|nom(defamille)?|apellidos?",
+    "email": "e?mail(address|adresse)?",
+    "id": f"(s|u|sis)?id|idnumber|upn|roll|person|subject|participant|{_PERSON}(no|num(ber)?|code)",
+    "quiz": "(quiz|assessment)(name)?",
     "class": f"{ROLES['class'].names[0]}|section|form",
-    "date": f"started(on)?|{'|'.join(ROLES['timestamp'].names)}|completed",
+    "date": f"started(on)?|{'|'.join(ROLES['timestamp'].names)}|submitted|completed",
 }
 
 
 @dataclass(frozen=True)
 class Heading:
-    """A header, taken apart. `text` is without the total, and `marked` if it says Q or item."""
+    """A header, taken apart. `text` is without the total, and `marked` if it says Q or item.
+
+    `topic` is whatever stands beside the number, until `with_topics` has judged it.
+    """
 
     text: str
     number: str = ""
@@ -48,32 +47,27 @@ class Heading:
     topic: str = ""
     total: float | None = None
 
-    @property
-    def is_total(self) -> bool:
-        return not self.marked and bool(_TOTAL.fullmatch(self.text))
-
-    @property
-    def is_about_a_student(self) -> bool:
-        return not self.marked and any(map(_ABOUT_A_STUDENT.fullmatch, words_of(self.text)))
-
-    @property
-    def is_time(self) -> bool:
-        """As RT_1 or "Q1 time (s)", but not "Telling the time Q1"."""
-        words = words_of(self.topic) if self.number else []
-        timely = {"rt", "time", "duration", "latency", "seconds", "ms", "t"} & set(words)
-        return bool(timely) and all(word == "t" or _TIME.fullmatch(word) for word in words)
-
 
 def heading(header: str) -> Heading:
-    text, total = header, None
-    out_of = _OUT_OF.fullmatch(header)
-    # In a sum such as "1/2 + 1/4", the last number is not a total.
-    if out_of and not re.search(r"(^|[\s+×÷=-])\d+/\d+$", header.replace(". ", ".")):
-        text, total = out_of["rest"], float(out_of["total"].replace(",", "."))
-    found = _LABEL_FIRST.fullmatch(text) or _LABEL_LAST.fullmatch(text)
+    if found := _OUT_OF.fullmatch(header):
+        rest = _labelled(found["rest"])
+        # A sum or a date, such as "12 / 4" or 12/01/2026, ends in no total.
+        divides = found["sign"] in ("/", " / ") and found["rest"][-1].isdigit()
+        if not divides or (rest.marked and rest.text.endswith(rest.number)):
+            return replace(rest, total=float(found["total"].replace(",", ".")))
+    return _labelled(header)
+
+
+def _labelled(text: str) -> Heading:
+    found = next(filter(None, (pattern.fullmatch(text) for pattern in _LABELS)), None)
     if not found:
-        return Heading(text, total=total)
-    return Heading(text, found["number"], bool(found["marker"]), found["topic"].strip(), total)
+        return Heading(text)
+    return Heading(text, found["number"], bool(found["marker"]), found["topic"].strip())
+
+
+def is_wordy(text: str) -> bool:
+    """Whether it could name a topic, as y or AO1 could not."""
+    return bool(re.search(r"[^\W\d_]{3}|[^\x00-\u024f]{2}", text))
 
 
 def with_topics(questions: Sequence[Heading]) -> list[Heading]:
@@ -82,7 +76,7 @@ def with_topics(questions: Sequence[Heading]) -> list[Heading]:
     With no numbers, a header that recurs is a topic.
     """
     questions = [each if each.number else replace(each, topic=each.text) for each in questions]
-    worded = [each for each in questions if re.search(r"[^\W\d_]{3}|[^\x00-\u024f]{2}", each.topic)]
+    worded = [each for each in questions if is_wordy(each.topic)]
     shared = max(Counter(each.topic for each in worded).values(), default=0) > 1
     before_q = all(each.marked and each.text.startswith(each.topic) for each in worded)
     topical = set(worded) if shared or before_q else set()
@@ -98,7 +92,10 @@ def numbers_questions(row: Sequence[str]) -> bool:
     found = [heading(cell.strip()) for cell in row[:60] if any(map(str.isdigit, cell))]
     if len({each.number for each in found if each.marked}) > 1:
         return True
-    numbers = "|".join(each.number for each in found)
-    return "1|2|3|" in f"{numbers}|" and (
-        len(found) < 5 or "1|2|3|4|5" in numbers or any(each.topic for each in found)
+    numbers = "".join(f"|{each.number}" for each in found if not each.topic) + "|"
+    firsts, seconds = (
+        {e.topic for e in found if e.number == n and e.topic[:1].isalpha()} for n in "12"
     )
+    if firsts & seconds:
+        return True
+    return numbers.startswith("|1|2|3|" if numbers.count("|") < 6 else "|1|2|3|4|5|")

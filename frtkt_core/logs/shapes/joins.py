@@ -41,7 +41,14 @@ class Side:
                 "the extra ones, or put a cell that holds a delimiter in quotes."
             )
         cells = [pd.Series(text.names(column)) for column in grid.columns.values()]
-        return cls(table.name, table.sha256, table.header, cells, table.first_row)
+        header = list(table.header)
+        quiz = [i for name in ("quiz", "test", "assessment") for i in positions(name, header)]
+        if quiz and (problem := candidates("problem", header)):
+            # Each quiz has a Q1, which a mark book names as the quiz and then the question.
+            both = text.joined([cells[quiz[0]].array, cells[problem[0]].array], " ")
+            if not cells[problem[0]].is_unique:
+                cells[problem[0]] = pd.Series(both)
+        return cls(table.name, table.sha256, header, cells, table.first_row)
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,9 +147,11 @@ def _columns(join: Join) -> Iterator[tuple[str, pd.Series]]:
     """A Q-matrix, which has a column of 0 and 1 for each skill, gives one column of skills."""
     side = join.side
     others = {name: side.cells[i] for i, name in enumerate(side.header) if name and i != join.own}
-    binary = all(set(cells.cat.categories) <= {"0", "1"} for cells in others.values())
-    if join.kind == "problem" and binary and len(others) > 1:
-        names, has = np.array(list(others)), np.array([cells == "1" for cells in others.values()])
+    flags = any(re.match("(?i)(has|is)[_ ]", name) for name in others)
+    binary = not flags and all(set(cells.cat.categories) <= {"0", "1"} for cells in others.values())
+    has = np.array([cells == "1" for cells in others.values()] if binary else [[False]])
+    if join.kind == "problem" and len(others) > 1 and has.any(axis=0).mean() > 0.9:
+        names = np.array(list(others))
         yield "skills", pd.Series([text.PARTS.join(names[row]) for row in has.T])
     else:
         yield from others.items()

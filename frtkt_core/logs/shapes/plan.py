@@ -1,4 +1,4 @@
-"""Whether a table has a row a student and a column a question, and which column is what."""
+"""Whether a table has a row a student and a column a question, and who its students are."""
 
 import re
 from dataclasses import dataclass
@@ -6,174 +6,122 @@ from dataclasses import dataclass
 import numpy as np
 
 from frtkt_core.errors import Doubt, InputError, Question, quoted
+from frtkt_core.logs.cells.results import RIGHT, WRONG
 from frtkt_core.logs.columns.layouts import GENERIC, layout_of
 from frtkt_core.logs.columns.mapping import positions
-from frtkt_core.logs.columns.roles import candidates, words_of
+from frtkt_core.logs.columns.roles import candidates
 from frtkt_core.logs.formats.stack import Stack
 from frtkt_core.logs.formats.table import Table
 from frtkt_core.logs.options import ReadOptions
 from frtkt_core.logs.shapes import marks
-from frtkt_core.logs.shapes.headings import Heading, heading, named, numbers_questions, with_topics
-
-HIGHEST_MARK = 20
-_CANVAS_QUESTION = re.compile(r"\d+: ")
-_A_TEST = re.compile("grade|test|exam|pre|post|score")
+from frtkt_core.logs.shapes.headings import heading, named, numbers_questions
+from frtkt_core.logs.shapes.questions import Questions, holds_marks, names_a_test, questions_in
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`questions` gives a heading for each column of marks, by its position.
-
-    `times` and `responses` give the columns that go with some of them. A student is named by the
-    columns of `name`, or else by the row, and `id` tells apart two of one name.
-    """
+    """A student is named by the columns of `name`, or by the row. `id` tells namesakes apart."""
 
     title: str
-    questions: dict[int, Heading]
-    times: dict[int, int]
-    responses: dict[int, int]
+    questions: Questions
     name: list[int]
     id: int | None
 
 
-def plan_of(table: Table, options: ReadOptions) -> Plan | None:
+def plan_of(table: Table, options: ReadOptions, keyed: bool) -> Plan | None:
+    """None for a table of another shape. It is `keyed` if a side table has an answer key."""
     header = list(table.header)
     given = any(positions(name, header) for name in options.names("correct"))
-    long = candidates("correct", header) and (
-        candidates("skill", header) or candidates("problem", header)
-    )
-    if given or long or layout_of(header) is not GENERIC:
+    headerless = 2 * sum(
+        name in ("0", "1") or name.lower() in RIGHT + WRONG for name in header
+    ) > len(header)
+    if given or headerless or layout_of(header) is not GENERIC:
         return None
     stack = Stack([table])
+    if _is_long(stack):
+        return None
     _refuse_transposed(stack)
-    headings = dict(enumerate(map(heading, header)))
-    responses = {
-        index + 1: index
-        for index, name in enumerate(header[:-1])
-        if _CANVAS_QUESTION.match(name) and marks.number(header[index + 1]) >= 0
-    }
-    if responses:  # a question worth nothing is a survey's
-        totals = {index: marks.number(header[index]) for index in responses}
-        questions = {i: Heading(header[i - 1], total=n) for i, n in totals.items() if n}
-    else:
-        found = _questions(stack, headings)
-        questions = dict(zip(found, with_topics([headings[i] for i in found]), strict=True))
-    times = _times(headings, list(questions))
-    others = [
-        i
-        for i in headings
-        if i not in {*questions, *times.values(), *responses, *responses.values()}
-    ]
+    questions = questions_in(stack, options)
+    others = [index for index in range(len(header)) if index not in questions.columns]
     name, own_id = _student(stack, others, options)
     moodle = any(re.fullmatch(r"Q\. \d+ /[\d.,]+", each) for each in header)
-    if not (questions and (responses or moodle or _is_wide(stack, questions, name, others))):
+    if not questions.headings or not (
+        questions.certain or moodle or _is_wide(stack, questions, name)
+    ):
         return None
     if "mark-book" not in options.accept:
-        _ask_if_scores(stack, [i for i in others if i not in (*name, own_id)], headings)
-    title = "Canvas quiz report" if responses else "Moodle quiz report" if moodle else "Mark book"
-    return Plan(
-        title, questions, times, {i: responses[i] for i in questions if responses}, name, own_id
+        _ask_if_scores(stack, [index for index in others if index not in (*name, own_id)])
+        if not keyed:
+            _ask_if_responses(stack, questions)
+    title = "Moodle quiz report" if moodle else "Mark book"
+    return Plan("Canvas quiz report" if questions.responses else title, questions, name, own_id)
+
+
+def _is_long(stack: Stack) -> bool:
+    """Beside Q1 and Q2, a column named Correct that holds more than 1 is a total."""
+    correct, skill, problem = (
+        candidates(role, stack.header) for role in ("correct", "skill", "problem")
     )
-
-
-def _questions(stack: Stack, headings: dict[int, Heading]) -> list[int]:
-    """The numbered columns and any between them, or with no numbers, those of right and wrong."""
-
-    def holds_marks(index: int, highest: float) -> bool:
-        cells = [cell for cell in stack.sampled(index) if not marks.is_blank(cell)]
-        fits = {c: marks.share(c) >= 0 or marks.number(c) <= highest for c in set(cells)}
-        return 2 * sum(map(fits.__getitem__, cells)) > len(cells)
-
-    possible = {
-        index: each
-        for index, each in headings.items()
-        if each.text and not (each.is_total or each.is_time or each.is_about_a_student)
-    }
-    numbered = [
-        index
-        for index, each in possible.items()
-        if each.marked
-        or (each.number and (holds_marks(index, HIGHEST_MARK) or _letters(stack, index)))
-    ]
-    numbered = [
-        i for i in numbered if headings[i].marked or not _names_a_test(stack, i, headings[i])
-    ]
-    marked = [index for index in numbered if headings[index].marked]
-    ends = marked if 2 * len(marked) > len(numbered) else numbered
-    if len(ends) > 1 and numbers_questions([headings[i].text for i in ends]):
-        return [
-            i for i in possible if ends[0] <= i <= ends[-1] and (i in numbered or holds_marks(i, 1))
-        ]
-    return [
-        i
-        for i, each in possible.items()
-        if i in numbered or holds_marks(i, min(each.total or 1, HIGHEST_MARK))
-    ]
-
-
-def _letters(stack: Stack, index: int) -> bool:
-    cells = [cell for cell in stack.sampled(index) if not marks.is_blank(cell)]
-    return 2 * sum(len(cell) == 1 and cell.isalpha() for cell in cells) > len(cells)
-
-
-def _names_a_test(stack: Stack, index: int, each: Heading) -> bool:
-    """As grade8 or "Post test", over numbers that are not just 0 and 1."""
-    says = any(map(_A_TEST.fullmatch, words_of(each.text))) and not each.is_total
-    return says and len({c for c in stack.sampled(index) if marks.number(c) > 1}) > 1
-
-
-def _times(headings: dict[int, Heading], questions: list[int]) -> dict[int, int]:
-    """A column of times goes with the question of its number, or where numbers recur, in turn."""
-    waiting = [index for index, each in headings.items() if each.is_time]
-    times = {}
-    for index in questions:
-        own = next((i for i in waiting if headings[i].number == headings[index].number), None)
-        if own is not None:
-            times[index] = own
-            waiting.remove(own)
-    return times
+    if not (correct and (skill or problem)):
+        return False
+    total = any(marks.number(cell) > 1 for cell in stack.sampled(correct[0]))
+    return bool(problem) or not (total and sum(heading(name).marked for name in stack.header) > 1)
 
 
 def _student(stack: Stack, others: list[int], options: ReadOptions) -> tuple[list[int], int | None]:
-    header = [
-        name if i in others and stack.examples(i) else "" for i, name in enumerate(stack.header)
-    ]
+    filled = [index for index in others if stack.examples(index)]
+    header = [name if index in filled else "" for index, name in enumerate(stack.header)]
     if given := [index for name in options.names("student") for index in positions(name, header)]:
         return given, None
 
     def worded(index: int) -> bool:
         return any(np.isnan(marks.number(cell)) for cell in stack.examples(index))
 
+    def varied(index: int) -> bool:
+        cells = list(filter(None, stack.sampled(index)))
+        return len(set(cells)) > 0.6 * len(cells) and index not in named("date", header)
+
+    def counts_rows(index: int) -> bool:
+        cells = list(filter(None, stack.sampled(index)))
+        return cells == [str(number) for number in range(1, len(cells) + 1)]
+
     whole = sorted(named("whole", header), key=lambda index: not worded(index))
-    parts = named("first", header)[:1] + named("last", header)[:1]
+    first, last = named("first", header)[:1], named("last", header)[:1]
+    parts = (first or whole[:1]) + (last or whole[:1]) if first or last else []
     ids = [
         i
-        for i in named("id", header) + whole[1:]
-        if len(set(stack.sampled(i))) > 1 or not stack.sample[1:]
+        for i in named("email", header) + named("id", header)
+        if len(stack.examples(i)) > 1 or varied(i)
     ]
-    unnamed = [
-        i for i in others if worded(i) and len(set(stack.sampled(i))) > 0.6 * len(stack.sampled(i))
+    other = {*candidates("problem", header), *candidates("skill", header)}
+    unnamed = [i for i in filled if i not in other and varied(i) and (worded(i) or i == 0)]
+    name = parts or (whole or ids or sorted(unnamed, key=lambda index: not worded(index)))[:1]
+    apart = [
+        i for i in ids + whole + named("class", header) if i not in name and not counts_rows(i)
     ]
-    unnamed = [i for i in unnamed if i not in named("date", header)]
-    name = parts if len(parts) == 2 else (whole or parts or ids or unnamed)[:1]
-    return name, next((index for index in ids + whole if index not in name), None)
+    return name, next(iter(apart), None)
 
 
-def _is_wide(
-    stack: Stack, questions: dict[int, Heading], name: list[int], others: list[int]
-) -> bool:
+def _is_wide(stack: Stack, questions: Questions, name: list[int]) -> bool:
     """A log with several columns of 0 and 1 differs in that its students recur."""
-    if len(questions) < 2:
+    headings = questions.headings.values()
+    numbered = numbers_questions([each.text for each in headings])
+    if len(headings) < 2:
         return False
-    if numbers_questions([each.text for each in questions.values()]):
-        return True
-    names = list(zip(*map(stack.sampled, name), strict=True))
-    once = len(set(names)) > 0.8 * len(names) if name else len(questions) > 2 * len(others)
-    return once and len(questions) > 2
+    if not name:
+        return numbered or (len(headings) > 2 and 3 * len(headings) > 2 * stack.width)
+    names = [each for each in zip(*map(stack.sampled, name), strict=True) if any(each)]
+    if len(set(names)) > 0.8 * len(names):
+        return True if numbered else len(headings) > 2 or not candidates("skill", stack.header)
+    return (
+        numbered
+        and all(each.marked for each in headings)
+        and not candidates("problem", stack.header)
+    )
 
 
-def _ask_if_scores(stack: Stack, others: list[int], headings: dict[int, Heading]) -> None:
-    if tests := [stack.header[i] for i in others if _names_a_test(stack, i, headings[i])]:
+def _ask_if_scores(stack: Stack, others: list[int]) -> None:
+    if tests := [stack.header[index] for index in others if names_a_test(stack, index)]:
         text = (
             f"{stack.name} has a row a student with {quoted(tests, 3)}, and looks like test "
             "scores, not a log. Should its questions be read as answers all the same?"
@@ -182,13 +130,31 @@ def _ask_if_scores(stack: Stack, others: list[int], headings: dict[int, Heading]
         raise Question(Doubt("mark book", text, choices, belongs="scores"))
 
 
+def _ask_if_responses(stack: Stack, questions: Questions) -> None:
+    """Under a question that is written out, Yes or 7 is what a student answered."""
+    for index, each in () if questions.responses else questions.headings.items():
+        cells = {cell.lower() for cell in stack.sampled(index)} - {""}
+        answered = cells & {"yes", "no", "true", "false"} or not holds_marks(stack, index)
+        spoken = "?" in each.text and each.text == stack.header[index] and answered
+        keyed = any(re.match(r"(?i)\s*(key|answer|out of|max)", row[0]) for row in stack.sample)
+        if cells and not keyed and (spoken or cells <= {"t", "f"}):
+            text = (
+                f"{stack.name}: {quoted([stack.header[index]])} holds {quoted(sorted(cells))}. If "
+                "these are responses, add a row named Key, or join a side table of keys. Or do "
+                "they give its marks?"
+            )
+            raise Question(Doubt("mark book", text, {"They are marks": {"accept": ("mark-book",)}}))
+
+
 def _refuse_transposed(stack: Stack) -> None:
-    first = stack.sampled(0)
-    labels = {cell for cell in first if heading(cell).marked}
-    if stack.width < 4 or not len(labels) > 0.6 * len(first) > 1:
+    header, first = stack.header, stack.sampled(0)
+    if stack.width < 4 or numbers_questions(header) or named("whole", header):
         return
-    cells = [cell for row in stack.sample[:20] for cell in row[2:] if not marks.is_blank(cell)]
-    if sum(marks.share(cell) >= 0 or marks.number(cell) <= 1 for cell in cells) > 0.8 * len(cells):
+    says = candidates("problem", header[:1]) or candidates("skill", header[:1])
+    labelled = 2 * sum(heading(cell).marked for cell in first) > len(first)
+    once = len(set(first)) > 0.6 * len(first) > 1
+    marked = sum(holds_marks(stack, index) for index in range(1, stack.width))
+    if (says or labelled) and once and marked >= max(3, min(0.7 * stack.width, stack.width - 2)):
         raise InputError(
             f"{stack.name} has a row a question and a column a student. Turn it round, with a "
             "spreadsheet's Paste Special and Transpose."

@@ -1,6 +1,6 @@
 """Which shape a table has."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from frtkt_core.logs.columns.mapping import roles_named
 from frtkt_core.logs.formats.table import SURE, Table
@@ -10,8 +10,11 @@ from frtkt_core.logs.shapes.sequences import lists_in_cells
 from frtkt_core.logs.shapes.wide import mark_book
 
 
-def reshaped(table: Table, options: ReadOptions) -> Table:
-    return table if table.shape else lists_in_cells(table) or mark_book(table, options) or table
+def reshaped(table: Table, options: ReadOptions, lent: Set[str]) -> Table:
+    """`lent` are the roles that side tables can fill."""
+    if table.shape:
+        return table
+    return lists_in_cells(table) or mark_book(table, options, lent) or table
 
 
 def merit_as_header(row: Sequence[str], options: ReadOptions) -> int:
@@ -19,7 +22,7 @@ def merit_as_header(row: Sequence[str], options: ReadOptions) -> int:
     roles = roles_named(row, options)
     if roles == SURE:
         return roles
-    students = any(named(kind, row) for kind in ("whole", "last", "id"))
+    students = any(named(kind, row) for kind in ("whole", "last", "id", "email"))
     if numbers_questions(row):
         worded = sum(any(map(str.isalpha, cell)) for cell in row) > 1
         return SURE if students else max(roles, 2 if worded or not row[0].strip() else 0)

@@ -90,6 +90,12 @@ def lists_in_cells(table: Table) -> Table | None:
     found = {name: where[0] for name in _LISTS if (where := positions(name, table.header))}
     if not (positions("uid", table.header) and "responses" in found and len(found) > 1):
         return None
+    if not any(
+        re.search("[,~]", row[found["responses"]])
+        for row in table.sample
+        if len(row) > found["responses"]
+    ):
+        return None
     grid: Grid = table.read(range(len(table.header)))
     lists = {name: grid.columns[at].cast(pa.string()).fill_null("") for name, at in found.items()}
     lists = {name: pc.replace_substring(cells, "~~", ",") for name, cells in lists.items()}

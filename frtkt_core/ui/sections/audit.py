@@ -39,7 +39,8 @@ def _account(
 
     def excluded() -> pd.DataFrame:
         """Any of a row's cells could hold a name, so none is given while names are hidden."""
-        return excluded_rows(audit, () if visit.hide_names else sources, options, beside)
+        given = () if visit.hide_names else sources
+        return excluded_rows(audit, given, options, beside, visit.data.files.joined)
 
     if part != "log":
         show.title(reading.sentence(part, log, audit))

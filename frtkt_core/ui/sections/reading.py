@@ -165,8 +165,15 @@ def _of_parts(
             changes["leave_out"] = several(
                 "Files to leave out", found.files, options.leave_out, placeholder="None"
             )
+        if options.questions or any(each.counts == "cells" for each in inputs):
+            now = options.questions or tuple(
+                dict.fromkeys(n for e in inputs for n in e.columns["correct"])
+            )
+            spare = [name for each in inputs for name in each.unused_columns]
+            if (chosen := several("Questions of a mark book", spare, now, wrap=False)) != now:
+                changes["questions"] = chosen
         if options.blanks or any(each.blank_cells for each in inputs):
-            names = {"skip": "No answer", "wrong": "A wrong answer"}
+            names = {"skip": "No answer", "wrong": "A wrong answer", "right": "A right answer"}
             changes["blanks"] = _pick(
                 st.container(width=300), "A blank cell is", names, options.blanks
             )

@@ -1,0 +1,204 @@
+"""The rows of a wide table: which are students, and which give topics, totals, a key or dates."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from frtkt_core.arrays import Floats, Ints, Mask
+from frtkt_core.errors import require
+from frtkt_core.logs.cells.names import as_response, distinct
+from frtkt_core.logs.formats.table import Table
+from frtkt_core.logs.shapes import marks
+from frtkt_core.logs.shapes.headings import is_wordy
+from frtkt_core.logs.shapes.plan import Plan
+
+_KINDS = {
+    "topic": r"(\w+ )?(topic|skill|strand|objective|concept|standard)s?",
+    "total": r".*\b(out of|possible|available|maximum|barème)\b.*|(full |total )?(marks|points)"
+    r"|max\.? ?(marks?|points?|score|punkte|pts)\b.*|max\.",
+    "key": "(answer )?key|(correct |right )?answers?|solutions?",
+    "date": "date",
+    "summary": r".*(%|\b(average|avg|mean|median|totals?|facility|difficulty|percent(age)?)\b).*"
+    r"|.*\b(rate|correct|right)|sum(me)?|count|sd|stdev|minimum|n",
+}
+"""What may stand in place of a name."""
+_ALSO_NAMES = {"max": "total", "min": "summary"}
+LAST_ROWS = 8
+LARGEST_CLASS_LIST = 3000
+"""A longer table is a program's, and its rows of statistics are known only by name."""
+
+
+class Book:
+    """`codes` has a row for each of the table's and a column a question, and indexes `texts`.
+
+    `kinds` says what each row is, with None for a student.
+    """
+
+    def __init__(self, table: Table, plan: Plan) -> None:
+        self.table, self.plan, self.columns = table, plan, list(plan.questions.headings)
+        self.grid = table.read(range(len(table.header)))
+        require(len(self.grid), f"{table.name} has questions but no marks. Add a row a student.")
+        self.codes, self.texts = self.block(self.columns)
+        self.values = np.array([marks.number(text) for text in self.texts])
+        self.names = self._names()
+        self.kinds = self._kinds_by_name()
+        self._find_further_headers()
+        self._find_summaries()
+        self._find_max_and_min()
+
+    @property
+    def students(self) -> Mask:
+        return np.array([kind is None for kind in self.kinds])
+
+    def block(self, columns: Sequence[int]) -> tuple[Ints, list[str]]:
+        cells = [self.grid.columns[index].cast(pa.string()) for index in columns]
+        chunks = [chunk for column in cells for chunk in column.chunks]
+        codes, texts = distinct(pa.chunked_array(chunks, pa.string()))
+        return codes.reshape(len(columns), -1).T, texts.tolist()
+
+    def cells(self, index: int) -> list[str]:
+        codes, texts = distinct(self.grid.columns[index])
+        return list(np.array(texts.tolist(), object)[codes])
+
+    def topics(self) -> list[str]:
+        """A topic that is merged across questions stands only over the first of them."""
+        near = [
+            self._over(row) for row in self.table.above[::-1][:3] if not any(row[: self.columns[0]])
+        ]
+        near += [self._row(at) for at in range(min(2, len(self.names))) if self.kinds[at] == "note"]
+        wordy = (row for row in near if is_wordy(row[0]) and not any(c.endswith(":") for c in row))
+        row = _spread(self._named("topic") or next(wordy, [""] * len(self.columns)))
+        return [
+            each.topic or own
+            for each, own in zip(self.plan.questions.headings.values(), row, strict=True)
+        ]
+
+    def totals(self) -> Floats:
+        """NaN where a question has none. A cell may say /2 or 2 marks."""
+        row = self._named("total") or [""] * len(self.columns)
+        stated = [marks.number(re.sub(r"[^\d.,]", "", cell)) for cell in row]
+        headings = self.plan.questions.headings.values()
+        return np.array([each.total or own for each, own in zip(headings, stated, strict=True)])
+
+    def dates(self) -> list[str] | None:
+        row = self._named("date")
+        return _spread(row) if row and row[0] else None
+
+    def key(self) -> list[str] | None:
+        """A legend is headed Key too, but its cells are not what students answered."""
+        row = self._named("key")
+        given = {as_response(self.texts[code]) for code in np.unique(self.codes[self.students])}
+        return (
+            row
+            if row and 2 * sum(bool(c) and as_response(c) in given for c in row) > len(row)
+            else None
+        )
+
+    def _named(self, kind: str) -> list[str] | None:
+        """The questions' cells in the row that is named so, above the header or below it."""
+        rows = [
+            self._over(row)
+            for row in self.table.above
+            if kind in map(_kind, row[: self.columns[0]])
+        ]
+        rows += [self._row(at) for at, each in enumerate(self.kinds) if each == kind]
+        # In a title, "Topic:" has one value and then other labels.
+        return next(
+            (row for row in rows if any(row) and not any(c.endswith(":") for c in row)), None
+        )
+
+    def _over(self, row: Sequence[str]) -> list[str]:
+        return [row[index].strip() if index < len(row) else "" for index in self.columns]
+
+    def _row(self, at: int) -> list[str]:
+        return [self.texts[code] for code in self.codes[at]]
+
+    def _names(self) -> list[str]:
+        if not self.plan.name:
+            first = self.table.first_row
+            return [f"{self.table.stem} {first + row}" for row in range(len(self.grid))]
+        parts = zip(*map(self.cells, self.plan.name), strict=True)
+        return [" ".join(filter(None, each)) for each in parts]
+
+    def _kinds_by_name(self) -> list[str | None]:
+        """A row with no name may have its label in another column, or be a note."""
+        kinds = [_kind(name) for name in self.names]
+        if nameless := [at for at, name in enumerate(self.names) if not name]:
+            before = [self.cells(index) for index in range(self.columns[0])]
+            for at in nameless:
+                wordy = any(is_wordy(c) and np.isnan(marks.share(c)) for c in self._row(at))
+                labels = filter(None, (_kind(cells[at]) for cells in before))
+                out_of = all(cell.startswith("/") for cell in self._row(at) if cell) and any(
+                    self._row(at)
+                )
+                kinds[at] = next(labels, "total" if out_of else "note" if wordy else None)
+        if self.names[0].lower() == "total":  # above the class, it is what each question is worth
+            kinds[0] = "total"
+        for at in range(max(1, len(kinds) - LAST_ROWS), len(kinds)):
+            if kinds[at] == "key" and not any(self._row(at)):  # a legend follows
+                kinds[at:] = ["summary"] * (len(kinds) - at)
+        return kinds
+
+    def _find_further_headers(self) -> None:
+        label = " ".join(self.table.header[index] for index in self.plan.name)
+        for at in (at for at, name in enumerate(self.names) if label and name == label):
+            require(
+                self._row(at) == self._over(self.table.header),
+                f"{self.table.name}, row {self.table.first_row + at}: this is a second header, "
+                "with other questions than the first. Give each quiz a sheet or a file of its own.",
+            )
+            self.kinds[at] = "summary"
+
+    def _find_summaries(self) -> None:
+        """Whatever it is called, a last row of sums, means or unlike fractions is no student."""
+        if len(self.codes) > LARGEST_CLASS_LIST:
+            return
+        rows = np.flatnonzero(self.students & (~np.isnan(self.values))[self.codes].any(axis=1))
+        for place in range(max(2, len(rows) - LAST_ROWS), len(rows)):
+            before = rows[:place][self.students[rows[:place]]]
+            if _sums_up(self.values[self.codes[rows[place]]], self.values[self.codes[before]]):
+                self.kinds[rows[place]] = "summary"
+
+    def _find_max_and_min(self) -> None:
+        """Max and Min are children, unless they stand outside the class and bound its marks."""
+        doubtful = {
+            at: n for at, name in enumerate(self.names) if (n := name.lower()) in _ALSO_NAMES
+        }
+        rows = [at for at in np.flatnonzero(self.students) if self.names[at] and at not in doubtful]
+        if not (doubtful and rows):
+            return
+        class_marks = self.values[self.codes[rows]]
+        both = len(set(doubtful.values())) > 1
+        for at, name in doubtful.items():
+            own = self.values[self.codes[at]]
+            bounds = not (class_marks > own if name == "max" else class_marks < own).any()
+            beside = both or any(self.kinds[max(at - 1, 0) : at + 2])
+            telling = name == "max" and (own > 1).any() and np.isnan(self.totals()).all()
+            if bounds and not rows[0] < at < rows[-1] and (beside or telling):
+                self.kinds[at] = "total" if telling and not both else "summary"
+
+
+def _sums_up(row: Floats, above: Floats) -> bool:
+    known = ~np.isnan(row) & ~np.isnan(above).all(axis=0)
+    row, above = row[known], above[:, known]
+    if not len(row) or np.isin(row, above).all():
+        return False
+    total = np.nansum(above, axis=0)
+    mean = total / (~np.isnan(above)).sum(axis=0)
+    close = row == total, np.abs(row - mean) < 0.051, np.abs(row - 100 * mean) < 0.51
+    unlike = (row % 0.25 > 0).mean() > 0.5 and not (above % 0.25 > 0).any()
+    return bool(unlike or any(each.mean() > 0.8 for each in close))
+
+
+def _kind(name: str) -> str | None:
+    text = name.strip().rstrip(":").lower()
+    return next((kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, text)), None)
+
+
+def _spread(cells: list[str]) -> list[str]:
+    spread: list[str] = []
+    for cell in cells:
+        spread.append(cell or (spread[-1] if spread else ""))
+    return spread
