@@ -225,11 +225,12 @@ def _is_clean(answers: pd.DataFrame) -> bool:
             needed and used[-1]
         ):
             return False
+    student, correct = answers["student"].array.codes, answers["correct"].to_numpy()
     return bool(
         answers.index.equals(pd.RangeIndex(len(answers)))
-        and answers["student"].cat.codes.is_monotonic_increasing
-        and ((answers["correct"] == 0) | (answers["correct"] == 1)).all()
-        and not (answers["response_time"] <= 0).any()
+        and (student[1:] >= student[:-1]).all()
+        and ((correct == 0) | (correct == 1)).all()
+        and not (answers["response_time"].to_numpy() <= 0).any()
     )
 
 

@@ -53,6 +53,8 @@ class Places:
             yield file, slice(start, end)
 
     def file_of(self, indices: Ints) -> Ints:
+        if len(self.files) == 1:
+            return np.zeros(len(indices), np.int8)
         return np.searchsorted(self.starts, indices, side="right") - 1
 
     def table(self, indices: Ints) -> pd.DataFrame:

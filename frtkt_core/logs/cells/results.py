@@ -97,7 +97,8 @@ def credit(column: Column, live: Mask, options: ReadOptions) -> tuple[Floats, li
     taken: list[str | None] = []
     doubts = []
     for file, rows in column.places.spans():
-        used, own = used_in(rows), options.of_file(file).correct_value
+        used = anywhere if len(column.places.files) == 1 else used_in(rows)
+        own = options.of_file(file).correct_value
         # A stray word in a column that has both right and wrong answers is just no result.
         odd = results.odd(used, words_are_blank=results.has_both(anywhere))
         clear = (

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from frtkt_core.arrays import Ints
 from frtkt_core.errors import InputError
-from frtkt_core.logs.columns.roles import bare
+from frtkt_core.logs.columns.roles import REQUIRED, bare
 
 if TYPE_CHECKING:
     from frtkt_core.logs.columns.layouts import Layout
@@ -59,7 +59,9 @@ class Shape:
     def worded(self, columns: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
         """The roles' columns as the file has them."""
         own = {role: self.shown.get(names[0], names) for role, names in columns.items()}
-        return {role: names for role, names in own.items() if names}
+        return {
+            role: names or columns[role] for role, names in own.items() if names or role in REQUIRED
+        }
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ _KINDS = {
 """What may stand in place of a name."""
 _ALSO_NAMES = {"max": "total", "min": "summary"}
 LAST_ROWS = 8
+CELLS_AT_ONCE = 2**20
 LARGEST_CLASS_LIST = 3000
 """A longer table is a program's, and its rows of statistics are known only by name."""
 
@@ -53,10 +54,23 @@ class Book:
         return np.array([kind is None for kind in self.kinds])
 
     def block(self, columns: Sequence[int]) -> tuple[Ints, list[str]]:
-        cells = [self.grid.columns[index].cast(pa.string()) for index in columns]
-        chunks = [chunk for column in cells for chunk in column.chunks]
-        codes, texts = distinct(pa.chunked_array(chunks, pa.string()))
-        return codes.reshape(len(columns), -1).T, texts.tolist()
+        """Codes as narrow as the texts allow, found a few columns at a time to spare memory."""
+        known: dict[str, int] = {}
+        parts, step = [], max(1, CELLS_AT_ONCE // len(self.grid))
+        for start in range(0, len(columns), step):
+            cells = [self.grid.columns[i].cast(pa.string()) for i in columns[start : start + step]]
+            codes, texts = distinct(
+                pa.chunked_array([c for each in cells for c in each.chunks], pa.string())
+            )
+            own = [known.setdefault(text, len(known)) for text in texts.tolist()]
+            parts.append(np.array(own, np.min_scalar_type(len(known)))[codes])
+        return np.concatenate(parts).reshape(len(columns), -1).T, list(known)
+
+    def used(self) -> Mask:
+        """Which of the texts occur in a student's row."""
+        used = np.zeros(len(self.texts), bool)
+        used[self.codes[self.students]] = True
+        return used
 
     def cells(self, index: int) -> list[str]:
         codes, texts = distinct(self.grid.columns[index])
@@ -88,13 +102,10 @@ class Book:
 
     def key(self) -> list[str] | None:
         """A legend is headed Key too, but its cells are not what students answered."""
-        row = self._named("key")
-        given = {as_response(self.texts[code]) for code in np.unique(self.codes[self.students])}
-        return (
-            row
-            if row and 2 * sum(bool(c) and as_response(c) in given for c in row) > len(row)
-            else None
-        )
+        if not (row := self._named("key")):
+            return None
+        given = {as_response(self.texts[code]) for code in np.flatnonzero(self.used())}
+        return row if 2 * sum(bool(c) and as_response(c) in given for c in row) > len(row) else None
 
     def _named(self, kind: str) -> list[str] | None:
         """The questions' cells in the row that is named so, above the header or below it."""

@@ -132,12 +132,14 @@ def _ask_if_scores(stack: Stack, others: list[int]) -> None:
 
 def _ask_if_responses(stack: Stack, questions: Questions) -> None:
     """Under a question that is written out, Yes or 7 is what a student answered."""
-    for index, each in () if questions.responses else questions.headings.items():
+    keyed = any(re.match(r"(?i)\s*(key|answer|out of|max)", row[0]) for row in stack.sample)
+    for index, each in () if keyed or questions.responses else questions.headings.items():
         cells = {cell.lower() for cell in stack.sampled(index)} - {""}
-        answered = cells & {"yes", "no", "true", "false"} or not holds_marks(stack, index)
-        spoken = "?" in each.text and each.text == stack.header[index] and answered
-        keyed = any(re.match(r"(?i)\s*(key|answer|out of|max)", row[0]) for row in stack.sample)
-        if cells and not keyed and (spoken or cells <= {"t", "f"}):
+        spoken = "?" in each.text and each.text == stack.header[index]
+        spoken = spoken and bool(
+            cells & {"yes", "no", "true", "false"} or not holds_marks(stack, index)
+        )
+        if cells and (spoken or cells <= {"t", "f"}):
             text = (
                 f"{stack.name}: {quoted([stack.header[index]])} holds {quoted(sorted(cells))}. If "
                 "these are responses, add a row named Key, or join a side table of keys. Or do "

@@ -109,7 +109,9 @@ def _shape(book: Book, carried: set[int], roles: dict[str, str], has_topics: boo
         "(name)": tuple(whole[i] or f"(column {i + 1})" for i in plan.name) or ("(row number)",),
         "(topic)": ("(topics)" if has_topics else "(name of the quiz)",),
         "(mark)": tuple(whole[index] for index in plan.questions.headings),
-        roles.get("response_time", ""): tuple(whole[i] for i in plan.questions.times.values()),
+        roles.get("response_time", "(time)"): tuple(
+            whole[i] for i in plan.questions.times.values()
+        ),
         **dict.fromkeys(("(question)", "(label)", "(row)"), ()),
     }
     columns = {role: (name,) for role, name in roles.items()}
@@ -122,7 +124,7 @@ def _filled(book: Book, options: ReadOptions) -> tuple[list[str], Mask, list[str
     Blank cells are only counted, so that a sparse table stays small.
     """
     students, texts = book.students, book.texts
-    used = np.bincount(book.codes[students].ravel(), minlength=len(texts)) > 0
+    used = book.used()
     pair = marks.paired(text for text, occurs in zip(texts, used, strict=True) if occurs)
     meanings = [pair.get(marks.tidied(text), text) for text in texts]
     blank_text = np.array([marks.is_blank(text) for text in meanings])
@@ -130,7 +132,8 @@ def _filled(book: Book, options: ReadOptions) -> tuple[list[str], Mask, list[str
     if responses := book.plan.questions.responses:  # Canvas gives 0 to a question that was skipped
         codes, typed = book.block(list(responses.values()))
         filled &= ~((book.values == 0)[book.codes] & np.array([not text for text in typed])[codes])
-    blank = ~filled & (students & filled.any(axis=1))[:, None] & filled[students].any(axis=0)
+    blank = ~filled
+    blank &= (students & filled.any(axis=1))[:, None] & filled[students].any(axis=0)
     signs = {marks.tidied(meanings[code]) for code in np.flatnonzero(used & ~blank_text)} - {
         "absent",
         "abs",
@@ -219,7 +222,7 @@ def _times_and_dates(
         timed = np.array([index in times for index in book.columns])[question]
         seconds = unit_of(book.table.header[next(iter(times.values()))])
         unit = next((f", {name}" for name, each in SECONDS_IN.items() if each == seconds), "")
-        codes = np.where(timed, block[at, question], len(texts))
+        codes = np.where(timed, block[at, question].astype(np.int32), len(texts))
         found["response_time"] = f"(time{unit})", coded(codes, [*texts, ""])
     if dates := book.dates():
         found["timestamp"] = "(date)", coded(question, dates)
