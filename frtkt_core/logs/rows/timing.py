@@ -30,7 +30,7 @@ def pinned(frame: dict[str, pd.Categorical], when: Moments | None) -> Mask:
     """Which rows say so exactly what was answered, and when, that a twin is the same answer."""
     exact = np.zeros(len(frame["problem"]), bool)
     if when and when.exact:
-        exact |= when.values % DAY_MS > 0
+        exact |= when.values > np.floor(when.values / DAY_MS) * DAY_MS
     if "view" in frame:
         exact |= ~frame["view"].isna()
     return np.asarray(exact & ~frame["problem"].isna())
