@@ -14,7 +14,7 @@ def test_a_log_that_was_replaced_is_let_go():
     logs = []
     for name in ("names.csv", "retries.csv", "multi-skill.csv"):
         app.file_uploader[0].set_value((name, (CASES / name).read_bytes(), "text/csv")).run()
-        assert app.session_state["visit"].data.name == name
+        assert app.session_state["visit"].data.log.audit.inputs[0].name == name
         logs.append(weakref.ref(app.session_state["visit"].data.log))
     gc.collect()
     assert logs[0]() is None

@@ -11,11 +11,24 @@ from frtkt_core.logs.cells.units import NAMES
 from frtkt_core.logs.cleaning.steps import Draft
 from frtkt_core.logs.columns.mapping import positions
 from frtkt_core.logs.columns.roles import OF_EVERY_FILE
+from frtkt_core.logs.formats.table import Unused
 from frtkt_core.logs.shapes.joins import Match
 
 
 def notes(draft: Draft) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*_of_rows(draft), *_of_columns(draft), *_of_answers_given(draft)]))
+
+
+def idle_answers(drafts: list[Draft], unused: list[Unused]) -> Iterator[str]:
+    """Saved settings may speak of other files, so a name that fits none is not refused."""
+    names = [each.name for draft in drafts for each in draft.log.audit.inputs]
+    names += [each.name for each in unused]
+    known = {
+        form for name in names for form in (name, name.rpartition("/")[0], name.partition("/")[2])
+    }
+    options = drafts[0].options
+    if idle := [name for name in (*options.files, *options.leave_out) if name not in known]:
+        yield f"No file is named {quoted(idle)}, so what was said of it had no effect."
 
 
 def unmatched(sides: list[Match]) -> Iterator[str]:

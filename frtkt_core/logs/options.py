@@ -126,6 +126,8 @@ class ReadOptions:
                     files |= {n: replace(files.get(n, _NOTHING), **own) for n, own in value.items()}
                 elif name in ("accept", "leave_out"):
                     changes[name] = (*changes.get(name, getattr(self, name)), *value)
+                elif name == "sheet" and isinstance(value, tuple):  # one workbook's, then another's
+                    changes[name] = _listed((*_listed(changes.get(name)), *value))
                 else:
                     changes[name] = value
         return replace(self, **changes, columns={**self.columns, **columns}, files=files)

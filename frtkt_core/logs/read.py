@@ -64,7 +64,10 @@ def read_logs(
         return [clean(list(islice(rest, len(part))), options, pair) for part in parts]
 
     drafts = doubts.settled(read, options or ReadOptions(), logs[0][0].alone)
-    accepted = [_accepted(draft, passed) for draft, passed in zip(drafts, unused, strict=True)]
+    idle = list(notes.idle_answers(drafts, [each for part in unused for each in part]))
+    accepted = [
+        _accepted(draft, passed, idle) for draft, passed in zip(drafts, unused, strict=True)
+    ]
     del drafts
     pa.default_memory_pool().release_unused()  # Arrow would keep several times the log's size
     return accepted
@@ -98,7 +101,7 @@ def _require_what_was_named(files: list[Rows], options: ReadOptions) -> None:
         )
 
 
-def _accepted(draft: Draft, unused: list[Unused]) -> Log:
+def _accepted(draft: Draft, unused: list[Unused], idle: list[str]) -> Log:
     dates = draft.dates
     date_doubt = doubts.times.which_date_order(dates, "which matters here") if dates else None
     sides = summed(match for file in draft.files for match in file.matches)
@@ -106,7 +109,7 @@ def _accepted(draft: Draft, unused: list[Unused]) -> Log:
         draft.log.audit,
         unused=tuple(unused),
         side_tables=tuple(side.facts() for side in sides),
-        notes=notes.notes(draft),
+        notes=(*notes.notes(draft), *idle),
         private_notes=(*notes.code_pages(draft), *notes.unmatched(sides)),
         date_doubt=date_doubt,
     )

@@ -35,7 +35,10 @@ def outline(sources: Sources, options: ReadOptions, join: Sources = ()) -> Outli
         with suppress(InputError):  # the page shows that fault
             stack, _ = with_sides(stack, sides, options)
         names += [table.name for table in stack.tables]
-        headers |= dict.fromkeys(filter(None, stack.header))
+        shape = stack.first.shape
+        students = shape.shown.get("(name)", ()) if shape else ()
+        own = (name for name in stack.header if name and not (shape and name in shape.made))
+        headers |= dict.fromkeys([*students, *own])
         sheets |= dict.fromkeys(name for table in stack.tables for name in table.sheets)
     found = tuple(names or [file.name for file in files])
     return Outline(found, tuple(headers), tuple(sheets), tuple(kc_models(list(headers))))

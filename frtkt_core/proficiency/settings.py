@@ -30,7 +30,9 @@ class ScoreSettings:
 
     def __post_init__(self) -> None:
         for name in ("items", "similar", "missing"):
-            object.__setattr__(self, name, tuple(map(str, getattr(self, name))))
+            given = getattr(self, name)
+            each = [given] if isinstance(given, str | int | float) else given
+            object.__setattr__(self, name, tuple(map(str, each)))
         if isinstance(self.until, str):
             object.__setattr__(self, "until", _day(self.until))
         require(self.maximum is None or 0 < self.maximum < math.inf, "Give a maximum above 0.")

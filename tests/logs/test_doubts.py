@@ -11,7 +11,7 @@ from frtkt_core import FileOptions, InputError, Question, ReadOptions, read_log
 from frtkt_core.errors import Misplaced
 from frtkt_core.logs import Upload
 from frtkt_core.logs.read import read_logs
-from tests.logs.test_formats import zipped
+from tests.logs.test_formats import workbook, zipped
 from tests.support import CASES, ROOT, as_likely, column, questions, read, simulated, uploads
 
 LOG = simulated(12, 30)
@@ -107,6 +107,19 @@ def test_a_unit_that_is_named_or_given_is_not_asked_for():
     )
     assert read(text.replace("900", "15"), time_unit="min").seconds == 900
     assert read(text.replace("900", "9"), files={"log.csv": FileOptions("ms")}).seconds == 0.009
+
+
+def test_an_answer_for_a_file_that_is_not_there_is_pointed_out():
+    notes = read(csv(ROWS), files={"lgo.csv": FileOptions("ms")}).audit.notes
+    assert notes[-1].startswith('No file is named "lgo.csv"')
+
+
+def test_each_workbooks_sheets_are_chosen_in_one_round():
+    def book(*names):
+        sheets = {name: [["student", "skill", "correct"], [name, "S", 1]] for name in names}
+        return Upload(f"{names[0]}.xlsx", workbook(**sheets))
+
+    assert list(as_likely([book("a", "b"), book("c", "d")]).students) == list("abcd")
 
 
 def test_hours_under_a_header_that_says_seconds_are_asked_about():

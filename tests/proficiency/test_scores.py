@@ -75,3 +75,9 @@ def test_who_matched_is_reported_on_each_side():
 def test_unusable_scores_get_their_cause(text, settings, message):
     with pytest.raises(InputError, match=message):
         predict_scores(LOG, *scores(text, **settings))
+
+
+def test_a_bare_code_for_no_score_is_one_code():
+    file = Upload("s.csv", b"student,test\na,9\nb,-999\n")
+    scores = read_scores(file, ScoreSettings("test", missing="-999")).test
+    assert scores.dropna().to_dict() == {"a": 9}

@@ -25,6 +25,7 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
 }
 _DATES = {"day": "Day first", "month": "Month first", "year": "Year first"}
 _ENCODINGS = ("utf-8", "utf-16", *CODE_PAGES, "mac-roman")
+_OF_A_MARK_BOOK = ("student", "skill", "timestamp", "class")
 _LOSSES = "Most rows are lost"
 
 
@@ -69,10 +70,12 @@ def section(visit: Visit) -> None:
 def _columns(options: ReadOptions, found: Outline, inputs: Sequence[Input]) -> dict[str, Any]:
     """The roles whose columns were changed."""
     places, changed = st.columns(4), {}
-    for number, role in enumerate(ROLES):
+    shaped = bool(inputs) and all(map(_is_wide, inputs))
+    for number, role in enumerate(_OF_A_MARK_BOOK if shaped else ROLES):
         used = [name for each in inputs for name in each.columns.get(role, ())] or options.names(
             role
         )
+        empty = "From the table's shape" if used else "Not used"
         used = [name for name in dict.fromkeys(used) if name in found.headers]
         label = role.replace("_", " ").capitalize()
         chosen = places[number % 4].multiselect(
@@ -80,7 +83,7 @@ def _columns(options: ReadOptions, found: Outline, inputs: Sequence[Input]) -> d
             found.headers,
             used,
             help=ROLES[role].meaning,
-            placeholder="Not used" if inputs else _DECIDED,
+            placeholder=empty if inputs else _DECIDED,
             select_all=False,
         )
         if chosen != used:
@@ -165,7 +168,7 @@ def _of_parts(
             changes["leave_out"] = several(
                 "Files to leave out", found.files, options.leave_out, placeholder="None"
             )
-        if options.questions or any(each.counts == "cells" for each in inputs):
+        if options.questions or any(map(_is_wide, inputs)):
             now = options.questions or tuple(
                 dict.fromkeys(n for e in inputs for n in e.columns["correct"])
             )
@@ -191,6 +194,10 @@ def _of_parts(
                 "Keep scaffolding", options.keep_scaffolding, help=about
             )
     return changes
+
+
+def _is_wide(each: Input) -> bool:
+    return each.counts == "cells" and len(each.columns["correct"]) > 1
 
 
 def _pick(place: Any, label: str, names: dict[Any, str], now: object) -> Any:
