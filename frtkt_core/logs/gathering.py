@@ -89,6 +89,9 @@ def tables(
 
 
 def side_tables(files: Sequence[Named], options: ReadOptions, unused: list[Unused]) -> list[Side]:
+    """A file that is left out of the log may still be joined to it."""
+    names = {file.name for file in files}
+    options = replace(options, leave_out=tuple(set(options.leave_out) - names))
     recognise = partial(roles_named, options=options)
     found = [
         each

@@ -37,6 +37,11 @@ def unmatched(sides: list[Match]) -> Iterator[str]:
             yield f"{side.name} has no row for {quoted(side.unmatched, 5)}."
 
 
+def not_students(draft: Draft) -> Iterator[str]:
+    if names := dict.fromkeys(name for file in draft.files for name in file.not_students):
+        yield f"These rows were not taken for students: {quoted(names, 20)}."
+
+
 def code_pages(draft: Draft) -> Iterator[str]:
     """A guessed code page, with a name by which to judge it."""
     shown = set()

@@ -15,6 +15,8 @@ CHECKS = {
     "missing-columns": "A file lacks a column that another has",
     "mark-book": "The table is a mark book as it stands",
     "highest-marks": "A question's highest mark is full marks",
+    "students-below": "Rows below the totals are students",
+    "notes-below": "Rows below the totals are not students",
     "marks-of-1": "A mark above 1 is a slip",
     "repeated-names": "A name that recurs in a mark book is one student",
 }

@@ -110,7 +110,11 @@ def _accepted(draft: Draft, unused: list[Unused], idle: list[str]) -> Log:
         unused=tuple(unused),
         side_tables=tuple(side.facts() for side in sides),
         notes=(*notes.notes(draft), *idle),
-        private_notes=(*notes.code_pages(draft), *notes.unmatched(sides)),
+        private_notes=(
+            *notes.code_pages(draft),
+            *notes.unmatched(sides),
+            *notes.not_students(draft),
+        ),
         date_doubt=date_doubt,
     )
     return replace(draft.log, audit=audit)

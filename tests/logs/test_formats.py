@@ -69,6 +69,7 @@ SAVED = {
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "trailing delimiters": HEADER + "\n" + "".join(f"{line},\n" for line in LINES),
     "spaces": CLEAN.replace(",", " , "),
+    "with R's row names": HEADER + "".join(f'\n"{n}",{line}' for n, line in enumerate(LINES, 1)),
     "all quoted": FRAME.to_csv(index=False, quoting=1),
     "no last line break": CLEAN.strip(),
     "other headers": CLEAN.replace(HEADER, "Pupil Name,TOPIC,Result,Time taken (s),Time"),

@@ -90,6 +90,12 @@ def test_a_side_table_gives_totals_and_tells_one_quizs_q1_from_anothers():
     assert (column(log, "skill"), column(log, "correct")) == (list("ABCD"), [1, 0, 0, 1])
 
 
+def test_a_file_that_is_left_out_of_the_log_can_be_joined_to_it():
+    files = uploads(log=LOG, side="problem,skill\n1,A\n2,A\n3,B\n")
+    log = read_log(files, ReadOptions(leave_out="side.csv"), join=files[1])
+    assert list(log.skills) == ["A", "B"]
+
+
 def test_skills_in_both_the_log_and_a_side_table_are_asked_about():
     text = "student,problem,skill,correct\n1,1,Old,1\n"
     assert (

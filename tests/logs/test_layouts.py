@@ -48,6 +48,15 @@ def test_assistments_2017_has_a_row_per_attempt():
     assert "hintTotal" in log.audit.unused_columns  # it counts hints asked for, not those on offer
 
 
+def test_an_export_that_went_through_r():
+    log = read(
+        "Anon.Student.Id,Problem.Name,Step.Name,Attempt.At.Step,Outcome,Class,"
+        "KC..Default.,KC.Category..Default.,KC..Default..1\n"
+        "a,P,x,1,CORRECT,NA,Sub,Sums,Add\na,P,y,1,CORRECT,NA,Sub,Sums,NA\n"
+    )
+    assert rows(log, "skill", "class") == [("Add + Sub", None), ("Sub", None)]
+
+
 def test_datashop_steps_are_timed_to_the_first_transaction():
     log = read(STEPS)
     assert log.audit.inputs[0].kc_model == "Fine"

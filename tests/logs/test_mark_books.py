@@ -56,6 +56,11 @@ BOOKS = {
     "a legend below": f"{HEADER}\nAl,1,0,1\nBo,0,1,0\n\nKey\n1,right\n0,wrong",
     "statistics below": f"{HEADER}\nAl,1,0,1\nBo,0,1,0\nÉcart,0.71,0.71,0.71\nMin,0,0,0\nMax,1,1,1",
     "totals with a slash": f"{HEADER}\n,/2,/3,/4\nAl,2,1,4\nBo,0,3,3",
+    "more statistics": f"{HEADER}\nCalculator?,Y,N,N\nAl,1,0,1\nBo,0,1,0\n"
+    "Highest,1,1,1\nWrong,1,1,1",
+    "Question in the corner": "Question,Q1,Q2,Q3\nTopic,Area,,Ratio\nMax,2,3,4\nName\n"
+    "Al,2,1,4\nBo,0,3,3",
+    "C and X": f"{HEADER}\nAl,C,X,C\nBo,X,C,X",
     "plus and minus": f"{HEADER}\nAl,+,-,+\nBo,-,+,-",
     "a stroke and a cross": f"{HEADER}\nAl,/,x,/\nBo,x,/,x",
     "other ways to write a number": f"{HEADER}\nAl,1.0e0,０,１\nBo,0.0,1.00,0",
@@ -131,6 +136,8 @@ def test_a_child_whose_name_could_head_a_row_is_a_child(name):
         ("7 x 8,12 / 4,1/2 + 1/4", "1,0,1"),
         ("Number bonds,Percentages,Mean,Homework done", "1,0,1,1"),
         ("Shape 1,Shape 2,Time 1", "1,0,1"),
+        ("Q1(1),Q1(2),Q2", "1,0,1"),
+        ("Q1,Q2,Challenge /4", "1,0,4"),
         ("KS2,1,2,3", "4,1,0,1"),
         ("Q1a,Q1b,Q1 total,Q2ci", "1,0,1,1"),
         ("Q1,Q1_hint,Q2,Q2_hint,Q3,Q3_hint", "1,0,0,1,1,1"),
@@ -148,6 +155,29 @@ def test_which_columns_are_questions(header, row):
     assert (column(log, "correct"), log.timed.any()) == ([1, 0, 1] * 2, False)
 
 
+def test_a_row_below_the_totals_is_asked_about_and_those_left_out_are_named():
+    text = f"{HEADER}\nAl,1,0,1\nBo,0,1,0\nTotal,1,1,1\nRevisit,1,0,0"
+    log = as_likely(uploads(book=text))
+    assert answers(log) == ANSWERS
+    assert log.audit.private_notes == (
+        'These rows were not taken for students: "Total", "Revisit".',
+    )
+    assert len(read(text, accept="students-below").students) == 3
+
+
+def test_a_grade_in_another_language_is_no_question():
+    log = read("Nom,Q1,Q2,Note /20\nAl,1,0,10\nBo,1,1,20\nCy,0,0,0")
+    assert log.audit.unused_columns == ["Note /20"]
+
+
+def test_topics_that_occur_once():
+    assert list(read("Name,Q1 Area,Q2 (Long division)\nAl,1,0").skills) == ["Area", "Long division"]
+
+
+def test_a_row_of_totals_makes_questions_of_plain_headers():
+    assert column(read("Name,Area,Time,Money\nOut of,2,5,4\nAl,2,5,3"), "correct") == [1, 1, 0]
+
+
 def test_the_questions_can_be_named():
     log = read("Name,Q1,Q2,Bonus,Extra 1\nAl,1,0,1,1\n", questions=("Q*", "Bonus"))
     assert (len(log), log.audit.unused_columns) == (3, ["Extra 1"])
@@ -163,6 +193,8 @@ def test_responses_that_look_like_results_are_asked_about(text):
     [
         ("Subject,Candidate No,Q1,Q2\nMaths,101,1,0\nMaths,102,0,1", ["101", "102"]),
         ("Name,Surname,Q1,Q2\nAl,Ash,1,0\nAl,Fir,0,1", ["Al Ash", "Al Fir"]),
+        ("Legal Forename,Legal Surname,Q1,Q2\nAl,Ash,1,0\nBo,Mean,0,1", ["Al Ash", "Bo Mean"]),
+        ("Name,Q1,Q2\nOut of,2,2\nMax,2,2\nAl,0,2\nSum,2,0\nBo,2,0", ["Al", "Bo", "Max", "Sum"]),
         ("Name,Class,Q1,Q2\nAl,7A,1,0\nAl,7B,0,1", ["Al (7A)", "Al (7B)"]),
     ],
 )

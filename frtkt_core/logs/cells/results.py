@@ -132,7 +132,12 @@ def _which_is_correct(
     results: _Results, used: Mask, row: int, file: str, given: str | None
 ) -> Doubt:
     cells = pd.DataFrame({"value": results.values, "text": results.typed})[used]
-    values = cells.sort_values(["value", "text"], ascending=False)["text"].unique().tolist()
+    first = "last" if cells["value"].max() > 0 else "first"  # a word before what means wrong
+    values = (
+        cells.sort_values(["value", "text"], ascending=False, na_position=first)["text"]
+        .unique()
+        .tolist()
+    )
     choices: dict[str, Choice] = {value: {"correct_value": value} for value in values[:200]}
     cause = f"which does not bear out that {quoted([given])} is correct" if given else "not 1 and 0"
     if given:

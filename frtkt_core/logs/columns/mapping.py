@@ -21,6 +21,8 @@ from frtkt_core.logs.formats.stack import Stack
 from frtkt_core.logs.formats.table import SAMPLE_ROWS, SURE
 from frtkt_core.logs.options import ReadOptions
 
+# As DataShop writes it, or as R renames it, and with the number that pandas or R gives a repeat.
+_KC_MODEL = re.compile(r"(?i)KC(?: ?\((.+)\)|\.(?!Category)\.?(.+?)\.)(?:\.\d+)?")
 _RESPONSE = re.compile("(user|student|given|chosen|selected)?(answer|response)|choice")
 _NAMES = {key: re.compile("|".join(role.names)) for key, role in ROLES.items()}
 
@@ -217,8 +219,8 @@ def _place_bare_time(
 def kc_models(header: Sequence[str]) -> dict[str, list[int]]:
     models: dict[str, list[int]] = {}
     for index, name in enumerate(header):
-        if found := re.fullmatch(r"KC ?\((.+)\)(\.\d+)?", name, re.IGNORECASE):
-            models.setdefault(found[1], []).append(index)
+        if found := _KC_MODEL.fullmatch(name):
+            models.setdefault(found[1] or found[2], []).append(index)
     return models
 
 

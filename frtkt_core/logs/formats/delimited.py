@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from frtkt_core.errors import InputError
+from frtkt_core.errors import InputError, require
 from frtkt_core.logs.formats import limits
 from frtkt_core.logs.formats.sources import Unpacked
 from frtkt_core.logs.formats.table import (
@@ -53,6 +53,18 @@ def delimited_table(file: Unpacked, recognise: Recognise) -> Table:
     at = find_header(name, (record.cells for record in searched), recognise)
     *above, found = islice(records, at + 1)
     header, delimiter = [" ".join(cell.split()) for cell in found.cells], found.delimiter
+    sample = list(csv.reader(lines[found.end :], delimiter=delimiter, skipinitialspace=True))
+    if (
+        len(sample) > 1
+        and header[1:]
+        and all(len(row) == len(header) + 1 and row[-1] for row in sample[:20])
+    ):
+        # R's write.table starts each row with its name in quotes, under no header.
+        require(
+            re.match(r'"\d+"', lines[found.end]),
+            f"{name}, row {at + 1}: the header has one cell fewer than the rows. Name that column.",
+        )
+        header = ["", *header]
     limits.check(name, columns=len(header))
     start = sum(map(len, top[: found.end]))
     last = data[max(start, len(data) - 2**16) :]
@@ -61,7 +73,7 @@ def delimited_table(file: Unpacked, recognise: Recognise) -> Table:
     return Table(
         name,
         header,
-        sample=list(csv.reader(lines[found.end :], delimiter=delimiter, skipinitialspace=True)),
+        sample=sample,
         read=body.read,
         first_row=body.first_row,
         above=[_split(lines[each.end - 1], delimiter) for each in above],

@@ -47,13 +47,14 @@ class Shape:
     """How a table was given a row an answer. `layout` says which of its new columns is what.
 
     `made` names the columns that were not in the file, and `shown` has those that they came from.
-    `blanks` counts the cells that held no answer.
+    `blanks` counts the cells that held no answer, and `not_students` names the other rows.
     """
 
     layout: "Layout"
     shown: dict[str, tuple[str, ...]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     blanks: int = 0
+    not_students: tuple[str, ...] = ()
     made: tuple[str, ...] = ()
 
     def worded(self, columns: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:

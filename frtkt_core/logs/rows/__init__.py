@@ -47,6 +47,7 @@ class Rows:
     indexes: dict[str, pd.Index]
     sheets: tuple[str, ...]
     notes: tuple[str, ...]
+    not_students: tuple[str, ...]
     simulated: bool
 
     @property
@@ -121,5 +122,6 @@ def read_rows(stack: Stack, mapping: Mapping, joins: Sequence[Join], options: Re
         {table.name: table.index for table in tables if table.index is not None},
         tuple(name for table in tables for name in table.sheets),
         tuple(note for table in tables if table.shape for note in table.shape.notes),
+        tuple(name for table in tables if table.shape for name in table.shape.not_students),
         any(table.simulated for table in tables),
     )

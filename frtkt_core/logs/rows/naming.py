@@ -17,7 +17,7 @@ def names(cells: RoleCells) -> dict[str, pd.Categorical]:
         return [texts_of(cells, index) for index in found]
 
     problem = text.joined(of("problem", "step") or [no_names(cells.size)], " / ")
-    skills = [_skills(cells, text.joined(of("skill"), text.PARTS))]
+    skills = [text.joined([_skills(cells, each) for each in of("skill")], text.PARTS)]
     # A spreadsheet or pandas writes the skill id 7 as 7.0 when some are missing.
     for each in of("skill_id"):
         skills.append(text.renamed(_skills(cells, each), lambda name: name.removesuffix(".0")))
@@ -26,6 +26,10 @@ def names(cells: RoleCells) -> dict[str, pd.Categorical]:
     frame = {"skill": text.first_present(skills), "problem": problem}
     for role in filter(cells.has, ("student", "student_id", "class")):
         frame[role] = text.first_present(of(role))
+    if "class" in frame and _is_a_vendors(cells):
+        frame["class"] = text.renamed(
+            frame["class"], lambda name: None if name in _WRITTEN_FOR_NONE else name
+        )
     if cells.has("view"):
         frame["view"] = text.joined(of("unit", "view"), " / ")
     return frame
@@ -37,10 +41,13 @@ def texts_of(cells: RoleCells, index: int) -> pd.Categorical:
     return text.renamed(values, unguarded) if ours else values
 
 
+def _is_a_vendors(cells: RoleCells) -> bool:
+    """A vendor's file that went through R has NA for nothing. In a person's, it is a name."""
+    return cells.layout.known and cells.layout is not EXPORT
+
+
 def _skills(cells: RoleCells, values: pd.Categorical) -> pd.Categorical:
-    """A vendor's file that went through R has NA for no skill. In a person's, it is a name."""
-    layout = cells.layout
-    vendors = layout.known and layout is not EXPORT
+    layout, vendors = cells.layout, _is_a_vendors(cells)
 
     def tidy(name: str) -> str | None:
         if vendors and name in _WRITTEN_FOR_NONE:

@@ -7,24 +7,15 @@ import numpy as np
 import pyarrow as pa
 
 from frtkt_core.arrays import Floats, Ints, Mask
-from frtkt_core.errors import require
+from frtkt_core.errors import Choice, Doubt, Question, quoted, require
 from frtkt_core.logs.cells.names import as_response, distinct
 from frtkt_core.logs.formats.table import Table
+from frtkt_core.logs.options import ReadOptions
 from frtkt_core.logs.shapes import marks
 from frtkt_core.logs.shapes.headings import is_wordy
+from frtkt_core.logs.shapes.labels import ALSO_NAMES, kind_of
 from frtkt_core.logs.shapes.plan import Plan
 
-_KINDS = {
-    "topic": r"(\w+ )?(topic|skill|strand|objective|concept|standard)s?",
-    "total": r".*\b(out of|possible|available|maximum|barème)\b.*|(full |total )?(marks|points)"
-    r"|max\.? ?(marks?|points?|score|punkte|pts)\b.*|max\.",
-    "key": "(answer )?key|(correct |right )?answers?|solutions?",
-    "date": "date",
-    "summary": r".*(%|\b(average|avg|mean|median|totals?|facility|difficulty|percent(age)?)\b).*"
-    r"|.*\b(rate|correct|right)|sum(me)?|count|sd|stdev|minimum|n",
-}
-"""What may stand in place of a name."""
-_ALSO_NAMES = {"max": "total", "min": "summary"}
 LAST_ROWS = 8
 CELLS_AT_ONCE = 2**20
 LARGEST_CLASS_LIST = 3000
@@ -37,7 +28,7 @@ class Book:
     `kinds` says what each row is, with None for a student.
     """
 
-    def __init__(self, table: Table, plan: Plan) -> None:
+    def __init__(self, table: Table, plan: Plan, options: ReadOptions) -> None:
         self.table, self.plan, self.columns = table, plan, list(plan.questions.headings)
         self.grid = table.read(range(len(table.header)))
         require(len(self.grid), f"{table.name} has questions but no marks. Add a row a student.")
@@ -45,13 +36,20 @@ class Book:
         self.values = np.array([marks.number(text) for text in self.texts])
         self.names = self._names()
         self.kinds = self._kinds_by_name()
+        self._spare_children()
         self._find_further_headers()
         self._find_summaries()
         self._find_max_and_min()
+        self._judge_rows_below(options)
 
     @property
     def students(self) -> Mask:
         return np.array([kind is None for kind in self.kinds])
+
+    @property
+    def others(self) -> list[str]:
+        """The names of the rows that were taken not to be students'."""
+        return [name for name, kind in zip(self.names, self.kinds, strict=True) if name and kind]
 
     def block(self, columns: Sequence[int]) -> tuple[Ints, list[str]]:
         """Codes as narrow as the texts allow, found a few columns at a time to spare memory."""
@@ -112,7 +110,7 @@ class Book:
         rows = [
             self._over(row)
             for row in self.table.above
-            if kind in map(_kind, row[: self.columns[0]])
+            if kind in map(kind_of, row[: self.columns[0]])
         ]
         rows += [self._row(at) for at, each in enumerate(self.kinds) if each == kind]
         # In a title, "Topic:" has one value and then other labels.
@@ -135,12 +133,12 @@ class Book:
 
     def _kinds_by_name(self) -> list[str | None]:
         """A row with no name may have its label in another column, or be a note."""
-        kinds = [_kind(name) for name in self.names]
+        kinds = [kind_of(name) for name in self.names]
         if nameless := [at for at, name in enumerate(self.names) if not name]:
             before = [self.cells(index) for index in range(self.columns[0])]
             for at in nameless:
                 wordy = any(is_wordy(c) and np.isnan(marks.share(c)) for c in self._row(at))
-                labels = filter(None, (_kind(cells[at]) for cells in before))
+                labels = filter(None, (kind_of(cells[at]) for cells in before))
                 out_of = all(cell.startswith("/") for cell in self._row(at) if cell) and any(
                     self._row(at)
                 )
@@ -151,6 +149,52 @@ class Book:
             if kinds[at] == "key" and not any(self._row(at)):  # a legend follows
                 kinds[at:] = ["summary"] * (len(kinds) - at)
         return kinds
+
+    def _spare_children(self) -> None:
+        """Sum and Ava Standard are children if their cells are like the other children's."""
+        doubtful = [
+            at
+            for at, kind in enumerate(self.kinds)
+            if kind == "topic" or (kind == "summary" and ALSO_NAMES.fullmatch(self.names[at]))
+        ]
+        students, used = np.flatnonzero(self.students), self.used() if doubtful else np.empty(0)
+        for at in doubtful if len(students) else ():
+            among = students[0] < at < students[-1] or " " in self.names[at]
+            if among and any(self._row(at)) and used[self.codes[at]].all():
+                self.kinds[at] = None
+
+    def _judge_rows_below(self, options: ReadOptions) -> None:
+        """Under a class's one block of totals, a row may be a note, or a child who came late."""
+        marked = [
+            bool(name) and any(self._row(at))
+            for at, name in list(enumerate(self.names))[-2 * LAST_ROWS :]
+        ]
+        start = len(self.names) - len(marked)
+        totals = [at for at, kind in enumerate(self.kinds) if kind == "summary" and self.names[at]]
+        labels = [self.names[at] for at in totals]
+        if not totals or totals[0] < max(start, 2) or len(set(labels)) < len(labels):
+            return
+        below = [
+            at
+            for at in range(totals[0], len(self.names))
+            if self.kinds[at] is None and marked[at - start]
+        ]
+        if "notes-below" in options.accept:
+            for at in below:
+                self.kinds[at] = "summary"
+        elif (
+            0 < len(below) <= self.students[: totals[0]].sum() / 2
+            and "students-below" not in options.accept
+        ):
+            choices: dict[str, Choice] = {
+                "Not students": {"accept": ("notes-below",)},
+                "Students": {"accept": ("students-below",)},
+            }
+            text = (
+                f"{self.table.name} has {quoted(self.names[at] for at in below)} below "
+                f"{quoted(labels[:1])}. Are they students?"
+            )
+            raise Question(Doubt("rows below", text, choices, "Not students"))
 
     def _find_further_headers(self) -> None:
         label = " ".join(self.table.header[index] for index in self.plan.name)
@@ -175,17 +219,18 @@ class Book:
     def _find_max_and_min(self) -> None:
         """Max and Min are children, unless they stand outside the class and bound its marks."""
         doubtful = {
-            at: n for at, name in enumerate(self.names) if (n := name.lower()) in _ALSO_NAMES
+            at: n for at, name in enumerate(self.names) if (n := name.lower()) in ("max", "min")
         }
         rows = [at for at in np.flatnonzero(self.students) if self.names[at] and at not in doubtful]
         if not (doubtful and rows):
             return
         class_marks = self.values[self.codes[rows]]
+        full_names = all(" " in self.names[at] for at in rows)
         both = len(set(doubtful.values())) > 1
         for at, name in doubtful.items():
             own = self.values[self.codes[at]]
             bounds = not (class_marks > own if name == "max" else class_marks < own).any()
-            beside = both or any(self.kinds[max(at - 1, 0) : at + 2])
+            beside = both or full_names or "summary" in self.kinds[max(at - 1, 0) : at + 2]
             telling = name == "max" and (own > 1).any() and np.isnan(self.totals()).all()
             if bounds and not rows[0] < at < rows[-1] and (beside or telling):
                 self.kinds[at] = "total" if telling and not both else "summary"
@@ -201,11 +246,6 @@ def _sums_up(row: Floats, above: Floats) -> bool:
     close = row == total, np.abs(row - mean) < 0.051, np.abs(row - 100 * mean) < 0.51
     unlike = (row % 0.25 > 0).mean() > 0.5 and not (above % 0.25 > 0).any()
     return bool(unlike or any(each.mean() > 0.8 for each in close))
-
-
-def _kind(name: str) -> str | None:
-    text = name.strip().rstrip(":").lower()
-    return next((kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, text)), None)
 
 
 def _spread(cells: list[str]) -> list[str]:

@@ -24,8 +24,8 @@ _OUT_OF = re.compile(
 _PERSON = "(student|pupil|candidate|learner|child|admission|roll|exam|reg|user)"
 NAMES = {
     "whole": f"(full|childs?)?name|(child|player|candidate)(name)?|{ROLES['student'].names[0]}",
-    "first": "(first|given|fore)name|vorname|prénom|nombre",
-    "last": "(sur|last|family)name|nachname|nom(defamille)?|apellidos?",
+    "first": ".*(first|given|fore|preferred)name|first|vorname|prénom|nombre",
+    "last": ".*(sur|last|family)name|last|nachname|nom(defamille)?|apellidos?",
     "email": "e?mail(address|adresse)?",
     "id": f"(s|u|sis)?id|idnumber|upn|roll|person|subject|participant|{_PERSON}(no|num(ber)?|code)",
     "quiz": "(quiz|assessment)(name)?",
@@ -58,6 +58,18 @@ def heading(header: str) -> Heading:
     return _labelled(header)
 
 
+def headings_of(header: Sequence[str]) -> dict[int, Heading]:
+    """Side by side, Q1(1) and Q1(2) are parts of a question, and their numbers no totals."""
+    found = dict(enumerate(map(heading, header)))
+    parts: set[int] = set()
+    for index in range(1, len(header)):
+        before, each = found[index - 1], found[index]
+        follows = before.text == each.text and (before.total == 1 or index - 1 in parts)
+        if follows and each.total == (before.total or 0) + 1 and header[index].endswith(")"):
+            parts |= {index - 1, index}
+    return found | {i: replace(found[i], text=header[i], total=None) for i in parts}
+
+
 def _labelled(text: str) -> Heading:
     found = next(filter(None, (pattern.fullmatch(text) for pattern in _LABELS)), None)
     if not found:
@@ -71,7 +83,7 @@ def is_wordy(text: str) -> bool:
 
 
 def with_topics(questions: Sequence[Heading]) -> list[Heading]:
-    """Words beside a number are topics if questions share them, or they come before a Q.
+    """Words beside a number are topics if questions share them, or they are a few beside a Q.
 
     With no numbers, a header that recurs is a topic.
     """
@@ -79,7 +91,10 @@ def with_topics(questions: Sequence[Heading]) -> list[Heading]:
     worded = [each for each in questions if is_wordy(each.topic)]
     shared = max(Counter(each.topic for each in worded).values(), default=0) > 1
     before_q = all(each.marked and each.text.startswith(each.topic) for each in worded)
-    topical = set(worded) if shared or before_q else set()
+    short = all(
+        each.marked and re.fullmatch(r"[^\W\d_]+( [^\W\d_]+){0,2}", each.topic) for each in worded
+    )
+    topical = set(worded) if shared or before_q or short else set()
     return [each if each in topical else replace(each, topic="") for each in questions]
 
 

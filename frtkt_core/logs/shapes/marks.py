@@ -15,7 +15,7 @@ from frtkt_core.logs.cells.results import RIGHT, WRONG
 from frtkt_core.logs.options import ReadOptions
 
 NO_ANSWER = (9, 99, 999)
-PAIRS = ("+-", "/x", "rw", "rf", "ci", "ox", "○×", "◯×", "✓•", "✓·")
+PAIRS = ("+-", "/x", "rw", "rf", "ci", "cx", "ox", "○×", "◯×", "✓•", "✓·")
 """Signs that mean right and wrong only when a book has both, and no others."""
 _FRACTION = re.compile(r"(\d+(?:\.\d+)?) ?(?:/ ?([1-9]\d*(?:\.\d+)?)|%)")
 

@@ -93,7 +93,9 @@ def _student(stack: Stack, others: list[int], options: ReadOptions) -> tuple[lis
         for i in named("email", header) + named("id", header)
         if len(stack.examples(i)) > 1 or varied(i)
     ]
-    other = {*candidates("problem", header), *candidates("skill", header)}
+    corner = numbers_questions(stack.header)  # where "Question" heads the row, not the column
+    other = set() if corner else {*candidates("problem", header), *candidates("skill", header)}
+    other |= set(candidates("skill", header)) - {0}
     unnamed = [i for i in filled if i not in other and varied(i) and (worded(i) or i == 0)]
     name = parts or (whole or ids or sorted(unnamed, key=lambda index: not worded(index)))[:1]
     apart = [

@@ -4,12 +4,21 @@ import re
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 
+import numpy as np
+
 from frtkt_core.logs.columns.mapping import positions
 from frtkt_core.logs.columns.roles import UNIT, bare, words_of
 from frtkt_core.logs.formats.stack import Stack
 from frtkt_core.logs.options import ReadOptions
 from frtkt_core.logs.shapes import marks
-from frtkt_core.logs.shapes.headings import Heading, heading, numbers_questions, with_topics
+from frtkt_core.logs.shapes.headings import (
+    Heading,
+    heading,
+    headings_of,
+    numbers_questions,
+    with_topics,
+)
+from frtkt_core.logs.shapes.labels import kind_of
 
 HIGHEST_MARK = 20
 _CANVAS_QUESTION = re.compile(r"\d+: ")
@@ -50,7 +59,7 @@ class Questions:
 
 def questions_in(stack: Stack, options: ReadOptions) -> Questions:
     header = stack.header
-    headings = dict(enumerate(map(heading, header)))
+    headings = headings_of(header)
     waiting = [index for index, each in headings.items() if _holds_times(stack, index, each)]
     given = [index for name in options.questions for index in _matching(name, header)]
     if not given and (canvas := _canvas(header)):
@@ -125,8 +134,9 @@ def _scored(stack: Stack, headings: dict[int, Heading]) -> dict[int, Heading]:
 
 
 def _plain(stack: Stack, headings: dict[int, Heading]) -> list[int]:
-    """The numbered columns and any between them, or with no numbers, those of right and wrong."""
+    """Those numbered, between numbered ones or with a total; or else those of right and wrong."""
     possible = {i: each for i, each in headings.items() if not _is_something_else(stack, i, each)}
+    worth = _worth(stack, possible)
     numbered = [
         index
         for index, each in possible.items()
@@ -137,16 +147,50 @@ def _plain(stack: Stack, headings: dict[int, Heading]) -> list[int]:
             and (holds_marks(stack, index, HIGHEST_MARK) or _holds_letters(stack, index))
         )
     ]
+    worth = {
+        i: total for i, total in worth.items() if i in numbered or not _tracks(stack, i, numbered)
+    }
     marked = [index for index in numbered if headings[index].marked]
     counted = [index for index in numbered if not headings[index].topic]
     ends = next((some for some in (marked, counted) if 2 * len(some) > len(numbered)), numbered)
     if len(ends) > 1 and numbers_questions([headings[index].text for index in ends]):
-        possible = {index: each for index, each in possible.items() if ends[0] <= index <= ends[-1]}
+        possible = {
+            i: each for i, each in possible.items() if ends[0] <= i <= ends[-1] or i in worth
+        }
     return [
         index
         for index, each in possible.items()
-        if index in numbered or holds_marks(stack, index, min(each.total or 1, HIGHEST_MARK))
+        if index in numbered or holds_marks(stack, index, worth.get(index, 1))
     ]
+
+
+def _worth(stack: Stack, headings: dict[int, Heading]) -> dict[int, float]:
+    """The small totals that headers or a row state, without one that is the sum of the rest."""
+    rows = [*stack.first.above, *stack.sample[:3], *stack.sample[-3:]]
+    row = next((row for row in rows if "total" in map(kind_of, row[:3])), ())
+    stated = {
+        i: each.total or marks.number(row[i] if i < len(row) else "")
+        for i, each in headings.items()
+    }
+    stated = {index: total for index, total in stated.items() if total > 0}
+    whole = sum(stated.values())
+    sums = {
+        index
+        for index, total in stated.items()
+        if len(stated) > 2 and abs(2 * total - whole) < 0.02
+    }
+    return {i: total for i, total in stated.items() if total <= HIGHEST_MARK and i not in sums}
+
+
+def _tracks(stack: Stack, index: int, questions: list[int]) -> bool:
+    """Whether a column rises in step with the questions' sum, as a grade out of 20 does."""
+    cells = np.array(
+        [[marks.number(cell) for cell in stack.sampled(i)] for i in [index, *questions]]
+    )
+    cells = cells[:, ~np.isnan(cells[0])]
+    grade, total = cells[0], np.nansum(cells[1:], axis=0)
+    varies = len(grade) > 2 and np.ptp(grade) > 0 and np.ptp(total) > 0
+    return bool(varies and np.corrcoef(grade, total)[0, 1] > 0.97)
 
 
 def _is_something_else(stack: Stack, index: int, each: Heading) -> bool:

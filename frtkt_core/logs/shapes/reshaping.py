@@ -3,6 +3,7 @@
 from collections.abc import Sequence, Set
 
 from frtkt_core.logs.columns.mapping import roles_named
+from frtkt_core.logs.columns.roles import candidates
 from frtkt_core.logs.formats.table import SURE, Table
 from frtkt_core.logs.options import ReadOptions
 from frtkt_core.logs.shapes.headings import named, numbers_questions
@@ -25,5 +26,6 @@ def merit_as_header(row: Sequence[str], options: ReadOptions) -> int:
     students = any(named(kind, row) for kind in ("whole", "last", "id", "email"))
     if numbers_questions(row):
         worded = sum(any(map(str.isalpha, cell)) for cell in row) > 1
+        worded = worded or bool(candidates("problem", list(row[:1])))
         return SURE if students else max(roles, 2 if worded or not row[0].strip() else 0)
     return roles

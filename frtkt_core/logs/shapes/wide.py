@@ -41,7 +41,7 @@ def mark_book(table: Table, options: ReadOptions, lent: Set[str]) -> Table | Non
     plan = plan_of(table, options, keyed="key" in lent)
     if plan is None:
         return None
-    book = Book(table, plan)
+    book = Book(table, plan, options)
     students, topics = book.students, book.topics()
     meanings, filled, notes = _filled(book, options)
     limits.check(table.name, rows=int(filled.sum()))
@@ -81,7 +81,7 @@ def mark_book(table: Table, options: ReadOptions, lent: Set[str]) -> Table | Non
     blanks = int((~filled[students & np.array([bool(name) for name in book.names])]).sum())
     roles = {role: name for role, (name, _) in made.items()}
     shape = _shape(book, set(carried), roles, any(topics))
-    shape = replace(shape, notes=tuple(notes), blanks=blanks)
+    shape = replace(shape, notes=tuple(notes), blanks=blanks, not_students=tuple(book.others))
     return long_table(table, shape, at, carried, columns, origins, book.grid.long)
 
 
