@@ -51,7 +51,8 @@ def _counts(files: list[Rows], column: str) -> pd.Series:
     parts = []
     for frame in (file.frame for file in files if column in file.frame):
         names = frame[column].array
-        codes = names.codes[frame["fate"].to_numpy() == Fate.ANSWER].astype(np.int64)
+        live = frame["fate"].to_numpy() == Fate.ANSWER
+        codes = (names.codes if live.all() else names.codes[live]).astype(np.int64)
         parts.append(
             pd.Series(
                 np.bincount(codes + 1, minlength=len(names.categories) + 1)[1:], names.categories

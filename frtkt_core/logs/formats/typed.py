@@ -85,7 +85,7 @@ def _arrow(values: pd.Series) -> pa.ChunkedArray:
 
 
 def _sample(columns: list[pa.ChunkedArray]) -> list[tuple[str, ...]]:
-    texts = [column.cast(pa.string()).fill_null("").to_pylist() for column in columns]
+    texts = [column.cast(pa.string()).fill_null("").to_numpy().tolist() for column in columns]
     return list(zip(*texts, strict=True))
 
 

@@ -87,7 +87,10 @@ def _repeated_headers(
         found = pc.match_substring_regex(texts, f"^(?:{pattern})(?:[,;\t|]|$)")
         return np.asarray(np.append(found, False)[values.codes])
 
-    rows = np.flatnonzero(heads(names["student"]) | heads(names["skill"]) | heads(names["problem"]))
+    # A student or skill that is not in the file's own columns cannot show a header.
+    own = [role for role in ("student", "skill") if mapping.columns[role][0] < stack.width]
+    roles = own if len(own) == 2 else [*own, "problem"]
+    rows = np.flatnonzero(np.logical_or.reduce([heads(names[role]) for role in roles]))
     used = sorted(index for index in mapping.used if index < stack.width)
     columns = [distinct(grid.columns[index].take(rows)) for index in used] if len(rows) else []
     if not columns:
