@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 
 import numpy as np
 import pandas as pd
@@ -11,8 +10,8 @@ from frtkt_core.arrays import Floats
 from frtkt_core.errors import InputError, Question, counted, quoted, require
 from frtkt_core.logs.cells import names as text
 from frtkt_core.logs.cells.numbers import MISSING, Column, parse
-from frtkt_core.logs.columns.mapping import positions
-from frtkt_core.logs.columns.roles import bare, candidates
+from frtkt_core.logs.columns.mapping import positions, positions_like
+from frtkt_core.logs.columns.roles import candidates
 from frtkt_core.logs.formats.opening import AnySource, named, open_tables
 from frtkt_core.logs.formats.table import Table
 from frtkt_core.logs.formats.workbooks import ALL_SHEETS
@@ -71,8 +70,7 @@ def student_columns(header: Sequence[str], settings: ScoreSettings) -> list[int]
 def columns_named(name: str, header: Sequence[str]) -> list[int]:
     if "*" not in name or name in header:
         return positions(name, header)
-    pattern = "*".join(map(bare, name.split("*")))
-    return [index for index, each in enumerate(header) if fnmatchcase(bare(each), pattern)]
+    return positions_like(name, header)
 
 
 def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
@@ -95,17 +93,13 @@ def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
     require(len(items) != 1, "The split-half comparison needs at least 2 item columns.")
     wanted = sorted({*test, *later, *items, *similar})
     cells = table.read(sorted({*student, *wanted}))
-    if len(cells.long):
-        raise InputError(
-            f"{table.name}, row {table.first_row + cells.long[0]}: there are more cells than in "
-            "the header. Remove the extra ones, or put a cell that holds a delimiter in quotes."
-        )
+    places = Places.of(table.name, table.first_row, len(cells))
+    cells.refuse_long_rows(places)
     require(len(cells.columns[student[0]]), f"{table.name} has a header but no scores. Add them.")
     ids = pd.Series(text.names(cells.columns[student[0]])).astype("str")
     ids = ids.mask(ids == table.header[student[0]])
     notes: list[str] = []
     values = {}
-    places = Places.of(table.name, table.first_row, len(cells))
     for index in wanted:
         header = table.header[index]
         column = Column(cells.columns[index], header, places, table.semicolons, settings.decimal)

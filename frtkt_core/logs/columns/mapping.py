@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 from frtkt_core.errors import Choice, Doubt, InputError, Question, quoted, require
 from frtkt_core.logs.audit import Fate
@@ -56,6 +57,12 @@ def positions(name: str, header: Sequence[str]) -> list[int]:
     """Where a header stands, as typed or else in any case, spacing and punctuation."""
     exact = [index for index, each in enumerate(header) if each == name]
     return exact or [i for i, each in enumerate(header) if bare(each) == bare(name) != ""]
+
+
+def positions_like(name: str, header: Sequence[str]) -> list[int]:
+    """Where the headers stand that fit a name with * as a wildcard."""
+    pattern = "*".join(map(bare, name.split("*")))
+    return [index for index, each in enumerate(header) if fnmatchcase(bare(each), pattern)]
 
 
 def map_columns(stack: Stack, options: ReadOptions) -> Mapping:

@@ -13,6 +13,7 @@ import pyarrow as pa
 from frtkt_core.arrays import Ints
 from frtkt_core.errors import InputError
 from frtkt_core.logs.columns.roles import REQUIRED, bare
+from frtkt_core.logs.places import Places
 
 if TYPE_CHECKING:
     from frtkt_core.logs.columns.layouts import Layout
@@ -40,6 +41,14 @@ class Grid:
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
+
+    def refuse_long_rows(self, places: Places) -> None:
+        """For a table that has no audit in which to count them."""
+        if len(self.long):
+            raise InputError(
+                f"{places.name(self.long[0])}: there are more cells than in the header. Remove "
+                "the extra ones, or put a cell that holds a delimiter in quotes."
+            )
 
 
 @dataclass(frozen=True)

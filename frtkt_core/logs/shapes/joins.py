@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from frtkt_core.arrays import Ints, Mask
-from frtkt_core.errors import InputError, quoted, require
+from frtkt_core.errors import quoted, require
 from frtkt_core.logs.audit import SideTable
 from frtkt_core.logs.cells import names as text
 from frtkt_core.logs.columns.mapping import Mapping, positions
@@ -35,19 +35,15 @@ class Side:
     @classmethod
     def of(cls, table: Table) -> "Side":
         grid, places = Stack([table]).read(range(len(table.header)))
-        if len(grid.long):
-            raise InputError(
-                f"{places.name(grid.long[0])}: there are more cells than in the header. Remove "
-                "the extra ones, or put a cell that holds a delimiter in quotes."
-            )
+        grid.refuse_long_rows(places)
         cells = [pd.Series(text.names(column)) for column in grid.columns.values()]
         header = list(table.header)
         quiz = [i for name in ("quiz", "test", "assessment") for i in positions(name, header)]
-        if quiz and (problem := candidates("problem", header)):
+        problem = candidates("problem", header)
+        if quiz and problem and not cells[problem[0]].is_unique:
             # Each quiz has a Q1, which a mark book names as the quiz and then the question.
             both = text.joined([cells[quiz[0]].array, cells[problem[0]].array], " ")
-            if not cells[problem[0]].is_unique:
-                cells[problem[0]] = pd.Series(both)
+            cells[problem[0]] = pd.Series(both)
         return cls(table.name, table.sha256, header, cells, table.first_row)
 
 

@@ -42,7 +42,7 @@ def plan_of(table: Table, options: ReadOptions, keyed: bool) -> Plan | None:
         return None
     _refuse_transposed(stack)
     questions = questions_in(stack, options)
-    others = [index for index in range(len(header)) if index not in questions.columns]
+    others = sorted(set(range(len(header))) - questions.columns)
     name, own_id = _student(stack, others, options)
     moodle = any(re.fullmatch(r"Q\. \d+ /[\d.,]+", each) for each in header)
     if not questions.headings or not (
@@ -114,7 +114,7 @@ def _is_wide(stack: Stack, questions: Questions, name: list[int]) -> bool:
         return numbered or (len(headings) > 2 and 3 * len(headings) > 2 * stack.width)
     names = [each for each in zip(*map(stack.sampled, name), strict=True) if any(each)]
     if len(set(names)) > 0.8 * len(names):
-        return True if numbered else len(headings) > 2 or not candidates("skill", stack.header)
+        return numbered or len(headings) > 2 or not candidates("skill", stack.header)
     return (
         numbered
         and all(each.marked for each in headings)

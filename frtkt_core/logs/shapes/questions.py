@@ -2,11 +2,10 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 
 import numpy as np
 
-from frtkt_core.logs.columns.mapping import positions
+from frtkt_core.logs.columns.mapping import positions, positions_like
 from frtkt_core.logs.columns.roles import UNIT, bare, words_of
 from frtkt_core.logs.formats.stack import Stack
 from frtkt_core.logs.options import ReadOptions
@@ -85,7 +84,7 @@ def names_a_test(stack: Stack, index: int) -> bool:
 
 
 def holds_marks(stack: Stack, index: int, highest: float = 1) -> bool:
-    cells = [cell for cell in stack.sampled(index) if not marks.is_blank(cell)]
+    cells = _filled(stack, index)
     fits = {
         cell: marks.share(cell) >= 0 or marks.number(cell) <= highest or cell in "+/○◯oO•"
         for cell in set(cells)
@@ -93,14 +92,15 @@ def holds_marks(stack: Stack, index: int, highest: float = 1) -> bool:
     return 2 * sum(map(fits.__getitem__, cells)) > len(cells)
 
 
+def _filled(stack: Stack, index: int) -> list[str]:
+    return [cell for cell in stack.sampled(index) if not marks.is_blank(cell)]
+
+
 def _matching(name: str, header: list[str]) -> list[int]:
     found = positions(name, header) or [
         i for i, each in enumerate(header) if heading(each).text == name
     ]
-    pattern = "*".join(map(bare, name.split("*")))
-    return found or [
-        i for i, each in enumerate(header) if each and fnmatchcase(bare(each), pattern)
-    ]
+    return found or [index for index in positions_like(name, header) if header[index]]
 
 
 def _canvas(header: list[str]) -> Questions | None:
@@ -218,11 +218,11 @@ def _holds_times(stack: Stack, index: int, each: Heading) -> bool:
     words = words_of(each.topic) if each.number else []
     if not (set(words) - {"response", "in"} and all(map(_TIME.fullmatch, words))):
         return False
-    cells = [cell for cell in stack.sampled(index) if not marks.is_blank(cell)]
+    cells = _filled(stack, index)
     small = all(marks.share(cell) >= 0 or marks.number(cell) in range(6) for cell in cells)
     return words != ["time"] or not small
 
 
 def _holds_letters(stack: Stack, index: int) -> bool:
-    cells = [cell for cell in stack.sampled(index) if not marks.is_blank(cell)]
+    cells = _filled(stack, index)
     return 2 * sum(len(cell) == 1 and cell.isalpha() for cell in cells) > len(cells)

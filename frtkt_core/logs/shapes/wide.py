@@ -67,11 +67,8 @@ def mark_book(table: Table, options: ReadOptions, lent: Set[str]) -> Table | Non
         result: ("(mark)", results),
         **_times_and_dates(book, at, question),
     }
-    carried = {
-        i: cells
-        for i, cells in book.grid.columns.items()
-        if i not in {*plan.questions.columns, *plan.name}
-    }
+    taken = {*plan.questions.columns, *plan.name}
+    carried = {i: cells for i, cells in book.grid.columns.items() if i not in taken}
     columns = dict(made.values()) | {
         "(cell)": coded(book.codes[at, question], book.texts),
         "(row)": coded(students[at].astype(np.int8), ["summary", "student"]),
