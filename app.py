@@ -21,14 +21,14 @@ PAGES = {
 def main() -> None:
     st.set_page_config("frtkt", layout="wide", initial_sidebar_state=250)
     with IMPORTING:
-        from frtkt_core.ui import frame  # slow, and the server can start without it
+        from frtkt_core.ui import layout  # slow, and the server can start without it
 
     folder = Path(__file__).parent / "pages"
     pages = [
         st.Page(folder / f"{name}.py", title=title, default=name == "compare")
         for name, title in PAGES.items()
     ]
-    frame.run(st.navigation(pages))
+    layout.run(st.navigation(pages))
 
 
 # With navigation at the top level, a deep link would run a file in pages/ without this one.

@@ -51,13 +51,13 @@ def write_files(contents: Mapping[Path, Content], inputs: Iterable[Path] = ()) -
 def to_json(value: Any) -> str:
     """Strict JSON: a number that is not finite becomes null."""
 
-    def plain(item: Any) -> Any:
+    def finite(item: Any) -> Any:
         if hasattr(item, "tolist"):
             item = item.tolist()
         if isinstance(item, Mapping):
-            return {key: plain(inner) for key, inner in item.items()}
+            return {key: finite(inner) for key, inner in item.items()}
         if isinstance(item, list | tuple):
-            return [plain(inner) for inner in item]
+            return [finite(inner) for inner in item]
         return None if isinstance(item, float) and not math.isfinite(item) else item
 
-    return json.dumps(plain(value), indent=2, allow_nan=False) + "\n"
+    return json.dumps(finite(value), indent=2, allow_nan=False) + "\n"

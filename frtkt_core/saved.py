@@ -14,9 +14,10 @@ from frtkt_core.errors import InputError, require
 from frtkt_core.files import to_json, write_files
 from frtkt_core.logs import ReadOptions, Upload
 from frtkt_core.logs.formats.sources import Source
+from frtkt_core.models.model import Model
+from frtkt_core.models.registry import with_controls
+from frtkt_core.models.settings import Settings
 from frtkt_core.proficiency import ScoreSettings
-from frtkt_core.study import Model, Settings
-from frtkt_core.study.recipes import with_controls
 
 FORMAT_VERSIONS = {"model": 1, "settings": 2}
 LARGEST_BYTES = 256 * 2**20

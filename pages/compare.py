@@ -3,9 +3,9 @@
 import streamlit as st
 
 from frtkt_core.charts import models as charts
+from frtkt_core.models.registry import PAPER_MODELS
 from frtkt_core.report import tables
 from frtkt_core.study.comparison import EXPLORATORY
-from frtkt_core.study.recipes import PAPER_MODELS
 from frtkt_core.ui import show
 from frtkt_core.ui.sections import downloads, leaderboard
 from frtkt_core.ui.visit import current

@@ -8,8 +8,8 @@ from frtkt_core.errors import Question
 from frtkt_core.logs import ReadOptions, Upload
 from frtkt_core.logs.export import csv_download
 from frtkt_core.logs.shapes.wide import blank_mark_book
+from frtkt_core.models.settings import MOST_FOLDS
 from frtkt_core.simulate import sample_table
-from frtkt_core.study.settings import MOST_FOLDS
 from frtkt_core.ui import controls, questions, show
 from frtkt_core.ui.data import Files
 from frtkt_core.ui.sections import audit, downloads, reading, topics

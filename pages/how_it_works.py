@@ -8,8 +8,9 @@ from frtkt_core.bkt import Parameters
 from frtkt_core.charts import classes as charts
 from frtkt_core.classroom.walk import SPEEDS, explanation, walk
 from frtkt_core.errors import InputError
+from frtkt_core.models.model import Model
 from frtkt_core.report import tables
-from frtkt_core.study import Model, fit_model
+from frtkt_core.study import fit_model
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.data import demo
 from frtkt_core.ui.terms import TERMS

@@ -8,7 +8,7 @@ from frtkt_core.charts import times as charts
 from frtkt_core.errors import InputError
 from frtkt_core.evidence.bins import DEFAULT_CUTS, MOST_CUTS, add_cut, standard_deviations
 from frtkt_core.report import tables
-from frtkt_core.study import views
+from frtkt_core.study import summaries
 from frtkt_core.study.comparison import EXPLORATORY
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.sections import times, tuning
@@ -20,7 +20,7 @@ settings, cuts = result.settings, result.settings.cuts
 timing, cells = visit.result(
     "cells",
     settings,
-    lambda _: (result.timing, views.table_cells(result.split.whole, settings)),
+    lambda _: (result.timing, summaries.table_cells(result.split.whole, settings)),
     "Counting",
 )
 if not (timing and result.verdict):
@@ -28,7 +28,7 @@ if not (timing and result.verdict):
 
 show.finding(
     "Response time: what does the time on one answer say about the next?",
-    views.table_sentence(cells, timing.fallback),
+    summaries.table_sentence(cells, timing.fallback),
 )
 
 

@@ -8,7 +8,7 @@ from frtkt_core.bkt import BktSettings
 from frtkt_core.bkt.diagnostics import FLAGS, trust_sentence
 from frtkt_core.charts import skills as charts
 from frtkt_core.report import tables
-from frtkt_core.study import views
+from frtkt_core.study import summaries
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.visit import current
 
@@ -57,7 +57,7 @@ def one_skill() -> None:
     curve, intervals = visit.result(
         "skill",
         (fit, skill),
-        lambda _: (views.skill_curve(fit, skill), fit.intervals(skill)),
+        lambda _: (summaries.skill_curve(fit, skill), fit.intervals(skill)),
         "Resampling students",
     )
     left, right = st.columns([2, 3], gap="large")

@@ -9,8 +9,8 @@ from frtkt_core.arrays import Floats, Mask
 from frtkt_core.bkt.diagnostics import flags
 from frtkt_core.bkt.forest import Estimates, Forest
 from frtkt_core.bkt.settings import PARAMETERS, BktSettings, Parameters
+from frtkt_core.caching import kept
 from frtkt_core.logs import Log
-from frtkt_core.work import kept
 
 RESAMPLES = 200
 

@@ -10,8 +10,9 @@ import numpy as np
 from frtkt_core.arrays import Floats, Ints
 from frtkt_core.bkt import kernels
 from frtkt_core.bkt.settings import BktSettings, Parameters
+from frtkt_core.caching import kept
 from frtkt_core.logs import Log
-from frtkt_core.work import CORES, in_parallel, kept
+from frtkt_core.parallel import CORES, in_parallel
 
 NODES_WORTH_A_THREAD = 5_000
 COMPILING = "First run: compiling the fast routines. This takes some seconds, and happens once."

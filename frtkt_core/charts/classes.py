@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from frtkt_core.charts import style
 from frtkt_core.classroom import BANDS
 from frtkt_core.evidence import bin_names
-from frtkt_core.study.recipes import model_label
+from frtkt_core.models.registry import model_label
 
 BAND_COLOURS = dict(zip(BANDS, (style.FAINT, style.ORANGE, "#A6D5F2", style.BLUE), strict=True))
 

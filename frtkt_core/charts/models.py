@@ -5,9 +5,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from frtkt_core.charts import style
+from frtkt_core.models.registry import model_label
 from frtkt_core.study import Comparison
-from frtkt_core.study.recipes import model_label
-from frtkt_core.study.significance import PairedTest
+from frtkt_core.study.paired import PairedTest
 
 
 def paper_gains(comparison: Comparison) -> go.Figure:

@@ -5,9 +5,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from frtkt_core.charts import style
+from frtkt_core.proficiency.against_test import Triangle
 from frtkt_core.proficiency.measures import METRICS
 from frtkt_core.proficiency.models import ScoreModel
-from frtkt_core.proficiency.rivals import Triangle
 
 MOST_STUDENTS = 3000
 

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from frtkt_core.charts import style
 from frtkt_core.evidence import bin_names, bins_of
 from frtkt_core.study import Placebo
-from frtkt_core.study.views import TimeSpread
+from frtkt_core.study.summaries import TimeSpread
 
 _SECONDS = (0.01, 0.1, 0.3, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 3000, 10_000, 100_000)
 

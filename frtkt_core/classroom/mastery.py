@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from frtkt_core.caching import kept
 from frtkt_core.errors import counted, require
 from frtkt_core.logs import Log
-from frtkt_core.study import Model
-from frtkt_core.work import kept
+from frtkt_core.models.model import Model
 
 BANDS = ("Not started", "Needs help", "Nearly", "Mastered")
 FEW_ANSWERS = 2

@@ -7,7 +7,7 @@ import pandas as pd
 
 from frtkt_core.bkt import Parameters, trace_answers
 from frtkt_core.evidence import bin_names, bins_of
-from frtkt_core.study.model import Timing
+from frtkt_core.models.model import Timing
 
 SPEEDS = {"very fast": 0.0, "fast": 40.0, "slow": 60.0, "very slow": 100.0}
 """The time rank that each word stands for."""

@@ -4,13 +4,14 @@ from frtkt_core.cli.terminal import say, show
 from frtkt_core.errors import counted
 from frtkt_core.files import to_json
 from frtkt_core.logs import Log
+from frtkt_core.models.model import Model
 from frtkt_core.proficiency import ScoreStudy
 from frtkt_core.proficiency.prediction import RECONSTRUCTION
 from frtkt_core.report import reading, record, tables
 from frtkt_core.saved import Setup, as_plain
-from frtkt_core.study import Comparison, Model, Placebo, Study, Tuning
+from frtkt_core.study import Comparison, Placebo, Study, Tuning
 from frtkt_core.study.comparison import EXPLORATORY
-from frtkt_core.study.splits import Split
+from frtkt_core.study.folds import Split
 
 SIMULATED = "Simulated data."
 

@@ -9,7 +9,7 @@ from rich.box import SIMPLE_HEAD
 from rich.console import Console
 from rich.table import Table
 
-from frtkt_core.work import Progress
+from frtkt_core.progress import Progress
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,25 +18,25 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 SECONDS_BETWEEN_REPORTS = 2
 
 
-def plain(text: object) -> str:
+def printable(text: object) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def say(*lines: object) -> None:
     for line in filter(None, lines):
-        print(plain(line))
+        print(printable(line))
 
 
 def aside(line: object) -> None:
-    print(plain(line), file=sys.stderr)
+    print(printable(line), file=sys.stderr)
 
 
 def show(frame: "pd.DataFrame") -> None:
     table = Table(box=SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for title in frame.columns:
-        table.add_column(plain(title), overflow="fold")
+        table.add_column(printable(title), overflow="fold")
     for row in frame.itertuples(index=False):
-        table.add_row(*map(plain, row))
+        table.add_row(*map(printable, row))
     if len(frame):
         width = None if sys.stdout.isatty() else 200
         Console(markup=False, emoji=False, highlight=False, width=width).print(table)

@@ -19,7 +19,7 @@ from frtkt_core.logs.rows import Rows, read_rows
 from frtkt_core.logs.shapes.joins import Join, Side, joined
 from frtkt_core.logs.shapes.reshaping import merit_as_header, reshaped
 from frtkt_core.logs.shapes.sequences import blocks_of_lines
-from frtkt_core.work import Progress
+from frtkt_core.progress import Progress
 
 
 def gathered(

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Floats, Ints, Mask, read_only
+from frtkt_core.caching import kept
 from frtkt_core.errors import counted, require
 from frtkt_core.logs.audit import Audit
 from frtkt_core.logs.origins import Origins, concatenate
-from frtkt_core.work import kept
 
 NAMED = ("student", "skill", "problem", "class")
 COUNTS = ("hints", "hints_available", "attempts")

@@ -18,7 +18,7 @@ from frtkt_core.logs.log import Log
 from frtkt_core.logs.options import ReadOptions
 from frtkt_core.logs.rows import Rows
 from frtkt_core.logs.shapes.joins import summed
-from frtkt_core.work import Progress, silent
+from frtkt_core.progress import Progress, silent
 
 
 def read_log(

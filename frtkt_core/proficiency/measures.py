@@ -14,7 +14,7 @@ from frtkt_core.errors import Question, counted, require
 from frtkt_core.evidence import DEFAULT_CUTS, Pools
 from frtkt_core.logs import Log
 from frtkt_core.proficiency.rasch import Rasch, fit_rasch
-from frtkt_core.work import Progress, silent
+from frtkt_core.progress import Progress, silent
 
 METRICS = {
     "proficiency": "Rasch proficiency",

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Floats
+from frtkt_core.caching import kept
 from frtkt_core.proficiency.measures import METRICS
-from frtkt_core.proficiency.stepwise import Regression, regress
-from frtkt_core.work import kept
+from frtkt_core.proficiency.stepwise import Regression, fit_scores
 
 COVERAGE = 0.9
 MODELS = {
@@ -31,7 +31,7 @@ class ScoreModel:
 
     @kept
     def fit(self) -> Regression:
-        return regress(
+        return fit_scores(
             self.metrics.to_numpy(float), self.actual.to_numpy(float), self.metrics.shape[1] > 1
         )
 

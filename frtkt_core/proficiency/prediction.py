@@ -11,13 +11,13 @@ from frtkt_core.errors import quoted
 from frtkt_core.logs import Log
 from frtkt_core.logs.export import labelled
 from frtkt_core.logs.formats.opening import AnySource
+from frtkt_core.proficiency.against_test import SplitHalf, Triangle
 from frtkt_core.proficiency.matching import UNMATCHED, Matching, require_usable
 from frtkt_core.proficiency.measures import Measures
 from frtkt_core.proficiency.models import MODELS, ScoreModel
-from frtkt_core.proficiency.rivals import SplitHalf, Triangle
 from frtkt_core.proficiency.scores import Scores, read_scores
 from frtkt_core.proficiency.settings import ScoreSettings
-from frtkt_core.work import Progress, silent
+from frtkt_core.progress import Progress, silent
 
 RELIABLE_BIC = 10
 RECONSTRUCTION = (

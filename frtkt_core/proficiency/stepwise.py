@@ -32,7 +32,7 @@ class Regression:
     spread: Floats
 
 
-def regress(metrics: Floats, scores: Floats, select: bool) -> Regression:
+def fit_scores(metrics: Floats, scores: Floats, select: bool) -> Regression:
     """`scores` is NaN for students who have none. Without `select`, every metric is used."""
     scored = ~np.isnan(scores)
     n, table = int(scored.sum()), np.column_stack([metrics, scores])

@@ -4,9 +4,9 @@ from frtkt_core import __version__
 from frtkt_core.errors import counted
 from frtkt_core.evidence import cuts_text
 from frtkt_core.evidence.ranks import SMALLEST_POOL
+from frtkt_core.models.bases import BASES
+from frtkt_core.stats.resampling import RESAMPLES
 from frtkt_core.study import Comparison
-from frtkt_core.study.bases import BASES
-from frtkt_core.study.significance import RESAMPLES
 
 
 def methods_paragraph(comparison: Comparison) -> str:

@@ -12,7 +12,7 @@ from frtkt_core.report import reading, tables
 from frtkt_core.report.methods import methods_paragraph
 from frtkt_core.report.record import record
 from frtkt_core.saved import Setup
-from frtkt_core.study import Comparison, views
+from frtkt_core.study import Comparison, summaries
 from frtkt_core.study.comparison import EXPLORATORY
 
 
@@ -28,7 +28,7 @@ def report_html(comparison: Comparison, setup: Setup | None = None) -> str:
     if comparison.verdict and comparison.timing:
         figures["students"] = models.student_gains(comparison.verdict.test)
         figures["table"] = times.table(
-            views.table_cells(whole, settings), comparison.timing.fallback
+            summaries.table_cells(whole, settings), comparison.timing.fallback
         )
     if settings.models:
         figures["leaderboard"] = models.leaderboard(comparison)
@@ -49,13 +49,13 @@ def report_html(comparison: Comparison, setup: Setup | None = None) -> str:
         .iloc[0]
         .map(lambda value: json.dumps(value, default=lambda n: n.item(), ensure_ascii=False)),
         methods=methods_paragraph(comparison),
-        figures={name: _plain(figure) for name, figure in figures.items()},
+        figures={name: _for_the_page(figure) for name, figure in figures.items()},
         config={**style.CONFIG, "displayModeBar": False},
         plotly=get_plotlyjs(),
     )
 
 
-def _plain(figure: go.Figure) -> object:
+def _for_the_page(figure: go.Figure) -> object:
     """With no background of its own, so that the page's style sheet decides light or dark."""
     clear = {"paper_bgcolor": "rgba(0, 0, 0, 0)", "plot_bgcolor": "rgba(0, 0, 0, 0)"}
     figure.update_layout(template="none", width=680, **clear)

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 import pandas as pd
 
 from frtkt_core.evidence import bin_names
+from frtkt_core.models.registry import model_label
 from frtkt_core.proficiency import ScoreStudy
 from frtkt_core.proficiency.measures import METRICS
 from frtkt_core.proficiency.models import MODELS, ScoreModel
+from frtkt_core.stats.significance import p_text
 from frtkt_core.study import Comparison
-from frtkt_core.study.recipes import model_label
-from frtkt_core.study.significance import p_text
 
 _VERDICTS = {"helps": "Helps", "no_clear_gain": "No clear gain", None: "The paper's test"}
 _RESULTS = {0: "Wrong", 1: "Right"}

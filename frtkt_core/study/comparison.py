@@ -7,17 +7,20 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from frtkt_core.caching import kept
 from frtkt_core.evidence import POOLS
 from frtkt_core.logs import Log
 from frtkt_core.logs.export import labelled
-from frtkt_core.study.metrics import Scored
-from frtkt_core.study.model import Timing
-from frtkt_core.study.recipes import Recipe
-from frtkt_core.study.settings import Settings
-from frtkt_core.study.significance import PairedTest, central_95, holm, resampled_means
-from frtkt_core.study.splits import Split
+from frtkt_core.models.model import Timing
+from frtkt_core.models.registry import Recipe
+from frtkt_core.models.settings import Settings
+from frtkt_core.parallel import in_parallel
+from frtkt_core.stats.resampling import central_95, resampled_means
+from frtkt_core.stats.significance import holm
+from frtkt_core.study.folds import Split
+from frtkt_core.study.paired import PairedTest
+from frtkt_core.study.scored import Scored
 from frtkt_core.study.verdict import Verdict
-from frtkt_core.work import in_parallel, kept
 
 EXPLORATORY = (
     "Exploratory: cuts picked after seeing results make p too hopeful. The nested search for the "

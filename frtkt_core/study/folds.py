@@ -1,110 +1,170 @@
-"""Students to train on and students to hold out. Everything fitted is fitted through a `Fold`."""
+"""One division of a log into folds, and any model's held-out predictions under it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from frtkt_core.arrays import Floats, Ints, Mask
-from frtkt_core.bkt import BktFit, BktSettings, Forest
-from frtkt_core.evidence import Cells, EvidenceTable, Pools, Ranks, bins_of
+from frtkt_core.bkt import Forest
+from frtkt_core.caching import Memo, kept
+from frtkt_core.errors import InputError, counted
+from frtkt_core.evidence import Pools
 from frtkt_core.logs import Log
-from frtkt_core.study.settings import Settings
-from frtkt_core.work import Memo, kept
-
-SIDE_BY_SIDE = 1_000_000
-"""With more answers, a slow base takes too much memory to fit to several folds at once."""
-
-KEPT_ANSWERS = 30_000_000
-"""Roughly how many per-answer values a fold keeps of its earlier results."""
-
-
-def deal(students: Ints, hands: int, total: int) -> Ints:
-    """Deal these students in turn. The rest of the `total` get -1."""
-    hand = np.full(total, -1, np.int8)
-    hand[students] = np.arange(len(students)) % hands
-    return hand
+from frtkt_core.models.bases import BASES
+from frtkt_core.models.fold import SIDE_BY_SIDE, Fold
+from frtkt_core.models.registry import Recipe
+from frtkt_core.models.settings import Settings
+from frtkt_core.parallel import in_parallel
+from frtkt_core.progress import Progress, silent
+from frtkt_core.study.scored import Scored
 
 
 @dataclass(frozen=True, eq=False)
-class Fold:
-    """`trainers` are student codes in hash order. `forest` and `pools` index the whole log."""
+class Split:
+    """`whole` trains on every student outside the test log, and gives the parameters shown.
 
-    forest: Forest
-    pools: Pools
-    trainers: Ints
-    held_out: Mask
-    slow: Memo = field(default_factory=lambda: Memo(16))
+    `given` has the logs as they were read, under "log", or under "training" and "test".
+    """
+
+    given: dict[str, Log]
+    whole: Fold
+    wanted_folds: int
+    left_out: tuple[str, ...]
+    memo: Memo = field(default_factory=lambda: Memo(12))
+
+    @classmethod
+    def of(cls, log: Log, test: Log | None, settings: Settings) -> "Split":
+        notes: list[str] = []
+        given = {"log": log} if test is None else {"training": log, "test": test}
+        if test is not None:
+            log = _joined(log, test, notes)
+        log = _filtered(log, settings, notes)
+        held_out = np.asarray(log.students.isin([] if test is None else test.students))
+        if test is not None and (held_out.all() or not held_out.any()):
+            raise InputError(
+                "The minimum counts leave no student in one of the two logs. Lower them."
+            )
+        order = log.shuffled_students(settings.seed)
+        return cls(
+            given,
+            Fold(Forest(log), Pools(log), order[~held_out[order]], held_out),
+            settings.folds,
+            tuple(notes),
+        )
 
     @property
     def log(self) -> Log:
-        return self.forest.log
+        return self.whole.log
+
+    @property
+    def has_test_log(self) -> bool:
+        return bool(self.whole.held_out.any())
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        students = len(self.log.students)
+        if self.has_test_log or students >= self.wanted_folds:
+            return self.left_out
+        fewer = f"Each student is a fold, so there are {students} instead of {self.wanted_folds}."
+        return (*self.left_out, fewer)
 
     @kept
-    def memo(self) -> Memo:
-        """For results that are quick to make again. They cannot push those in `slow` out."""
-        return Memo(min(max(KEPT_ANSWERS // len(self.log), 4), 12))
+    def folds(self) -> list[Fold]:
+        if len(self.tested.students) < 2:
+            raise InputError(
+                "Too few students: models are tested on students that they were not fitted to, so "
+                "the comparison needs at least 2, and there is only 1. Add more students, or check "
+                "which column is mapped to student."
+            )
+        return [self.whole] if self.has_test_log else self.whole.split(self.wanted_folds)
 
     @kept
-    def train_students(self) -> Mask:
-        return np.asarray(deal(self.trainers, 1, len(self.log.students)) == 0)
+    def tested(self) -> Log:
+        """The answers that are held out in some fold."""
+        return self.log.where(self._is_tested)
 
     @kept
-    def train(self) -> Mask:
-        return self.train_students.take(self.log.student)
+    def _is_tested(self) -> Mask:
+        return self.whole.held_out[self.log.student] | (not self.has_test_log)
+
+    def obstacle(self, recipe: Recipe) -> str | None:
+        trainers = min(len(fold.trainers) for fold in self.folds)
+        found = (recipe.obstacle(log, trainers, name) for name, log in self._parts.items())
+        return next(filter(None, found), None)
 
     @kept
-    def test(self) -> Ints:
-        """The indices of the held-out answers."""
-        return np.flatnonzero(self.held_out[self.log.student])
+    def _parts(self) -> dict[str, Log]:
+        if not self.has_test_log:
+            return {"log": self.log}
+        return {"training log": self.log.where(self.whole.train), "test log": self.tested}
 
-    def split(self, parts: int) -> list["Fold"]:
-        """Folds within this one's training students."""
-        hand = deal(self.trainers, parts, len(self.log.students))
-        return [
-            Fold(self.forest, self.pools, self.trainers[hand[self.trainers] != part], hand == part)
-            for part in range(min(parts, len(self.trainers)))
-        ]
+    def assemble(self, parts: Sequence[np.ndarray | int], dtype: type = float) -> np.ndarray:
+        """Each fold's values for its held-out answers, as one array over `tested`."""
+        values: np.ndarray = np.empty(len(self.log), dtype)
+        for fold, part in zip(self.folds, parts, strict=True):
+            values[fold.test] = part
+        return values[self._is_tested] if self.has_test_log else values
 
-    def bkt(self, settings: BktSettings) -> BktFit:
-        return self.memo.get(
-            settings, lambda: BktFit.of(self.forest, self.train_students, settings)
+    def fold_numbers(self) -> Ints:
+        return self.assemble(range(1, len(self.folds) + 1), np.int8)
+
+    def score(self, recipe: Recipe, settings: Settings, progress: Progress = silent) -> Scored:
+        def compute() -> Scored:
+            return self.score_with(lambda fold: recipe.predict(fold, settings), recipe, progress)
+
+        if recipe.base and not recipe.table:  # the cuts cannot change it
+            return self.memo.get((recipe, BASES[recipe.base].uses(settings)), compute)
+        return compute()
+
+    def score_with(
+        self,
+        predict: Callable[[Fold], tuple[Floats, int]],
+        recipe: Recipe,
+        progress: Progress = silent,
+    ) -> Scored:
+        def one(number: int) -> tuple[Floats, int]:
+            progress(
+                number / len(self.folds),
+                f"Fitting {recipe.label}, fold {number + 1} of {len(self.folds)}",
+            )
+            return predict(self.folds[number])
+
+        numbers = range(len(self.folds))
+        in_turn = recipe.slow and len(self.log) > SIDE_BY_SIDE
+        parts = [one(number) for number in numbers] if in_turn else in_parallel(one, numbers)
+        predicted, sizes = zip(*parts, strict=True)
+        return Scored(self.tested, self.assemble(predicted), round(np.mean(sizes)))
+
+
+def _joined(log: Log, test: Log, notes: list[str]) -> Log:
+    shared = np.asarray(log.students.isin(test.students))
+    if shared.all():
+        raise InputError(
+            "Every student of the training log is in the test log too, so nobody is left to train "
+            "on. Give a test log of other students, or leave it out to use folds."
         )
-
-    def ranks(self, settings: Settings) -> Ranks:
-        return self.pools.ranks(self.train, settings.scale)
-
-    def previous(self, settings: Settings) -> Ints:
-        return self.log.previous if settings.previous == "any" else self.log.previous_on_skill
-
-    def previous_rank(self, settings: Settings) -> Floats:
-        """The rank of each answer's previous answer, or NaN. It does not depend on the cuts."""
-        return self._ranked(settings)[0]
-
-    def pool_counts(self, settings: Settings) -> Ints:
-        """How many held-out answers were ranked in each kind of pool."""
-        return self._ranked(settings)[1]
-
-    def _ranked(self, settings: Settings) -> tuple[Floats, Ints]:
-        def compute() -> tuple[Floats, Ints]:
-            ranks = self.ranks(settings)
-            counts = np.bincount(ranks.pool[self.test] + 1, minlength=4)[1:]
-            return at_previous(ranks.rank, self.previous(settings)), counts
-
-        return self.memo.get((settings.previous, settings.scale), compute)
-
-    def table(
-        self, table: EvidenceTable, settings: Settings, merged: bool = False
-    ) -> tuple[Cells, Floats]:
-        """An evidence table and its predictions. With its bins `merged`, it is its own control."""
-        cuts = settings.cuts if table.uses_time and not merged else ()
-        if table.uses_time:
-            bins = bins_of(self.previous_rank(settings), cuts)
-        else:
-            bins = np.zeros(len(self.log), np.int8)
-        return table.fit(self.log, self.train, self.previous(settings), bins, len(cuts) + 1)
+    if shared.any():
+        notes.append(
+            f"In both logs, and so left out of training: {counted(shared.sum(), 'student')}."
+        )
+    return log.where(~shared[log.student]).followed_by(test)
 
 
-def at_previous(values: Floats, previous: Ints) -> Floats:
-    shifted = values[previous]
-    shifted[previous < 0] = np.nan
-    return shifted
+def _filtered(log: Log, settings: Settings, notes: list[str]) -> Log:
+    if not (settings.min_answers or settings.min_students):
+        return log
+    keep = (np.diff(log.student_starts) >= settings.min_answers)[log.student]
+    students = np.bincount(log.skill[keep & (log.previous_on_skill < 0)], minlength=len(log.skills))
+    keep &= (students >= settings.min_students)[log.skill]
+    rule = (
+        f"students with at least {settings.min_answers} answers, "
+        f"and then skills with at least {settings.min_students} students"
+    )
+    if not keep.any():
+        raise InputError(
+            f"Nothing is left after keeping {rule}. "
+            "Turn the paper's protocol off, or use a larger log."
+        )
+    notes.append(f"Keeping {rule}, left out {(~keep).sum():,} of {len(log):,} answers.")
+    return log.where(keep)

@@ -8,14 +8,15 @@ import numpy as np
 from frtkt_core.arrays import Floats, Ints, kernel
 from frtkt_core.evidence import TABLES, bins_of
 from frtkt_core.logs import Log
-from frtkt_core.study.bases import BASES
-from frtkt_core.study.folds import Fold
-from frtkt_core.study.regression import regress
-from frtkt_core.study.settings import Settings
-from frtkt_core.study.significance import ROUNDING
-from frtkt_core.study.stages import Study
+from frtkt_core.models.bases import BASES
+from frtkt_core.models.fold import Fold
+from frtkt_core.models.settings import Settings
+from frtkt_core.parallel import in_parallel
+from frtkt_core.progress import Progress, silent
+from frtkt_core.stats.regression import regress
+from frtkt_core.study.paired import ROUNDING
+from frtkt_core.study.study import Study
 from frtkt_core.study.tuning import timed_comparison
-from frtkt_core.work import Progress, in_parallel, silent
 
 SHUFFLES = 99
 

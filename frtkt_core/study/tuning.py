@@ -15,16 +15,18 @@ from frtkt_core.arrays import Floats, Ints, kernel
 from frtkt_core.errors import require
 from frtkt_core.evidence import DEFAULT_CUTS, bins_of, cuts_text
 from frtkt_core.logs import Log
-from frtkt_core.study.bases import BASES
+from frtkt_core.models.bases import BASES
+from frtkt_core.models.fold import Fold
+from frtkt_core.models.registry import Recipe
+from frtkt_core.models.settings import Settings
+from frtkt_core.parallel import in_parallel
+from frtkt_core.progress import Progress, silent
+from frtkt_core.stats.regression import solve
+from frtkt_core.stats.significance import p_text
 from frtkt_core.study.comparison import Comparison
-from frtkt_core.study.folds import Fold
-from frtkt_core.study.recipes import Recipe
-from frtkt_core.study.regression import solve
-from frtkt_core.study.settings import Settings
-from frtkt_core.study.significance import PairedTest, p_text
-from frtkt_core.study.stages import Study
+from frtkt_core.study.paired import PairedTest
+from frtkt_core.study.study import Study
 from frtkt_core.study.verdict import Verdict
-from frtkt_core.work import Progress, in_parallel, silent
 
 AXES = {
     "low": (1, 2, 3, 5, 8, 10, 12, 15, 20, 25),

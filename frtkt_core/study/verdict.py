@@ -8,8 +8,10 @@ is recalibrated too.
 import math
 from dataclasses import dataclass
 
-from frtkt_core.study.metrics import Z_95, Scored
-from frtkt_core.study.significance import ALPHA, ROUNDING, PairedTest, p_text
+from frtkt_core.stats.shares import Z_95
+from frtkt_core.stats.significance import ALPHA, p_text
+from frtkt_core.study.paired import ROUNDING, PairedTest
+from frtkt_core.study.scored import Scored
 
 Z_POWER_80 = 0.8416212335729143
 SMALL_EFFECT = 0.2

@@ -8,7 +8,7 @@ import streamlit as st
 
 from frtkt_core.errors import InputError
 from frtkt_core.logs import Upload
-from frtkt_core.ui import leaving
+from frtkt_core.ui import cleanup
 from frtkt_core.ui.visit import current
 
 
@@ -114,7 +114,7 @@ def uploader(
             st.session_state[f"{key} count"] += 1
             files = files if several else [files]
             for each in files:
-                leaving.forget_upload(each.file_id)
+                cleanup.forget_upload(each.file_id)
             take(*(Upload(each.name, each.getvalue()) for each in files))
 
     st.file_uploader(

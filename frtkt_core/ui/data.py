@@ -4,15 +4,16 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Self
 
+from frtkt_core.caching import Memo
 from frtkt_core.errors import Choice
 from frtkt_core.logs import Log, ReadOptions
 from frtkt_core.logs.formats.opening import AnySource
 from frtkt_core.logs.formats.sources import Source
 from frtkt_core.logs.read import read_logs
 from frtkt_core.proficiency import ScoreSettings
+from frtkt_core.progress import Progress, silent
 from frtkt_core.saved import Setup
 from frtkt_core.simulate import Simulated, simulate_log
-from frtkt_core.work import Memo, Progress, silent
 
 DEMO_SCORES = ScoreSettings(
     test="grade8",

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from frtkt_core.bkt.forest import COMPILING, compiled
-from frtkt_core.work import Progress
+from frtkt_core.progress import Progress
 
 R = TypeVar("R")
 QUIET_SECONDS = 0.25

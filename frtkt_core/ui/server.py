@@ -12,7 +12,7 @@ from starlette.middleware import Middleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from frtkt_core.ui import leaving
+from frtkt_core.ui import cleanup
 
 POLICY = (
     "default-src 'self' data: blob: 'unsafe-inline' 'wasm-unsafe-eval'; "
@@ -53,7 +53,7 @@ MIDDLEWARE = [Middleware(StayLocal)]
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     Thread(target=_warm_up, daemon=True).start()
-    sweeping = asyncio.create_task(leaving.sweep())
+    sweeping = asyncio.create_task(cleanup.sweep())
     yield
     sweeping.cancel()
 

@@ -13,13 +13,15 @@ from frtkt_core.classroom import Aliases
 from frtkt_core.errors import InputError
 from frtkt_core.logs import Log, ReadOptions
 from frtkt_core.logs.formats.opening import AnySource
+from frtkt_core.models.model import Model
+from frtkt_core.models.settings import Settings
 from frtkt_core.proficiency import ScoreSettings
+from frtkt_core.progress import Progress
 from frtkt_core.saved import Setup
-from frtkt_core.study import Comparison, Model, Settings, Study, fit_model
-from frtkt_core.ui import leaving
+from frtkt_core.study import Comparison, Study, fit_model
+from frtkt_core.ui import cleanup
 from frtkt_core.ui.data import DEMO_SCORES, OPENING, Data, Files, Replaced, demo, name_of
 from frtkt_core.ui.jobs import Jobs
-from frtkt_core.work import Progress
 
 R = TypeVar("R")
 
@@ -138,6 +140,6 @@ class Visit:
 def current() -> Visit:
     if "visit" not in st.session_state:
         st.session_state["visit"] = Visit(OPENING.data or Files().read(), OPENING.setup)
-        leaving.watch(st.session_state["visit"].jobs.drop)
+        cleanup.watch(st.session_state["visit"].jobs.drop)
     visit: Visit = st.session_state["visit"]
     return visit

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from frtkt_core import BktSettings, Simulation, fit_bkt, read_log, simulate_log
-from frtkt_core.study.views import skill_curve
+from frtkt_core.study.summaries import skill_curve
 from tests import oracle
 from tests.support import from_sequences, simulated
 

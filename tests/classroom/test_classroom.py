@@ -6,8 +6,8 @@ from frtkt_core.bkt import Parameters
 from frtkt_core.classroom import Aliases, action_lists
 from frtkt_core.classroom.walk import explanation, walk
 from frtkt_core.evidence import CutPoints
-from frtkt_core.study.model import Model, Timing
-from frtkt_core.study.regression import Formula
+from frtkt_core.models.model import Model, Timing
+from frtkt_core.stats.regression import Formula
 
 TIMING = Timing((0.2, 0.6, 0.7, 0.5), 0.6, Formula(-0.1227, 0.1928, 0.9821))
 MODEL = Model(Settings(), {}, Parameters(), CutPoints({}, {}, (3, 20, 90)), TIMING, False)

@@ -4,7 +4,7 @@ import pytest
 
 from frtkt_core import Settings, Study
 from frtkt_core.evidence import TABLES
-from frtkt_core.study.views import table_cells
+from frtkt_core.study.summaries import table_cells
 from tests.support import changed, simulated
 
 SETTINGS = Settings()

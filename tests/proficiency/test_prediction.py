@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from frtkt_core import ScoreSettings, Simulation, predict_scores, simulate_log
-from frtkt_core.proficiency.rivals import Triangle
+from frtkt_core.proficiency.against_test import Triangle
 from tests import oracle
 
 MADE = simulate_log(Simulation(120, 9600))

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from frtkt_core.proficiency.models import ScoreModel
-from frtkt_core.proficiency.stepwise import regress
+from frtkt_core.proficiency.stepwise import fit_scores
 from tests import oracle
 
 
@@ -22,7 +22,7 @@ def model(x, y):
 def test_the_fast_leave_one_out_equals_selecting_and_fitting_again(seed):
     x, y = made(40, seed)
     y[:3] = np.nan
-    found, scored = regress(x, y, select=True), ~np.isnan(y)
+    found, scored = fit_scores(x, y, select=True), ~np.isnan(y)
     for student in range(40):
         others = scored & (np.arange(40) != student)
         chosen, _ = oracle.stepwise(x, y, others)
@@ -46,12 +46,12 @@ def test_a_students_own_score_does_not_move_their_prediction():
 def test_constant_and_repeated_metrics_change_nothing():
     x, y = made(30, 1)
     spare = np.c_[x, x[:, 0], np.full(30, 0.1)]
-    assert regress(spare, y, True).predicted == pytest.approx(regress(x, y, True).predicted)
+    assert fit_scores(spare, y, True).predicted == pytest.approx(fit_scores(x, y, True).predicted)
 
 
 def test_a_metric_that_only_one_student_has_cannot_predict_them():
     _, y = made(30, 1)
-    assert regress(np.eye(30)[:, :1], y, False).predicted[0] == pytest.approx(y[1:].mean())
+    assert fit_scores(np.eye(30)[:, :1], y, False).predicted[0] == pytest.approx(y[1:].mean())
 
 
 def test_noise_seldom_shows_skill_and_then_has_no_r():

@@ -6,9 +6,9 @@ import pytest
 from frtkt_core import Settings, compare, fit_model, tune
 from frtkt_core.evidence import TABLES
 from frtkt_core.logs import Log
+from frtkt_core.models.bases import BASES
+from frtkt_core.models.registry import COMBINABLE
 from frtkt_core.study import Study
-from frtkt_core.study.bases import BASES
-from frtkt_core.study.recipes import COMBINABLE
 from tests.support import changed, simulated, with_predictions
 
 EVERY = (*BASES, *TABLES, *(f"{base}+{table}" for base in COMBINABLE for table in TABLES))

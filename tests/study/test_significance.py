@@ -4,8 +4,10 @@ from scipy import stats
 
 from frtkt_core import Settings, compare, tune
 from frtkt_core.evidence import TABLES
-from frtkt_core.study.metrics import Scored, shares
-from frtkt_core.study.significance import PairedTest, holm
+from frtkt_core.stats.shares import shares
+from frtkt_core.stats.significance import holm
+from frtkt_core.study.paired import PairedTest
+from frtkt_core.study.scored import Scored
 from frtkt_core.study.verdict import Verdict
 from tests.support import changed, from_sequences, simulated
 

@@ -9,13 +9,13 @@ import pandas as pd
 import pyarrow as pa
 
 from frtkt_core.arrays import Ints
+from frtkt_core.caching import kept
 from frtkt_core.errors import require
 from frtkt_core.logs.cells.names import distinct
 from frtkt_core.logs.columns.roles import FILE_NAME, ONE_SKILL
 from frtkt_core.logs.formats import limits
 from frtkt_core.logs.formats.table import SAMPLE_ROWS, Grid, Table
 from frtkt_core.logs.places import Places
-from frtkt_core.work import kept
 
 GLANCE = 200
 MOST_BYTES = 32 * 2**20

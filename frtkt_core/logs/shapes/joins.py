@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from frtkt_core.arrays import Ints, Mask
+from frtkt_core.caching import kept
 from frtkt_core.errors import quoted, require
 from frtkt_core.logs.audit import SideTable
 from frtkt_core.logs.cells import names as text
@@ -17,7 +18,6 @@ from frtkt_core.logs.columns.mapping import Mapping, positions
 from frtkt_core.logs.columns.roles import candidates
 from frtkt_core.logs.formats.stack import Added, Stack
 from frtkt_core.logs.formats.table import SAMPLE_ROWS, Table
-from frtkt_core.work import kept
 
 _KEYS = {"student": "student", "student_id": "student", "problem": "problem", "label": "problem"}
 

@@ -4,8 +4,8 @@ import streamlit as st
 
 from frtkt_core.charts import times as charts
 from frtkt_core.evidence import TABLES
-from frtkt_core.study import views
-from frtkt_core.study.recipes import Recipe
+from frtkt_core.models.registry import Recipe
+from frtkt_core.study import summaries
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.visit import Visit
 
@@ -21,7 +21,7 @@ def distribution(visit: Visit) -> None:
     settings = visit.settings
     whole = visit.study.split(settings).whole
     problems = visit.result(
-        "problems", whole, lambda _: views.commonest_problems(whole), "Counting"
+        "problems", whole, lambda _: summaries.commonest_problems(whole), "Counting"
     )
     problem = controls.choice(
         "Problem",
@@ -35,7 +35,7 @@ def distribution(visit: Visit) -> None:
     spread = visit.result(
         "spread",
         (settings, problem),
-        lambda _: views.time_spread(whole, settings, problem),
+        lambda _: summaries.time_spread(whole, settings, problem),
         "Counting",
     )
     show.chart(charts.distribution(spread, settings.cuts), "distribution")
@@ -48,7 +48,7 @@ def curve(visit: Visit) -> None:
     settings = visit.settings
     whole = visit.study.split(settings).whole
     points = visit.result(
-        "curve", settings, lambda _: views.rank_curve(whole, settings), "Counting"
+        "curve", settings, lambda _: summaries.rank_curve(whole, settings), "Counting"
     )
     show.chart(charts.rank_curve(points, settings.cuts), "curve")
     show.quiet("A cut belongs where the curve turns. The dashed lines are the cuts in use.")
@@ -69,7 +69,10 @@ def other_tables(visit: Visit) -> None:
         show.text(why, kind="notice")
         return
     cells = visit.result(
-        "table", (settings, name), lambda _: views.table_cells(whole, settings, name), "Counting"
+        "table",
+        (settings, name),
+        lambda _: summaries.table_cells(whole, settings, name),
+        "Counting",
     )
     groups = cells.groupby("group")["answers"].sum().sort_values(ascending=False).index.tolist()
     if len(groups) > MOST_GROUPS:

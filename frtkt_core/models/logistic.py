@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from frtkt_core.arrays import Floats
-from frtkt_core.study.folds import Fold
-from frtkt_core.study.history import histories
+from frtkt_core.models.fold import Fold
+from frtkt_core.models.history import histories
 
 
 def predict_logistic(fold: Fold) -> tuple[Floats, int]:

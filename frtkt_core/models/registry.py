@@ -9,10 +9,10 @@ from frtkt_core.arrays import Floats
 from frtkt_core.errors import InputError, quoted
 from frtkt_core.evidence import TABLES
 from frtkt_core.logs import Log
-from frtkt_core.study.bases import BASES
-from frtkt_core.study.folds import Fold
-from frtkt_core.study.regression import regress
-from frtkt_core.study.settings import Settings
+from frtkt_core.models.bases import BASES
+from frtkt_core.models.fold import Fold
+from frtkt_core.models.settings import Settings
+from frtkt_core.stats.regression import regress
 
 PAPER_MODELS = ("mean", "frt", "kt", "combined")
 ALWAYS = ("mean", "frt", "kt", "kt_recalibrated", "combined")

@@ -1,42 +1,12 @@
-"""Long computations: reporting progress, spreading them over cores, and keeping their results."""
+"""Keeping results, so that each is worked out once."""
 
-import os
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from threading import Lock
 from typing import Any, TypeVar
 
-T = TypeVar("T")
 R = TypeVar("R")
-
-Progress = Callable[[float, str], None]
-"""Hears the share done and what is under way. It may raise to abandon the work."""
-
-CORES = min(os.cpu_count() or 1, 8)
-
-
-def silent(_share: float, _text: str) -> None:
-    """The progress report of a caller who wants none."""
-
-
-def part_of(progress: Progress, number: int, parts: int) -> Progress:
-    """The progress of one of several equal parts."""
-    return lambda share, text: progress((number + share) / parts, text)
-
-
-def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """Map over threads. The kernels release the GIL.
-
-    Numba's own `parallel=True` aborts the process when two threads enter it on a machine without
-    OpenMP or TBB. Each call has its own pool, so calls may nest.
-    """
-    items = list(items)
-    if len(items) < 2:
-        return [function(item) for item in items]
-    with ThreadPoolExecutor(CORES) as pool:
-        return list(pool.map(function, items))
 
 
 class kept(cached_property[R]):

@@ -1,6 +1,5 @@
 """Whether one model's errors are reliably smaller than another's. The unit is the student."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +8,10 @@ import scipy  # it loads scipy.stats, which is slow, only on first use
 from scipy.special import stdtr
 
 from frtkt_core.arrays import Floats
-from frtkt_core.study.metrics import Scored
-from frtkt_core.work import kept
+from frtkt_core.caching import kept
+from frtkt_core.stats.resampling import central_95, resampled_means
+from frtkt_core.study.scored import Scored
 
-ALPHA = 0.05
-RESAMPLES = 1000
 ROUNDING = 1e-10
 """Smaller differences in RMSE are arithmetic, not evidence, however consistent they are."""
 
@@ -95,35 +93,3 @@ class PairedTest:
     def to_dict(self) -> dict[str, Any]:
         names = "model against t p wilcoxon_p d_z gain interval student_gain student_interval"
         return {name: getattr(self, name) for name in names.split()}
-
-
-def resampled_means(columns: Sequence[np.ndarray], seed: int) -> Floats:
-    """The mean of each per-student column in each resample of students: a row a column."""
-    table = np.array(columns, float)
-    students = table.shape[1]
-    random = np.random.default_rng(seed)
-    means = [
-        np.einsum(
-            "cs,s->c",
-            table,
-            np.bincount(random.integers(students, size=students), minlength=students) / students,
-        )
-        for _ in range(RESAMPLES)
-    ]
-    return np.array(means).T
-
-
-def central_95(draws: Floats) -> tuple[float, float]:
-    low, high = np.percentile(draws, [2.5, 97.5])
-    return float(low), float(high)
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's step-down adjustment for making several tests."""
-    order = np.argsort(p_values)
-    adjusted = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1))
-    return [float(p) for p in adjusted.clip(max=1)[np.argsort(order)]]
-
-
-def p_text(p: float) -> str:
-    return "p < 0.0001" if p < 0.0001 else f"p = {p:.4f}"

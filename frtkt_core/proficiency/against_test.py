@@ -8,8 +8,8 @@ import pandas as pd
 import scipy
 
 from frtkt_core.proficiency.models import ScoreModel
-from frtkt_core.study.metrics import Z_95
-from frtkt_core.study.significance import p_text
+from frtkt_core.stats.shares import Z_95
+from frtkt_core.stats.significance import p_text
 
 _VERDICTS = {
     "better": "The tutor predicts {} better than the test does.",

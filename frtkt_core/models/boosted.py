@@ -5,9 +5,9 @@ from threadpoolctl import threadpool_limits
 
 from frtkt_core.arrays import Floats, Ints
 from frtkt_core.bkt.tracing import predict_log
-from frtkt_core.study.folds import SIDE_BY_SIDE, Fold, deal
-from frtkt_core.study.history import histories
-from frtkt_core.study.settings import Settings
+from frtkt_core.models.fold import SIDE_BY_SIDE, Fold, deal
+from frtkt_core.models.history import histories
+from frtkt_core.models.settings import Settings
 
 DECAYS = (0.0, 0.7, 0.9, 0.99)
 DIFFICULTY_PARTS = 10

@@ -10,9 +10,9 @@ from frtkt_core.bkt import BktFit
 from frtkt_core.bkt.diagnostics import learning_curve
 from frtkt_core.bkt.tracing import predict_log
 from frtkt_core.evidence import TABLES, bin_names, bins_of
-from frtkt_core.study.folds import Fold
-from frtkt_core.study.metrics import shares, shares_by
-from frtkt_core.study.settings import Settings
+from frtkt_core.models.fold import Fold
+from frtkt_core.models.settings import Settings
+from frtkt_core.stats.shares import shares, shares_by
 
 HISTOGRAM_BARS = 48
 

@@ -7,8 +7,8 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from frtkt_core.errors import InputError, counted
-from frtkt_core.study import Settings
-from frtkt_core.ui import controls, leaving, show
+from frtkt_core.models.settings import Settings
+from frtkt_core.ui import cleanup, controls, show
 from frtkt_core.ui.visit import Visit, current
 
 
@@ -40,7 +40,7 @@ def _finish_reading(visit: Visit) -> None:
             visit.trouble = error
         else:
             visit.adopt(data)
-            leaving.release_memory()
+            cleanup.release_memory()
 
 
 def _sidebar(visit: Visit) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from frtkt_core.arrays import Floats, Ints, kernel
+from frtkt_core.caching import kept
 from frtkt_core.logs import Log
-from frtkt_core.work import kept
 
 
 @dataclass(frozen=True, eq=False)

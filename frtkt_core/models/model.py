@@ -11,10 +11,10 @@ from frtkt_core.errors import counted, quoted, require
 from frtkt_core.evidence import TABLES, CutPoints
 from frtkt_core.logs import Log
 from frtkt_core.logs.export import labelled
-from frtkt_core.study.bases import BASES
-from frtkt_core.study.folds import Fold
-from frtkt_core.study.regression import Formula, regress
-from frtkt_core.study.settings import Settings
+from frtkt_core.models.bases import BASES
+from frtkt_core.models.fold import Fold
+from frtkt_core.models.settings import Settings
+from frtkt_core.stats.regression import Formula, regress
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ import numpy as np
 from frtkt_core.arrays import Floats
 from frtkt_core.bkt import BktSettings
 from frtkt_core.bkt.tracing import predict_log
-from frtkt_core.study.boosting import predict_boosted
-from frtkt_core.study.folds import Fold
-from frtkt_core.study.logistic import predict_logistic
-from frtkt_core.study.settings import Settings
+from frtkt_core.models.boosted import predict_boosted
+from frtkt_core.models.fold import Fold
+from frtkt_core.models.logistic import predict_logistic
+from frtkt_core.models.settings import Settings
 
 INNER_FOLDS = 3
 

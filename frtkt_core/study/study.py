@@ -1,14 +1,15 @@
 """A log with its fitted parts kept, so that a change of settings redoes only what it touches."""
 
 from frtkt_core.bkt import BktFit, BktSettings
+from frtkt_core.caching import Memo
 from frtkt_core.logs import Log
+from frtkt_core.models.model import Model
+from frtkt_core.models.registry import with_controls
+from frtkt_core.models.settings import Settings
+from frtkt_core.progress import Progress, part_of, silent
 from frtkt_core.study.comparison import Comparison
-from frtkt_core.study.metrics import Scored
-from frtkt_core.study.model import Model
-from frtkt_core.study.recipes import with_controls
-from frtkt_core.study.settings import Settings
-from frtkt_core.study.splits import Split
-from frtkt_core.work import Memo, Progress, part_of, silent
+from frtkt_core.study.folds import Split
+from frtkt_core.study.scored import Scored
 
 
 class Study:

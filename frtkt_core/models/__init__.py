@@ -1,0 +1,1 @@
+"""The models, a file each. Fitting gives a value that predicts any log by its names."""

@@ -1,0 +1,1 @@
+"""Metrics, intervals, tests and regression: arrays in, and numbers out."""

@@ -1,0 +1,37 @@
+"""How well predictions match results."""
+
+import numpy as np
+
+from frtkt_core.arrays import Floats, Ints, kernel
+
+SUREST = 1e-6
+"""Log loss takes a prediction of 0 or 1 to be this far from it."""
+
+
+def auc(predicted: Floats, correct: Ints) -> float:
+    """The chance that a right answer is predicted above a wrong one. A tie counts half."""
+    wrong, right = (predicted.compress(correct == result) for result in (0, 1))
+    wrong.sort()
+    right.sort()
+    if not len(wrong) or not len(right):
+        return np.nan
+    return _pairs_in_order(wrong, right) / len(wrong) / len(right)
+
+
+def log_loss(predicted: Floats, correct: Ints) -> float:
+    """The mean of -ln(the probability that was given to the result)."""
+    given = np.abs(1 - correct - predicted)
+    return float(-np.log(given.clip(SUREST, 1)).mean())
+
+
+@kernel
+def _pairs_in_order(wrong: Floats, right: Floats) -> float:
+    """Both are sorted. scikit-learn's AUC, which sorts indices, takes several times as long."""
+    below = up_to = total = 0
+    for value in right:
+        while below < len(wrong) and wrong[below] < value:
+            below += 1
+        while up_to < len(wrong) and wrong[up_to] <= value:
+            up_to += 1
+        total += below + up_to
+    return total / 2

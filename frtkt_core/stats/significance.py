@@ -1,0 +1,18 @@
+"""p-values: their threshold, their adjustment, and how they are written."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+ALPHA = 0.05
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's step-down adjustment for making several tests."""
+    order = np.argsort(p_values)
+    adjusted = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1))
+    return [float(p) for p in adjusted.clip(max=1)[np.argsort(order)]]
+
+
+def p_text(p: float) -> str:
+    return "p < 0.0001" if p < 0.0001 else f"p = {p:.4f}"

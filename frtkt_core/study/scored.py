@@ -1,0 +1,55 @@
+"""A model's held-out predictions, and their errors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.arrays import Floats
+from frtkt_core.caching import kept
+from frtkt_core.logs import Log
+from frtkt_core.stats import metrics
+from frtkt_core.stats.shares import shares_by
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """One model's held-out predictions for every answer of `log`."""
+
+    log: Log
+    predicted: Floats
+    parameters: int
+
+    @kept
+    def student_errors(self) -> Floats:
+        """Each student's sum of squared errors."""
+        residual = self.predicted - self.log.correct
+        return np.add.reduceat(np.square(residual, out=residual), self.log.student_starts[:-1])
+
+    @property
+    def student_rmse(self) -> Floats:
+        return np.sqrt(self.student_errors / np.diff(self.log.student_starts))
+
+    @property
+    def rmse(self) -> float:
+        return float(np.sqrt(self.student_errors.sum() / len(self.log)))
+
+    @kept
+    def auc(self) -> float:
+        return metrics.auc(self.predicted, self.log.correct)
+
+    @kept
+    def log_loss(self) -> float:
+        return metrics.log_loss(self.predicted, self.log.correct)
+
+    def skill_rmse(self) -> Floats:
+        skill = self.log.skill
+        return np.sqrt(
+            np.bincount(skill, (self.predicted - self.log.correct) ** 2) / np.bincount(skill)
+        )
+
+    def calibration(self, bands: int = 20) -> pd.DataFrame:
+        """The share right among answers with about the same prediction, if there are enough."""
+        band = np.minimum(self.predicted * bands, bands - 1).astype(np.int8)
+        table = shares_by(band, self.log.correct, predicted=self.predicted)
+        return table[table["answers"] >= min(20, len(band) // 100)]
