@@ -79,7 +79,7 @@ def visitors(_options, folder):
     expected = {}
     for seed in range(8):
         write_log(log := paper_sized(seed=seed), path := folder / f"{seed}.parquet")
-        expected[path] = compare(log).verdict.detail
+        expected[path] = compare(log).detail
     with sync_playwright() as playwright, server(folder=folder) as (url, process):
         chromium = playwright.chromium.launch(executable_path=CHROMIUM)
 

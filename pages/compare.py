@@ -23,7 +23,7 @@ verdict = result.verdict
 show.finding(
     "Compare models: does the time a student takes help to predict their next answer?",
     result.headline,
-    verdict.detail if verdict else result.unavailable["frt"],
+    result.detail if verdict else result.unavailable["frt"],
 )
 if result.exploratory:
     show.text(EXPLORATORY, kind="notice")

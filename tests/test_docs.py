@@ -51,7 +51,9 @@ def test_the_example_files():
 def test_the_example_table_fits():
     names, log = {}, simulated()
     exec(blocks("architecture.md", "python")[0], names)
-    cells, _ = Study(log).split(Settings()).whole.table(names["table"], Settings())
+    whole = Study(log).split(Settings()).whole
+    answers = whole.binned(Settings())
+    cells = names["table"].count(log, whole.train, answers.previous, answers.previous_bins, 4)
     assert cells.answers.shape == (2, 4)
     assert cells.answers.sum() == len(log) - len(log.students)
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from frtkt_core.bkt import Parameters, trace_answers
 from frtkt_core.evidence import bin_names, bins_of
-from frtkt_core.models.model import Timing
+from frtkt_core.models.timing import Timing
 
 SPEEDS = {"very fast": 0.0, "fast": 40.0, "slow": 60.0, "very slow": 100.0}
 """The time rank that each word stands for."""
@@ -23,7 +23,8 @@ def walk(
     results = [correct for correct, _ in answers]
     traced = trace_answers(parameters, [*results, 0])  # the added result enters nothing shown
     bins = bins_of(np.array([np.nan, *(SPEEDS[speed] for _, speed in answers)]), cuts)
-    frt, combined = timing.predict(bins, traced.predicted)
+    frt = np.array([*timing.table, timing.fallback])[bins]
+    combined = timing.formula.apply(frt, traced.predicted)
     return pd.DataFrame(
         {
             "correct": pd.array([None, *results], "Int8"),

@@ -9,7 +9,7 @@ from frtkt_core.proficiency import ScoreStudy
 from frtkt_core.proficiency.prediction import RECONSTRUCTION
 from frtkt_core.report import reading, record, tables
 from frtkt_core.saved import Setup, as_plain
-from frtkt_core.study import Comparison, Placebo, Study, Tuning
+from frtkt_core.study import Comparison, Placebo, Study, Tuning, wording
 from frtkt_core.study.comparison import EXPLORATORY
 from frtkt_core.study.folds import Split
 
@@ -42,7 +42,7 @@ def comparison(result: Comparison, setup: Setup, json: bool) -> None:
     say(result.log.simulated and SIMULATED, *_given(result.split))
     say(
         result.headline,
-        result.verdict and result.verdict.detail,
+        result.detail,
         result.exploratory and EXPLORATORY,
     )
     show(tables.models(result))
@@ -58,7 +58,7 @@ def tuning(result: Tuning, placebo: Placebo | None, split: Split, json: bool) ->
     if json:
         return _json({**facts, "placebo": placebo and placebo.to_dict()})
     say(facts["simulated"] and SIMULATED, *_given(split), result.sentence)
-    say(f"After the search: {result.verdict.headline}", result.verdict.detail)
+    say(f"After the search: {wording.headline(result.verdict)}", wording.detail(result.verdict))
     return say(placebo and placebo.sentence, *result.notes)
 
 

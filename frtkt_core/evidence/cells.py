@@ -22,20 +22,25 @@ from frtkt_core.logs import Log
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
-    """A row a group and a column a bin. `values` has one more column, for answers with no bin."""
+class Tally:
+    """A row a group and a column a bin. `values` has one more column, for answers with no bin.
 
+    `other` is the row of values for a group with no answers.
+    """
+
+    groups: list[str]
     values: Floats
+    other: Floats
     answers: Ints
     right: Ints
 
 
 def tabulate(
-    cell: Ints, correct: Ints, train: Mask, shape: tuple[int, int], shrinkage: float
-) -> Cells:
-    """`cell` is group * (bins + 1) + bin for each answer, and `shape` is (groups, bins)."""
-    groups, bins = shape
-    tally = _tally(cell, correct, train, groups * (bins + 1)).reshape(groups, bins + 1, 2)[:, :bins]
+    cell: Ints, correct: Ints, train: Mask, groups: list[str], bins: int, shrinkage: float
+) -> Tally:
+    """`cell` is group * (bins + 1) + bin for each answer."""
+    rows = len(groups) + 1
+    tally = _tally(cell, correct, train, rows * (bins + 1)).reshape(rows, bins + 1, 2)[:, :bins]
     answers, right = tally.sum(axis=2), tally[..., 1]
     mean = right.sum() / answers.sum() if answers.any() else correct[train].mean()
     share = _ratio(right.sum(axis=0), answers.sum(axis=0), mean)
@@ -48,8 +53,8 @@ def tabulate(
     interaction = _ratio(
         residual - answers * _ratio(group_residual, in_group, 0), answers + shrinkage, 0
     )
-    values = np.hstack([share + effect + interaction, mean + effect])
-    return Cells(values.clip(0, 1), answers, right)
+    values = np.hstack([share + effect + interaction, mean + effect]).clip(0, 1)
+    return Tally(groups, values[:-1], values[-1], answers[:-1], right[:-1])
 
 
 def follow_students(log: Log, bins: Ints, shares: Floats, shrinkage: float) -> Floats:

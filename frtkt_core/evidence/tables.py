@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from frtkt_core.arrays import Floats, Ints, Mask
-from frtkt_core.evidence.cells import Cells, follow_students, tabulate
+from frtkt_core.arrays import Ints, Mask
+from frtkt_core.evidence.cells import Tally, tabulate
 from frtkt_core.logs import Log
 
 Groups = tuple[Ints | None, list[str]]
@@ -58,28 +58,31 @@ class EvidenceTable:
         """Whether anything is left when the time bins are merged."""
         return self.uses_time and (self.groups is not _everyone or self.follows_students)
 
-    def fit(
-        self, log: Log, train: Mask, previous: Ints, bins: Ints, width: int
-    ) -> tuple[Cells, Floats]:
-        """The table from the training answers, and its prediction for every answer.
+    def bins(self, previous_bins: Ints, given: int, width: int) -> Ints:
+        """Bins of which there are `given`, as a table with `width` of them sees them.
+
+        One bin, and no bin, is all that is left when they are merged.
+        """
+        if width == given:
+            return previous_bins
+        return np.asarray((previous_bins == given) & self.uses_time, np.int8)
+
+    def count(self, log: Log, train: Mask, previous: Ints, bins: Ints, width: int) -> Tally:
+        """The table of the training answers.
 
         `bins` holds the bin of each answer's previous answer, or `width` where there is none.
         """
         group, names = self.groups(log, previous)
-        cell = bins
-        if group is not None:
-            # Answers with no group go in a last, uncounted row, whose value is the mean.
-            cell = np.where(
-                group < 0,
-                len(names) * (width + 1) + width,
-                group.astype(np.int32) * (width + 1) + bins,
-            )
-        cells = tabulate(cell, log.correct, train, (len(names) + 1, width), self.shrinkage)
-        if self.follows_students:
-            predicted = follow_students(log, bins, cells.values[0], self.shrinkage)
-        else:
-            predicted = cells.values.ravel().take(cell)
-        return Cells(cells.values[:-1], cells.answers[:-1], cells.right[:-1]), predicted
+        cell = cells_of(group, len(names), bins, width)
+        return tabulate(cell, log.correct, train, names, width, self.shrinkage)
+
+
+def cells_of(group: Ints | None, groups: int, bins: Ints, width: int) -> Ints:
+    """Each answer's cell, row by row. One with no group has the last cell of one more row."""
+    if group is None:
+        return bins
+    cell = group.astype(np.int32) * (width + 1) + bins
+    return np.where(group < 0, groups * (width + 1) + width, cell)
 
 
 TABLES = {

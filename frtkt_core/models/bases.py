@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from frtkt_core.arrays import Floats
-from frtkt_core.bkt import BktSettings
-from frtkt_core.bkt.tracing import predict_log
-from frtkt_core.models.boosted import predict_boosted
+from frtkt_core.models.boosted import Boosted
+from frtkt_core.models.external import External
+from frtkt_core.models.fitted import Fitted
 from frtkt_core.models.fold import Fold
-from frtkt_core.models.logistic import predict_logistic
+from frtkt_core.models.kt import Kt
+from frtkt_core.models.logistic import Logistic
+from frtkt_core.models.mean import Mean
 from frtkt_core.models.settings import Settings
 
 INNER_FOLDS = 3
@@ -18,102 +20,112 @@ INNER_FOLDS = 3
 
 @dataclass(frozen=True, eq=False)
 class Base:
-    """`predict` gives predictions and a count of parameters, and reads only what `uses` returns.
+    """A model that stands alone, and how to fit it. `fit` reads only what `uses` returns.
 
-    It predicts every answer, unless the base `overfits`: then only the held-out ones.
-    `against` is the model that it is tested against.
+    `needs` names the log's columns that it cannot do without, and `against` the model that it is
+    tested against. It `overfits` if it predicts its training answers much better than others.
+    `unsaved` says why a file cannot hold it, if one cannot.
     """
 
     label: str
     about: str
-    predict: Callable[[Fold, Settings], tuple[Floats, int]]
+    fit: Callable[[Fold, Settings], Fitted]
     uses: Callable[[Settings], Hashable] = lambda _settings: None
     needs: tuple[str, ...] = ()
-    overfits: bool = False
+    overfits: Callable[[Settings], bool] = lambda _settings: False
+    slow: bool = False
     against: str = "kt"
+    unsaved: str = ""
 
-    def held_out(self, fold: Fold, settings: Settings) -> tuple[Floats, int]:
-        predicted, size = self._predicted(fold, settings)
-        return predicted if self.overfits else predicted[fold.test], size
+    def fitted(self, fold: Fold, settings: Settings) -> Fitted:
+        memo = fold.slow if self.slow else fold.fits
+        return memo.get((self, self.uses(settings)), lambda: self.fit(fold, settings))
 
-    def everywhere(self, fold: Fold, settings: Settings) -> tuple[Floats, int]:
+    def held_out(self, fold: Fold, settings: Settings) -> Floats:
+        if not self.overfits(settings):
+            return self.everywhere(fold, settings)[fold.test]
+        return (fold.slow if self.slow else fold.fits).get(
+            (self, self.uses(settings), "held out"),
+            lambda: self.fitted(fold, settings).predict(fold.held_out_answers(settings)),
+        )
+
+    def everywhere(self, fold: Fold, settings: Settings) -> Floats:
         """Predictions for the training answers too, fit for a regression to be built on.
 
         A base that overfits would win all of the weight there, so each training student is
         predicted by a copy that did not see them.
         """
-        if not self.overfits:
-            return self._predicted(fold, settings)
 
-        def crossed() -> tuple[Floats, int]:
+        def compute() -> Floats:
+            if not self.overfits(settings) or len(fold.trainers) < 2:
+                return self.fitted(fold, settings).predict(fold.binned(settings))
             predicted = np.full(len(fold.log), np.nan)
-            predicted[fold.test], size = self._predicted(fold, settings)
-            for inner in fold.split(INNER_FOLDS):
-                predicted[inner.test], _ = self._predicted(inner, settings)
-            return predicted, size
+            for each in (fold, *fold.split(INNER_FOLDS)):
+                if len(each.test):
+                    predicted[each.test] = self.held_out(each, settings)
+            return predicted
 
-        return fold.slow.get((self, self.uses(settings), "crossed"), crossed)
-
-    def _predicted(self, fold: Fold, settings: Settings) -> tuple[Floats, int]:
-        def compute() -> tuple[Floats, int]:
-            results = fold.log.correct[fold.train]
-            if self.overfits and results.min() == results.max():  # a classifier needs both
-                return np.full(len(fold.test), float(results[0])), 1
-            return self.predict(fold, settings)
-
-        return (fold.slow if self.overfits else fold.memo).get((self, self.uses(settings)), compute)
+        memo = fold.slow if self.slow else fold.memo
+        return memo.get((self, self.uses(settings), "everywhere"), compute)
 
 
-def _mean(fold: Fold, _settings: Settings) -> tuple[Floats, int]:
-    return np.broadcast_to(fold.log.correct[fold.train].mean(), len(fold.log)), 1
+def _always(_settings: Settings) -> bool:
+    return True
 
 
-def _kt(fold: Fold, settings: BktSettings) -> tuple[Floats, int]:
-    fit = fold.bkt(settings)
-    return predict_log(fold.log, fit.parameters), len(fit.names) * len(fold.log.skills)
-
+_TREES = "scikit-learn keeps its trees only as a pickle, which can run code when it is opened"
 
 BASES = {
-    "mean": Base("Mean", "Always predicts the share of right answers.", _mean),
+    "mean": Base(
+        "Mean",
+        "Always predicts the share of right answers.",
+        lambda fold, _settings: Mean.fit(fold),
+    ),
     "kt": Base(
         "KT",
         "Bayesian Knowledge Tracing, with four parameters a skill.",
-        lambda fold, settings: _kt(fold, settings.bkt),
+        lambda fold, settings: Kt.of(fold.bkt(settings.bkt)),
         uses=lambda settings: settings.bkt,
         against="mean",
     ),
     "kt_forget": Base(
         "KT with forgetting",
         "Knowledge tracing in which a known skill can be lost.",
-        lambda fold, settings: _kt(fold, replace(settings.bkt, forget=True)),
+        lambda fold, settings: Kt.of(fold.bkt(replace(settings.bkt, forget=True))),
         uses=lambda settings: settings.bkt,
     ),
     "logistic": Base(
         "Logistic",
         "Best-LR: problem and skill intercepts, and counts of earlier right and wrong answers.",
-        lambda fold, _settings: predict_logistic(fold),
-        overfits=True,
+        lambda fold, _settings: Logistic.fit(fold),
+        overfits=_always,
+        slow=True,
     ),
     "boosted": Base(
         "Boosted",
         "Gradient-boosted trees on KT, problem difficulty and recent results.",
-        lambda fold, settings: predict_boosted(fold, settings, with_time=False),
+        lambda fold, settings: Boosted.fit(fold, settings, with_time=False),
+        unsaved=_TREES,
         uses=lambda settings: (settings.bkt, settings.seed),
-        overfits=True,
+        overfits=_always,
+        slow=True,
     ),
     "boosted_time": Base(
         "Boosted with time",
         "The boosted trees, which also see earlier response times.",
-        lambda fold, settings: predict_boosted(fold, settings, with_time=True),
+        lambda fold, settings: Boosted.fit(fold, settings, with_time=True),
+        unsaved=_TREES,
         uses=lambda settings: (settings.bkt, settings.seed, settings.scale),
         needs=("response_time",),
-        overfits=True,
+        overfits=_always,
+        slow=True,
         against="boosted",
     ),
     "external": Base(
         "Your model",
         "Your own held-out predictions, from the log's prediction column.",
-        lambda fold, _settings: (fold.log.values("prediction"), 0),
+        lambda _fold, _settings: External(),
+        unsaved="it is a column of the log, and nothing is fitted",
         needs=("prediction",),
     ),
 }

@@ -1,12 +1,19 @@
 """Gradient-boosted trees on KT, problem difficulty and the student's recent history."""
 
+from dataclasses import dataclass
+from typing import Any, Self
+
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from frtkt_core.arrays import Floats, Ints
-from frtkt_core.bkt.tracing import predict_log
+from frtkt_core.arrays import Floats, Mask
+from frtkt_core.logs import Log
+from frtkt_core.models.binned import Binned
 from frtkt_core.models.fold import SIDE_BY_SIDE, Fold, deal
 from frtkt_core.models.history import histories
+from frtkt_core.models.kt import Kt
+from frtkt_core.models.lookup import ItemLookup, Lookup
+from frtkt_core.models.mean import Mean
 from frtkt_core.models.settings import Settings
 
 DECAYS = (0.0, 0.7, 0.9, 0.99)
@@ -14,46 +21,105 @@ DIFFICULTY_PARTS = 10
 DIFFICULTY_SHRINKAGE = 5
 
 
-def predict_boosted(fold: Fold, settings: Settings, with_time: bool) -> tuple[Floats, int]:
-    """Predictions for the held-out answers, and the number of leaves."""
-    from sklearn.ensemble import HistGradientBoostingClassifier  # takes a second to import
+@dataclass(frozen=True)
+class Difficulty:
+    """The `right` answers and all `answers` of each skill and item, and the `share` overall."""
 
-    log = fold.log
-    part = deal(fold.trainers, DIFFICULTY_PARTS, len(log.students))[log.student]
-    features = _features(fold, settings, part, with_time)
-    # One part of the training students says when to stop, so that a small log gets few trees.
-    learn, check = part > 0, part == 0
-    if len(np.unique(log.correct[learn])) < 2:
-        return np.full(len(fold.test), log.correct[fold.train].mean()), 1
-    features = features[:, ~np.isnan(features[learn]).all(axis=0)]
-    model = HistGradientBoostingClassifier(
-        learning_rate=0.06,
-        max_iter=600,
-        min_samples_leaf=100,
-        l2_regularization=10,
-        max_features=0.3,
-        early_stopping=True,
-        n_iter_no_change=30,
-        random_state=settings.seed % 2**32,
-    )
-    # OpenMP's threads spin while they wait, which is many times slower on a busy machine.
-    with threadpool_limits(1 if len(log) <= SIDE_BY_SIDE else None, "openmp"):
-        model.fit(
-            features[learn], log.correct[learn], X_val=features[check], y_val=log.correct[check]
+    share: float
+    skills: Lookup
+    items: ItemLookup
+
+    @classmethod
+    def of(cls, log: Log, counted: Mask) -> Self:
+        def counts(group: np.ndarray, size: int) -> dict[str, np.ndarray]:
+            weights = {"right": log.correct[counted], "answers": None}
+            return {n: np.bincount(group[counted], w, size) for n, w in weights.items()}
+
+        skills = counts(log.skill, len(log.skills))
+        items = counts(log.item, len(log.problems) + len(log.skills))
+        return cls(
+            (log.correct[counted].sum() + 1) / (counted.sum() + 2),
+            Lookup.of("skill", log.skills, skills["answers"] > 0, **skills),
+            ItemLookup.of(log, items["answers"] > 0, **items),
         )
-        predicted = model.predict_proba(features[fold.test])[:, 1]
-    return predicted, sum(trees[0].get_n_leaf_nodes() for trees in model._predictors)
+
+    def columns(self, log: Log) -> Floats:
+        """Each answer's problem's share right, shrunk toward its skill's, and its log count."""
+        share: Any = self.share
+        by_skill = self.skills.rows(log.skills, (0, 0))[log.skill]
+        for right, answers in (by_skill.T, self.items.of_answers(log, (0, 0)).T):
+            share = (right + DIFFICULTY_SHRINKAGE * share) / (answers + DIFFICULTY_SHRINKAGE)
+        return np.array([share, np.log1p(answers).round()])
 
 
-def _features(fold: Fold, settings: Settings, part: Ints, with_time: bool) -> Floats:
-    log = fold.log
-    parameters = fold.bkt(settings.bkt).parameters
-    easiness, evidence = _easiness(fold, part)
-    columns = [predict_log(log, parameters), *parameters[log.skill, :4].T, easiness, evidence]
+@dataclass(frozen=True, eq=False)
+class Boosted:
+    """`trees` is scikit-learn's classifier, and `used` marks the features that it was given."""
+
+    trees: Any
+    used: Mask
+    kt: Kt
+    difficulty: Difficulty
+    with_time: bool
+
+    @classmethod
+    def fit(cls, fold: Fold, settings: Settings, with_time: bool) -> "Boosted | Mean":
+        from sklearn.ensemble import HistGradientBoostingClassifier  # takes a second to import
+
+        log, kt = fold.log, Kt.of(fold.bkt(settings.bkt))
+        part = deal(fold.trainers, DIFFICULTY_PARTS, len(log.students))[log.student]
+        # One part of the training students says when to stop, so that a small log gets few trees.
+        learn, check = part > 0, part == 0
+        if len(np.unique(log.correct[learn])) < 2:
+            return Mean.fit(fold)
+        # An answer gets the difficulty among the other parts. Leaving out only its own student
+        # would move it in step with that student's results, which trees learn to undo.
+        difficulty = np.zeros((2, len(log)))
+        for number in range(DIFFICULTY_PARTS):
+            others = Difficulty.of(log, fold.train & (part != number))
+            np.copyto(difficulty, others.columns(log), where=part == number)
+        features = _features(fold.binned(settings), kt, difficulty, with_time)
+        used = np.isfinite(features[learn]).sum(axis=0) > 0
+        features = features[:, used]
+        trees = HistGradientBoostingClassifier(
+            learning_rate=0.06,
+            max_iter=600,
+            min_samples_leaf=100,
+            l2_regularization=10,
+            max_features=0.3,
+            early_stopping=True,
+            n_iter_no_change=30,
+            random_state=settings.seed % 2**32,
+        )
+        with _threads(log):
+            trees.fit(
+                features[learn], log.correct[learn], X_val=features[check], y_val=log.correct[check]
+            )
+        return cls(trees, used, kt, Difficulty.of(log, fold.train), with_time)
+
+    def predict(self, answers: Binned) -> Floats:
+        features = _features(answers, self.kt, self.difficulty.columns(answers.log), self.with_time)
+        with _threads(answers.log):
+            return np.asarray(self.trees.predict_proba(features[:, self.used])[:, 1])
+
+    def size(self, _log: Log) -> int:
+        """The number of leaves."""
+        return sum(trees[0].get_n_leaf_nodes() for trees in self.trees._predictors)
+
+
+def _threads(log: Log) -> Any:
+    """OpenMP's threads spin while they wait, which is many times slower on a busy machine."""
+    return threadpool_limits(1 if len(log) <= SIDE_BY_SIDE else None, "openmp")
+
+
+def _features(answers: Binned, kt: Kt, difficulty: Floats, with_time: bool) -> Floats:
+    log, (easiness, evidence) = answers.log, difficulty
+    prior, learn, guess, slip, _forget = kt.parameters(log)[log.skill].T
+    columns = [kt.predict(answers), prior, learn, guess, slip, easiness, evidence]
     series = [log.correct.astype(float), log.correct - easiness]
     if with_time:
-        rank = fold.ranks(settings).rank
-        series += [np.where(log.correct == result, rank, np.nan) for result in (0, 1)]
+        assert answers.rank is not None
+        series += [np.where(log.correct == result, answers.rank, np.nan) for result in (0, 1)]
     scopes = histories(log)
     for history in scopes:
         columns += [history.right, history.wrong]
@@ -61,22 +127,3 @@ def _features(fold: Fold, settings: Settings, part: Ints, with_time: bool) -> Fl
     for name in ("hints", "attempts"):
         columns += [scope.mean(log.values(name), decay) for scope in scopes for decay in (0, 0.9)]
     return np.array(columns, np.float32).T
-
-
-def _easiness(fold: Fold, part: Ints) -> tuple[Floats, Floats]:
-    """Each problem's share right, shrunk toward its skill's, and the log of its count.
-
-    A training answer gets the figures of the other parts. Leaving out only its own student would
-    move them in step with that student's results, which trees learn to undo.
-    """
-    log = fold.log
-    easiness, evidence = np.zeros(len(log)), np.zeros(len(log))
-    for number in range(-1, DIFFICULTY_PARTS):
-        own, others = part == number, fold.train & (part != number)
-        share = (log.correct[others].sum() + 1) / (others.sum() + 2)
-        for group in (log.skill, log.item):
-            count = np.bincount(group[others], minlength=group.max() + 1)[group[own]]
-            right = np.bincount(group[others], log.correct[others], group.max() + 1)[group[own]]
-            share = (right + DIFFICULTY_SHRINKAGE * share) / (count + DIFFICULTY_SHRINKAGE)
-        easiness[own], evidence[own] = share, np.log1p(count).round()
-    return easiness, evidence

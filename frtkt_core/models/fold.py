@@ -1,14 +1,15 @@
 """Students to train on and students to hold out. Everything fitted is fitted through a `Fold`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from frtkt_core.arrays import Floats, Ints, Mask
 from frtkt_core.bkt import BktFit, BktSettings, Forest
 from frtkt_core.caching import Memo, kept
-from frtkt_core.evidence import Cells, EvidenceTable, Pools, Ranks, bins_of
+from frtkt_core.evidence import Pools, Ranks, bins_of
 from frtkt_core.logs import Log
+from frtkt_core.models.binned import Binned
 from frtkt_core.models.settings import Settings
 
 SIDE_BY_SIDE = 1_000_000
@@ -27,13 +28,18 @@ def deal(students: Ints, hands: int, total: int) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """`trainers` are student codes in hash order. `forest` and `pools` index the whole log."""
+    """`trainers` are student codes in hash order. `forest` and `pools` index the whole log.
+
+    `slow` keeps all that a slow base gives, and `fits` the quick models' fitted values.
+    """
 
     forest: Forest
     pools: Pools
     trainers: Ints
     held_out: Mask
     slow: Memo = field(default_factory=lambda: Memo(16))
+    fits: Memo = field(default_factory=lambda: Memo(16))
+    _bins: Memo = field(default_factory=lambda: Memo(1))
 
     @property
     def log(self) -> Log:
@@ -41,7 +47,7 @@ class Fold:
 
     @kept
     def memo(self) -> Memo:
-        """For results that are quick to make again. They cannot push those in `slow` out."""
+        """For quick results with a value an answer. They cannot push those in `slow` out."""
         return Memo(min(max(KEPT_ANSWERS // len(self.log), 4), 12))
 
     @kept
@@ -57,6 +63,10 @@ class Fold:
         """The indices of the held-out answers."""
         return np.flatnonzero(self.held_out[self.log.student])
 
+    @kept
+    def _tested(self) -> Log:
+        return self.log.where(self.held_out[self.log.student])
+
     def split(self, parts: int) -> list["Fold"]:
         """Folds within this one's training students."""
         hand = deal(self.trainers, parts, len(self.log.students))
@@ -65,46 +75,35 @@ class Fold:
             for part in range(min(parts, len(self.trainers)))
         ]
 
+    def seen(self, group: Ints, groups: int) -> Mask:
+        """Which groups have a training answer. A group of -1 is none."""
+        return np.bincount(group[self.train] + 1, minlength=groups + 1)[1:] > 0
+
     def bkt(self, settings: BktSettings) -> BktFit:
-        return self.memo.get(
+        return self.fits.get(
             settings, lambda: BktFit.of(self.forest, self.train_students, settings)
         )
 
     def ranks(self, settings: Settings) -> Ranks:
-        return self.pools.ranks(self.train, settings.scale)
+        return self.memo.get(settings.scale, lambda: self.pools.ranks(self.train, settings.scale))
 
-    def previous(self, settings: Settings) -> Ints:
-        return self.log.previous if settings.previous == "any" else self.log.previous_on_skill
+    def binned(self, settings: Settings) -> Binned:
+        """Every answer, binned against the training answers' times."""
+
+        def compute() -> Binned:
+            rank, cuts = self.ranks(settings).rank, settings.cuts
+            return Binned(self.log, settings.previous, bins_of(rank, cuts), len(cuts) + 1, rank)
+
+        return self._bins.get((settings.cuts, settings.scale, settings.previous), compute)
+
+    def held_out_answers(self, settings: Settings) -> Binned:
+        every, rank = self.binned(settings), self.ranks(settings).rank
+        return replace(every, log=self._tested, bins=every.bins[self.test], rank=rank[self.test])
 
     def previous_rank(self, settings: Settings) -> Floats:
         """The rank of each answer's previous answer, or NaN. It does not depend on the cuts."""
-        return self._ranked(settings)[0]
+        return np.append(self.ranks(settings).rank, np.nan).take(self.binned(settings).previous)
 
     def pool_counts(self, settings: Settings) -> Ints:
         """How many held-out answers were ranked in each kind of pool."""
-        return self._ranked(settings)[1]
-
-    def _ranked(self, settings: Settings) -> tuple[Floats, Ints]:
-        def compute() -> tuple[Floats, Ints]:
-            ranks = self.ranks(settings)
-            counts = np.bincount(ranks.pool[self.test] + 1, minlength=4)[1:]
-            return at_previous(ranks.rank, self.previous(settings)), counts
-
-        return self.memo.get((settings.previous, settings.scale), compute)
-
-    def table(
-        self, table: EvidenceTable, settings: Settings, merged: bool = False
-    ) -> tuple[Cells, Floats]:
-        """An evidence table and its predictions. With its bins `merged`, it is its own control."""
-        cuts = settings.cuts if table.uses_time and not merged else ()
-        if table.uses_time:
-            bins = bins_of(self.previous_rank(settings), cuts)
-        else:
-            bins = np.zeros(len(self.log), np.int8)
-        return table.fit(self.log, self.train, self.previous(settings), bins, len(cuts) + 1)
-
-
-def at_previous(values: Floats, previous: Ints) -> Floats:
-    shifted = values[previous]
-    shifted[previous < 0] = np.nan
-    return shifted
+        return np.bincount(self.ranks(settings).pool[self.test] + 1, minlength=4)[1:]

@@ -1,32 +1,96 @@
-"""Best-LR (Gervet, Koedinger, Schneider and Mitchell 2020).
+"""Best-LR (Gervet, Koedinger, Schneider and Mitchell 2020), with an L2 penalty and C = 1.
 
-An intercept for each problem and skill, and log(1 + n) of the student's earlier right and wrong
-answers on the problem, on the skill (with slopes for each skill) and overall. L2 penalty, C = 1.
+logit P(correct) = intercept + problem + skill + the sum of slope * ln(1 + n)
+
+Each n counts the student's earlier right answers, or wrong ones: overall, on the skill (with
+slopes for each skill) and on the problem.
 """
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit
 
-from frtkt_core.arrays import Floats
+from frtkt_core.arrays import Floats, Ints
+from frtkt_core.logs import Log
+from frtkt_core.models.binned import Binned
 from frtkt_core.models.fold import Fold
-from frtkt_core.models.history import histories
+from frtkt_core.models.history import History, histories
+from frtkt_core.models.lookup import ItemLookup, Lookup
+from frtkt_core.models.mean import Mean
 
 
-def predict_logistic(fold: Fold) -> tuple[Floats, int]:
-    """Predictions for the held-out answers, and the number of coefficients."""
-    from sklearn.linear_model import LogisticRegression  # takes a second to import
+class Slopes(NamedTuple):
+    right: float
+    wrong: float
 
-    log = fold.log
-    overall, on_skill, on_problem = histories(log)
-    same, ones = np.zeros(len(log), np.int32), np.ones(len(log))
-    terms = [(log.item, ones), (log.skill, ones)]
-    for column, history in ((same, overall), (log.skill, on_skill), (same, on_problem)):
-        terms += [(column, np.log1p(history.right)), (column, np.log1p(history.wrong))]
-    rows = np.arange(len(log))
-    design = sparse.hstack(
-        [sparse.csr_array((values, (rows, column))) for column, values in terms], "csr"
-    )
-    design = design[:, np.flatnonzero(design[fold.train].sum(axis=0))]
-    model = LogisticRegression(C=1, solver="newton-cg", tol=1e-6, max_iter=1000)
-    model.fit(design[fold.train], log.correct[fold.train])
-    return model.predict_proba(design[fold.test])[:, 1], design.shape[1] + 1
+
+@dataclass(frozen=True)
+class Logistic:
+    """`items` has an `intercept` each, and `skills` that and the slopes `right` and `wrong`."""
+
+    intercept: float
+    overall: Slopes
+    on_problem: Slopes
+    items: ItemLookup
+    skills: Lookup
+    kind: Literal["logistic"] = "logistic"
+
+    def __post_init__(self) -> None:
+        self.skills.require_form(("skill",), ("intercept", *Slopes._fields))
+        self.items.problems.require_form(("problem",), ("intercept",))
+        self.items.unnamed.require_form(("skill",), ("intercept",))
+
+    @classmethod
+    def fit(cls, fold: Fold) -> "Logistic | Mean":
+        from sklearn.linear_model import LogisticRegression  # takes a second to import
+
+        log, results = fold.log, fold.log.correct[fold.train]
+        if results.min() == results.max():  # a classifier needs both
+            return Mean.fit(fold)
+        overall, on_skill, on_problem = map(_counts, histories(log))
+        same, ones = np.zeros(len(log), np.int32), np.ones(len(log))
+        skills, items = len(log.skills), len(log.problems) + len(log.skills)
+        terms: list[tuple[Ints, int, Floats]] = [(log.item, items, ones), (log.skill, skills, ones)]
+        terms += [(same, 1, counts) for counts in overall]
+        terms += [(log.skill, skills, counts) for counts in on_skill]
+        terms += [(same, 1, counts) for counts in on_problem]
+        rows = np.arange(len(log))
+        blocks = [sparse.csr_array((v, (rows, at)), (len(log), width)) for at, width, v in terms]
+        design = sparse.hstack(blocks, "csr")[fold.train]
+        used = np.flatnonzero(design.sum(axis=0))
+        model = LogisticRegression(C=1, solver="newton-cg", tol=1e-6, max_iter=1000)
+        weights = np.zeros(design.shape[1])
+        weights[used] = model.fit(design[:, used], results).coef_[0]
+        item, skill, shared, right, wrong, repeats = np.split(
+            weights, np.cumsum([items, skills, 2, skills, skills])
+        )
+        seen = fold.seen(log.skill, skills)
+        return cls(
+            float(model.intercept_[0]),
+            Slopes(*shared.tolist()),
+            Slopes(*repeats.tolist()),
+            ItemLookup.of(log, fold.seen(log.item, items), intercept=item),
+            Lookup.of("skill", log.skills, seen, intercept=skill, right=right, wrong=wrong),
+        )
+
+    def predict(self, answers: Binned) -> Floats:
+        log = answers.log
+        skill, *slopes = self.skills.rows(log.skills, (0, 0, 0))[log.skill].T
+        logit = self.intercept + skill + self.items.of_answers(log, (0,))[:, 0]
+        scopes = zip(histories(log), (self.overall, slopes, self.on_problem), strict=True)
+        for history, (per_right, per_wrong) in scopes:
+            right, wrong = _counts(history)
+            logit += per_right * right + per_wrong * wrong
+        return np.asarray(expit(logit))
+
+    def size(self, _log: Log) -> int:
+        tables = (self.skills, self.items.problems, self.items.unnamed)
+        slopes = [value for each in tables for value in each.values.values()]
+        return 1 + sum(map(np.count_nonzero, [*slopes, self.overall, self.on_problem]))
+
+
+def _counts(history: History) -> tuple[Floats, Floats]:
+    return np.log1p(history.right), np.log1p(history.wrong)

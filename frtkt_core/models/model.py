@@ -5,39 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from frtkt_core.arrays import Floats, Ints
+from frtkt_core.arrays import Floats
 from frtkt_core.bkt import Parameters, trace_log
 from frtkt_core.errors import counted, quoted, require
-from frtkt_core.evidence import TABLES, CutPoints
+from frtkt_core.evidence import CutPoints
 from frtkt_core.logs import Log
 from frtkt_core.logs.export import labelled
-from frtkt_core.models.bases import BASES
+from frtkt_core.models.binned import Binned
 from frtkt_core.models.fold import Fold
+from frtkt_core.models.registry import Recipe
 from frtkt_core.models.settings import Settings
-from frtkt_core.stats.regression import Formula, regress
-
-
-@dataclass(frozen=True)
-class Timing:
-    """`table` is P(correct) after each bin; `fallback` stands in with no timed previous answer."""
-
-    table: tuple[float, ...]
-    fallback: float
-    formula: Formula
-
-    @classmethod
-    def of(cls, fold: Fold, settings: Settings) -> "Timing | None":
-        if not (fold.log.timed & fold.train).any():
-            return None
-        cells, frt = fold.table(TABLES["frt"], settings)
-        kt, _ = BASES["kt"].everywhere(fold, settings)
-        *table, fallback = cells.values[0].tolist()
-        return cls(tuple(table), fallback, regress(frt, kt, fold.log.correct, fold.train))
-
-    def predict(self, previous_bin: Ints, kt: Floats) -> tuple[Floats, Floats]:
-        """The FRT and combined predictions. A bin one past the last, or -1, is none."""
-        frt = np.array([*self.table, self.fallback])[previous_bin]
-        return frt, self.formula.apply(frt, kt)
+from frtkt_core.models.table import Table
+from frtkt_core.models.timing import Timing
 
 
 @dataclass(frozen=True)
@@ -87,12 +66,11 @@ class Model:
         bins = pd.Series(pd.NA, log.answers.index, "Int8")
         if self.cut_seconds and self.timing:
             own = self.cut_seconds.bins(log)
-            previous = log.previous if self.settings.previous == "any" else log.previous_on_skill
-            frt, combined = self.timing.predict(
-                np.where(previous < 0, -1, own[previous]), traced.predicted
-            )
+            table = Table("frt", {}, (*self.timing.table, self.timing.fallback))
+            frt = table.predict(Binned(log, self.settings.previous, own, table.width))
+            combined = self.timing.formula.apply(frt, traced.predicted)
             bins = pd.Series(own, dtype="Int8").where(log.timed)
-        table = log.answers[["student", "skill", "problem", "correct", "response_time"]].assign(
+        rows = log.answers[["student", "skill", "problem", "correct", "response_time"]].assign(
             time_bin=bins,
             mastery_before=traced.mastery_before,
             mastery_after=traced.mastery_after,
@@ -100,11 +78,13 @@ class Model:
             kt=traced.predicted,
             combined=combined,
         )
-        return labelled(log.origins.attached_to(table), self.simulated or log.simulated)
+        return labelled(log.origins.attached_to(rows), self.simulated or log.simulated)
 
     @classmethod
     def of(cls, fold: Fold, settings: Settings) -> "Model":
-        fit, timing = fold.bkt(settings.bkt), Timing.of(fold, settings)
+        fit, timing = fold.bkt(settings.bkt), None
+        if (fold.log.timed & fold.train).any():
+            timing = Timing.of(Recipe.named("combined").fit(fold, settings))
         rows = zip(
             fold.log.skills[fit.seen].tolist(), fit.parameters[fit.seen].tolist(), strict=True
         )

@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from frtkt_core.arrays import Floats
 from frtkt_core.errors import InputError, quoted
 from frtkt_core.evidence import TABLES
 from frtkt_core.logs import Log
 from frtkt_core.models.bases import BASES
+from frtkt_core.models.combination import Combination
+from frtkt_core.models.fitted import Fitted
 from frtkt_core.models.fold import Fold
 from frtkt_core.models.settings import Settings
-from frtkt_core.stats.regression import regress
+from frtkt_core.models.table import Table
 
 PAPER_MODELS = ("mean", "frt", "kt", "combined")
 ALWAYS = ("mean", "frt", "kt", "kt_recalibrated", "combined")
@@ -27,7 +27,10 @@ _MISSING = {
 
 @dataclass(frozen=True)
 class Recipe:
-    """A `control` is the same model with time taken out: the table's bins merged, or no table."""
+    """A model as its name gives it: a base, a table, or both.
+
+    A `control` is the same model with time taken out: the table's bins merged, or no table.
+    """
 
     base: str | None = None
     table: str | None = None
@@ -45,7 +48,8 @@ class Recipe:
     @property
     def name(self) -> str:
         name = "+".join(filter(None, (self.base, self.table)))
-        name += ("_control" if self.table else "_recalibrated") * self.control
+        if self.control:
+            return name + ("_control" if self.table else "_recalibrated")
         return "combined" if name == "kt+frt" else name
 
     @property
@@ -54,7 +58,9 @@ class Recipe:
             return "Combined"
         parts = [BASES[self.base].label] if self.base else []
         parts += [TABLES[self.table].label] if self.table else []
-        return " + ".join(parts) + (", no time" if self.table else ", recalibrated") * self.control
+        if self.control:
+            return " + ".join(parts) + (", no time" if self.table else ", recalibrated")
+        return " + ".join(parts)
 
     @property
     def against(self) -> "Recipe | None":
@@ -69,7 +75,7 @@ class Recipe:
 
     @property
     def slow(self) -> bool:
-        return self.base is not None and BASES[self.base].overfits
+        return self.base is not None and BASES[self.base].slow
 
     def obstacle(self, log: Log, trainers: int, called: str = "log") -> str | None:
         """Why the log cannot support this model, if it cannot."""
@@ -90,28 +96,56 @@ class Recipe:
             )
         return None
 
+    @property
+    def inputs(self) -> list["Recipe"]:
+        """What it is a regression on, in the order that `Combination` takes, if it is one."""
+        if not (self.base and (self.table or self.control)):
+            return []
+        inputs = [Recipe(self.base)]
+        if self.table:
+            inputs.append(replace(self, base=None))
+            if TABLES[self.table].has_own_control and not self.control:
+                inputs.append(Recipe(table=self.table, control=True))
+        return inputs
+
+    def fit(self, fold: Fold, settings: Settings) -> dict[str, Fitted | Combination]:
+        """The fitted model by its name, after any that it is a regression on."""
+        parts, combination, _ = self._fit(fold, settings)
+        return {**parts, self.name: combination} if combination else {**parts}
+
     def predict(self, fold: Fold, settings: Settings) -> tuple[Floats, int]:
         """Predictions for the fold's held-out answers, and the number of parameters."""
-        if self.base and not (self.table or self.control):
-            return BASES[self.base].held_out(fold, settings)
-        evidence: Floats = np.zeros(len(fold.log))
-        size = 0
-        if self.table:
-            cells, evidence = fold.table(TABLES[self.table], settings, merged=self.control)
-            copies = len(fold.log.students) if TABLES[self.table].follows_students else 1
-            size = cells.answers.size * copies
-        if self.base is None:
-            return evidence[fold.test], size
-        base, base_size = BASES[self.base].everywhere(fold, settings)
-        if self.table and TABLES[self.table].has_own_control and not self.control:
-            # Build on the control, so that time is the only difference. In one regression, noise
-            # from the bins would also change the table's weight, and that alone can look like gain.
-            _, timeless = fold.table(TABLES[self.table], settings, merged=True)
-            base = regress(timeless, base, fold.log.correct, fold.train).unclipped(timeless, base)
-            evidence, size = evidence - timeless, size + 1
-        formula = regress(evidence, base, fold.log.correct, fold.train)
-        size += base_size + 2 + bool(self.table)
-        return formula.apply(evidence[fold.test], base[fold.test]), size
+        parts, combination, predicted = self._fit(fold, settings)
+        # A timeless twin follows from its table, and adds no parameter.
+        size = sum(part.size(fold.log) for part in list(parts.values())[:2])
+        if combination:
+            held_out = {name: values[fold.test] for name, values in predicted.items()}
+            return combination.combine(held_out), size + combination.coefficients
+        if self.base:
+            return BASES[self.base].held_out(fold, settings), size
+        return parts[self.name].predict(fold.binned(settings))[fold.test], size
+
+    def _fit(
+        self, fold: Fold, settings: Settings
+    ) -> tuple[dict[str, Fitted], Combination | None, dict[str, Floats]]:
+        """Its parts, any regression on them, and what they predicted for that regression."""
+        parts: dict[str, Fitted] = {}
+        predicted: dict[str, Floats] = {}
+        for each in self.inputs or [self]:
+            if each.base:
+                parts[each.name] = BASES[each.base].fitted(fold, settings)
+            elif each.table:
+                answers = fold.binned(settings)
+                parts[each.name] = Table.fit(each.table, answers, fold.train, each.control)
+        for each in self.inputs:
+            predicted[each.name] = (
+                BASES[each.base].everywhere(fold, settings)
+                if each.base
+                else parts[each.name].predict(fold.binned(settings))
+            )
+        if not predicted:
+            return parts, None, predicted
+        return parts, Combination.fit(predicted, fold.log.correct, fold.train), predicted
 
 
 COMBINABLE = tuple(name for name in BASES if name != "mean")

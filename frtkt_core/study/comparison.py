@@ -11,12 +11,13 @@ from frtkt_core.caching import kept
 from frtkt_core.evidence import POOLS
 from frtkt_core.logs import Log
 from frtkt_core.logs.export import labelled
-from frtkt_core.models.model import Timing
 from frtkt_core.models.registry import Recipe
 from frtkt_core.models.settings import Settings
+from frtkt_core.models.timing import Timing
 from frtkt_core.parallel import in_parallel
 from frtkt_core.stats.resampling import central_95, resampled_means
 from frtkt_core.stats.significance import holm
+from frtkt_core.study import wording
 from frtkt_core.study.folds import Split
 from frtkt_core.study.paired import PairedTest
 from frtkt_core.study.scored import Scored
@@ -26,12 +27,15 @@ EXPLORATORY = (
     "Exploratory: cuts picked after seeing results make p too hopeful. The nested search for the "
     "best cuts gives a fair figure."
 )
-NO_TIMES = "With no response times to go on, only knowledge tracing was tested."
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`unavailable` gives the reason for each model that the log cannot support."""
+    """Models' predictions for held-out students, with their errors and the tests between them.
+
+    `models` has each model's by name, and `unavailable` the reason for each that the log cannot
+    support. Start from `summary()`, `verdict` and `predictions()`.
+    """
 
     split: Split
     settings: Settings
@@ -76,7 +80,10 @@ class Comparison:
     @kept
     def timing(self) -> Timing | None:
         """The table and formula from one more fit, to all training students."""
-        return Timing.of(self.split.whole, self.settings)
+        whole = self.split.whole
+        if not (whole.log.timed & whole.train).any():
+            return None
+        return Timing.of(Recipe.named("combined").fit(whole, self.settings))
 
     @kept
     def fallbacks(self) -> dict[str, int]:
@@ -93,17 +100,20 @@ class Comparison:
 
     @property
     def headline(self) -> str:
-        return self.verdict.headline if self.verdict else NO_TIMES
+        return wording.headline(self.verdict)
+
+    @property
+    def detail(self) -> str:
+        return wording.detail(self.verdict)
 
     @property
     def notes(self) -> list[str]:
-        unseen = self.fallbacks["unseen_skill"]
-        return [
-            *self.split.notes,
-            *[f"Held-out answers on an untrained skill, given the pooled fit: {unseen:,}."]
-            * bool(unseen),
-            *[f"{name} was left out. {why}" for name, why in self.unavailable.items()],
-        ]
+        notes = list(self.split.notes)
+        if unseen := self.fallbacks["unseen_skill"]:
+            notes.append(
+                f"Held-out answers on an untrained skill, given the pooled fit: {unseen:,}."
+            )
+        return [*notes, *(f"{name} was left out. {why}" for name, why in self.unavailable.items())]
 
     @property
     def exploratory(self) -> bool:
@@ -198,7 +208,7 @@ class Comparison:
         models = self.summary().set_index("model").astype(object)
         return {
             "verdict": verdict and verdict.name,
-            "sentence": f"{self.headline} {verdict.detail if verdict else ''}".strip(),
+            "sentence": f"{self.headline} {self.detail}".strip(),
             "students_needed": verdict and verdict.students_needed,
             "exploratory": self.exploratory,
             "simulated": self.log.simulated,

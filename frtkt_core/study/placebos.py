@@ -1,19 +1,19 @@
 """The real gain from time, against the gains from shuffled times."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from frtkt_core.arrays import Floats, Ints, kernel
-from frtkt_core.evidence import TABLES, bins_of
 from frtkt_core.logs import Log
 from frtkt_core.models.bases import BASES
+from frtkt_core.models.combination import Combination
 from frtkt_core.models.fold import Fold
 from frtkt_core.models.settings import Settings
+from frtkt_core.models.table import Table
 from frtkt_core.parallel import in_parallel
 from frtkt_core.progress import Progress, silent
-from frtkt_core.stats.regression import regress
 from frtkt_core.study.paired import ROUNDING
 from frtkt_core.study.study import Study
 from frtkt_core.study.tuning import timed_comparison
@@ -23,7 +23,7 @@ SHUFFLES = 99
 
 @dataclass(frozen=True, eq=False)
 class Placebo:
-    """Gains in pooled held-out RMSE over recalibrated KT."""
+    """The real `gain` in pooled held-out RMSE over recalibrated KT, and each `shuffled` one."""
 
     gain: float
     shuffled: Floats
@@ -63,18 +63,16 @@ def placebo(
         fold, log = folds[number], real.split.log
         random = np.random.default_rng([settings.seed, number])
         bins, members, first = _pools(fold, settings)
-        kt, _ = BASES["kt"].everywhere(fold, settings)
-        previous, errors = fold.previous(settings), []
+        kt = BASES["kt"].everywhere(fold, settings)
+        errors = []
         for _ in range(shuffles):
             done.append(number)
             progress(len(done) / (shuffles * len(folds)), "Shuffling the times")
             _shuffle(bins, members, first, random.random(len(members)))
-            _, frt = TABLES["frt"].fit(
-                log, fold.train, previous, bins.take(previous), len(settings.cuts) + 1
-            )
-            predicted = regress(frt, kt, log.correct, fold.train).apply(
-                frt[fold.test], kt[fold.test]
-            )
+            answers = replace(fold.binned(settings), bins=bins)
+            frt = Table.fit("frt", answers, fold.train).predict(answers)
+            combination = Combination.fit({"kt": kt, "frt": frt}, log.correct, fold.train)
+            predicted = combination.combine({"kt": kt[fold.test], "frt": frt[fold.test]})
             errors.append(np.square(predicted - log.correct[fold.test]).sum())
         return errors
 
@@ -83,7 +81,7 @@ def placebo(
 
 
 def _pools(fold: Fold, settings: Settings) -> tuple[Ints, Ints, Ints]:
-    """Each answer's bin, with "none" last; the timed answers by pool; and where each one's begins.
+    """Each answer's bin; the timed answers by pool; and where each one's begins.
 
     Training and held-out answers are shuffled apart, so no held-out time reaches a fit.
     """
@@ -92,7 +90,7 @@ def _pools(fold: Fold, settings: Settings) -> tuple[Ints, Ints, Ints]:
     key = (within * 3 + ranks.pool) * 2 + fold.train
     members = np.flatnonzero(ranks.pool >= 0)
     members = members[np.argsort(key[members], kind="stable")]
-    bins = bins_of(np.append(ranks.rank, np.nan), settings.cuts)
+    bins = fold.binned(settings).bins.copy()
     return bins, members, np.searchsorted(key[members], key[members])
 
 

@@ -9,9 +9,10 @@ from frtkt_core.arrays import Floats, Ints
 from frtkt_core.bkt import BktFit
 from frtkt_core.bkt.diagnostics import learning_curve
 from frtkt_core.bkt.tracing import predict_log
-from frtkt_core.evidence import TABLES, bin_names, bins_of
+from frtkt_core.evidence import TABLES, bin_names
 from frtkt_core.models.fold import Fold
 from frtkt_core.models.settings import Settings
+from frtkt_core.models.table import Table
 from frtkt_core.stats.shares import shares, shares_by
 
 HISTOGRAM_BARS = 48
@@ -19,14 +20,13 @@ HISTOGRAM_BARS = 48
 
 def table_cells(fold: Fold, settings: Settings, name: str = "frt") -> pd.DataFrame:
     """A row for each group and bin: the table's `value`, and the share observed."""
-    table = TABLES[name]
-    cells, predicted = fold.table(table, settings)
-    bins = bin_names(settings.cuts) if table.uses_time else ["Any time"]
+    table, answers = TABLES[name], fold.binned(settings)
     if table.follows_students:
-        return _by_record(fold, settings, predicted)
-    index = pd.MultiIndex.from_product(
-        [table.groups(fold.log, fold.previous(settings))[1], bins], names=["group", "bin"]
-    )
+        return _by_record(fold, settings, name)
+    names = bin_names(settings.cuts) if table.uses_time else ["Any time"]
+    bins = table.bins(answers.previous_bins, answers.width, len(names))
+    cells = table.count(fold.log, fold.train, answers.previous, bins, len(names))
+    index = pd.MultiIndex.from_product([cells.groups, names], names=["group", "bin"])
     found = shares(cells.right.ravel(), cells.answers.ravel()).assign(
         value=cells.values[:, :-1].ravel()
     )
@@ -43,10 +43,13 @@ def table_sentence(cells: pd.DataFrame, mean: float) -> str:
     return f"After “{name}” times, {share:.0%} of answers are right, against {mean:.0%} overall."
 
 
-def _by_record(fold: Fold, settings: Settings, predicted: Floats) -> pd.DataFrame:
+def _by_record(fold: Fold, settings: Settings, name: str) -> pd.DataFrame:
     """Each student has a table of their own, so show the mean for students with like records."""
-    record = fold.table(TABLES["frt_by_student"], settings, merged=True)[1]
-    bins, names = bins_of(fold.previous_rank(settings), settings.cuts), bin_names(settings.cuts)
+    answers = fold.binned(settings)
+    predicted, record = (
+        Table.fit(name, answers, fold.train, merged).predict(answers) for merged in (False, True)
+    )
+    bins, names = answers.previous_bins, bin_names(settings.cuts)
     third = np.searchsorted(np.quantile(record[fold.train], [1 / 3, 2 / 3]), record)
     counted = fold.train & (bins < len(names))
     cell = (third * len(names) + bins)[counted]

@@ -126,7 +126,7 @@ def error_surface(study: Study, settings: Settings) -> pd.DataFrame:
     def squared_errors(fold: Fold) -> Floats:
         offset, slope, _ = _fit_grid(fold, settings)
         fine = bins_of(fold.previous_rank(settings)[fold.test], _FINE.tolist())
-        kt, _ = BASES["kt"].held_out(fold, settings)
+        kt = BASES["kt"].held_out(fold, settings)
         return _grid_errors(
             np.ascontiguousarray(offset.T), slope.copy(), fine, kt, fold.log.correct[fold.test]
         )
@@ -145,7 +145,7 @@ def _fit_grid(fold: Fold, settings: Settings) -> tuple[Floats, Floats, Floats]:
     """For each setting: the formula as offset[fine bin] + slope * KT, and its training error."""
     fine = bins_of(fold.previous_rank(settings)[fold.train], _FINE.tolist())
     kt, correct = (
-        BASES["kt"].everywhere(fold, settings)[0][fold.train],
+        BASES["kt"].everywhere(fold, settings)[fold.train],
         fold.log.correct[fold.train],
     )
     n, right, kt_sum = (

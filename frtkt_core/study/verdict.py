@@ -9,7 +9,7 @@ import math
 from dataclasses import dataclass
 
 from frtkt_core.stats.shares import Z_95
-from frtkt_core.stats.significance import ALPHA, p_text
+from frtkt_core.stats.significance import ALPHA
 from frtkt_core.study.paired import ROUNDING, PairedTest
 from frtkt_core.study.scored import Scored
 
@@ -19,7 +19,10 @@ SMALL_EFFECT = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
-    """`test` is against the control, and `p` is its p-value after any adjustment."""
+    """Whether a model beats both its control and its `base`.
+
+    `test` is against the control, and `p` is its p-value after any adjustment.
+    """
 
     test: PairedTest
     base: Scored
@@ -28,7 +31,7 @@ class Verdict:
     @property
     def helps(self) -> bool:
         rivals = min(self.base.rmse, self.test.second.rmse)
-        return self._wins_test and self.test.first.rmse < rivals - ROUNDING
+        return self.wins_test and self.test.first.rmse < rivals - ROUNDING
 
     @property
     def name(self) -> str:
@@ -37,52 +40,17 @@ class Verdict:
     @property
     def students_needed(self) -> int | None:
         """For 80% power at the effect seen or, if none was, at a small one. To two figures."""
-        if self._wins_test:
+        if self.wins_test:
             return None
-        effect = -self.test.d_z if self._gain_seen else SMALL_EFFECT
+        effect = -self.test.d_z if self.gain_seen else SMALL_EFFECT
         needed = math.ceil(((Z_95 + Z_POWER_80) / effect) ** 2 + Z_95**2 / 2)
         return round(needed, 2 - len(str(needed)))
 
     @property
-    def headline(self) -> str:
-        if self.helps:
-            return "Response time reliably improves knowledge tracing on this log."
-        return "Response time gives no clear gain over knowledge tracing on this log."
-
-    @property
-    def detail(self) -> str:
-        test, (low, high) = self.test, self.test.interval
-        size = (
-            f"With time, the prediction error (RMSE) goes from {test.second.rmse:.4f} to "
-            f"{test.first.rmse:.4f}: a gain of {test.gain:z.4f} "
-            f"(95% interval {low:z.4f} to {high:z.4f}; {p_text(self.p)} across students)."
-        )
-        return f"{size} {self._outlook}".strip()
-
-    @property
-    def _wins_test(self) -> bool:
+    def wins_test(self) -> bool:
         return self.test.t < 0 and self.p < ALPHA
 
     @property
-    def _gain_seen(self) -> bool:
-        """A handful of students says nothing about its size."""
+    def gain_seen(self) -> bool:
+        """Whether there is a gain to size. A handful of students says nothing about it."""
         return self.test.d_z < 0 and len(self.test.student_gains) >= 10
-
-    @property
-    def _outlook(self) -> str:
-        students, needed = len(self.test.student_gains), self.students_needed
-        if needed is None:
-            return (
-                ""
-                if self.helps
-                else (
-                    "The average student gains, but over all answers the error is not below that "
-                    "of both plain and recalibrated KT."
-                )
-            )
-        effect = "a gain of the size seen" if self._gain_seen else "a small gain"
-        cost = "Any term that adds nothing costs a little. " * (self.p < ALPHA)
-        return (
-            cost
-            + f"It takes roughly {needed:,} students to show {effect}; this log has {students:,}."
-        )

@@ -4,6 +4,7 @@ import pytest
 
 from frtkt_core import Settings, Study
 from frtkt_core.evidence import TABLES
+from frtkt_core.models.table import Table
 from frtkt_core.study.summaries import table_cells
 from tests.support import changed, simulated
 
@@ -46,8 +47,10 @@ def test_a_skill_moves_from_the_frt_table_by_its_share_of_100_more_answers():
 @pytest.mark.parametrize("name", TABLES)
 def test_a_control_ignores_how_long_answers_took(name):
     other = changed(LOG, np.ones(len(LOG), bool), response_time=LOG.seconds[::-1])
+    fold = whole()
     first, second = (
-        whole(log).table(TABLES[name], SETTINGS, merged=True)[1] for log in (LOG, other)
+        Table.fit(name, answers, fold.train, merged=True).predict(answers)
+        for answers in (fold.binned(SETTINGS), whole(other).binned(SETTINGS))
     )
     assert np.array_equal(first, second)
 

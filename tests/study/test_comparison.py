@@ -10,8 +10,8 @@ from sklearn.metrics import log_loss, roc_auc_score, root_mean_squared_error
 from frtkt_core import InputError, Settings, Study, compare, fit_bkt, read_log
 from frtkt_core.bkt import trace_log
 from frtkt_core.bkt.forest import Trees
-from frtkt_core.evidence import TABLES
 from frtkt_core.logs import Log
+from frtkt_core.models.table import Table
 from tests import oracle
 from tests.support import changed, from_sequences, read, simulated, with_predictions
 
@@ -127,8 +127,10 @@ def test_time_is_all_that_a_table_adds_to_its_control():
     result = compare(LOG, settings)
     fold = result.split.folds[0]
     kt = trace_log(LOG, fold.bkt(settings.bkt).parameters).predicted
+    answers = fold.binned(settings)
     table, timeless = (
-        fold.table(TABLES["frt_by_result"], settings, merged)[1] for merged in (False, True)
+        Table.fit("frt_by_result", answers, fold.train, merged).predict(answers)
+        for merged in (False, True)
     )
     control = oracle.least_squares([timeless, kt], LOG.correct, fold.train)
     expected = oracle.least_squares([table - timeless, control], LOG.correct, fold.train)

@@ -6,6 +6,7 @@ from frtkt_core import Settings, compare, tune
 from frtkt_core.evidence import TABLES
 from frtkt_core.stats.shares import shares
 from frtkt_core.stats.significance import holm
+from frtkt_core.study import wording
 from frtkt_core.study.paired import PairedTest
 from frtkt_core.study.scored import Scored
 from frtkt_core.study.verdict import Verdict
@@ -68,7 +69,7 @@ def test_winning_on_most_students_is_not_enough_if_the_pooled_error_is_worse():
 def test_with_no_clear_gain_it_says_how_many_students_would_show_one():
     result = verdict(0.6, 0.7, 0.7)
     assert result.students_needed == 200  # Cohen's 199 for d = 0.2 at 80% power
-    assert "hurt" not in result.headline + result.detail
+    assert "hurt" not in wording.headline(result) + wording.detail(result)
 
 
 def test_with_the_demos_link_time_helps():

@@ -8,7 +8,7 @@ import streamlit as st
 from frtkt_core.charts import times as charts
 from frtkt_core.evidence import DEFAULT_CUTS, cuts_text
 from frtkt_core.report import tables
-from frtkt_core.study import placebo, tune
+from frtkt_core.study import placebo, tune, wording
 from frtkt_core.study.tuning import AXES, GRID, error_surface
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.visit import Visit
@@ -18,7 +18,7 @@ def search(visit: Visit) -> None:
     study, settings = visit.study, replace(visit.settings, cuts=DEFAULT_CUTS)
     result = visit.result("search", settings, lambda tell: tune(study, settings, tell), "Searching")
     show.title(result.sentence)
-    show.text(f"{result.verdict.headline} {result.verdict.detail}")
+    show.text(f"{wording.headline(result.verdict)} {wording.detail(result.verdict)}")
     show.quiet(
         f"The search tries {len(GRID)} settings inside each training fold, and is judged on "
         f"students it never saw. The folds chose {', '.join(map(cuts_text, result.fold_cuts))}."

@@ -1,0 +1,16 @@
+"""P(correct) = the log's own `prediction` column."""
+
+from dataclasses import dataclass
+
+from frtkt_core.arrays import Floats
+from frtkt_core.logs import Log
+from frtkt_core.models.binned import Binned
+
+
+@dataclass(frozen=True)
+class External:
+    def predict(self, answers: Binned) -> Floats:
+        return answers.log.values("prediction")
+
+    def size(self, _log: Log) -> int:
+        return 0

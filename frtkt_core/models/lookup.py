@@ -1,0 +1,94 @@
+"""Fitted numbers, kept under the names of their skills or problems."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from frtkt_core.arrays import Floats, Mask
+from frtkt_core.caching import kept
+from frtkt_core.errors import counted, require
+from frtkt_core.logs import Log
+
+
+@dataclass(frozen=True, repr=False)
+class Lookup:
+    """A table by columns. One column of `names`, or a pair, picks out a row of `values`."""
+
+    names: dict[str, tuple[str, ...]]
+    values: dict[str, tuple[float, ...]]
+
+    def __post_init__(self) -> None:
+        lengths = {len(column) for column in (*self.names.values(), *self.values.values())}
+        require(self.names and self.values and len(lengths) == 1, "A value is missing.")
+
+    def __len__(self) -> int:
+        return len(next(iter(self.names.values())))
+
+    def __repr__(self) -> str:
+        return f"Lookup({', '.join(self.values)}: {counted(len(self), 'row')})"
+
+    @classmethod
+    def of(cls, noun: str, names: pd.Index, seen: Mask, **values: np.ndarray) -> Self:
+        """The rows that training has `seen`, so that a held-out name is not kept."""
+        return cls(
+            {noun: tuple(names[seen].tolist())},
+            {name: tuple(column[seen].astype(float).tolist()) for name, column in values.items()},
+        )
+
+    @kept
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame({**self.names, **self.values}).set_index(list(self.names))
+
+    @kept
+    def by_name(self) -> dict[str | tuple[str, ...], tuple[float, ...]]:
+        return dict(zip(self._index, zip(*self.values.values(), strict=True), strict=True))
+
+    def rows(self, names: pd.Index, otherwise: ArrayLike) -> Floats:
+        """A row for each of `names`."""
+        rows = np.vstack([self._array, otherwise], dtype=float)
+        return rows.take(self._index.get_indexer(names), axis=0)
+
+    def require_form(self, names: tuple[str, ...], values: tuple[str, ...]) -> None:
+        """A file can hold any table, and the models take theirs on trust."""
+        require(
+            (tuple(self.names), tuple(self.values)) == (names, values),
+            f"Its table needs the columns {', '.join((*names, *values))}.",
+        )
+        require(self._index.is_unique, "Its table has a name twice.")
+
+    @kept
+    def _index(self) -> pd.Index:
+        columns = [pd.Index(each, dtype="str") for each in self.names.values()]
+        return pd.MultiIndex.from_arrays(columns) if columns[1:] else columns[0]
+
+    @kept
+    def _array(self) -> Floats:
+        return np.array(list(self.values.values()), float).T
+
+
+@dataclass(frozen=True)
+class ItemLookup:
+    """By problem, with the skill standing in where an answer names no problem."""
+
+    problems: Lookup
+    unnamed: Lookup
+
+    @classmethod
+    def of(cls, log: Log, seen: Mask, **values: np.ndarray) -> Self:
+        """`seen` and `values` have an entry for each problem, and then for each skill."""
+        first, rest = slice(len(log.problems)), slice(len(log.problems), None)
+        problems, unnamed = (
+            Lookup.of(noun, names, seen[part], **{n: v[part] for n, v in values.items()})
+            for noun, names, part in (("problem", log.problems, first), ("skill", log.skills, rest))
+        )
+        return cls(problems, unnamed)
+
+    def of_answers(self, log: Log, otherwise: ArrayLike) -> Floats:
+        parts = (
+            self.problems.rows(log.problems, otherwise),
+            self.unnamed.rows(log.skills, otherwise),
+        )
+        return np.vstack(parts)[log.item]

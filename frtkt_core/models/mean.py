@@ -1,0 +1,31 @@
+"""P(correct) = the share of training answers that are right."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+from frtkt_core.arrays import Floats
+from frtkt_core.errors import require
+from frtkt_core.logs import Log
+from frtkt_core.models.binned import Binned
+from frtkt_core.models.fold import Fold
+
+
+@dataclass(frozen=True)
+class Mean:
+    share: float
+    kind: Literal["mean"] = "mean"
+
+    def __post_init__(self) -> None:
+        require(0 <= self.share <= 1, "Its share is not a probability.")
+
+    @classmethod
+    def fit(cls, fold: Fold) -> Self:
+        return cls(float(fold.log.correct[fold.train].mean()))
+
+    def predict(self, answers: Binned) -> Floats:
+        return np.broadcast_to(self.share, len(answers.log))
+
+    def size(self, _log: Log) -> int:
+        return 1

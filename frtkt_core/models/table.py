@@ -1,0 +1,62 @@
+"""P(correct) = the value of an evidence table's cell, for the group and the previous time bin."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+from frtkt_core.arrays import Floats, Mask
+from frtkt_core.errors import require
+from frtkt_core.evidence import TABLES
+from frtkt_core.evidence.cells import follow_students
+from frtkt_core.evidence.tables import cells_of
+from frtkt_core.logs import Log
+from frtkt_core.models.binned import Binned
+
+
+@dataclass(frozen=True)
+class Table:
+    """One of `TABLES`, fitted. A row has a value for each bin, and last, one for no bin.
+
+    An unseen group gets the row `other`. With one bin, it is its own control.
+    """
+
+    name: str
+    groups: dict[str, tuple[float, ...]]
+    other: tuple[float, ...]
+    kind: Literal["table"] = "table"
+
+    def __post_init__(self) -> None:
+        rows = [*self.groups.values(), self.other]
+        require(self.name in TABLES, "It is not a table that frtkt knows.")
+        require(all(len(row) == len(self.other) > 1 for row in rows), "A value is missing.")
+        require(all(0 <= p <= 1 for row in rows for p in row), "It is not of probabilities.")
+
+    @classmethod
+    def fit(cls, name: str, answers: Binned, train: Mask, merged: bool = False) -> Self:
+        table = TABLES[name]
+        width = answers.width if table.uses_time and not merged else 1
+        bins = table.bins(answers.previous_bins, answers.width, width)
+        cells = table.count(answers.log, train, answers.previous, bins, width)
+        rows = zip(cells.groups, cells.values.tolist(), cells.answers.sum(axis=1), strict=True)
+        groups = {group: tuple(row) for group, row, seen in rows if seen}
+        return cls(name, groups, tuple(cells.other.tolist()))
+
+    @property
+    def width(self) -> int:
+        return len(self.other) - 1
+
+    def predict(self, answers: Binned) -> Floats:
+        table, log = TABLES[self.name], answers.log
+        bins = table.bins(answers.previous_bins, answers.width, self.width)
+        group, names = table.groups(log, answers.previous)
+        values = np.array([*(self.groups.get(name, self.other) for name in names), self.other])
+        if table.follows_students:
+            return follow_students(log, bins, values[0], table.shrinkage)
+        return values.ravel().take(cells_of(group, len(names), bins, self.width))
+
+    def size(self, log: Log) -> int:
+        table = TABLES[self.name]
+        if table.follows_students:
+            return self.width * len(log.students)
+        return self.width * len(table.groups(log, log.previous)[1])

@@ -1,0 +1,26 @@
+"""The paper's table and formula, as they are shown."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from frtkt_core.models.combination import Combination
+from frtkt_core.models.table import Table
+from frtkt_core.stats.regression import Formula
+
+
+@dataclass(frozen=True)
+class Timing:
+    """`table` is P(correct) after each bin; `fallback` stands in with no timed previous answer."""
+
+    table: tuple[float, ...]
+    fallback: float
+    formula: Formula
+
+    @classmethod
+    def of(cls, parts: Mapping[str, object]) -> Self | None:
+        """From fitted models by name, if `frt` and `combined` are among them."""
+        frt, combined = parts.get("frt"), parts.get("combined")
+        if not (isinstance(frt, Table) and isinstance(combined, Combination)):
+            return None
+        return cls(frt.other[:-1], frt.other[-1], combined.formula)
