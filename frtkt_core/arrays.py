@@ -21,6 +21,13 @@ def kernel(function: Function) -> Function:
     return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def inlined(function: Function) -> Function:
+    """One equation for both uses: compiled into the kernels of its file, and plain in Python."""
+    from numba.extending import register_jitable
+
+    return cast(Function, register_jitable(inline="always", error_model="numpy")(function))
+
+
 def read_only(values: Any, dtype: type[Scalar]) -> NDArray[Scalar]:
     """Numba compiles a kernel again for each mix of writable and read-only arguments."""
     array = np.ascontiguousarray(values, dtype).view()

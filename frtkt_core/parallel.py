@@ -1,9 +1,11 @@
 """Spreading work over cores."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import contextmanager
+from threading import Lock
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -22,3 +24,33 @@ def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
         return [function(item) for item in items]
     with ThreadPoolExecutor(CORES) as pool:
         return list(pool.map(function, items))
+
+
+class _BlasLimit:
+    """BLAS's threads spin while they wait, which halves the speed of our own beside them.
+
+    Its limit is one for the whole process, so it lasts from the first caller in to the last out.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._callers = Lock(), 0
+        self._limit: Any = None
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        from threadpoolctl import threadpool_limits
+
+        with self._lock:
+            if not self._callers:
+                self._limit = threadpool_limits(1, "blas")
+            self._callers += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._callers -= 1
+                if not self._callers:
+                    self._limit.restore_original_limits()
+
+
+one_blas_thread = _BlasLimit()

@@ -13,6 +13,7 @@ from frtkt_core.models.fold import Fold
 from frtkt_core.models.kt import Kt
 from frtkt_core.models.logistic import Logistic
 from frtkt_core.models.mean import Mean
+from frtkt_core.models.ratings.fit import fit_ratings
 from frtkt_core.models.settings import Settings
 
 INNER_FOLDS = 3
@@ -93,6 +94,21 @@ BASES = {
         "Knowledge tracing in which a known skill can be lost.",
         lambda fold, settings: Kt.of(fold.bkt(replace(settings.bkt, forget=True))),
         uses=lambda settings: settings.bkt,
+    ),
+    "ratings": Base(
+        "Ratings",
+        "Elo-like ratings of each student, skill and problem, whose sum explains each prediction.",
+        lambda fold, settings: fit_ratings(fold, settings, timed=False),
+        overfits=_always,
+    ),
+    "ratings_time": Base(
+        "Ratings with time",
+        "The ratings, which an answer moves further or less far by how long it took.",
+        lambda fold, settings: fit_ratings(fold, settings, timed=True),
+        uses=lambda settings: (settings.cuts, settings.scale),
+        needs=("response_time",),
+        overfits=_always,
+        against="ratings",
     ),
     "logistic": Base(
         "Logistic",

@@ -49,7 +49,7 @@ class Lookup:
     def rows(self, names: pd.Index, otherwise: ArrayLike) -> Floats:
         """A row for each of `names`."""
         rows = np.vstack([self._array, otherwise], dtype=float)
-        return rows.take(self._index.get_indexer(names), axis=0)
+        return np.asarray(rows.take(self._index.get_indexer(names), axis=0))
 
     def require_form(self, names: tuple[str, ...], values: tuple[str, ...]) -> None:
         """A file can hold any table, and the models take theirs on trust."""

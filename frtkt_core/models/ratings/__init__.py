@@ -1,0 +1,5 @@
+"""Ratings: an Elo-like model whose log-odds are a sum of named parts."""
+
+from frtkt_core.models.ratings.model import PARTS, Ratings
+
+__all__ = ["PARTS", "Ratings"]

@@ -1,0 +1,125 @@
+"""Fitting the ratings, in stages.
+
+The first fits problems and skills, with the updates at their starting values. The second gives
+each answer its problem's easiness without that student, and fits the rest. In one stage, the
+updates would learn to exploit the overfit of problems that have one or two answers.
+
+`ratings_time` goes on from there with the second stage, and each cell's departures free too.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from frtkt_core.arrays import Floats, Ints, Mask
+from frtkt_core.models.fold import Fold
+from frtkt_core.models.lookup import Lookup
+from frtkt_core.models.ratings import kernels
+from frtkt_core.models.ratings.kernels import SCOPES, Links
+from frtkt_core.models.ratings.model import Ratings
+from frtkt_core.models.ratings.objective import Objective
+from frtkt_core.models.ratings.sequences import cells_of, in_fixed_order, links_of
+from frtkt_core.models.ratings.weights import PENALTY, Weights, sum_of_nonzero
+from frtkt_core.models.settings import Settings
+
+# Roughly how much an answer adds to the loss's curvature in a weight, by scope for the updates.
+# These set only the pace of the fit, except that a weight with none stays where it starts.
+OF_SKILL, OF_PROBLEM, OF_ALL_SKILLS = 0.06, 0.17, 0.2
+OF_KEEP = np.array([0, 0.001, 0.003, 0.001])
+OF_GAIN = np.array([0.012, 0.002, 0.004, 0.001])
+OF_FADE = np.array([0.002, 0, 0.001, 0.0002])
+OF_STEP = np.array([0, 0.2, 0.3, 0.03])
+
+
+def fit_ratings(fold: Fold, settings: Settings, timed: bool) -> Ratings:
+    log, stages = fold.log, fold.fits.get(_Stages, lambda: _Stages.of(fold))
+    weights = stages.second
+    if timed:
+        answers = fold.binned(settings)
+        weights = stages.with_time(fold, cells_of(answers, timed), 2 * (answers.width + 1))
+    terms = weights.terms(stages.practised)
+    skills, problems = (
+        fold.seen(log.skill, len(log.skills)),
+        fold.seen(log.problem, len(log.problems)),
+    )
+    return Ratings.of(
+        terms,
+        Lookup.of("skill", log.skills, skills, level=terms.level, practice=terms.practice),
+        Lookup.of("problem", log.problems, problems, easiness=stages.first.easiness[1:]),
+        (weights.intercept.item(), weights.slope.item()),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Stages:
+    """What a fold's two models share. It keeps no value for each answer."""
+
+    practised: Mask
+    first: Weights
+    second: Weights
+
+    @classmethod
+    def of(cls, fold: Fold) -> Self:
+        log, links = fold.log, links_of(fold.log)
+        objective = _by_problem(fold, links, ~in_fixed_order(log, links, fold.train))
+        skills = _of_skills(fold, objective)
+        by_problem = np.bincount(objective.slot[fold.train], minlength=len(log.problems) + 1)
+        by_problem[0] = 0
+        first = objective.minimised(
+            Weights.start(len(log.skills), len(by_problem), cells=2),
+            {**skills, "easiness": OF_PROBLEM * by_problem},
+        )
+        objective, easiness = _without_own(objective, first)
+        second = objective.minimised(
+            first._replace(easiness=easiness), {**skills, **_of_updates(fold)}
+        )
+        return cls(objective.practised, first, second._replace(easiness=np.zeros(0)))
+
+    def with_time(self, fold: Fold, cell: Ints, cells: int) -> Weights:
+        objective, easiness = _without_own(
+            _by_problem(fold, links_of(fold.log), self.practised), self.first
+        )
+        answers, none = (
+            np.bincount(cell[fold.train], minlength=cells)[:, None],
+            np.zeros((cells, SCOPES)),
+        )
+        departures = {"factor": answers * OF_GAIN, "term": answers * OF_STEP}
+        return replace(objective, cell=cell).minimised(
+            self.second._replace(easiness=easiness, factor=none, term=none),
+            {**_of_skills(fold, objective), **_of_updates(fold), **departures},
+        )
+
+
+def _by_problem(fold: Fold, links: Links, practised: Mask) -> Objective:
+    """Slot 0 is for answers with no problem."""
+    log, students = fold.log, np.flatnonzero(fold.train_students)
+    return Objective(links, students, log.problem + 1, log.correct.astype(np.uint8), practised)
+
+
+def _without_own(by_problem: Objective, first: Weights) -> tuple[Objective, Floats]:
+    """The objective in which each answer has an easiness of its own, and those easinesses."""
+    links, slot, terms = by_problem.links, by_problem.slot, first.terms(by_problem.practised)
+    predicted = kernels.follow(links, slot, by_problem.cell, terms, np.zeros((0, SCOPES)))
+    easiness = kernels.without_own(
+        links, by_problem.students, slot, predicted, first.easiness, PENALTY["easiness"]
+    )
+    return replace(by_problem, slot=np.arange(len(slot), dtype=np.int32)), easiness
+
+
+def _of_updates(fold: Fold) -> dict[str, Floats]:
+    each = {"keep": OF_KEEP, "gain": OF_GAIN, "fade": OF_FADE, "step": np.tile(OF_STEP / 2, (2, 1))}
+    return {name: np.count_nonzero(fold.train) * value for name, value in each.items()}
+
+
+def _of_skills(fold: Fold, objective: Objective) -> dict[str, Floats]:
+    skill, practised = fold.log.skill[fold.train], objective.practised
+    squares = np.log1p(objective.links.earlier[fold.train, 0]) ** 2
+    level = OF_SKILL * np.bincount(skill, minlength=len(practised))
+    practice = OF_SKILL * np.bincount(skill, squares, len(practised)) * practised
+    return {
+        "intercept": OF_ALL_SKILLS * sum_of_nonzero(level),
+        "slope": OF_ALL_SKILLS * sum_of_nonzero(practice),
+        "level": level,
+        "practice": practice,
+    }

@@ -1,0 +1,137 @@
+"""The fitted ratings.
+
+    logit P(correct) = skill level + practice + problem easiness
+                       + ability + form + skill rating + problem memory
+
+Practice is the skill's slope times ln(1 + earlier answers on it). The last four parts are the
+student's, and start at 0. After result y on prediction p, with n earlier answers in its scope:
+
+    v  <-  keep * v + (gain[cell] * (y - p) + step[cell]) / (1 + fade * n)
+
+The cell is the result and, in `ratings_time`, that answer's own time bin.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.arrays import Floats
+from frtkt_core.errors import require
+from frtkt_core.logs import Log
+from frtkt_core.models.binned import Binned
+from frtkt_core.models.lookup import Lookup
+from frtkt_core.models.ratings import kernels
+from frtkt_core.models.ratings.kernels import SCOPES, Terms
+from frtkt_core.models.ratings.sequences import cells_of, links_of
+
+PARTS = (
+    *("skill_level", "practice", "problem_easiness"),
+    *("ability", "form", "skill_rating", "problem_memory"),
+)
+OWN_PARTS = PARTS[-SCOPES:]
+
+
+@dataclass(frozen=True)
+class Update:
+    """How one rating moves. `gain` and `step` are by cell: the result, plus twice the time bin."""
+
+    keep: float
+    fade: float
+    gain: tuple[float, ...]
+    step: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        require(0 <= self.keep <= 1 and self.fade >= 0, "Its keep or its fade is out of range.")
+
+
+class Followed(NamedTuple):
+    """For each answer: P(correct), and the student's `OWN_PARTS` after it."""
+
+    predicted: Floats
+    after: Floats
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """`skills` have a `level` and a slope of `practice`, and an unseen one has `usual_skill`'s.
+
+    An unseen problem has an `easiness` of 0. `updates` has one for each of `OWN_PARTS`.
+    """
+
+    skills: Lookup
+    usual_skill: tuple[float, float]
+    problems: Lookup
+    updates: dict[str, Update]
+    kind: Literal["ratings"] = "ratings"
+
+    def __post_init__(self) -> None:
+        self.skills.require_form(("skill",), ("level", "practice"))
+        self.problems.require_form(("problem",), ("easiness",))
+        cells = {len(row) for each in self.updates.values() for row in (each.gain, each.step)}
+        require(
+            tuple(self.updates) == OWN_PARTS and len(cells) == 1 and self.cells >= 2,
+            "A value is missing.",
+        )
+
+    @classmethod
+    def of(cls, terms: Terms, skills: Lookup, problems: Lookup, usual: tuple[float, float]) -> Self:
+        columns = (terms.keep, terms.fade, terms.gain.T, terms.step.T)
+        updates = [
+            Update(keep, fade, tuple(gain), tuple(step))
+            for keep, fade, gain, step in zip(*(each.tolist() for each in columns), strict=True)
+        ]
+        return cls(skills, usual, problems, dict(zip(OWN_PARTS, updates, strict=True)))
+
+    @property
+    def cells(self) -> int:
+        return len(self.updates["ability"].gain)
+
+    @property
+    def timed(self) -> bool:
+        return self.cells > 2
+
+    def predict(self, answers: Binned) -> Floats:
+        return self._run(answers, np.zeros((0, SCOPES)))
+
+    def follow(self, answers: Binned) -> Followed:
+        after = np.empty((len(answers.log), SCOPES))
+        return Followed(self._run(answers, after), after)
+
+    def explain(self, answers: Binned) -> pd.DataFrame:
+        """A row an answer: each of `PARTS` in log-odds, and the prediction that their sum gives."""
+        log, (predicted, after) = answers.log, self.follow(answers)
+        terms = self._terms(log)
+        met = np.where(log.problem < 0, -1, log.previous_within(log.item))
+        back = (log.previous, log.previous, log.previous_on_skill, met)
+        parts = [
+            terms.level[log.skill],
+            terms.practice[log.skill] * np.log1p(log.opportunity),
+            terms.easiness[log.problem + 1],
+            *(np.append(after[:, scope], 0)[each] for scope, each in enumerate(back)),
+        ]
+        return pd.DataFrame({**dict(zip(PARTS, parts, strict=True)), "predicted": predicted})
+
+    def size(self, _log: Log) -> int:
+        """Three each of keep and fade, four gains, six steps, and each cell's departures."""
+        practised = int(np.count_nonzero(self.skills.values["practice"]))
+        departures = 7 * self.cells if self.timed else 0
+        return 2 + len(self.skills) + practised + len(self.problems) + 16 + departures
+
+    def _run(self, answers: Binned, after: Floats) -> Floats:
+        log, cell = answers.log, cells_of(answers, self.timed)
+        return kernels.follow(links_of(log), log.problem + 1, cell, self._terms(log), after)
+
+    def _terms(self, log: Log) -> Terms:
+        level, practice = self.skills.rows(log.skills, self.usual_skill).T.copy()
+        updates = self.updates.values()
+        return Terms(
+            level,
+            practice,
+            easiness=np.append(0.0, self.problems.rows(log.problems, (0,))),
+            keep=np.array([each.keep for each in updates], float),
+            fade=np.array([each.fade for each in updates], float),
+            gain=np.column_stack([each.gain for each in updates]).astype(float),
+            step=np.column_stack([each.step for each in updates]).astype(float),
+        )

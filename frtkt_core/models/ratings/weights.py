@@ -1,0 +1,95 @@
+"""The numbers that the fit moves, on scales where any value is safe, and their penalty."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import expit, logit
+
+from frtkt_core.arrays import Floats, Mask
+from frtkt_core.models.ratings.kernels import SCOPES, Terms
+
+# By scope: ability, form, skill rating, problem memory.
+KEEP = np.array([0.5, 0.73, 0.92, 0.88])
+GAIN = np.array([0.5, 0.15, 0.3, 0.4])
+FADE = np.array([0.1, 1.0, 0.14, 0.37])
+DECAYS = np.array([False, True, True, True])
+"""Ability keeps all, and has no step."""
+FADES = np.array([True, False, True, True])
+
+
+class Weights(NamedTuple):
+    """`intercept` and `slope` are overall, and `level` and `practice` each skill's departure.
+
+    `keep` is a logit, and `gain` and `fade` are logarithms. `step` has a row a result. `factor`, a
+    logarithm, and `term` are each cell's departures from the gain and the step.
+    """
+
+    intercept: Floats
+    slope: Floats
+    level: Floats
+    practice: Floats
+    easiness: Floats
+    keep: Floats
+    gain: Floats
+    fade: Floats
+    step: Floats
+    factor: Floats
+    term: Floats
+
+    @classmethod
+    def start(cls, skills: int, slots: int, cells: int) -> Self:
+        return cls(
+            intercept=np.zeros(1),
+            slope=np.zeros(1),
+            level=np.zeros(skills),
+            practice=np.zeros(skills),
+            easiness=np.zeros(slots),
+            keep=logit(KEEP),
+            gain=np.log(GAIN),
+            fade=np.log(FADE),
+            step=np.zeros((2, SCOPES)),
+            factor=np.zeros((cells, SCOPES)),
+            term=np.zeros((cells, SCOPES)),
+        )
+
+    def terms(self, practised: Mask) -> Terms:
+        """As the equations use them. Only a `practised` skill has a slope."""
+        return Terms(
+            level=self.intercept + self.level,
+            practice=(self.slope + self.practice) * practised,
+            easiness=self.easiness,
+            keep=np.where(DECAYS, expit(self.keep), 1.0),
+            fade=np.exp(self.fade) * FADES,
+            gain=np.exp(self.gain + self.factor),
+            step=(np.tile(self.step, (len(self.term) // 2, 1)) + self.term) * DECAYS,
+        )
+
+    @classmethod
+    def gradient(cls, terms: Terms, by: Terms, practised: Mask) -> Self:
+        """The chain rule: the gradient in the weights, from that `by` their `terms`."""
+        practice, factor, term = by.practice * practised, by.gain * terms.gain, by.step * DECAYS
+        return cls(
+            intercept=sum_of_nonzero(by.level),
+            slope=sum_of_nonzero(practice),
+            level=by.level,
+            practice=practice,
+            easiness=by.easiness,
+            keep=by.keep * terms.keep * (1 - terms.keep),
+            gain=factor.sum(axis=0),
+            fade=by.fade * terms.fade,
+            step=term.reshape(-1, 2, SCOPES).sum(axis=0),
+            factor=factor,
+            term=term,
+        )
+
+
+def sum_of_nonzero(values: Floats) -> Floats:
+    """A held-out student's skill would otherwise change the rounding, by its place in the sum."""
+    return np.asarray(values[values != 0].sum(keepdims=True))
+
+
+PENALTY = {
+    **{"intercept": 0.01, "slope": 0.01, "level": 3.0, "practice": 30.0, "easiness": 2.0},
+    **{"keep": 2.0, "gain": 2.0, "fade": 2.0, "step": 30.0, "factor": 4.0, "term": 30.0},
+}
+"""The loss gains w / 2 times each weight's squared distance from its start."""
