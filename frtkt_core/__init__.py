@@ -1,6 +1,7 @@
 """Ask what a tutor's logs say about what students know.
 
-The public names load on first use, so that `frtkt --help` imports no numerical library.
+The public names load on first use, so that `frtkt --help` imports no numerical library. Type
+checkers and editors read them from `__init__.pyi`.
 """
 
 from importlib import import_module
@@ -11,13 +12,27 @@ __version__ = "0.1.0"
 _PUBLIC = {
     "errors": ("InputError", "Question"),
     "logs": ("FileOptions", "Log", "ReadOptions", "read_log", "read_logs", "write_log"),
-    "bkt": ("BktSettings", "fit_bkt"),
-    "simulate": ("Simulation", "simulate_log"),
+    "bkt": ("BktFit", "BktSettings", "Given", "Parameters", "fit_bkt"),
+    "simulate": ("Simulated", "Simulation", "simulate_log"),
     "models.settings": ("Settings",),
-    "study": ("Study", "compare", "fit_model", "placebo", "tune"),
-    "proficiency": ("ScoreSettings", "predict_scores"),
+    "models.model": ("Model",),
+    "models.tracker": ("Tracker",),
+    "study": (
+        "Comparison",
+        "Placebo",
+        "Study",
+        "Tuning",
+        "compare",
+        "fit_model",
+        "placebo",
+        "tune",
+    ),
+    "study.paired": ("PairedTest",),
+    "study.scored": ("Scored",),
+    "study.verdict": ("Verdict",),
+    "proficiency": ("ScoreSettings", "ScoreStudy", "predict_scores"),
     "classroom": ("ClassSettings", "Classroom"),
-    "saved": ("load_model", "save_model"),
+    "saved": ("load_model", "load_tracker", "save_model", "save_tracker"),
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names}
 __all__ = list(_HOME)

@@ -35,6 +35,10 @@ class Memo:
         self._slots: OrderedDict[Hashable, tuple[Lock, list[Any]]] = OrderedDict()
         self._lock = Lock()
 
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        """A pickled copy starts empty."""
+        return Memo, (self._capacity,)
+
     def get(self, key: Hashable, compute: Callable[[], R]) -> R:
         slot: list[R]
         with self._lock:

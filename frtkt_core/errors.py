@@ -89,6 +89,12 @@ def require(condition: object, message: str) -> None:
         raise InputError(message)
 
 
+def listed(items: Any) -> tuple[Any, ...]:
+    """A bare string or number is one item."""
+    many = isinstance(items, Iterable) and not isinstance(items, str)
+    return tuple(items) if many else (items,)
+
+
 def quoted(values: Iterable[object], most: int = 8) -> str:
     """Users' values as a message shows them: quoted, and cut short if long or many."""
     texts = [str(value).replace('"', "”") for value in values]

@@ -62,7 +62,7 @@ class Simulation:
         limits.check("The simulation", rows=self.answers)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Simulated:
     """`parameters` are those of a middling student on a middling problem."""
 
@@ -70,6 +70,9 @@ class Simulated:
     parameters: pd.DataFrame
     ability: pd.Series
     settings: Simulation
+
+    def __repr__(self) -> str:
+        return f"Simulated({self.log!r})"
 
     def truth(self) -> dict[str, Any]:
         skills = self.parameters.set_index("skill").to_dict("index")

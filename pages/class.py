@@ -7,6 +7,7 @@ import streamlit as st
 from frtkt_core.charts import classes as charts
 from frtkt_core.classroom import Classroom, action_lists
 from frtkt_core.report import tables
+from frtkt_core.report.coverage import coverage
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.visit import current
 
@@ -45,7 +46,7 @@ room = visit.result(
 with top:
     show.finding("Class: who has mastered what, and who needs you next?", *room.sentences)
     if visit.loaded_model:
-        show.quiet(f"From {visit.loaded_model[0]}. {model.coverage(log)}")
+        show.quiet(f"From {visit.loaded_model[0]}. {coverage(model, log)}")
 if not room.students:
     st.stop()
 
@@ -89,18 +90,16 @@ def by_skill() -> None:
 def one_student() -> None:
     left, right = st.columns(2)
     with left:
-        student = controls.choice(
-            "Student", room.students, f"student {visit.hide_names}", format_func=visit.name
-        )
+        student = controls.student_choice(room.students, "student")
     history = room.history(student)
     with right:
         skill = controls.choice("On the skill", room.started_by([student]), "student_skill")
     own = history[history["skill"] == skill].tail(show.MOST_ROWS)
-    show.chart(charts.student_history(own, model.settings.cuts, thresholds.mastered), "history")
+    show.chart(charts.student_history(own, model.cuts, thresholds.mastered), "history")
     show.quiet(
         "A circle is a right answer and a cross a wrong one. The colour is how long it took."
     )
-    show.grid(tables.history(history, model.settings.cuts), 280, "%.2f")
+    show.grid(tables.history(history, model.cuts), 280, "%.2f")
 
 
 show.tabs(

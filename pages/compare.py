@@ -7,7 +7,7 @@ from frtkt_core.models.registry import PAPER_MODELS
 from frtkt_core.report import tables
 from frtkt_core.study.comparison import EXPLORATORY
 from frtkt_core.ui import show
-from frtkt_core.ui.sections import downloads, leaderboard
+from frtkt_core.ui.sections import downloads, leaderboard, ratings
 from frtkt_core.ui.visit import current
 
 visit = current()
@@ -49,6 +49,7 @@ if verdict:
         "Combining also rescales KT's predictions, which can win the paper's test without any help "
         "from time. So the verdict is against KT recalibrated in the same way."
     )
+ratings_line = st.container()
 show.quiet(*result.split.notes)
 
 
@@ -69,7 +70,10 @@ show.tabs(
     {
         "Each student": each_student,
         "Calibration": calibration,
+        "Ratings": lambda: ratings.section(visit),
         "More models": lambda: leaderboard.section(visit),
         "Downloads": lambda: downloads.results(visit),
     },
 )
+with ratings_line:  # last, so that the rest is drawn without waiting for it
+    ratings.line(visit)

@@ -29,7 +29,7 @@ timed = (
 )
 assert timed.timing
 parameters = visit.parameters
-steps = walk(parameters, visit.pressed, timed.timing, timed.settings.cuts)
+steps = walk(parameters, visit.pressed, timed.timing, timed.cuts)
 show.finding("How it works: what happens when a student answers?", *explanation(steps, parameters))
 
 

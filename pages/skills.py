@@ -7,6 +7,7 @@ import streamlit as st
 from frtkt_core.bkt import BktSettings
 from frtkt_core.bkt.diagnostics import FLAGS, trust_sentence
 from frtkt_core.charts import skills as charts
+from frtkt_core.errors import require
 from frtkt_core.report import tables
 from frtkt_core.study import summaries
 from frtkt_core.ui import controls, show
@@ -49,11 +50,14 @@ with right:
     show.chart(charts.guess_and_slip(found if len(found) else summary), "map")
 
 
-def one_skill() -> None:
+def chosen_skill() -> str:
     skill = controls.choice("Skill", found["skill"].head(show.MOST_ROWS).tolist(), "skill")
-    if skill is None:
-        show.text("No skill has that in its name. Shorten the search.")
-        return
+    require(skill is not None, "No skill has that in its name. Shorten the search.")
+    return str(skill)
+
+
+def one_skill() -> None:
+    skill = chosen_skill()
     curve, intervals = visit.result(
         "skill",
         (fit, skill),
@@ -68,6 +72,32 @@ def one_skill() -> None:
             show.text(f"{flag.capitalize()}: {FLAGS[flag]}", kind="notice")
     with right:
         show.chart(charts.learning_curve(curve), "learning")
+
+
+def its_problems() -> None:
+    skill, by_problem = chosen_skill(), replace(bkt, guess_slip_by="problem")
+    require(
+        study.log.has("problem"),
+        "This log names no problems. Choose their column on the Data page.",
+    )
+    own = visit.result(
+        "by problem",
+        (settings, bkt),
+        lambda _: study.bkt(settings, by_problem),
+        "Fitting each problem",
+    )
+    rows = summaries.problems_of(own, skill)
+    show.title(f"The problems of {skill}, hardest first")
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        show.grid(rows, 330)
+    with right:
+        show.chart(charts.problems(rows, own.skill(skill)), "problems")
+    show.quiet(
+        "A high guess means that students get the problem right without the skill. A high slip "
+        "means that they get it wrong with it, so check its wording and its answer. A problem with "
+        "few answers stays near its skill's values."
+    )
 
 
 def fit_settings() -> None:
@@ -86,4 +116,7 @@ def fit_settings() -> None:
             controls.setting(st.number_input, label, f"study.bkt.{name}", step=step, help=about)
 
 
-show.tabs("skill_tabs", {"One skill": one_skill, "Fit settings": fit_settings})
+show.tabs(
+    "skill_tabs",
+    {"One skill": one_skill, "Its problems": its_problems, "Fit settings": fit_settings},
+)

@@ -22,12 +22,12 @@ FLAGS = {
 }
 
 
-def flags(table: pd.DataFrame, has_three: Mask, settings: BktSettings) -> list[str]:
+def flags(table: pd.DataFrame, has_three: Mask, settings: BktSettings, free: Mask) -> list[str]:
     """The names in `FLAGS` that apply to each row of a fit's summary, joined by commas."""
-    caps = {"guess": settings.max_guess, "slip": settings.max_slip}
     at_bound = [
-        ~table[name].between(NEAR_BOUND, caps.get(name, 1) - NEAR_BOUND)
-        for name in table.columns.intersection(PARAMETERS)
+        ~table[name].between(NEAR_BOUND, settings.highest[name] - NEAR_BOUND) & fitted
+        for name, fitted in zip(PARAMETERS, free.T, strict=True)
+        if name in table
     ]
     raised = np.column_stack(
         [

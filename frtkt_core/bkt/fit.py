@@ -6,18 +6,26 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Floats, Mask
+from frtkt_core.bkt.by_column import Variation, refined
+from frtkt_core.bkt.columns import require_usable
 from frtkt_core.bkt.diagnostics import flags
 from frtkt_core.bkt.forest import Estimates, Forest
+from frtkt_core.bkt.rules import Rules
 from frtkt_core.bkt.settings import PARAMETERS, BktSettings, Parameters
 from frtkt_core.caching import kept
-from frtkt_core.logs import Log
+from frtkt_core.errors import counted
+from frtkt_core.logs.read import AnyLog, as_log
 
 RESAMPLES = 200
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class BktFit:
-    """A fit to the students marked in `students`. Build it with `fit_bkt` or `BktFit.of`."""
+    """Each skill's parameters, fitted to the students marked in `students`.
+
+    `summary()` is the table, `skill(name)` one row of it, and `by_column()` has the
+    parameters that differ by a column. Build it with `fit_bkt` or `BktFit.of`.
+    """
 
     forest: Forest
     students: Mask
@@ -25,21 +33,34 @@ class BktFit:
 
     @classmethod
     def of(cls, forest: Forest, students: Mask, settings: BktSettings) -> "BktFit":
+        if settings.columns:
+            require_usable(forest.log, settings, students[forest.log.student])
         fit = cls(forest, students, settings)
         _ = fit.parameters
         return fit
 
+    def __repr__(self) -> str:
+        skills = counted(self.seen.sum(), "skill")
+        return f"BktFit({skills}, log-likelihood {self.log_likelihood:,.1f})"
+
+    @kept
+    def rules(self) -> Rules:
+        return Rules.of(self.settings, self.forest.log.skills)
+
     @kept
     def pooled(self) -> Parameters:
         """One set of parameters for all sequences. The paper's fit seldom needs it."""
-        estimates = self.forest.pooled.estimate(self.students.astype(float), self.settings)
+        weights = self.students.astype(float)
+        estimates = self.forest.pooled.estimate(weights, self.settings, self.rules.only(0))
         return Parameters(*estimates.parameters[0].tolist())
 
-    @kept
+    @property
     def estimates(self) -> Estimates:
-        return self.forest.by_skill.estimate(
-            self.students.astype(float), self.settings, self._toward
-        )
+        return self._fitted[0]
+
+    @property
+    def variations(self) -> list[Variation]:
+        return self._fitted[1]
 
     @kept
     def seen(self) -> Mask:
@@ -50,13 +71,15 @@ class BktFit:
         """A row a skill, in the order of `PARAMETERS`. An unseen skill has the pooled fit."""
         fitted = self.estimates.parameters
         return (
-            fitted if self.seen.all() else np.where(self.seen[:, None], fitted, self.pooled.row())
+            fitted
+            if self.seen.all()
+            else np.where(self.seen[:, None], fitted, self.rules.within(self.pooled))
         )
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The parameters that were fitted."""
-        return PARAMETERS if self.settings.forget else PARAMETERS[:-1]
+        """The parameters that the model has."""
+        return PARAMETERS if self.settings.forgets else PARAMETERS[:-1]
 
     @property
     def log_likelihood(self) -> float:
@@ -83,24 +106,32 @@ class BktFit:
         third = self.students[log.student] & (log.previous_on_skill >= 0)
         third &= log.previous_on_skill[log.previous_on_skill] >= 0
         has_three = np.bincount(log.skill[third], minlength=len(table)) > 0
-        return table.assign(flags=flags(table, has_three, self.settings))[self.seen].reset_index(
-            drop=True
-        )
+        return table.assign(flags=flags(table, has_three, self.settings, self.rules.free))[
+            self.seen
+        ].reset_index(drop=True)
+
+    def by_column(self) -> pd.DataFrame:
+        """A row for each `skill`, and `value` of a `column` that its parameters differ by.
+
+        It has those parameters, and counts the `answers` and those that were `right`.
+        """
+        tables = [each.table.assign(column=each.column) for each in self.variations]
+        first = ["skill", "column", "value", "answers", "right"]
+        if not tables:
+            return pd.DataFrame(columns=first)
+        return pd.concat(tables, ignore_index=True)[[*first, *self.settings.columns]]
 
     def intervals(self, skill: str) -> pd.DataFrame:
         """95% intervals from refitting the skill to resamples of its students."""
         log = self.forest.log
         own = log.where((log.skill == log.skills.get_loc(skill)) & self.students[log.student])
-        trees, size = Forest(own).by_skill, len(own.students)
+        forest, size = Forest(own), len(own.students)
+        rules = self._shrunk.only(self.rules.of_skill[log.skills.get_loc(skill)])
         random = np.random.default_rng(self.settings.seed)
-        draws = [
-            trees.estimate(
-                np.bincount(random.integers(size, size=size), minlength=size) * 1.0,
-                self.settings,
-                self._toward,
-            ).parameters[0]
-            for _ in range(RESAMPLES)
-        ]
+        resamples = (
+            np.bincount(random.integers(size, size=size), minlength=size) for _ in range(RESAMPLES)
+        )
+        draws = [self._estimate(forest, each * 1.0, rules)[0].parameters[0] for each in resamples]
         low, high = (
             np.percentile(draws, [2.5, 97.5], axis=0) if size > 1 else np.full((2, 5), np.nan)
         )
@@ -112,11 +143,29 @@ class BktFit:
         }
         return pd.DataFrame(table).head(len(self.names))
 
-    @property
-    def _toward(self) -> Parameters | None:
-        return self.pooled if self.settings.shrinkage else None
+    @kept
+    def _shrunk(self) -> Rules:
+        shrinkage = self.settings.shrinkage
+        return self.rules.toward(self.pooled, shrinkage) if shrinkage else self.rules
+
+    @kept
+    def _fitted(self) -> tuple[Estimates, list[Variation]]:
+        return self._estimate(self.forest, self.students.astype(float), self._shrunk)
+
+    def _estimate(
+        self, forest: Forest, weights: Floats, rules: Rules
+    ) -> tuple[Estimates, list[Variation]]:
+        plain = forest.by_skill.estimate(weights, self.settings, rules)
+        if not self.settings.columns:
+            return plain, []
+        return refined(forest.log, weights, plain, self.settings, rules)
 
 
-def fit_bkt(log: Log, settings: BktSettings | None = None) -> BktFit:
-    """Fit every skill to all of the log's students."""
-    return BktFit.of(Forest(log), np.ones(len(log.students), bool), settings or BktSettings())
+def fit_bkt(log: AnyLog, settings: BktSettings | None = None) -> BktFit:
+    """Fit knowledge tracing to each skill, on all students of a log, a DataFrame or a path.
+
+    >>> fit_bkt("log.csv", BktSettings(forget=True)).summary()
+    """
+    settings = settings or BktSettings()
+    log = as_log(log, settings.kept_columns)
+    return BktFit.of(Forest(log), np.ones(len(log.students), bool), settings)

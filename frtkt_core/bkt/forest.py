@@ -9,7 +9,8 @@ import numpy as np
 
 from frtkt_core.arrays import Floats, Ints
 from frtkt_core.bkt import kernels
-from frtkt_core.bkt.settings import BktSettings, Parameters
+from frtkt_core.bkt.rules import Rules
+from frtkt_core.bkt.settings import PARAMETERS, BktSettings
 from frtkt_core.caching import kept
 from frtkt_core.logs import Log
 from frtkt_core.parallel import CORES, in_parallel
@@ -46,21 +47,9 @@ class Trees:
         start, parent, result, place = kernels.flatten(child, roots)
         return cls(start, parent, result, place[last_node], owner)
 
-    def estimate(
-        self, weights: Floats, settings: BktSettings, toward: Parameters | None = None
-    ) -> Estimates:
+    def estimate(self, weights: Floats, settings: BktSettings, rules: Rules) -> Estimates:
         """Fit each tree, counting each student a whole number of times, which may be none."""
         ending = np.asarray(np.bincount(self.last_node, weights[self.owner], self.start[-1]), float)
-        top = 1 - kernels.EDGE
-        prior = np.zeros((3, 5))
-        prior[2] = np.minimum([1, 1, settings.max_guess, settings.max_slip, settings.forget], top)
-        if toward is not None:
-            prior[0], prior[1] = settings.shrinkage, toward.row()
-        # Forgetting cannot start at zero, which EM never leaves.
-        random = np.random.default_rng(settings.seed).uniform(
-            0.02, [0.95, 0.5, 0.45, 0.45, 0.2], (settings.extra_starts, 5)
-        )
-        starts = np.vstack([Parameters(forget=0.1).row(), random])
 
         def fit(span: tuple[int, int]) -> Floats:
             return kernels.fit_trees(
@@ -68,8 +57,9 @@ class Trees:
                 self.parent,
                 self.result,
                 ending,
-                starts,
-                prior,
+                rules.of_skill[span[0] : span[1]],
+                rules.starts,
+                rules.limits,
                 settings.max_iterations,
                 float(settings.tolerance),
             )
@@ -77,7 +67,8 @@ class Trees:
         shares = min(8 * CORES, 1 + len(ending) // NODES_WORTH_A_THREAD)
         edges = np.unique(np.searchsorted(self.start, np.linspace(0, len(ending), shares + 1)))
         fits = np.concatenate(in_parallel(fit, pairwise(edges)))
-        return Estimates(fits[:, :5].copy(), *fits[:, 5:].T)
+        parameters, facts = np.hsplit(fits, [len(PARAMETERS)])
+        return Estimates(parameters.copy(), *facts.T)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,13 +12,15 @@ Kernels that call each other stay in this file: Numba's cache misses edits in an
 
 import numpy as np
 
-from frtkt_core.arrays import Floats, Ints, kernel
+from frtkt_core.arrays import Floats, Ints, inlined, kernel
 
 ODDS_FLOOR = 1e-100
 EDGE = 1e-6
 """How near to 0 or 1 a parameter may come."""
 
 PRIOR, LEARN, GUESS, SLIP, FORGET = range(5)
+PSEUDO, MEAN, LOWEST, HIGHEST = range(4)
+"""The rows of a fit's limits: pseudo-answers and their mean, and the bounds."""
 Tree = tuple[Ints, Ints, Floats, Floats, Ints, Ints, Floats]
 
 
@@ -132,12 +134,9 @@ def _prune(parent: Ints, result: Ints, ending: Floats) -> Tree:
 
 @kernel
 def _em_step(
-    tree: Tree, work: Floats, prior: Floats, theta: Floats, out: Floats, scored: np.bool_
+    tree: Tree, work: Floats, limits: Floats, theta: Floats, out: Floats, scored: np.bool_
 ) -> float:
-    """Write the next parameters to `out`. If `scored`, return the log-likelihood of `theta`.
-
-    The rows of `prior` are the pseudo-answers, their mean, and the upper bounds.
-    """
+    """Write the next parameters to `out`. If `scored`, return the log-likelihood of `theta`."""
     parent, result, stop, go_on, ends, shared, totals = tree
     odds, seen, inverse, unknown_next, unknown_last = work[0], work[1], work[2], work[3], work[4]
     learn, forget = theta[LEARN], theta[FORGET]
@@ -178,9 +177,11 @@ def _em_step(
     counts = (sequences - unknown_next[0], learned, guessed, wrong - (unknown - guessed), forgot)
     chances = (sequences, could_learn, unknown, known, wrong + right - sequences - could_learn)
     for p in range(5):
-        total = chances[p] + prior[0, p]
-        ratio = (counts[p] + prior[0, p] * prior[1, p]) / total if total > 1e-9 else theta[p]
-        out[p] = min(max(ratio, EDGE), prior[2, p])
+        total = chances[p] + limits[PSEUDO, p]
+        ratio = (
+            (counts[p] + limits[PSEUDO, p] * limits[MEAN, p]) / total if total > 1e-9 else theta[p]
+        )
+        out[p] = min(max(ratio, limits[LOWEST, p]), limits[HIGHEST, p])
     if not scored:
         return 0.0
     for i in shared:
@@ -192,23 +193,23 @@ def _em_step(
 
 
 @kernel
-def _log_prior(prior: Floats, theta: Floats) -> float:
+def _log_prior(limits: Floats, theta: Floats) -> float:
     total = 0.0
     for p in range(5):
-        if prior[0, p] > 0 and theta[p] > 0:
-            total += prior[0, p] * (
-                prior[1, p] * np.log(theta[p]) + (1 - prior[1, p]) * np.log(1 - theta[p])
+        if limits[PSEUDO, p] > 0 and theta[p] > 0:
+            total += limits[PSEUDO, p] * (
+                limits[MEAN, p] * np.log(theta[p]) + (1 - limits[MEAN, p]) * np.log(1 - theta[p])
             )
     return total
 
 
 @kernel
-def _extrapolate(steps: Floats, upper: Floats, longest: float) -> float:
+def _extrapolate(steps: Floats, limits: Floats, longest: float) -> float:
     """SQUAREM (Varadhan and Roland 2008) on the logits: rows 0 to 2 give row 3.
 
     Returns the step length. A length of 1 gives row 2, the plain EM step.
     """
-    free = 5 if upper[FORGET] > 0 else 4
+    free = 5 if limits[HIGHEST, FORGET] > 0 else 4
     logits = np.empty((3, 5))
     speed = curve = 0.0
     for p in range(free):
@@ -226,39 +227,40 @@ def _extrapolate(steps: Floats, upper: Floats, longest: float) -> float:
             if length > 1
             else 2 * logits[1, p] + logits[2, p]
         )
-        steps[3, p] = min(max(1 / (1 + np.exp(-logits[0, p] - jump)), EDGE), upper[p])
+        landed = 1 / (1 + np.exp(-logits[0, p] - jump))
+        steps[3, p] = min(max(landed, limits[LOWEST, p]), limits[HIGHEST, p])
     return float(length)
 
 
 @kernel
 def _climb(
-    tree: Tree, work: Floats, prior: Floats, steps: Floats, most: int, tolerance: float
+    tree: Tree, work: Floats, limits: Floats, steps: Floats, most: int, tolerance: float
 ) -> tuple[float, int, bool]:
     """Accelerated EM from `steps[0]`, where it leaves the result.
 
     Returns the log-likelihood, the sweeps made, and whether it converged.
     """
     scored, unscored = np.bool_(True), np.bool_(False)  # Numba compiles anew for each literal
-    likelihood = _em_step(tree, work, prior, steps[0], steps[1], scored)
-    objective = likelihood + _log_prior(prior, steps[0])
+    likelihood = _em_step(tree, work, limits, steps[0], steps[1], scored)
+    objective = likelihood + _log_prior(limits, steps[0])
     sweeps, longest = 1, 4.0
     while sweeps <= most:
-        _em_step(tree, work, prior, steps[1], steps[2], unscored)
-        length = _extrapolate(steps, prior[2], longest)
+        _em_step(tree, work, limits, steps[1], steps[2], unscored)
+        length = _extrapolate(steps, limits, longest)
         # One plain step from the jump damps whatever the jump disturbed.
-        _em_step(tree, work, prior, steps[3], steps[4], unscored)
+        _em_step(tree, work, limits, steps[3], steps[4], unscored)
         row = 4
-        likelihood = _em_step(tree, work, prior, steps[row], steps[1], scored)
+        likelihood = _em_step(tree, work, limits, steps[row], steps[1], scored)
         sweeps += 3
-        if not likelihood + _log_prior(prior, steps[row]) >= objective:
+        if not likelihood + _log_prior(limits, steps[row]) >= objective:
             row, longest = 2, max(1.0, length / 4)
-            likelihood = _em_step(tree, work, prior, steps[row], steps[1], scored)
+            likelihood = _em_step(tree, work, limits, steps[row], steps[1], scored)
             sweeps += 1
         elif length == longest:
             longest *= 4
         for p in range(5):
             steps[0, p] = steps[row, p]
-        before, objective = objective, likelihood + _log_prior(prior, steps[0])
+        before, objective = objective, likelihood + _log_prior(limits, steps[0])
         if objective - before < tolerance:
             return likelihood, sweeps, True
     return likelihood, sweeps, False
@@ -270,28 +272,29 @@ def fit_trees(
     parent: Ints,
     result: Ints,
     ending: Floats,
-    starts: Floats,
-    prior: Floats,
+    rule: Ints,
+    all_starts: Floats,
+    all_limits: Floats,
     most: int,
     tolerance: float,
 ) -> Floats:
-    """Fit consecutive trees, keeping the best of `starts` for each.
+    """Fit consecutive trees, each by its `rule`, keeping the best of its starts.
 
     A row holds five parameters, the log-likelihood, the sweeps, whether it converged, and the
     numbers of wrong answers, right answers and sequences.
     """
     fits = np.zeros((len(start) - 1, 11))
-    steps = np.zeros((5, 5))
     for g in range(len(start) - 1):
+        steps = np.zeros((5, 5))
         low, high = start[g], start[g + 1]
         tree = _prune(parent[low:high], result[low:high], ending[low:high])
         work = np.zeros((5, len(tree[0])))
-        best = -np.inf
+        starts, limits, best = all_starts[rule[g]], all_limits[rule[g]], -np.inf
         for attempt in range(len(starts) if len(tree[0]) > 1 else 0):
             for p in range(5):
-                steps[0, p] = min(starts[attempt, p], prior[2, p])
-            likelihood, sweeps, converged = _climb(tree, work, prior, steps, most, tolerance)
-            objective = likelihood + _log_prior(prior, steps[0])
+                steps[0, p] = starts[attempt, p]
+            likelihood, sweeps, converged = _climb(tree, work, limits, steps, most, tolerance)
+            objective = likelihood + _log_prior(limits, steps[0])
             if objective > best + tolerance:
                 best = objective
                 for p in range(5):
@@ -302,24 +305,39 @@ def fit_trees(
     return fits
 
 
+@inlined
+def expected(odds: float, guess: float, slip: float) -> float:
+    """P(correct)."""
+    return (1 - slip + odds * guess) / (1 + odds)
+
+
+@inlined
+def next_odds(
+    odds: float, right: int, learn: float, guess: float, slip: float, forget: float
+) -> float:
+    after = odds * ((1 - right + (2 * right - 1) * guess) / (right + (1 - 2 * right) * slip))
+    return max((after * (1 - learn) + forget) / (1 - forget + after * learn), ODDS_FLOOR)
+
+
 @kernel
-def trace(student: Ints, skill: Ints, correct: Ints, parameters: Floats, out: Floats) -> None:
-    """Fill `out` with P(correct) and, if it has three rows, mastery before and after."""
+def trace(
+    student: Ints, skill: Ints, correct: Ints, row: Ints, parameters: Floats, out: Floats
+) -> None:
+    """Fill `out` with P(correct) and, if it has three rows, mastery before and after.
+
+    Each answer has a `row` of `parameters`, and there are at least as many rows as skills.
+    """
     current_student = np.full(len(parameters), -1, np.int32)
     state = np.zeros(len(parameters))
     for i in range(len(student)):
-        k = skill[i]
-        learn, guess, slip, forget = (
-            parameters[k, LEARN],
-            parameters[k, GUESS],
-            parameters[k, SLIP],
-            parameters[k, FORGET],
-        )
+        k, r = skill[i], row[i]
+        guess, slip = parameters[r, GUESS], parameters[r, SLIP]
         if current_student[k] != student[i]:
-            current_student[k], state[k] = student[i], 1 / parameters[k, PRIOR] - 1
-        odds, right = state[k], correct[i]
-        out[0, i] = (1 - slip + odds * guess) / (1 + odds)
-        after = odds * ((1 - right + (2 * right - 1) * guess) / (right + (1 - 2 * right) * slip))
-        state[k] = max((after * (1 - learn) + forget) / (1 - forget + after * learn), ODDS_FLOOR)
+            current_student[k], state[k] = student[i], 1 / parameters[r, PRIOR] - 1
+        odds = state[k]
+        out[0, i] = expected(odds, guess, slip)
+        state[k] = next_odds(
+            odds, correct[i], parameters[r, LEARN], guess, slip, parameters[r, FORGET]
+        )
         if len(out) > 1:
             out[1, i], out[2, i] = 1 / (1 + odds), 1 / (1 + state[k])

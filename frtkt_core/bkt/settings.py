@@ -1,9 +1,12 @@
 """A skill's parameters, and the settings of their fit."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
-from typing import Self
+from typing import Any, Self
 
-from frtkt_core.errors import require
+from frtkt_core.errors import listed, quoted, require
+from frtkt_core.logs.cells.names import one_name
+from frtkt_core.logs.columns.roles import bare
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,40 @@ PARAMETERS = tuple(field.name for field in fields(Parameters))
 """The order of the columns in an array of parameters."""
 
 
+OWN_COLUMNS = ("problem", "class", "hints", "hints_available", "attempts")
+"""The log's own columns that a parameter can differ by. Any other must be kept when reading."""
+
+
+@dataclass(frozen=True)
+class Given:
+    """A value for one parameter: of one skill, or of every skill that is given no other."""
+
+    parameter: str
+    value: float
+    skill: str | None = None
+
+    def __post_init__(self) -> None:
+        require(
+            self.parameter in PARAMETERS,
+            f"{quoted([self.parameter])} is not a parameter. Give one of {', '.join(PARAMETERS)}.",
+        )
+        require(0 <= self.value <= 1, f"Give a value from 0 to 1 for {self.parameter}.")
+
+    def __str__(self) -> str:
+        return f"{self.parameter} {self.value:g}" + (f" for {self.skill}" if self.skill else "")
+
+
 @dataclass(frozen=True)
 class BktSettings:
-    """`shrinkage` is the number of pseudo-answers that pull each parameter to the pooled fit.
+    """How knowledge tracing is fitted.
 
-    A fit has converged when a cycle of three EM steps gains less log-likelihood than `tolerance`.
+    `shrinkage` is the number of pseudo-answers that pull each parameter to the pooled fit. A fit
+    has converged when a cycle of three EM steps gains less log-likelihood than `tolerance`.
+
+    `guess_slip_by`, `learn_by` and `prior_by` each name a column by whose values those differ.
+    `fixed` holds parameters at values, and `start` begins the fit there. Either may be a dict:
+
+        BktSettings(guess_slip_by="problem", fixed={"learn": 0.1, "prior": {"Ratios": 0.3}})
     """
 
     max_guess: float = 0.49
@@ -47,8 +79,17 @@ class BktSettings:
     seed: int = 0
     max_iterations: int = 1000
     tolerance: float = 1e-5
+    guess_slip_by: str | None = None
+    learn_by: str | None = None
+    prior_by: str | None = None
+    fixed: tuple[Given, ...] = ()
+    start: tuple[Given, ...] = ()
 
     def __post_init__(self) -> None:
+        for name in ("guess_slip_by", "learn_by", "prior_by"):
+            object.__setattr__(self, name, _column(getattr(self, name)))
+        for name in ("fixed", "start"):
+            object.__setattr__(self, name, _given(getattr(self, name)))
         bounds = (self.max_guess, self.max_slip)
         require(
             all(0.01 <= bound <= 1 for bound in bounds),
@@ -61,8 +102,76 @@ class BktSettings:
             self.tolerance > 0 and self.seed >= 0,
             "Give a positive tolerance, and a seed of 0 or more.",
         )
+        for each in self.start:
+            require(
+                each.value <= self.highest[each.parameter],
+                f"The fit cannot start from {each.parameter} {each.value:g}, as the most is "
+                f"{self.highest[each.parameter]:g}. "
+                "Raise the bound or allow forgetting, or start lower.",
+            )
+
+    @property
+    def highest(self) -> dict[str, float]:
+        """Each parameter's upper bound. A fixed value may pass it."""
+        bounds = {"guess": self.max_guess, "slip": self.max_slip, "forget": float(self.forget)}
+        return dict.fromkeys(PARAMETERS, 1.0) | bounds
+
+    @property
+    def forgets(self) -> bool:
+        return self.forget or any(each.parameter == "forget" and each.value for each in self.fixed)
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """For each parameter that differs by a column, that column."""
+        shared = dict.fromkeys(("guess", "slip"), self.guess_slip_by)
+        named = {"prior": self.prior_by, "learn": self.learn_by, **shared}
+        return {parameter: column for parameter, column in named.items() if column}
+
+    @property
+    def kept_columns(self) -> tuple[str, ...]:
+        return tuple({name: None for name in self.columns.values() if name not in OWN_COLUMNS})
+
+    def describe(self) -> str:
+        """The default fit or the paper's, and each way in which this one departs from it."""
+        name, usual = "default fit", BktSettings()
+        if min(self.max_guess, self.max_slip) == 1:
+            name, usual = "the paper's fit", BktSettings.paper()
+        changes = []
+        for each in fields(self):
+            value, label = getattr(self, each.name), each.name.replace("_", " ")
+            if value == getattr(usual, each.name):
+                continue
+            if value is True:
+                changes.append("forgetting")
+            elif isinstance(value, tuple):
+                changes += [f"{label} {given}" for given in value]
+            else:
+                changes.append(f"{label} {one_name(value)}")
+        return f"{name} with {', '.join(changes)}" if changes else name
 
     @classmethod
     def paper(cls) -> Self:
         """Wang and Heffernan's fit: no bounds and no shrinkage."""
         return cls(max_guess=1.0, max_slip=1.0, shrinkage=0.0)
+
+
+def _column(name: str | None) -> str | None:
+    """The log's own columns have one spelling, and an empty name is none."""
+    own = {bare(each): each for each in OWN_COLUMNS}
+    return own.get(bare(name), name.strip() or None) if name else None
+
+
+def _given(values: Iterable[Given] | Mapping[str, Any] | Given) -> tuple[Given, ...]:
+    """Of two for one parameter and skill, the later holds."""
+    if isinstance(values, Mapping):
+        values = [
+            Given(parameter, value, skill)
+            for parameter, own in values.items()
+            for skill, value in (own if isinstance(own, Mapping) else {None: own}).items()
+        ]
+    given: tuple[Given, ...] = listed(values)
+    require(
+        all(isinstance(each, Given) for each in given),
+        'Give fixed and starting values as in {"guess": 0.2, "slip": {"Ratios": 0.1}}.',
+    )
+    return tuple({(each.parameter, each.skill): each for each in given}.values())

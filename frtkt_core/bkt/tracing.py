@@ -1,9 +1,4 @@
-"""Following mastery from answer to answer.
-
-P(correct) = m (1 - slip) + (1 - m) guess
-q          = P(known | the answer), by Bayes' rule
-next m     = q (1 - forget) + (1 - q) learn
-"""
+"""Following mastery from answer to answer."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,7 +7,7 @@ import numpy as np
 
 from frtkt_core.arrays import Floats, Ints, read_only
 from frtkt_core.bkt import kernels
-from frtkt_core.bkt.settings import Parameters
+from frtkt_core.bkt.settings import PARAMETERS, Parameters
 from frtkt_core.logs import Log
 
 
@@ -24,32 +19,31 @@ class Trace(NamedTuple):
     mastery_after: Floats
 
 
-def trace_log(log: Log, parameters: Floats) -> Trace:
-    """`parameters` has a row for each of the log's skills."""
-    return Trace(*_run(log.student, log.skill, log.correct, parameters, outputs=3))
+def trace_log(log: Log, parameters: Floats, row: Ints | None = None) -> Trace:
+    """`parameters` has a row for each of the log's skills, unless each answer is given a `row`."""
+    return Trace(*_run(log.student, log.skill, log.correct, row, parameters, outputs=3))
 
 
-def predict_log(log: Log, parameters: Floats) -> Floats:
+def predict_log(log: Log, parameters: Floats, row: Ints | None = None) -> Floats:
     """`trace_log(...).predicted`, in a third of the memory."""
-    return np.asarray(_run(log.student, log.skill, log.correct, parameters, outputs=1)[0])
+    return np.asarray(_run(log.student, log.skill, log.correct, row, parameters, outputs=1)[0])
 
 
 def trace_answers(parameters: Parameters, answers: Sequence[int]) -> Trace:
     """One student on one skill."""
-    same = read_only(np.zeros(len(answers)), np.int32)
-    return Trace(
-        *_run(same, same, read_only(answers, np.int8), np.array([parameters.row()]), outputs=3)
-    )
+    same, correct = read_only(np.zeros(len(answers)), np.int32), read_only(answers, np.int8)
+    return Trace(*_run(same, same, correct, None, np.array([parameters.row()]), outputs=3))
 
 
-def _run(student: Ints, skill: Ints, correct: Ints, parameters: Floats, outputs: int) -> Floats:
-    lowest = [kernels.EDGE] * 4 + [0]
-    out = np.empty((outputs, len(student)))
-    kernels.trace(
-        student,
-        skill,
-        correct,
-        np.ascontiguousarray(parameters.clip(lowest, 1 - kernels.EDGE)),
-        out,
-    )
+def off_the_edges(parameters: Floats) -> Floats:
+    """At 0 or 1, an answer could be impossible. Only forgetting may be 0."""
+    lowest = [0 if name == "forget" else kernels.EDGE for name in PARAMETERS]
+    return np.ascontiguousarray(parameters.clip(lowest, 1 - kernels.EDGE))
+
+
+def _run(
+    student: Ints, skill: Ints, correct: Ints, row: Ints | None, parameters: Floats, outputs: int
+) -> Floats:
+    out, row = np.empty((outputs, len(student))), skill if row is None else read_only(row, np.int32)
+    kernels.trace(student, skill, correct, row, off_the_edges(parameters), out)
     return out

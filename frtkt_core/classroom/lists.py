@@ -45,7 +45,7 @@ def _stuck(room: Classroom) -> ActionList:
 
 
 def _rushing(room: Classroom, timed: pd.DataFrame) -> ActionList:
-    cut = room.model.settings.cuts[0]
+    cut = room.model.cuts[0]
     often = min(2 * cut, (100 + cut) / 2) / 100
     rushed = (timed["time_bin"] == 0).astype(bool) & (timed["correct"] == 0)
     rows = _shares(timed.assign(rushed=rushed), "student", "rushed", "answers")
@@ -58,7 +58,7 @@ def _rushing(room: Classroom, timed: pd.DataFrame) -> ActionList:
 
 
 def _slow(room: Classroom, timed: pd.DataFrame) -> ActionList:
-    cuts = room.model.settings.cuts
+    cuts = room.model.cuts
     middle = min(cuts, key=lambda cut: abs(cut - 50))
     often = (300 - 2 * middle) / 300  # a third of the way from what is usual to always
     record = timed.groupby("student", observed=True)["correct"].agg(["mean", "size"])

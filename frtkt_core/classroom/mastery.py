@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.caching import kept
-from frtkt_core.errors import counted, require
-from frtkt_core.logs import Log
+from frtkt_core.errors import counted, listed, require
+from frtkt_core.logs.read import AnyLog, as_log
 from frtkt_core.models.model import Model
 
 BANDS = ("Not started", "Needs help", "Nearly", "Mastered")
@@ -30,7 +30,7 @@ class ClassSettings:
         )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Classroom:
     """`answers` is the model's prediction for the log, or some of its rows."""
 
@@ -38,8 +38,12 @@ class Classroom:
     answers: pd.DataFrame
     settings: ClassSettings
 
+    def __repr__(self) -> str:
+        return f"Classroom({len(self.students):,} students, {len(self.skills):,} skills)"
+
     @classmethod
-    def of(cls, log: Log, model: Model, settings: ClassSettings | None = None) -> Self:
+    def of(cls, log: AnyLog, model: Model, settings: ClassSettings | None = None) -> Self:
+        log = as_log(log, model.kept_columns)
         answers = model.predict(log).reset_index(drop=True)
         if "class" in log.answers:
             answers = answers.assign(**{"class": log.answers["class"]})
@@ -53,9 +57,11 @@ class Classroom:
         """A student who has ever answered in one of the classes keeps all of their answers."""
         answers = self.answers
         if classes:
-            members = answers["student"][answers["class"].isin(classes)].unique()
+            members = answers["student"][answers["class"].isin(listed(classes))].unique()
             answers = answers[answers["student"].isin(members)]
-        return replace(self, answers=answers[answers["skill"].isin(skills)] if skills else answers)
+        return replace(
+            self, answers=answers[answers["skill"].isin(listed(skills))] if skills else answers
+        )
 
     @kept
     def mastery(self) -> pd.DataFrame:
@@ -67,7 +73,7 @@ class Classroom:
         table = grouped.agg(
             answers=("correct", "size"), mastery=("mastery_after", "last")
         ).reset_index()
-        rows = self.model.parameters(table["skill"].cat.categories)
+        rows = self.model.kt.parameters(table["skill"].cat.categories)
         _, _, guess, slip, _ = rows[table["skill"].cat.codes].T
         band = 1 + np.searchsorted(
             [self.settings.nearly, self.settings.mastered], table["mastery"], "right"

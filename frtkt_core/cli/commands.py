@@ -1,12 +1,13 @@
 """Each command reads its inputs, makes one call into the core, and hands the result on."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 import frtkt_core as frtkt
-from frtkt_core.cli.options import fitting, more_models, reading, scoring, testing
+from frtkt_core.cli.options import fitting, more_models, reading, scoring, testing, tracing
 from frtkt_core.cli.terminal import aside, progress
 from frtkt_core.cli.wiring import Write, command
 from frtkt_core.files import to_json
@@ -26,7 +27,7 @@ TestLog = Annotated[
 ]
 
 
-@command(reading, fitting, testing)
+@command(reading, fitting, tracing, testing)
 def app(
     setup: "Setup | None" = None,
     logs: Annotated[list[Path] | None, Argument(metavar="[LOG]...", help="Load these.")] = None,
@@ -79,7 +80,7 @@ def inspect(
     printing.audit(log, json)
 
 
-@command(reading, fitting, testing, more_models)
+@command(reading, fitting, tracing, testing, more_models)
 def compare(
     setup: "Setup",
     write: Write,
@@ -104,6 +105,8 @@ def compare(
             "models.csv": labelled(result.summary(), result.log.simulated),
             "predictions.csv": result.predictions(),
         }
+        if len(by_column := result.by_column()):
+            frames["by_column.csv"] = labelled(by_column, result.log.simulated)
         files = {
             "results.json": to_json(record(result, setup)),
             "report.html": report_html(result, setup),
@@ -114,7 +117,7 @@ def compare(
     printing.comparison(result, setup, json)
 
 
-@command(reading, fitting, testing)
+@command(reading, fitting, tracing, testing)
 def tune(
     setup: "Setup",
     write: Write,
@@ -141,7 +144,7 @@ def tune(
     printing.tuning(result, shuffled, study.split(setup.study), json)
 
 
-@command(reading, scoring)
+@command(reading, scoring, tracing)
 def scores(
     setup: "Setup",
     write: Write,
@@ -162,7 +165,7 @@ def scores(
     printing.scores(result, json)
 
 
-@command(reading, fitting)
+@command(reading, fitting, tracing, more_models)
 def fit(
     setup: "Setup",
     write: Write,
@@ -171,12 +174,12 @@ def fit(
     join: Join = None,
     json: Json = False,
 ) -> None:
-    """Fit the model to all students, and save it. It holds no student data."""
+    """Fit the models to all students, and save them. The file holds no student data."""
     from frtkt_core.cli import printing
     from frtkt_core.saved import as_json
 
     study = _study(setup, logs, None, join)
-    model = frtkt.fit_model(study, setup.study)
+    model = frtkt.fit_model(study, setup.study, progress())
     write([(out, as_json(model))])
     printing.model(model, study, json)
 
@@ -188,6 +191,9 @@ def predict(
     model: Annotated[Path, Argument(help="A file from frtkt fit, or from the dashboard.")],
     logs: Logs,
     out: Annotated[Path, Option(help="A row an answer, as .csv or .parquet.")],
+    explain: Annotated[
+        bool, Option("--explain", help="Write the parts of the ratings' predictions instead.")
+    ] = False,
     join: Join = None,
     json: Json = False,
 ) -> None:
@@ -196,8 +202,9 @@ def predict(
     from frtkt_core.logs.export import table_content
 
     loaded = frtkt.load_model(model)
-    log = frtkt.read_log(logs, setup.reading, progress(), join=join or ())
-    write([(out, table_content(loaded.predict(log), out))])
+    options = replace(setup.reading, keep=(*setup.reading.keep, *loaded.kept_columns))
+    log = frtkt.read_log(logs, options, progress(), join=join or ())
+    write([(out, table_content(loaded.explain(log) if explain else loaded.predict(log), out))])
     printing.prediction(loaded, log, json)
 
 
@@ -237,7 +244,8 @@ def _study(setup: "Setup", logs: list[Path], test: TestLog, join: Join) -> "Stud
     from frtkt_core.study import Study
 
     if test:
-        study = Study(*read_logs([logs, test], setup.reading, progress(), join=join or ()))
+        train, held_out = read_logs([logs, test], setup.reading, progress(), join=join or ())
+        study = Study(train, held_out)
     else:
         study = Study(frtkt.read_log(logs, setup.reading, progress(), join=join or ()))
     if not compiled():

@@ -12,9 +12,11 @@ import typer
 from frtkt_core.errors import InputError, quoted, require
 
 if TYPE_CHECKING:
+    from frtkt_core.bkt import Given
     from frtkt_core.saved import Setup
 
 Part = TypeVar("Part")
+_GIVEN = "[SKILL:]PARAMETER=VALUE"
 
 
 def _option(about: str, *names: str, metavar: str | None = None) -> Any:
@@ -131,6 +133,55 @@ def fitting(
     return replace(setup, study=_changed(study, cuts=numbers, previous=previous, scale=scale))
 
 
+def tracing(
+    setup: "Setup",
+    forget: Annotated[bool | None, _option("Whether a known skill can be lost.")] = None,
+    max_guess: Annotated[float | None, _option("The bound on guess. Default: 0.49.")] = None,
+    max_slip: Annotated[float | None, _option("The bound on slip. Default: 0.49.")] = None,
+    shrinkage: Annotated[
+        float | None, _option("Pseudo-answers toward all skills. Default: 10.")
+    ] = None,
+    guess_slip_by: Annotated[
+        str | None, _option("Let guess and slip differ by it, such as problem.", metavar="COLUMN")
+    ] = None,
+    learn_by: Annotated[str | None, _option("Let learn differ by it.", metavar="COLUMN")] = None,
+    prior_by: Annotated[
+        str | None, _option("Let the prior differ by it, such as class.", metavar="COLUMN")
+    ] = None,
+    fix: Annotated[
+        list[str] | None, _option("Hold a parameter, as in slip=0.1. Repeatable.", metavar=_GIVEN)
+    ] = None,
+    start: Annotated[
+        list[str] | None, _option("Start a parameter from a value. Repeatable.", metavar=_GIVEN)
+    ] = None,
+) -> "Setup":
+    given = {
+        name: value for name, value in locals().items() if name not in ("setup", "fix", "start")
+    }
+    bkt = setup.study.bkt
+    values = {
+        "fixed": (*bkt.fixed, *map(_given, fix or ())),
+        "start": (*bkt.start, *map(_given, start or ())),
+    }
+    bkt = _changed(bkt, **given, **values)
+    reading = replace(setup.reading, keep=(*setup.reading.keep, *bkt.kept_columns))
+    return replace(setup, reading=reading, study=replace(setup.study, bkt=bkt))
+
+
+def _given(text: str) -> "Given":
+    from frtkt_core.bkt import Given
+
+    target, _, value = text.rpartition("=")
+    skill, _, parameter = target.rpartition(":")
+    try:
+        number = float(value.replace(",", "."))
+    except ValueError as error:
+        raise InputError(
+            f"{quoted([text])} gives no number. Write it as slip=0.1, or as Ratios:slip=0.1."
+        ) from error
+    return Given(parameter.strip().lower(), number, skill.strip() or None)
+
+
 def testing(
     setup: "Setup",
     folds: Annotated[int | None, _option("Folds of students. Default: 5.")] = None,
@@ -141,7 +192,9 @@ def testing(
 
 def more_models(
     setup: "Setup",
-    models: Annotated[str | None, _option("More models, such as kt_forget,logistic+frt.")] = None,
+    models: Annotated[
+        str | None, _option("More models, such as ratings_time,logistic+frt.")
+    ] = None,
 ) -> "Setup":
     return replace(setup, study=_changed(setup.study, models=_listed(models)))
 

@@ -8,6 +8,7 @@ from frtkt_core.models.model import Model
 from frtkt_core.proficiency import ScoreStudy
 from frtkt_core.proficiency.prediction import RECONSTRUCTION
 from frtkt_core.report import reading, record, tables
+from frtkt_core.report.coverage import coverage
 from frtkt_core.saved import Setup, as_plain
 from frtkt_core.study import Comparison, Placebo, Study, Tuning, wording
 from frtkt_core.study.comparison import EXPLORATORY
@@ -78,7 +79,7 @@ def model(result: Model, study: Study, json: bool) -> None:
         return _json(as_plain(result))
     say(result.simulated and SIMULATED, study.log.sentence, *study.split(result.settings).left_out)
     return say(
-        f"Fitted {counted(len(result.skills), 'skill')}.",
+        f"Fitted {', '.join(result.parts)} to {counted(len(result.skills), 'skill')}.",
         result.timing and f"Combined = {result.timing.formula}",
     )
 
@@ -89,4 +90,4 @@ def prediction(result: Model, log: Log, json: bool) -> None:
         return _json(
             {**log.summary(), "simulated": simulated, "unseen_skills": result.unseen_skills(log)}
         )
-    return say(simulated and SIMULATED, log.sentence, result.coverage(log))
+    return say(simulated and SIMULATED, log.sentence, coverage(result, log))

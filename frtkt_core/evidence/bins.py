@@ -7,14 +7,19 @@ import numpy as np
 from scipy.special import ndtri
 
 from frtkt_core.arrays import Floats, Ints
-from frtkt_core.errors import require
+from frtkt_core.errors import InputError, listed, quoted, require
 
 DEFAULT_CUTS = (5.0, 50.0, 95.0)
 MOST_CUTS = 9
 
 
 def checked_cuts(cuts: Iterable[float]) -> tuple[float, ...]:
-    cuts = tuple(float(cut) for cut in cuts)
+    try:
+        cuts = tuple(map(float, listed(cuts)))
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"The cuts {quoted(listed(cuts))} are not numbers. Give a list such as (5, 50, 95)."
+        ) from error
     require(
         1 <= len(cuts) <= MOST_CUTS and all(a < b for a, b in pairwise((0, *cuts, 100))),
         f"The cuts {', '.join(f'{cut:g}' for cut in cuts)} will not do. Give 1 to {MOST_CUTS} "

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from frtkt_core.arrays import Floats, Ints, Mask, kernel
+from frtkt_core.arrays import Floats, Ints, Mask, inlined, kernel
 from frtkt_core.logs import Log
 
 
@@ -59,7 +59,7 @@ def tabulate(
 
 def follow_students(log: Log, bins: Ints, shares: Floats, shrinkage: float) -> Floats:
     """The same value with each student as a group, counting only that student's earlier answers."""
-    return _follow(log.student, log.correct, bins, shares, shrinkage).clip(0, 1)
+    return _follow(log.student, log.correct, bins, shares, shrinkage)
 
 
 def _ratio(top: np.ndarray, bottom: np.ndarray, empty: float) -> Floats:
@@ -76,6 +76,21 @@ def _tally(cell: Ints, correct: Ints, train: Mask, cells: int) -> Ints:
     return tally
 
 
+@inlined
+def own_value(
+    share: float,
+    answers: float,
+    residual: float,
+    all_answers: float,
+    all_residual: float,
+    shrinkage: float,
+) -> float:
+    """A student's value for a bin, from their count and summed residual in it, and in all bins."""
+    beyond = residual - answers * all_residual / max(all_answers, 1.0)
+    value = share + all_residual / (all_answers + shrinkage) + beyond / (answers + shrinkage)
+    return min(max(value, 0.0), 1.0)
+
+
 @kernel
 def _follow(student: Ints, correct: Ints, bins: Ints, shares: Floats, shrinkage: float) -> Floats:
     values = np.empty(len(student))
@@ -85,9 +100,8 @@ def _follow(student: Ints, correct: Ints, bins: Ints, shares: Floats, shrinkage:
         if i and student[i] != student[i - 1]:
             answers[:] = residual[:] = all_answers = all_residual = 0.0
         b = bins[i]
-        beyond = residual[b] - answers[b] * all_residual / max(all_answers, 1.0)
-        values[i] = (
-            shares[b] + all_residual / (all_answers + shrinkage) + beyond / (answers[b] + shrinkage)
+        values[i] = own_value(
+            shares[b], answers[b], residual[b], all_answers, all_residual, shrinkage
         )
         if b < len(shares) - 1:
             answers[b] += 1

@@ -4,6 +4,7 @@ An answer's pool is the timed training answers to its problem; if those are too 
 and if those are too few, all of them. Its rank is the percentage of the pool that is faster.
 """
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -50,6 +51,11 @@ class CutPoints:
         for point in points.T:
             bins += log.seconds > point[pool]
         return bins
+
+    def bin_of(self, skill: str, problem: str | None, seconds: float) -> int:
+        """Of one timed answer."""
+        points = self.problems.get(problem or "") or self.skills.get(skill) or self.overall
+        return bisect_left(points, seconds)
 
 
 @dataclass(frozen=True, eq=False)

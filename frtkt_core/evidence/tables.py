@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 
-from frtkt_core.arrays import Ints, Mask
+from frtkt_core.arrays import Floats, Ints, Mask
 from frtkt_core.evidence.cells import Tally, tabulate
 from frtkt_core.logs import Log
 
@@ -13,22 +14,34 @@ Groups = tuple[Ints | None, list[str]]
 """Each answer's group (None if there is only one; -1 if it has none), and the groups' names."""
 
 
-def _everyone(_log: Log, _previous: Ints) -> Groups:
+class Answers(Protocol):
+    """What a table may group by: these of a `Log`, which a tracker has of its last two answers."""
+
+    @property
+    def skill(self) -> Ints: ...
+    @property
+    def skills(self) -> Any: ...
+    @property
+    def correct(self) -> Ints: ...
+    def values(self, column: str) -> Floats: ...
+
+
+def _everyone(_log: Answers, _previous: Ints) -> Groups:
     return None, ["All answers"]
 
 
-def _skill(log: Log, _previous: Ints) -> Groups:
+def _skill(log: Answers, _previous: Ints) -> Groups:
     return log.skill, log.skills.tolist()
 
 
-def _previous_result(log: Log, previous: Ints) -> Groups:
+def _previous_result(log: Answers, previous: Ints) -> Groups:
     return np.where(previous < 0, -1, log.correct[previous]), [
         "After a wrong answer",
         "After a right answer",
     ]
 
 
-def _previous_assistance(log: Log, previous: Ints) -> Groups:
+def _previous_assistance(log: Answers, previous: Ints) -> Groups:
     level = 3 * (log.values("attempts").clip(1, 3) // 1 - 1) + log.values("hints").clip(0, 2) // 1
     names = [
         f"{attempts}, {hints}"
@@ -44,7 +57,7 @@ class EvidenceTable:
 
     label: str
     about: str
-    groups: Callable[[Log, Ints], Groups] = _everyone
+    groups: Callable[[Answers, Ints], Groups] = _everyone
     shrinkage: float = 0.0
     needs: tuple[str, ...] = ("response_time",)
     follows_students: bool = False

@@ -129,7 +129,8 @@ class Audit:
     """What became of the input. `fates`, `marks` and `places` have an entry for each of its rows.
 
     `private_notes` quote cells, which could be students' names. `date_doubt` is set if the dates
-    could be read another way that gives the same order.
+    could be read another way that gives the same order, and `match_case` if the user said that
+    Ann and ann are two names.
     """
 
     inputs: tuple[Input, ...] = ()
@@ -141,6 +142,7 @@ class Audit:
     notes: tuple[str, ...] = ()
     private_notes: tuple[str, ...] = ()
     attempt_rows: bool = False
+    match_case: bool = False
     date_doubt: Doubt | None = None
 
     @property

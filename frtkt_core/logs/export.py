@@ -3,7 +3,6 @@
 import codecs
 import io
 import re
-from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -14,7 +13,7 @@ import pyarrow as pa
 from pyarrow import csv, parquet
 
 from frtkt_core.errors import require
-from frtkt_core.files import Content, write_files
+from frtkt_core.files import Content
 from frtkt_core.logs.cells.names import renamed
 from frtkt_core.logs.columns.layouts import EXPORT_ID
 from frtkt_core.logs.log import Log
@@ -71,7 +70,3 @@ def clean_table(log: Log) -> pd.DataFrame:
         certain = answers["timestamp"].dt.strftime("%Y-%m-%d %H:%M:%S.%f")
         answers["timestamp"] = answers.pop("doubtful_date").astype("str").fillna(certain)
     return labelled(log.origins.attached_to(answers), log.simulated)
-
-
-def write_log(log: Log, path: str | Path, inputs: Iterable[Path] = ()) -> None:
-    write_files({Path(path): table_content(clean_table(log), Path(path))}, inputs)

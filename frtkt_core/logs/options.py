@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self, get_args
 
-from frtkt_core.errors import Choice, InputError, quoted, require
+from frtkt_core.errors import Choice, InputError, listed, quoted, require
 from frtkt_core.logs.columns.roles import ROLES
 
 TimeUnit = Literal["s", "ms", "min"]
@@ -136,8 +136,7 @@ class ReadOptions:
 
 
 def _listed(names: str | tuple[str, ...] | None) -> tuple[str, ...]:
-    """A bare string is one name."""
-    return tuple(dict.fromkeys(filter(None, [names] if isinstance(names, str) else names or ())))
+    return tuple(dict.fromkeys(filter(None, listed(names or ()))))
 
 
 _NOTHING = FileOptions()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import TypeAlias
 
 import pyarrow as pa
 
@@ -20,6 +21,8 @@ from frtkt_core.logs.rows import Rows
 from frtkt_core.logs.shapes.joins import summed
 from frtkt_core.progress import Progress, silent
 
+AnyLog: TypeAlias = Log | Sources
+
 
 def read_log(
     sources: Sources,
@@ -35,6 +38,11 @@ def read_log(
     """
     (log,) = read_logs([sources], options, progress, join=join)
     return log
+
+
+def as_log(log: AnyLog, keep: tuple[str, ...] = ()) -> Log:
+    """A log as it is, or anything else as `read_log` reads it, with these columns kept."""
+    return log if isinstance(log, Log) else read_log(log, ReadOptions(keep=keep))
 
 
 def read_logs(

@@ -13,6 +13,7 @@ from frtkt_core.models.fold import Fold
 from frtkt_core.models.kt import Kt
 from frtkt_core.models.logistic import Logistic
 from frtkt_core.models.mean import Mean
+from frtkt_core.models.ratings import Ratings
 from frtkt_core.models.ratings.fit import fit_ratings
 from frtkt_core.models.settings import Settings
 
@@ -74,7 +75,11 @@ def _always(_settings: Settings) -> bool:
     return True
 
 
-_TREES = "scikit-learn keeps its trees only as a pickle, which can run code when it is opened"
+def _varies(settings: Settings) -> bool:
+    return bool(settings.bkt.columns)
+
+
+_TREES = "Its trees can be kept only as a pickle, which can run code when it is opened."
 
 BASES = {
     "mean": Base(
@@ -87,6 +92,7 @@ BASES = {
         "Bayesian Knowledge Tracing, with four parameters a skill.",
         lambda fold, settings: Kt.of(fold.bkt(settings.bkt)),
         uses=lambda settings: settings.bkt,
+        overfits=_varies,
         against="mean",
     ),
     "kt_forget": Base(
@@ -94,6 +100,15 @@ BASES = {
         "Knowledge tracing in which a known skill can be lost.",
         lambda fold, settings: Kt.of(fold.bkt(replace(settings.bkt, forget=True))),
         uses=lambda settings: settings.bkt,
+        overfits=_varies,
+    ),
+    "kt_problems": Base(
+        "KT by problem",
+        "Knowledge tracing in which each problem has its own guess and slip.",
+        lambda fold, settings: Kt.of(fold.bkt(replace(settings.bkt, guess_slip_by="problem"))),
+        uses=lambda settings: settings.bkt,
+        needs=("problem",),
+        overfits=_always,
     ),
     "ratings": Base(
         "Ratings",
@@ -141,7 +156,15 @@ BASES = {
         "Your model",
         "Your own held-out predictions, from the log's prediction column.",
         lambda _fold, _settings: External(),
-        unsaved="it is a column of the log, and nothing is fitted",
+        unsaved="It is a column of the log, and nothing is fitted.",
         needs=("prediction",),
     ),
 }
+
+RATINGS = ("ratings", "ratings_time")
+
+
+def fitted_ratings(name: str, fold: Fold, settings: Settings) -> Ratings:
+    ratings = BASES[name].fitted(fold, settings)
+    assert isinstance(ratings, Ratings)
+    return ratings

@@ -1,11 +1,11 @@
 """What a model reads: a log, with each answer's time bin and its previous answer."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
 
-from frtkt_core.arrays import Floats, Ints
+from frtkt_core.arrays import Floats, Ints, Mask
 from frtkt_core.caching import kept
 from frtkt_core.logs import Log
 
@@ -27,6 +27,11 @@ class Binned:
     @property
     def previous(self) -> Ints:
         return self.log.previous if self.scope == "any" else self.log.previous_on_skill
+
+    def where(self, keep: Mask) -> Self:
+        """The answers of some of the students."""
+        rank = None if self.rank is None else self.rank[keep]
+        return replace(self, log=self.log.where(keep), bins=self.bins[keep], rank=rank)
 
     @kept
     def previous_bins(self) -> Ints:

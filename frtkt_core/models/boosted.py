@@ -114,7 +114,7 @@ def _threads(log: Log) -> Any:
 
 def _features(answers: Binned, kt: Kt, difficulty: Floats, with_time: bool) -> Floats:
     log, (easiness, evidence) = answers.log, difficulty
-    prior, learn, guess, slip, _forget = kt.parameters(log)[log.skill].T
+    prior, learn, guess, slip, _forget = kt.parameters(log.skills)[log.skill].T
     columns = [kt.predict(answers), prior, learn, guess, slip, easiness, evidence]
     series = [log.correct.astype(float), log.correct - easiness]
     if with_time:

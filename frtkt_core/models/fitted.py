@@ -5,6 +5,7 @@ from typing import Protocol
 from frtkt_core.arrays import Floats
 from frtkt_core.logs import Log
 from frtkt_core.models.binned import Binned
+from frtkt_core.models.live import Answer, Memory, Turn
 
 
 class Fitted(Protocol):
@@ -13,5 +14,15 @@ class Fitted(Protocol):
     def predict(self, answers: Binned) -> Floats:
         """P(correct) for each answer of any log, from that student's earlier answers."""
 
-    def size(self, log: Log) -> int:
+    def size(self, log: Log, /) -> int:
         """The number of parameters that it has for this log."""
+
+
+class Live(Fitted, Protocol):
+    """One that a file can hold. It also takes answers one at a time, with the same results."""
+
+    def expect(self, memory: Memory, turn: Turn, /) -> float:
+        """P(correct) for a student of whom it has this `memory`."""
+
+    def absorb(self, memory: Memory, turn: Turn, answer: Answer, /) -> None:
+        """Bring `memory` up to date."""

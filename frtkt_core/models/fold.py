@@ -1,6 +1,6 @@
 """Students to train on and students to hold out. Everything fitted is fitted through a `Fold`."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -63,10 +63,6 @@ class Fold:
         """The indices of the held-out answers."""
         return np.flatnonzero(self.held_out[self.log.student])
 
-    @kept
-    def _tested(self) -> Log:
-        return self.log.where(self.held_out[self.log.student])
-
     def split(self, parts: int) -> list["Fold"]:
         """Folds within this one's training students."""
         hand = deal(self.trainers, parts, len(self.log.students))
@@ -97,8 +93,7 @@ class Fold:
         return self._bins.get((settings.cuts, settings.scale, settings.previous), compute)
 
     def held_out_answers(self, settings: Settings) -> Binned:
-        every, rank = self.binned(settings), self.ranks(settings).rank
-        return replace(every, log=self._tested, bins=every.bins[self.test], rank=rank[self.test])
+        return self.binned(settings).where(self.held_out[self.log.student])
 
     def previous_rank(self, settings: Settings) -> Floats:
         """The rank of each answer's previous answer, or NaN. It does not depend on the cuts."""

@@ -6,6 +6,7 @@ Each n counts the student's earlier right answers, or wrong ones: overall, on th
 slopes for each skill) and on the problem.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -18,6 +19,7 @@ from frtkt_core.logs import Log
 from frtkt_core.models.binned import Binned
 from frtkt_core.models.fold import Fold
 from frtkt_core.models.history import History, histories
+from frtkt_core.models.live import OVERALL, Answer, Memory, Turn
 from frtkt_core.models.lookup import ItemLookup, Lookup
 from frtkt_core.models.mean import Mean
 
@@ -39,9 +41,9 @@ class Logistic:
     kind: Literal["logistic"] = "logistic"
 
     def __post_init__(self) -> None:
-        self.skills.require_form(("skill",), ("intercept", *Slopes._fields))
-        self.items.problems.require_form(("problem",), ("intercept",))
-        self.items.unnamed.require_form(("skill",), ("intercept",))
+        self.skills.conform(("skill",), ("intercept", *Slopes._fields))
+        self.items.problems.conform(("problem",), ("intercept",))
+        self.items.unnamed.conform(("skill",), ("intercept",))
 
     @classmethod
     def fit(cls, fold: Fold) -> "Logistic | Mean":
@@ -90,6 +92,25 @@ class Logistic:
         tables = (self.skills, self.items.problems, self.items.unnamed)
         slopes = [value for each in tables for value in each.values.values()]
         return 1 + sum(map(np.count_nonzero, [*slopes, self.overall, self.on_problem]))
+
+    def expect(self, memory: Memory, turn: Turn) -> float:
+        skill, *slopes = self.skills.by_name.get(turn.skill, (0.0, 0.0, 0.0))
+        items = self.items.unnamed if turn.problem is None else self.items.problems
+        (item,) = items.by_name.get(turn.problem or turn.skill, (0.0,))
+        logit = self.intercept + skill + item
+        scopes = zip(_scopes(turn), (self.overall, slopes, self.on_problem), strict=True)
+        for key, (per_right, per_wrong) in scopes:
+            wrong, right = memory.get(key, (0, 0))
+            logit += per_right * math.log1p(right) + per_wrong * math.log1p(wrong)
+        return float(expit(logit))
+
+    def absorb(self, memory: Memory, turn: Turn, answer: Answer) -> None:
+        for key in _scopes(turn):
+            memory.setdefault(key, [0, 0])[answer.correct] += 1
+
+
+def _scopes(turn: Turn) -> tuple[str, str, str]:
+    return OVERALL, turn.on_skill, turn.on_problem or f"unnamed on {turn.on_skill}"
 
 
 def _counts(history: History) -> tuple[Floats, Floats]:

@@ -33,10 +33,13 @@ class Lookup:
     @classmethod
     def of(cls, noun: str, names: pd.Index, seen: Mask, **values: np.ndarray) -> Self:
         """The rows that training has `seen`, so that a held-out name is not kept."""
-        return cls(
-            {noun: tuple(names[seen].tolist())},
-            {name: tuple(column[seen].astype(float).tolist()) for name, column in values.items()},
+        index, array = names[seen], np.column_stack(list(values.values()))[seen].astype(float)
+        lookup = cls(
+            {noun: tuple(index.tolist())},
+            dict(zip(values, map(tuple, array.T.tolist()), strict=True)),
         )
+        vars(lookup).update(_index=index, _array=array)  # they take long to make from tuples
+        return lookup
 
     @kept
     def table(self) -> pd.DataFrame:
@@ -49,15 +52,19 @@ class Lookup:
     def rows(self, names: pd.Index, otherwise: ArrayLike) -> Floats:
         """A row for each of `names`."""
         rows = np.vstack([self._array, otherwise], dtype=float)
-        return np.asarray(rows.take(self._index.get_indexer(names), axis=0))
+        at = np.arange(len(names)) if names.equals(self._index) else self._index.get_indexer(names)
+        return np.asarray(rows.take(at, axis=0))
 
-    def require_form(self, names: tuple[str, ...], values: tuple[str, ...]) -> None:
-        """A file can hold any table, and the models take theirs on trust."""
-        require(
-            (tuple(self.names), tuple(self.values)) == (names, values),
-            f"Its table needs the columns {', '.join((*names, *values))}.",
-        )
+    def conform(self, names: tuple[str, ...], values: tuple[str, ...]) -> None:
+        """Check a table that a file may have given, and put its columns in this order."""
+        for field, columns in (("names", names), ("values", values)):
+            given = getattr(self, field)
+            require(set(given) == set(columns), f"Its {field} must be {', '.join(columns)}.")
+            object.__setattr__(self, field, {name: given[name] for name in columns})
         require(self._index.is_unique, "Its table has a name twice.")
+
+    def require_probabilities(self) -> None:
+        require(((self._array >= 0) & (self._array <= 1)).all(), "A parameter must be from 0 to 1.")
 
     @kept
     def _index(self) -> pd.Index:

@@ -10,6 +10,7 @@ from frtkt_core.errors import require
 from frtkt_core.logs import Log
 from frtkt_core.models.binned import Binned
 from frtkt_core.models.fold import Fold
+from frtkt_core.models.live import Answer, Memory, Turn
 
 
 @dataclass(frozen=True)
@@ -29,3 +30,9 @@ class Mean:
 
     def size(self, _log: Log) -> int:
         return 1
+
+    def expect(self, _memory: Memory, _turn: Turn) -> float:
+        return self.share
+
+    def absorb(self, _memory: Memory, _turn: Turn, _answer: Answer) -> None:
+        """It remembers nothing."""

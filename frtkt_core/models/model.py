@@ -1,101 +1,187 @@
-"""The paper's model fitted to all students, in a form that applies to any log."""
+"""Fitted models together, in the form that a file holds and that applies to any log."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import Discriminator
 
 from frtkt_core.arrays import Floats
-from frtkt_core.bkt import Parameters, trace_log
-from frtkt_core.errors import counted, quoted, require
-from frtkt_core.evidence import CutPoints
+from frtkt_core.bkt import Parameters
+from frtkt_core.bkt.settings import OWN_COLUMNS
+from frtkt_core.caching import kept
+from frtkt_core.errors import InputError, counted, quoted, require
+from frtkt_core.evidence import CutPoints, checked_cuts
 from frtkt_core.logs import Log
 from frtkt_core.logs.export import labelled
+from frtkt_core.logs.read import AnyLog, as_log
 from frtkt_core.models.binned import Binned
-from frtkt_core.models.fold import Fold
-from frtkt_core.models.registry import Recipe
+from frtkt_core.models.combination import Combination
+from frtkt_core.models.fitted import Live
+from frtkt_core.models.kt import Kt
+from frtkt_core.models.logistic import Logistic
+from frtkt_core.models.mean import Mean
+from frtkt_core.models.ratings import Chance, Ratings
 from frtkt_core.models.settings import Settings
 from frtkt_core.models.table import Table
 from frtkt_core.models.timing import Timing
+from frtkt_core.models.vocabulary import Vocabulary
+
+Part = Annotated[Mean | Kt | Table | Logistic | Ratings | Combination, Discriminator("kind")]
+ANSWER_COLUMNS = ["student", "skill", "problem", "correct", "response_time"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Model:
-    """It holds nothing about any student. A skill that it has not seen gets `pooled`."""
+    """Models fitted to all of a log's students. It holds nothing about any of them.
 
-    settings: Settings
-    skills: dict[str, Parameters]
-    pooled: Parameters
+    `parts` has each model by its name, and `chance` turns the ratings into a student's standing.
+    `cuts`, `cut_seconds` and `previous` bin a log's times. Names match as the reader matches
+    them, unless they are `exact_names`. `fingerprint` tells one fit from another, and `settings`
+    only record how it was fitted. Make one with `fit_model` or `load_model`.
+    """
+
+    parts: dict[str, Part]
+    chance: Chance | None
+    cuts: tuple[float, ...]
     cut_seconds: CutPoints | None
-    timing: Timing | None
+    previous: Literal["any", "skill"]
+    exact_names: bool
     simulated: bool
+    fingerprint: str
+    settings: Settings
 
     def __post_init__(self) -> None:
-        points, timing, cuts = self.cut_seconds, self.timing, len(self.settings.cuts)
+        parts, points, bins = self.parts, self.cut_seconds, len(checked_cuts(self.cuts)) + 1
+        inputs = {name for each in self.combinations.values() for name in each.inputs}
         require(
-            (points is None) == (timing is None),
-            "It needs both cut points and a table, or neither.",
+            isinstance(parts.get("kt"), Kt)
+            and inputs <= set(self.live)
+            and (self.chance is None) == (not isinstance(parts.get("ratings"), Ratings)),
+            "One of its models is missing.",
         )
-        if points and timing:
-            rows = [*points.problems.values(), *points.skills.values(), points.overall]
-            require(
-                all(len(row) == cuts and list(row) == sorted(row) for row in rows),
-                "Its cut points do not match its cuts.",
-            )
-            require(len(timing.table) == cuts + 1, "Its table does not match its cuts.")
-            require(
-                all(0 <= p <= 1 for p in (*timing.table, timing.fallback)),
-                "Its table is not of probabilities.",
-            )
+        rows = (
+            [*points.problems.values(), *points.skills.values(), points.overall] if points else []
+        )
+        require(
+            all(len(row) == bins - 1 and list(row) == sorted(row) for row in rows),
+            "Its cut points do not match its cuts.",
+        )
+        widths = [each.width for each in parts.values() if isinstance(each, Table)]
+        widths += [each.cells / 2 - 1 for each in self._ratings.values() if each.timed]  # type: ignore[misc]
+        require(set(widths) <= {1, bins}, "A table does not match its cuts.")
+        require(points or bins not in widths, "Its cut points are missing.")
 
-    def parameters(self, skills: pd.Index) -> Floats:
-        return np.array([self.skills.get(name, self.pooled).row() for name in skills.tolist()])
+    def __repr__(self) -> str:
+        return f"Model({', '.join(self.parts)}; {counted(len(self.kt.skills), 'skill')})"
 
-    def unseen_skills(self, log: Log) -> list[str]:
+    @property
+    def kt(self) -> Kt:
+        kt = self.parts["kt"]
+        assert isinstance(kt, Kt)
+        return kt
+
+    @kept
+    def skills(self) -> dict[str, Parameters]:
+        return {name: self.kt.skill(name) for name in self.kt.skills.names["skill"]}
+
+    @property
+    def timing(self) -> Timing | None:
+        return Timing.of(self.parts)
+
+    @kept
+    def live(self) -> dict[str, Live]:
+        """The models that read answers. The rest, its `combinations`, read their predictions."""
+        return {
+            name: each for name, each in self.parts.items() if not isinstance(each, Combination)
+        }
+
+    @kept
+    def combinations(self) -> dict[str, Combination]:
+        return {name: each for name, each in self.parts.items() if isinstance(each, Combination)}
+
+    @kept
+    def columns(self) -> tuple[str, ...]:
+        """The columns that a parameter of knowledge tracing differs by."""
+        tracers = [each for each in self.parts.values() if isinstance(each, Kt)]
+        return tuple({own.column: None for each in tracers for own in each.by_columns})
+
+    @property
+    def kept_columns(self) -> tuple[str, ...]:
+        return tuple(name for name in self.columns if name not in OWN_COLUMNS)
+
+    @kept
+    def vocabulary(self) -> Vocabulary:
+        names: dict[str, Iterable[str]] = {"skill": self.skills}
+        names["problem"] = [
+            name for each in self._ratings.values() for name in each.problems.names["problem"]
+        ]
+        by_class = [each.values for each in self.kt.by_columns if each.column == "class"]
+        names["class"] = [name for each in by_class for name in each.names["value"]]
+        return Vocabulary(names, self.exact_names)
+
+    def ratings(self, name: str | None = None) -> Ratings:
+        return self._ratings[self.ratings_name(name)]
+
+    def ratings_name(self, name: str | None) -> str:
+        """By default, of the ratings with time if it has them."""
+        name = name or ("ratings_time" if "ratings_time" in self.parts else "ratings")
+        if name not in self._ratings:
+            held = f"Give {' or '.join(self._ratings)}." if self._ratings else "Fit it again."
+            raise InputError(f"This model has no ratings named {quoted([name])}. {held}")
+        return name
+
+    def unseen_skills(self, log: AnyLog) -> list[str]:
+        """The log's skills that get the pooled parameters."""
+        log = self.vocabulary.respelled(as_log(log))
         return [name for name in log.skills.tolist() if name not in self.skills]
 
-    def coverage(self, log: Log) -> str:
-        unseen, skills = self.unseen_skills(log), len(log.skills)
-        known = f"The model knows {skills - len(unseen):,} of the log's {counted(skills, 'skill')}."
-        return known + f" These get its pooled parameters: {quoted(unseen, 4)}." * bool(unseen)
+    def binned(self, log: Log) -> Binned:
+        """A log as the parts read it."""
+        log, width = self.vocabulary.respelled(log), len(self.cuts) + 1
+        bins = self.cut_seconds.bins(log) if self.cut_seconds else np.full(len(log), width, np.int8)
+        return Binned(log, self.previous, bins, width)
 
-    def predict(self, log: Log) -> pd.DataFrame:
-        """A row an answer. `time_bin` is its own, from 0; the predictions came before it."""
-        traced = trace_log(log, self.parameters(log.skills))
-        frt = combined = np.full(len(log), np.nan)
-        bins = pd.Series(pd.NA, log.answers.index, "Int8")
-        if self.cut_seconds and self.timing:
-            own = self.cut_seconds.bins(log)
-            table = Table("frt", {}, (*self.timing.table, self.timing.fallback))
-            frt = table.predict(Binned(log, self.settings.previous, own, table.width))
-            combined = self.timing.formula.apply(frt, traced.predicted)
-            bins = pd.Series(own, dtype="Int8").where(log.timed)
-        rows = log.answers[["student", "skill", "problem", "correct", "response_time"]].assign(
-            time_bin=bins,
+    def predict(self, log: AnyLog) -> pd.DataFrame:
+        """Apply it to a log, a DataFrame or a path.
+
+        A row an answer has its own `time_bin` from 0, KT's `mastery_before` and `mastery_after`,
+        and a column a model with the P(correct) that it gave before that answer.
+
+        >>> fit_model("last_year.csv").predict("this_year.csv")["ratings"]
+        """
+        log = as_log(log, self.kept_columns)
+        answers = self.binned(log)
+        traced = self.kt.trace(answers.log)
+        predicted: dict[str, Floats] = dict.fromkeys(
+            ("frt", "kt", "combined"), np.full(len(log), np.nan)
+        )
+        predicted |= {name: each.predict(answers) for name, each in self.live.items()}
+        predicted |= {name: each.combine(predicted) for name, each in self.combinations.items()}
+        return self._table(
+            log,
+            time_bin=pd.Series(answers.bins, dtype="Int8").where(answers.bins < answers.width),
             mastery_before=traced.mastery_before,
             mastery_after=traced.mastery_after,
-            frt=frt,
-            kt=traced.predicted,
-            combined=combined,
+            **predicted,
         )
-        return labelled(log.origins.attached_to(rows), self.simulated or log.simulated)
 
-    @classmethod
-    def of(cls, fold: Fold, settings: Settings) -> "Model":
-        fit, timing = fold.bkt(settings.bkt), None
-        if (fold.log.timed & fold.train).any():
-            timing = Timing.of(Recipe.named("combined").fit(fold, settings))
-        rows = zip(
-            fold.log.skills[fit.seen].tolist(), fit.parameters[fit.seen].tolist(), strict=True
-        )
-        points = (
-            fold.pools.cut_points(fold.train, settings.cuts, settings.scale) if timing else None
-        )
-        return cls(
-            settings,
-            {name: Parameters(*row) for name, row in rows},
-            fit.pooled,
-            points,
-            timing,
-            fold.log.simulated,
-        )
+    def explain(self, log: AnyLog, name: str | None = None) -> pd.DataFrame:
+        """Open each of the ratings' predictions into its parts.
+
+        A row an answer has `skill_level`, `practice`, `problem_easiness`, `ability`, `form`,
+        `skill_rating` and `problem_memory`, which add up to the log-odds of `predicted`. `name` is
+        `ratings` or `ratings_time`.
+        """
+        log = as_log(log)
+        return self._table(log, **self.ratings(name).explain(self.binned(log)))
+
+    @property
+    def _ratings(self) -> dict[str, Ratings]:
+        return {name: each for name, each in self.parts.items() if isinstance(each, Ratings)}
+
+    def _table(self, log: Log, **columns: object) -> pd.DataFrame:
+        rows = log.answers[ANSWER_COLUMNS].assign(**columns)
+        return labelled(log.origins.attached_to(rows), self.simulated or log.simulated)

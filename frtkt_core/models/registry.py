@@ -18,6 +18,7 @@ PAPER_MODELS = ("mean", "frt", "kt", "combined")
 ALWAYS = ("mean", "frt", "kt", "kt_recalibrated", "combined")
 FEWEST_TO_TRAIN = 4
 _MISSING = {
+    "problem": "names of problems",
     "response_time": "response times",
     "hints": "counts of hints",
     "attempts": "counts of attempts",
@@ -72,6 +73,11 @@ class Recipe:
         if self.base and self.table:
             return Recipe(self.base, control=True)
         return Recipe(BASES[self.base].against if self.base else "mean")
+
+    @property
+    def on_a_base(self) -> "Recipe":
+        """A table that is named alone also joins KT."""
+        return self if self.base else replace(self, base="kt")
 
     @property
     def slow(self) -> bool:
@@ -162,11 +168,11 @@ def model_label(name: str) -> str:
 
 
 def with_controls(names: Iterable[str]) -> dict[str, Recipe]:
-    """The models asked for, and all that are needed to judge them. A table alone also joins KT."""
+    """The models asked for, and all that are needed to judge them."""
     recipes = {name: Recipe.named(name) for name in ALWAYS}
     for name in names:
         asked = Recipe.named(name)
-        joined = asked if asked.base else replace(asked, base="kt")
+        joined = asked.on_a_base
         for needed in (
             Recipe(joined.base).against,
             Recipe(joined.base),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 from frtkt_core.bkt import BktSettings
-from frtkt_core.errors import require
+from frtkt_core.errors import listed, require
 from frtkt_core.evidence import DEFAULT_CUTS, Scale, checked_cuts, cuts_text
 
 MOST_FOLDS = 20
@@ -12,7 +12,11 @@ MOST_FOLDS = 20
 
 @dataclass(frozen=True)
 class Settings:
-    """`previous` is whether the previous answer may be on any skill or must be on the same one.
+    """What decides a comparison or a fit, apart from the log.
+
+    `cuts` are the percentiles between the time bins, on a `scale` of percentiles or of standard
+    deviations. `previous` is whether the previous answer may be on any skill or must be on the
+    same one.
 
     `models` adds to the five that are always compared. Students with fewer than `min_answers` are
     left out, and then skills with fewer than `min_students`.
@@ -30,7 +34,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "cuts", checked_cuts(self.cuts))
-        object.__setattr__(self, "models", tuple(self.models))
+        object.__setattr__(self, "models", listed(self.models))
         require(
             self.previous in ("any", "skill"),
             "The previous answer is on any or the same skill: give any or skill.",
@@ -57,14 +61,16 @@ class Settings:
         return (self.cuts, self.scale) != (DEFAULT_CUTS, "percentile")
 
     def describe(self) -> str:
-        fit = {BktSettings(): "default", BktSettings.paper(): "the paper's"}.get(self.bkt, "custom")
         parts = [
-            f"cuts {cuts_text(self.cuts)}" + " (by SD)" * (self.scale == "sd"),
+            f"cuts {cuts_text(self.cuts)}" + (" (by SD)" if self.scale == "sd" else ""),
             "any skill" if self.previous == "any" else "same skill",
-            f"{fit} fit",
+            self.bkt.describe(),
             f"{self.folds} folds",
-            f"seed {self.seed}" * bool(self.seed),
-            f"students with {self.min_answers}+ answers" * bool(self.min_answers),
-            f"skills with {self.min_students}+ students" * bool(self.min_students),
         ]
-        return ", ".join(filter(None, parts))
+        if self.seed:
+            parts.append(f"seed {self.seed}")
+        if self.min_answers:
+            parts.append(f"students with {self.min_answers}+ answers")
+        if self.min_students:
+            parts.append(f"skills with {self.min_students}+ students")
+        return ", ".join(parts)

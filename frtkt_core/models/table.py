@@ -8,10 +8,11 @@ import numpy as np
 from frtkt_core.arrays import Floats, Mask
 from frtkt_core.errors import require
 from frtkt_core.evidence import TABLES
-from frtkt_core.evidence.cells import follow_students
+from frtkt_core.evidence.cells import follow_students, own_value
 from frtkt_core.evidence.tables import cells_of
 from frtkt_core.logs import Log
 from frtkt_core.models.binned import Binned
+from frtkt_core.models.live import OVERALL, Answer, Memory, Turn
 
 
 @dataclass(frozen=True)
@@ -60,3 +61,42 @@ class Table:
         if table.follows_students:
             return self.width * len(log.students)
         return self.width * len(table.groups(log, log.previous)[1])
+
+    def expect(self, memory: Memory, turn: Turn) -> float:
+        table, at = TABLES[self.name], self._bin(turn)
+        group, names = table.groups(
+            _LastTwo(turn), np.array([-1, -1 if turn.previous is None else 0])
+        )
+        if group is not None and group[-1] < 0:
+            return self.other[-1]
+        row = self.groups.get(names[0 if group is None else group[-1]], self.other)
+        if not table.follows_students:
+            return row[at]
+        own, overall = memory.get(f"bin {at}", (0.0, 0.0)), memory.get(OVERALL, (0.0, 0.0))
+        return own_value(row[at], own[0], own[1], overall[0], overall[1], table.shrinkage)
+
+    def absorb(self, memory: Memory, turn: Turn, answer: Answer) -> None:
+        if TABLES[self.name].follows_students and (at := self._bin(turn)) < self.width:
+            for key in (f"bin {at}", OVERALL):
+                answers, residual = memory.get(key, (0.0, 0.0))
+                memory[key] = [answers + 1, residual + answer.correct - self.other[at]]
+
+    def _bin(self, turn: Turn) -> int:
+        if not TABLES[self.name].uses_time:
+            return 0
+        if turn.previous is None or turn.previous.time_bin < 0:
+            return self.width
+        return min(turn.previous.time_bin, self.width - 1)
+
+
+class _LastTwo:
+    """A turn after its previous answer, as much like a log as a table's `groups` needs."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._previous = turn.previous or Answer(turn.skill, 0, -1, None, None)
+        self.skills = np.array([turn.skill, self._previous.skill], object)
+        self.skill = np.array([int(self._previous.skill != turn.skill), 0])
+        self.correct = np.array([self._previous.correct, 0])
+
+    def values(self, column: str) -> Floats:
+        return np.array([getattr(self._previous, column, None), None], float)

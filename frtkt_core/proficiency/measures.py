@@ -9,10 +9,11 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from frtkt_core.bkt import BktSettings, fit_bkt, trace_log
+from frtkt_core.bkt import BktSettings, fit_bkt
 from frtkt_core.errors import Question, counted, require
 from frtkt_core.evidence import DEFAULT_CUTS, Pools
 from frtkt_core.logs import Log
+from frtkt_core.models.kt import Kt
 from frtkt_core.proficiency.rasch import Rasch, fit_rasch
 from frtkt_core.progress import Progress, silent
 
@@ -62,7 +63,7 @@ def online_metrics(log: Log, bkt: BktSettings) -> pd.DataFrame:
     offered = ~np.isnan(hints) & (available > 0)
     last = np.ones(len(log), bool)
     last[log.previous_on_skill[log.previous_on_skill >= 0]] = False
-    mastery = trace_log(log, fit_bkt(log, bkt).parameters).mastery_after
+    mastery = Kt.of(fit_bkt(log, bkt)).trace(log).mastery_after
 
     def each(values: np.ndarray, where: np.ndarray | bool = True) -> pd.api.typing.SeriesGroupBy:
         return pd.Series(np.where(where, values, np.nan)).groupby(log.student)

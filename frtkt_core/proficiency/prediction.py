@@ -8,9 +8,9 @@ import pandas as pd
 
 from frtkt_core.bkt import BktSettings
 from frtkt_core.errors import quoted
-from frtkt_core.logs import Log
 from frtkt_core.logs.export import labelled
 from frtkt_core.logs.formats.opening import AnySource
+from frtkt_core.logs.read import AnyLog, as_log
 from frtkt_core.proficiency.against_test import SplitHalf, Triangle
 from frtkt_core.proficiency.matching import UNMATCHED, Matching, require_usable
 from frtkt_core.proficiency.measures import Measures
@@ -26,9 +26,12 @@ RECONSTRUCTION = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ScoreStudy:
-    """The comparisons with the test are of `mixed`, and are None if it has no predictive skill."""
+    """How well a log predicts a test. Start from `summary()` and `predictions()`.
+
+    The comparisons with the test are of `mixed`, and are None if it has no predictive skill.
+    """
 
     measures: Measures
     scores: Scores
@@ -38,6 +41,10 @@ class ScoreStudy:
     across_years: Triangle | None
     proxy: Triangle | None
     split_half: SplitHalf | None
+
+    def __repr__(self) -> str:
+        students, mixed = len(self.matching.matched), self.models["mixed"]
+        return f"ScoreStudy({students:,} students, MAD {mixed.mad:.2f})"
 
     @classmethod
     def of(cls, measures: Measures, scores: Scores, settings: ScoreSettings) -> "ScoreStudy":
@@ -145,14 +152,18 @@ class ScoreStudy:
 
 
 def predict_scores(
-    log: Log,
+    log: AnyLog,
     scores: AnySource,
     settings: ScoreSettings,
     bkt: BktSettings | None = None,
     progress: Progress = silent,
 ) -> ScoreStudy:
-    """`scores` is a path or a DataFrame with a row a student."""
-    read = read_scores(scores, settings)
-    return ScoreStudy.of(
-        Measures.of(log, settings.until, bkt or BktSettings(), progress), read, settings
-    )
+    """Predict a standardised test from a log, a DataFrame or a path.
+
+    `scores` is a path or a DataFrame with a row a student.
+
+    >>> predict_scores("log.csv", "scores.csv", ScoreSettings(test="grade8")).summary()
+    """
+    read, bkt = read_scores(scores, settings), bkt or BktSettings()
+    measures = Measures.of(as_log(log, bkt.kept_columns), settings.until, bkt, progress)
+    return ScoreStudy.of(measures, read, settings)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from frtkt_core.errors import InputError, quoted, require
+from frtkt_core.errors import InputError, listed, quoted, require
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,7 @@ class ScoreSettings:
 
     def __post_init__(self) -> None:
         for name in ("items", "similar", "missing"):
-            given = getattr(self, name)
-            each = [given] if isinstance(given, str | int | float) else given
-            object.__setattr__(self, name, tuple(map(str, each)))
+            object.__setattr__(self, name, tuple(map(str, listed(getattr(self, name)))))
         if isinstance(self.until, str):
             object.__setattr__(self, "until", _day(self.until))
         require(self.maximum is None or 0 < self.maximum < math.inf, "Give a maximum above 0.")

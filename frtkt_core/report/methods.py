@@ -1,6 +1,7 @@
 """A paragraph on what was done, for a researcher to adapt."""
 
 from frtkt_core import __version__
+from frtkt_core.bkt.answer_kernels import TOWARD_SKILL
 from frtkt_core.errors import counted
 from frtkt_core.evidence import cuts_text
 from frtkt_core.evidence.ranks import SMALLEST_POOL
@@ -20,11 +21,18 @@ def methods_paragraph(comparison: Comparison) -> str:
         f"{counted(len(log.students), 'student')} on {counted(len(log.skills), 'skill')} with "
         f"frtkt {__version__}, following Wang and Heffernan (2012).": True,
         " ".join(split.notes): True,
-        f"Bayesian Knowledge Tracing (KT), {'with' if bkt.forget else 'without'} forgetting, was "
+        f"Bayesian Knowledge Tracing (KT), {'with' if bkt.forgets else 'without'} forgetting, was "
         "fitted to each skill by expectation maximisation.": True,
         f"Guess was at most {bkt.max_guess:g} and slip at most {bkt.max_slip:g}.": bounded,
         f"Each parameter was shrunk toward a fit to all skills by {bkt.shrinkage:g} "
         "pseudo-answers.": bkt.shrinkage,
+        **{
+            f"{parameter.capitalize()} differed by {column}, shrunk toward the skill's by "
+            f"{TOWARD_SKILL:g} pseudo-answers.": True
+            for parameter, column in bkt.columns.items()
+        },
+        f"We held {', '.join(map(str, bkt.fixed))}.": bkt.fixed,
+        f"The fit started from {', '.join(map(str, bkt.start))}.": bkt.start,
         f"The best of {bkt.extra_starts + 1} starts was kept.": bkt.extra_starts,
         f"Each first response time (FRT) was given its {ranked} among the training answers to the "
         f"same problem (with fewer than {SMALLEST_POOL}, the same skill, and then all answers), "

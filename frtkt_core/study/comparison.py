@@ -1,16 +1,19 @@
 """The result of a comparison. Each figure is worked out when it is first asked for."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from frtkt_core.caching import kept
+from frtkt_core.errors import listed, quoted, require
 from frtkt_core.evidence import POOLS
 from frtkt_core.logs import Log
 from frtkt_core.logs.export import labelled
+from frtkt_core.models.bases import RATINGS, fitted_ratings
+from frtkt_core.models.model import ANSWER_COLUMNS
 from frtkt_core.models.registry import Recipe
 from frtkt_core.models.settings import Settings
 from frtkt_core.models.timing import Timing
@@ -29,7 +32,7 @@ EXPLORATORY = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     """Models' predictions for held-out students, with their errors and the tests between them.
 
@@ -41,6 +44,10 @@ class Comparison:
     settings: Settings
     models: dict[str, Scored]
     unavailable: dict[str, str]
+
+    def __repr__(self) -> str:
+        verdict = self.verdict.name if self.verdict else "no times"
+        return f"Comparison({len(self.models)} models, {len(self.log):,} answers, {verdict})"
 
     @property
     def log(self) -> Log:
@@ -133,7 +140,9 @@ class Comparison:
                 "parameters": scored.parameters or None,
             }
 
-        shown = [name for name in (self.models if names is None else names) if name in self.models]
+        shown = [
+            name for name in listed(self.models if names is None else names) if name in self.models
+        ]
         return pd.DataFrame(in_parallel(row, shown)).astype({"parameters": "Int64"})
 
     @kept
@@ -180,10 +189,41 @@ class Comparison:
         )
 
     def predictions(self) -> pd.DataFrame:
-        answers = self.log.answers[["student", "skill", "problem", "correct", "response_time"]]
+        """A row for each held-out answer, with its `fold`, a column a model, and its source."""
+        answers = self.log.answers[ANSWER_COLUMNS]
         predicted = {name: scored.predicted for name, scored in self.models.items()}
         rows = answers.assign(fold=self.split.fold_numbers(), **predicted)
         return labelled(self.log.origins.attached_to(rows), self.log.simulated)
+
+    def explain(self, name: str = "ratings", student: str | None = None) -> pd.DataFrame:
+        """The held-out predictions of `ratings` or `ratings_time`, in parts, as `Model.explain`.
+
+        They are of every student who was tested, or of one.
+        """
+        require(
+            name in self.models and name in RATINGS,
+            f"Only {' and '.join(RATINGS)} have parts. Add one to the models, and name it.",
+        )
+        require(
+            student is None or student in self.log.students, f"{quoted([student])} was not tested."
+        )
+        log, parts = self.split.log, []
+        wanted = np.ones(len(log.students), bool) if student is None else log.students == student
+        for fold in self.split.folds:
+            if (own := (fold.held_out & wanted)[log.student]).any():
+                answers = fold.binned(self.settings).where(own)
+                explained = fitted_ratings(name, fold, self.settings).explain(answers)
+                parts.append(explained.set_axis(np.flatnonzero(own)))
+        table = pd.concat(parts).sort_index()
+        rows = log.answers.loc[table.index, ANSWER_COLUMNS].join(table).reset_index(drop=True)
+        return labelled(log.origins.take(table.index).attached_to(rows), log.simulated)
+
+    def by_column(self) -> pd.DataFrame:
+        """`BktFit.by_column` for all training students: of `kt`, or else of `kt_problems`."""
+        bkt = self.settings.bkt
+        if "kt_problems" in self.models and not bkt.columns:
+            bkt = replace(bkt, guess_slip_by="problem")
+        return self.split.whole.bkt(bkt).by_column()
 
     def with_details(self) -> Self:
         """Work out the figures that are otherwise left until they are asked for."""

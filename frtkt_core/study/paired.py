@@ -16,7 +16,7 @@ ROUNDING = 1e-10
 """Smaller differences in RMSE are arithmetic, not evidence, however consistent they are."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class PairedTest:
     """The paper's test: a two-tailed paired t-test on each student's RMSE.
 
@@ -28,6 +28,11 @@ class PairedTest:
     first: Scored
     second: Scored
     seed: int = 0
+
+    def __repr__(self) -> str:
+        return (
+            f"PairedTest({self.model} against {self.against}, t = {self.t:.2f}, p = {self.p:.3g})"
+        )
 
     @kept
     def student_gains(self) -> Floats:

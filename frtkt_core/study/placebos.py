@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from frtkt_core.arrays import Floats, Ints, kernel
-from frtkt_core.logs import Log
+from frtkt_core.logs.read import AnyLog
 from frtkt_core.models.bases import BASES
 from frtkt_core.models.combination import Combination
 from frtkt_core.models.fold import Fold
@@ -21,12 +21,15 @@ from frtkt_core.study.tuning import timed_comparison
 SHUFFLES = 99
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Placebo:
     """The real `gain` in pooled held-out RMSE over recalibrated KT, and each `shuffled` one."""
 
     gain: float
     shuffled: Floats
+
+    def __repr__(self) -> str:
+        return f"Placebo(gain {self.gain:z.4f}, p = {self.p:.2f})"
 
     @property
     def matched(self) -> int:
@@ -48,14 +51,14 @@ class Placebo:
 
 
 def placebo(
-    data: Log | Study,
+    data: AnyLog | Study,
     settings: Settings | None = None,
     progress: Progress = silent,
     shuffles: int = SHUFFLES,
 ) -> Placebo:
     """Shuffle times within each pool, and fit the table and the formula again each time."""
     settings = settings or Settings()
-    real = timed_comparison(Study.of(data), settings)
+    real = timed_comparison(Study.of(data, settings), settings)
     folds, control = real.split.folds, real.models["kt_recalibrated"].rmse
     done = []
 

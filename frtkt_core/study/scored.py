@@ -12,13 +12,16 @@ from frtkt_core.stats import metrics
 from frtkt_core.stats.shares import shares_by
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Scored:
     """One model's held-out predictions for every answer of `log`."""
 
     log: Log
     predicted: Floats
     parameters: int
+
+    def __repr__(self) -> str:
+        return f"Scored(RMSE {self.rmse:.4f}, AUC {self.auc:.3f})"
 
     @kept
     def student_errors(self) -> Floats:

@@ -2,7 +2,9 @@
 
 from frtkt_core.bkt import BktFit, BktSettings
 from frtkt_core.caching import Memo
-from frtkt_core.logs import Log
+from frtkt_core.logs import Log, ReadOptions
+from frtkt_core.logs.read import AnyLog, as_log, read_logs
+from frtkt_core.models.fitting import fit_on
 from frtkt_core.models.model import Model
 from frtkt_core.models.registry import with_controls
 from frtkt_core.models.settings import Settings
@@ -13,15 +15,30 @@ from frtkt_core.study.scored import Scored
 
 
 class Study:
-    """Keep one to try many settings on a log. It is safe to share between threads."""
+    """A log, and any separate `test` log, with all that has been fitted to it.
 
-    def __init__(self, log: Log, test: Log | None = None) -> None:
-        self.log, self.test = log, test
+    Keep one to try many settings. It is safe to share between threads. Either log may be a
+    DataFrame or a path, and `keep` names further columns to read from those.
+
+    >>> study = Study("log.csv")
+    >>> [study.compare(Settings(cuts=(low, 50, 95))).verdict.name for low in (2, 5, 10)]
+    """
+
+    def __init__(self, log: AnyLog, test: AnyLog | None = None, keep: tuple[str, ...] = ()) -> None:
+        self.log: Log
+        self.test: Log | None
+        if test is None or isinstance(log, Log) or isinstance(test, Log):
+            self.log, self.test = as_log(log, keep), None if test is None else as_log(test, keep)
+        else:  # together, so that they spell their names alike
+            self.log, self.test = read_logs([log, test], ReadOptions(keep=keep))
         self._splits = Memo(2)
 
+    def __repr__(self) -> str:
+        return f"Study({self.log!r}, test={self.test!r})"
+
     @classmethod
-    def of(cls, data: "Log | Study") -> "Study":
-        return data if isinstance(data, Study) else cls(data)
+    def of(cls, data: "AnyLog | Study", settings: Settings) -> "Study":
+        return data if isinstance(data, Study) else cls(data, keep=settings.bkt.kept_columns)
 
     def split(self, settings: Settings) -> Split:
         key = (settings.folds, settings.seed, settings.min_answers, settings.min_students)
@@ -48,13 +65,29 @@ class Study:
 
 
 def compare(
-    log: Log, settings: Settings | None = None, test: Log | None = None, progress: Progress = silent
+    log: AnyLog,
+    settings: Settings | None = None,
+    test: AnyLog | None = None,
+    progress: Progress = silent,
 ) -> Comparison:
-    """Compare the models on held-out students: by folds, or on a separate `test` log."""
-    return Study(log, test).compare(settings, progress)
+    """Compare models on held-out students: by folds, or on a separate `test` log.
 
+    Either log may be a DataFrame or a path. `settings.models` adds to the paper's.
 
-def fit_model(data: Log | Study, settings: Settings | None = None) -> Model:
-    """Fit the paper's model to all students, to save or to apply to another log."""
+    >>> compare("log.csv", Settings(models="ratings_time")).summary()
+    """
     settings = settings or Settings()
-    return Model.of(Study.of(data).split(settings).whole, settings)
+    return Study(log, test, settings.bkt.kept_columns).compare(settings, progress)
+
+
+def fit_model(
+    data: AnyLog | Study, settings: Settings | None = None, progress: Progress = silent
+) -> Model:
+    """Fit models to all students, to save, to apply to another log, or to give to a `Tracker`.
+
+    It holds KT, FRT, their combination and the ratings, and any that `settings.models` names.
+
+    >>> save_model(fit_model("log.csv", Settings(models="kt_forget")), "model.json")
+    """
+    settings = settings or Settings()
+    return fit_on(Study.of(data, settings).split(settings).whole, settings, progress)

@@ -8,9 +8,9 @@ import pandas as pd
 from frtkt_core.arrays import Floats, Ints
 from frtkt_core.bkt import BktFit
 from frtkt_core.bkt.diagnostics import learning_curve
-from frtkt_core.bkt.tracing import predict_log
 from frtkt_core.evidence import TABLES, bin_names
 from frtkt_core.models.fold import Fold
+from frtkt_core.models.kt import Kt
 from frtkt_core.models.settings import Settings
 from frtkt_core.models.table import Table
 from frtkt_core.stats.shares import shares, shares_by
@@ -121,8 +121,17 @@ def skill_curve(fit: BktFit, skill: str) -> pd.DataFrame:
     """One skill's learning curve, with an interval for each observed share."""
     log = fit.forest.log
     own = log.where((log.skill == log.skills.get_loc(skill)) & fit.students[log.student])
-    curve = learning_curve(own, predict_log(own, np.array([fit.skill(skill).row()])))
+    curve = learning_curve(own, Kt.of(fit).trace(own).predicted)
     students = curve["students"].to_numpy()
     return curve.join(
         shares(np.rint(curve["observed"].to_numpy() * students), students)[["low", "high"]]
     )
+
+
+def problems_of(fit: BktFit, skill: str) -> pd.DataFrame:
+    """A skill's problems, hardest first, from a fit with guess and slip by problem."""
+    rows = fit.variations[-1].table
+    rows = rows[rows["skill"] == skill].rename(columns={"value": "problem"})
+    rows = rows.assign(share_right=rows["right"] / rows["answers"])
+    order = (rows["guess"] - rows["slip"]).sort_values(kind="stable").index
+    return rows.loc[order, ["problem", "guess", "slip", "answers", "share_right"]]

@@ -14,7 +14,7 @@ import pandas as pd
 from frtkt_core.arrays import Floats, Ints, kernel
 from frtkt_core.errors import require
 from frtkt_core.evidence import DEFAULT_CUTS, bins_of, cuts_text
-from frtkt_core.logs import Log
+from frtkt_core.logs.read import AnyLog
 from frtkt_core.models.bases import BASES
 from frtkt_core.models.fold import Fold
 from frtkt_core.models.registry import Recipe
@@ -39,15 +39,21 @@ _FINE = np.unique(GRID)
 _COARSE = np.array([bins_of(np.array([0, *_FINE, np.nan]), cuts) for cuts in GRID], np.intp)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Tuning:
-    """`cuts` come from the search on all students. `verdict` is that of the whole search."""
+    """The result of a search for cuts.
+
+    `cuts` come from the search on all students, and `verdict` is that of the whole search.
+    """
 
     cuts: tuple[float, ...]
     fold_cuts: list[tuple[float, ...]]
     verdict: Verdict
     against_default: Verdict
     notes: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return f"Tuning(cuts {cuts_text(self.cuts)}, RMSE {self.rmse:.4f}, {self.verdict.name})"
 
     @property
     def rmse(self) -> float:
@@ -87,11 +93,11 @@ class Tuning:
 
 
 def tune(
-    data: Log | Study, settings: Settings | None = None, progress: Progress = silent
+    data: AnyLog | Study, settings: Settings | None = None, progress: Progress = silent
 ) -> Tuning:
     """Choose cuts inside each training fold, and score them on its held-out students."""
     settings = replace(settings or Settings(), cuts=DEFAULT_CUTS, models=())
-    default = timed_comparison(Study.of(data), settings, progress)
+    default = timed_comparison(Study.of(data, settings), settings, progress)
     split, combined = default.split, Recipe.named("combined")
 
     def best(fold: Fold) -> tuple[float, ...]:

@@ -17,7 +17,7 @@ Z_POWER_80 = 0.8416212335729143
 SMALL_EFFECT = 0.2
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Verdict:
     """Whether a model beats both its control and its `base`.
 
@@ -27,6 +27,9 @@ class Verdict:
     test: PairedTest
     base: Scored
     p: float
+
+    def __repr__(self) -> str:
+        return f"Verdict({self.name}, gain {self.test.gain:z.4f}, p = {self.p:.3g})"
 
     @property
     def helps(self) -> bool:

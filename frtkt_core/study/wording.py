@@ -1,5 +1,8 @@
-"""A verdict in words."""
+"""Verdicts in words."""
 
+import numpy as np
+
+from frtkt_core.models.registry import model_label
 from frtkt_core.stats.significance import ALPHA, p_text
 from frtkt_core.study.verdict import Verdict
 
@@ -18,12 +21,32 @@ def detail(verdict: Verdict | None) -> str:
     test = verdict.test
     size = (
         f"With time, the prediction error (RMSE) goes from {test.second.rmse:.4f} to "
-        f"{test.first.rmse:.4f}: {gain_text(verdict)}."
+        f"{test.first.rmse:.4f}: {_gain(verdict)}."
     )
     return f"{size} {_outlook(verdict)}".strip()
 
 
-def gain_text(verdict: Verdict) -> str:
+def ratings_line(model: Verdict, time: Verdict | None) -> str:
+    """`model` is the better ratings against the paper's best, and `time` what time adds to them."""
+    test = model.test
+    ours, paper = model_label(test.model), model_label(test.against)
+    figures = (
+        f"RMSE {test.first.rmse:.4f} against {test.second.rmse:.4f}, "
+        f"AUC {test.first.auc:.3f} against {test.second.auc:.3f}"
+    )
+    if np.isnan(test.first.auc):
+        figures = figures.partition(",")[0]
+    predict = "predict" if model.helps else "do not clearly predict"
+    line = f"{ours} {predict} better than {paper} ({figures})."
+    if time is None:
+        return line
+    size = f"{time.test.gain:z.4f}, {p_text(time.p)}"
+    if time.helps:
+        return f"{line} Time lowers the ratings' RMSE by {size}."
+    return f"{line} Time adds nothing clear to the ratings (gain {size})."
+
+
+def _gain(verdict: Verdict) -> str:
     low, high = verdict.test.interval
     return (
         f"a gain of {verdict.test.gain:z.4f} "

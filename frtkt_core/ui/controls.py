@@ -75,6 +75,25 @@ def choice(label: str, options: Sequence[Any], key: str, **more: Any) -> Any:
     return st.selectbox(label, options, key=key, persist_state="session", **more)
 
 
+def student_choice(students: list[str], key: str) -> str:
+    """The same student stays chosen when names are hidden, or shown again."""
+    visit = current()
+    if visit.hide_names:  # the order of names would give them away
+        students = sorted(students, key=visit.name)
+    by_label = {visit.name(each): each for each in students}
+    if visit.chosen.get(key) not in by_label.values():
+        visit.chosen[key] = students[0]
+    bound(
+        st.selectbox,
+        "Student",
+        f"{key} {visit.hide_names}",
+        visit.name(visit.chosen[key]),
+        lambda label: visit.chosen.update({key: by_label[label]}),
+        options=list(by_label),
+    )
+    return visit.chosen[key]
+
+
 def filter_by(label: str, options: list[str], default: list[str], everything: str) -> list[str]:
     """Each log has filters of its own."""
     key = f"{label} filter {current().data.files.number}"

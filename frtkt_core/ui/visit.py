@@ -65,6 +65,7 @@ class Visit:
         self.trouble: InputError | None = None
         self.actions: dict[str, Callable[[], object]] = {}
         self.tried: dict[Settings, dict[str, Any]] = {}
+        self.chosen: dict[str, str] = {}
         self.requested: set[Hashable] = set()
         self.aliases = Aliases([*data.log.students, *(data.test.students if data.test else ())])
         self.set("reading", data.files.options)
@@ -119,7 +120,7 @@ class Visit:
             return self.loaded_model[1]
         study, settings = self.study, self.settings
         return self.result(
-            "model", settings, lambda _: fit_model(study, settings), "Fitting the model"
+            "model", settings, lambda tell: fit_model(study, settings, tell), "Fitting the model"
         )
 
     def name_of(self, log: Log) -> str:

@@ -6,12 +6,14 @@ from frtkt_core.bkt import Parameters
 from frtkt_core.classroom import Aliases, action_lists
 from frtkt_core.classroom.walk import explanation, walk
 from frtkt_core.evidence import CutPoints
-from frtkt_core.models.model import Model
 from frtkt_core.models.timing import Timing
+from frtkt_core.saved.model_1 import Model1
 from frtkt_core.stats.regression import Formula
 
 TIMING = Timing((0.2, 0.6, 0.7, 0.5), 0.6, Formula(-0.1227, 0.1928, 0.9821))
-MODEL = Model(Settings(), {}, Parameters(), CutPoints({}, {}, (3, 20, 90)), TIMING, False)
+MODEL = Model1(
+    Settings(), {}, Parameters(), CutPoints({}, {}, (3, 20, 90)), TIMING, False
+).migrated()
 WORK = [
     ("Ada", "Blue", "Ratios", [1, 0, 1], 10),
     ("Ben", "Blue", "Ratios", [1] * 10, 40),

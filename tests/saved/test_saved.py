@@ -6,10 +6,20 @@ import sys
 from datetime import date
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
-from frtkt_core import InputError, Settings, fit_model, load_model, save_model, write_log
+from frtkt_core import (
+    InputError,
+    Settings,
+    fit_model,
+    load_model,
+    load_tracker,
+    save_model,
+    write_log,
+)
 from frtkt_core.logs import Upload
 from frtkt_core.saved import FORMAT_VERSIONS, as_json, load_setup
 from tests.support import ROOT, from_sequences, read, simulated
@@ -27,6 +37,54 @@ def test_a_model_of_each_format_predicts_the_worked_values(version):
     assert rows["kt"].tolist() == pytest.approx([0.5, 0.828, 0.560930, 0.41], abs=1e-6)
     assert rows["frt"].tolist() == [0.6, 0.2, 0.7, 0.6]
     assert rows["combined"][1] == pytest.approx(-0.1227 + 0.1928 * 0.2 + 0.9821 * 0.828)
+
+
+def test_format_2_holds_ratings_and_matches_loosely_where_format_1_does_not():
+    log = read("student,skill,problem,correct,rt\na,ratios,P1,1,2\na,ratios,P1,0,50\n")
+    assert load_model(HERE / "model-1.json").predict(log)["kt"][0] == pytest.approx(0.41)
+    rows = load_model(HERE / "model-2.json").predict(log)
+    assert rows["kt"][0] == pytest.approx(0.5)
+    # Level and easiness cancel. Then the surprise is a half, and each rating gains its share.
+    second = 0.2 * np.log(2) + 0.5 * (0.5 + 0.15 + 0.3 + 0.4)
+    assert rows["ratings"].tolist() == pytest.approx([0.5, expit(second)])
+
+
+@pytest.mark.parametrize("version", VERSIONS["tracker"])
+def test_a_tracker_of_each_format_resumes(version):
+    tracker = load_tracker(HERE / f"tracker-{version}.json", load_model(HERE / "model-2.json"))
+    found = tracker.predict("a", "Ratios", "p2")
+    assert (found["kt"], found["frt"]) == pytest.approx((0.828, 0.2))
+
+
+def test_a_model_opens_without_a_newer_setting_and_with_its_keys_in_any_order():
+    content = json.loads((HERE / "model-2.json").read_text())
+    del content["model"]["settings"]["bkt"]["learn_by"]
+    found = load_model(Upload("m.json", json.dumps(content, sort_keys=True).encode()))
+    rows, expected = (
+        each.predict(simulated(2)) for each in (found, load_model(HERE / "model-2.json"))
+    )
+    assert rows[expected.columns].equals(expected)
+
+
+def test_a_model_that_has_lost_any_one_value_is_refused():
+    def without_one(value):
+        for key in list(value) if isinstance(value, dict) else range(len(value)):
+            rest = value.copy()
+            del rest[key]
+            if key not in ("combined", "p1", "Ratios", "settings"):  # a model may have fewer
+                yield rest
+            if isinstance(value[key], dict | list) and key != "settings":
+                for inner in without_one(value[key]):
+                    rest = value.copy()
+                    rest[key] = inner
+                    yield rest
+
+    content = json.loads((HERE / "model-2.json").read_text())
+    damaged = list(without_one(content["model"]))
+    assert len(damaged) > 100
+    for model in damaged:
+        with pytest.raises(InputError, match="damaged"):
+            load_model(Upload("m.json", json.dumps({**content, "model": model}).encode()))
 
 
 @pytest.mark.parametrize("version", VERSIONS["settings"])
@@ -54,7 +112,7 @@ def test_a_model_predicts_exactly_as_before_in_a_new_process(tmp_path, settings)
     write_log(log, files[1])
     command = [sys.executable, "-m", "frtkt_core", "predict", *files[:2], "--out", files[2]]
     subprocess.run(command, check=True, cwd=ROOT)
-    names = ["mastery_before", "mastery_after", "frt", "kt", "combined"]
+    names = ["mastery_before", "mastery_after", "frt", "kt", "combined", "ratings_time"]
     assert pd.read_csv(files[2])[names].equals(model.predict(log)[names])
 
 

@@ -13,6 +13,7 @@ from frtkt_core.arrays import Ints
 
 JOINT = " + "
 PARTS = "~~"
+_UNSEEN, _NO_NAME = "\0\ufeff\u200b", ("", ".")
 _TYPESET = str.maketrans("’–", "'-")
 
 
@@ -26,7 +27,7 @@ def distinct(column: pa.ChunkedArray) -> tuple[Ints, pd.Series]:
         column = column.dictionary_encode()
     encoded = column.combine_chunks()
     texts = encoded.dictionary
-    texts = pc.utf8_trim_whitespace(pc.utf8_trim(texts.cast(pa.large_string()), "\0\ufeff\u200b"))
+    texts = pc.utf8_trim_whitespace(pc.utf8_trim(texts.cast(pa.large_string()), _UNSEEN))
     texts = pa.concat_arrays([texts.fill_null(""), pa.array([""], pa.large_string())])
     codes = encoded.indices.cast(pa.int32()).fill_null(len(texts) - 1).to_numpy()
     return codes, pd.Series(texts, dtype="str")
@@ -41,7 +42,17 @@ def names(column: pa.ChunkedArray) -> pd.Categorical:
     """Ids stay text: `007` is not `7`, and `NA` is a name. Only an empty cell or `.` is missing."""
     codes, texts = distinct(column)
     texts = pd.Series(pc.utf8_normalize(pa.array(texts), "NFC"), dtype="str")
-    return _coded(codes, texts.mask(texts.isin(["", "."])))
+    return _coded(codes, texts.mask(texts.isin(_NO_NAME)))
+
+
+def one_name(value: object) -> str | None:
+    """As `names`, for a single value."""
+    if not isinstance(value, str):
+        if pd.isna(value) is True:
+            return None
+        value = int(value) if isinstance(value, float) and value.is_integer() else value
+    text = unicodedata.normalize("NFC", str(value).strip(_UNSEEN).strip())
+    return None if text in _NO_NAME else text
 
 
 def renamed(values: pd.Categorical, rename: Callable[[str], str | None]) -> pd.Categorical:

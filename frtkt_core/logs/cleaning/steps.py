@@ -73,7 +73,9 @@ def clean(files: list[Rows], options: ReadOptions, alike_ids: tuple[str, ...]) -
     marks[rows.index] = rows["marks"]
     if any(file.when and file.when.dated for file in files):
         rows = rows.assign(timestamp=rows["moment"].to_numpy().round().astype("datetime64[ms]"))
-    audit = replace(audit, marks=marks, attempt_rows=attempt_rows)
+    audit = replace(
+        audit, marks=marks, attempt_rows=attempt_rows, match_case=options.ignore_case is False
+    )
     simulated = any(file.simulated for file in files)
     log = Log.of(rows, audit, simulated, _origins(rows, audit.places, files))
     return Draft(log, files, options, dates, returns, other_problems, alike_ids)

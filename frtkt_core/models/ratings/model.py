@@ -11,6 +11,8 @@ student's, and start at 0. After result y on prediction p, with n earlier answer
 The cell is the result and, in `ratings_time`, that answer's own time bin.
 """
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
@@ -21,6 +23,7 @@ from frtkt_core.arrays import Floats
 from frtkt_core.errors import require
 from frtkt_core.logs import Log
 from frtkt_core.models.binned import Binned
+from frtkt_core.models.live import Answer, Memory, Turn
 from frtkt_core.models.lookup import Lookup
 from frtkt_core.models.ratings import kernels
 from frtkt_core.models.ratings.kernels import SCOPES, Terms
@@ -67,13 +70,14 @@ class Ratings:
     kind: Literal["ratings"] = "ratings"
 
     def __post_init__(self) -> None:
-        self.skills.require_form(("skill",), ("level", "practice"))
-        self.problems.require_form(("problem",), ("easiness",))
+        self.skills.conform(("skill",), ("level", "practice"))
+        self.problems.conform(("problem",), ("easiness",))
         cells = {len(row) for each in self.updates.values() for row in (each.gain, each.step)}
         require(
-            tuple(self.updates) == OWN_PARTS and len(cells) == 1 and self.cells >= 2,
+            set(self.updates) == set(OWN_PARTS) and len(cells) == 1 and self.cells >= 2,
             "A value is missing.",
         )
+        object.__setattr__(self, "updates", {name: self.updates[name] for name in OWN_PARTS})
 
     @classmethod
     def of(cls, terms: Terms, skills: Lookup, problems: Lookup, usual: tuple[float, float]) -> Self:
@@ -119,6 +123,29 @@ class Ratings:
         departures = 7 * self.cells if self.timed else 0
         return 2 + len(self.skills) + practised + len(self.problems) + 16 + departures
 
+    def expect(self, memory: Memory, turn: Turn) -> float:
+        return kernels.chance(sum(self.parts(memory, turn)))
+
+    def parts(self, memory: Memory, turn: Turn) -> tuple[float, ...]:
+        """In the order of `PARTS`."""
+        level, slope = self.skills.by_name.get(turn.skill, self.usual_skill)
+        (easiness,) = self.problems.by_name.get(turn.problem or "", (0.0,))
+        (_, ability), (_, form), (answers, on_skill), (_, on_problem) = _own(memory, turn)
+        return level, slope * math.log1p(answers), easiness, ability, form, on_skill, on_problem
+
+    def absorb(self, memory: Memory, turn: Turn, answer: Answer) -> None:
+        surprise = answer.correct - self.expect(memory, turn)
+        cell = (answer.correct + 2 * answer.time_bin) % self.cells  # untimed, at -1, comes last
+        for key, (n, rating), own in zip(
+            _keys(turn), _own(memory, turn), self.updates.values(), strict=True
+        ):
+            if key:
+                rate = 1 / (1 + own.fade * n)
+                memory[key] = [
+                    n + 1,
+                    kernels.moved(rating, surprise, own.keep, own.gain[cell], own.step[cell], rate),
+                ]
+
     def _run(self, answers: Binned, after: Floats) -> Floats:
         log, cell = answers.log, cells_of(answers, self.timed)
         return kernels.follow(links_of(log), log.problem + 1, cell, self._terms(log), after)
@@ -135,3 +162,13 @@ class Ratings:
             gain=np.column_stack([each.gain for each in updates]).astype(float),
             step=np.column_stack([each.step for each in updates]).astype(float),
         )
+
+
+def _keys(turn: Turn) -> tuple[str, ...]:
+    """Where a memory has each of `OWN_PARTS`. With no problem, the last has no place."""
+    return "ability", "form", turn.on_skill, turn.on_problem or ""
+
+
+def _own(memory: Memory, turn: Turn) -> list[Sequence[float]]:
+    """Each rating's count of answers, and its value."""
+    return [memory.get(key, (0, 0.0)) for key in _keys(turn)]

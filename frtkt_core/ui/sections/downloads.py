@@ -6,7 +6,10 @@ import streamlit as st
 
 from frtkt_core.files import to_json
 from frtkt_core.logs import Upload
+from frtkt_core.models.fitting import unsaved
+from frtkt_core.models.registry import Recipe, model_label
 from frtkt_core.report import record, report_html, tables
+from frtkt_core.report.coverage import coverage
 from frtkt_core.saved import as_json, load_model, load_setup
 from frtkt_core.study import fit_model
 from frtkt_core.ui import controls, show
@@ -37,13 +40,20 @@ def _save_settings(visit: Visit) -> None:
 
 
 def saved_files(visit: Visit) -> None:
-    study, settings = visit.study, visit.settings
+    study, chosen = visit.study, visit.setup.study.models
+    refused = {
+        name: why
+        for name in chosen
+        if (why := unsaved(name) or Recipe.named(name).obstacle(study.log, len(study.log.students)))
+    }
+    settings = replace(visit.settings, models=tuple(name for name in chosen if name not in refused))
     left, right = st.columns(2, gap="large")
     with left:
         show.title("Model")
         show.quiet(
-            "A saved model holds no student data. Load one to use it on the Class and How it works "
-            "pages, for a class that is too small to fit."
+            "It holds KT, FRT, their combination, the ratings and any that you chose under More "
+            "models, and no student data. Load one to use it on the Class and How it works pages, "
+            "for a class that is too small to fit."
         )
         controls.uploader(
             "Load a model", "model_file", lambda file: _take_model(visit, file), max_upload_size=256
@@ -54,9 +64,11 @@ def saved_files(visit: Visit) -> None:
             )
             if visit.loaded_model:
                 controls.button("Stop using the saved model", setattr, visit, "loaded_model", None)
+        for name, why in refused.items():
+            show.text(f"The saved model will not hold {model_label(name)}. {why}", kind="notice")
         if visit.loaded_model:
             name, model = visit.loaded_model
-            show.text(f"Using {name}. {model.coverage(visit.data.log)}", kind="notice")
+            show.text(f"Using {name}. {coverage(model, visit.data.log)}", kind="notice")
     with right:
         show.title("Settings")
         show.quiet(

@@ -1,0 +1,57 @@
+from frtkt_core.bkt import BktFit, BktSettings, Given, Parameters, fit_bkt
+from frtkt_core.classroom import Classroom, ClassSettings
+from frtkt_core.errors import InputError, Question
+from frtkt_core.logs import FileOptions, Log, ReadOptions, read_log, read_logs, write_log
+from frtkt_core.models.model import Model
+from frtkt_core.models.settings import Settings
+from frtkt_core.models.tracker import Tracker
+from frtkt_core.proficiency import ScoreSettings, ScoreStudy, predict_scores
+from frtkt_core.saved import load_model, load_tracker, save_model, save_tracker
+from frtkt_core.simulate import Simulated, Simulation, simulate_log
+from frtkt_core.study import Comparison, Placebo, Study, Tuning, compare, fit_model, placebo, tune
+from frtkt_core.study.paired import PairedTest
+from frtkt_core.study.scored import Scored
+from frtkt_core.study.verdict import Verdict
+
+__version__: str
+__all__ = [
+    "BktFit",
+    "BktSettings",
+    "ClassSettings",
+    "Classroom",
+    "Comparison",
+    "FileOptions",
+    "Given",
+    "InputError",
+    "Log",
+    "Model",
+    "PairedTest",
+    "Parameters",
+    "Placebo",
+    "Question",
+    "ReadOptions",
+    "ScoreSettings",
+    "ScoreStudy",
+    "Scored",
+    "Settings",
+    "Simulated",
+    "Simulation",
+    "Study",
+    "Tracker",
+    "Tuning",
+    "Verdict",
+    "compare",
+    "fit_bkt",
+    "fit_model",
+    "load_model",
+    "load_tracker",
+    "placebo",
+    "predict_scores",
+    "read_log",
+    "read_logs",
+    "save_model",
+    "save_tracker",
+    "simulate_log",
+    "tune",
+    "write_log",
+]

@@ -1,0 +1,96 @@
+"""The columns that a parameter may differ by, and those that it may not."""
+
+import re
+
+import pandas as pd
+
+from frtkt_core.arrays import Mask
+from frtkt_core.bkt.settings import OWN_COLUMNS, BktSettings
+from frtkt_core.errors import InputError, quoted, require
+from frtkt_core.logs import Log
+from frtkt_core.logs.cells.names import one_name, renamed
+from frtkt_core.logs.columns.roles import ROLES, bare
+from frtkt_core.logs.origins import no_names
+
+KNOWN_AFTER = ("correct", "response_time", "hints", "attempts")
+ENOUGH = 20
+"""The answers, or pairs of them, that it takes to say that a column gives the result away."""
+
+
+def values_of(log: Log, column: str) -> pd.Categorical:
+    """Each answer's value, as text. One of the log's own columns may be missing altogether."""
+    if column in OWN_COLUMNS:
+        if column not in log.answers:
+            return no_names(len(log))
+        return renamed(log.answers[column].astype("category").array, one_name)
+    kept = [name for name in log.sources if name not in ("source_file", "source_row")]
+    for name in sorted(kept, key=lambda name: name != column):
+        if bare(name) == bare(column):
+            return log.sources[name].array
+    raise InputError(
+        f"The log has no kept column {quoted([column])} for knowledge tracing to differ by. Keep "
+        f"it when the log is read, or choose from {quoted([*OWN_COLUMNS, *kept], 12)}."
+    )
+
+
+def require_usable(log: Log, settings: BktSettings, train: Mask) -> None:
+    for parameter, column in settings.columns.items():
+        codes = values_of(log, column).codes
+        known = train & (codes >= 0)
+        cannot = f"{parameter.capitalize()} cannot differ by {quoted([column])}"
+        require(known.any(), f"{cannot}: it is empty in the training answers. Choose another.")
+        if column == "problem":
+            continue
+        answers = pd.DataFrame(
+            {"value": codes, "student": log.student, "item": log.item, "correct": log.correct}
+        )[known]
+        students = answers.groupby("value")["student"].nunique()
+        if parameter != "learn":
+            of_students = students.sum() == answers["student"].nunique()
+            known_before = column in OWN_COLUMNS or of_students
+            require(
+                not _is_known_after(log, column) and (known_before or not _tells_result(answers)),
+                f"{cannot}: that is known only after the answer, so a prediction would see its own "
+                "result. Choose a column that is known before, or let learn differ by it.",
+            )
+        require(
+            column in OWN_COLUMNS or (students == 1).mean() <= 0.5,
+            f"{cannot}: most of its values belong to one student, so the model would name them "
+            "and could not apply to others. Choose a column that students share.",
+        )
+
+
+def _is_known_after(log: Log, column: str) -> bool:
+    read_as = [
+        bare(name)
+        for each in log.audit.inputs
+        for role in KNOWN_AFTER
+        for name in each.columns.get(role, ())
+    ]
+    patterns = [pattern for role in KNOWN_AFTER for pattern in ROLES[role].names]
+    return bare(column) in read_as or any(re.fullmatch(each, bare(column)) for each in patterns)
+
+
+def _tells_result(answers: pd.DataFrame) -> bool:
+    """Whether the values all but decide the result, in either of two ways.
+
+    Some hold many of the errors and nothing else, as asking for a hint does. Or two answers to a
+    problem seldom differ in result when they share a value, as with the response itself.
+    """
+    by_value, by_item, by_both = (
+        answers.groupby(keys)["correct"]
+        .agg(right="sum", n="size")
+        .astype(float)
+        .eval("wrong = n - right")
+        for keys in ("value", "item", ["item", "value"])
+    )
+    only_errors = by_value["wrong"][
+        (by_value["n"] >= ENOUGH) & (by_value["right"] <= 0.01 * by_value["n"])
+    ]
+    usual = by_item.eval("right * wrong / (n * (n - 1))")
+    expected = by_both.eval("n * (n - 1)").mul(usual, level="item").sum()
+    differing = by_both.eval("right * wrong").sum()
+    some_right = by_value["right"].any()
+    return bool(some_right and only_errors.sum() > 0.1 * by_value["wrong"].sum()) or bool(
+        expected >= ENOUGH and differing < 0.4 * expected
+    )

@@ -1,0 +1,82 @@
+"""The settings of a fit, as the arrays that its kernels read."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.arrays import Floats, Ints, Mask
+from frtkt_core.bkt.kernels import EDGE, FORGET, HIGHEST, LOWEST, MEAN, PSEUDO
+from frtkt_core.bkt.settings import PARAMETERS, BktSettings, Given, Parameters
+from frtkt_core.errors import InputError, quoted
+from frtkt_core.logs.spelling import KnownNames
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    """Rule 0 is for skills that the settings do not name, and each named skill has its own.
+
+    For each rule, `limits` has the rows `PSEUDO`, `MEAN`, `LOWEST` and `HIGHEST`, and `starts` a
+    row a start. Their columns are `PARAMETERS`.
+    """
+
+    of_skill: Ints
+    limits: Floats
+    starts: Floats
+
+    @classmethod
+    def of(cls, settings: BktSettings, skills: pd.Index) -> Self:
+        codes = _codes((*settings.fixed, *settings.start), skills)
+        named = sorted(set(codes.values()))
+        of_skill = np.zeros(len(skills), np.int32)
+        of_skill[named] = np.arange(1, len(named) + 1)
+        limits = np.zeros((len(named) + 1, 4, len(PARAMETERS)))
+        limits[:, HIGHEST] = np.minimum(list(settings.highest.values()), 1 - EDGE)
+        limits[:, LOWEST] = np.minimum(limits[:, HIGHEST], EDGE)
+        random = np.random.default_rng(settings.seed).uniform(
+            0.02, [0.95, 0.5, 0.45, 0.45, 0.2], (settings.extra_starts, len(PARAMETERS))
+        )
+        # Forgetting cannot start at zero, which EM never leaves.
+        starts = np.tile(np.vstack([Parameters(forget=0.1).row(), random]), (len(limits), 1, 1))
+        for given, target in (
+            (settings.start, starts[:, :1]),
+            (settings.fixed, limits[:, LOWEST:]),
+        ):
+            for each in sorted(given, key=lambda each: each.skill is not None):
+                rules = slice(None) if each.skill is None else of_skill[codes[each.skill]]
+                at = PARAMETERS.index(each.parameter)
+                target[rules, :, at] = np.clip(each.value, 0 if at == FORGET else EDGE, 1 - EDGE)
+        return cls(of_skill, limits, starts.clip(limits[:, [LOWEST]], limits[:, [HIGHEST]]))
+
+    def only(self, rule: int) -> Self:
+        """For a fit of one skill, or of all as one."""
+        return replace(self, of_skill=np.array([rule], np.int32))
+
+    def toward(self, pooled: Parameters, pseudo_answers: float) -> Self:
+        limits = self.limits.copy()
+        limits[:, PSEUDO], limits[:, MEAN] = pseudo_answers, pooled.row()
+        return replace(self, limits=limits)
+
+    def within(self, parameters: Parameters) -> Floats:
+        """A row a skill: these values, but for those that it holds at others."""
+        rows = np.clip(parameters.row(), self.limits[:, LOWEST], self.limits[:, HIGHEST])
+        return np.asarray(rows[self.of_skill])
+
+    @property
+    def free(self) -> Mask:
+        """A row a skill: which of its parameters are fitted."""
+        return np.asarray((self.limits[:, LOWEST] < self.limits[:, HIGHEST])[self.of_skill])
+
+
+def _codes(given: tuple[Given, ...], skills: pd.Index) -> dict[str, int]:
+    named = [each.skill for each in given if each.skill is not None]
+    known, codes = KnownNames(skills.tolist() if named else ()), {}
+    for name in named:
+        if (spelt := known.spelling(name)) is None:
+            raise InputError(
+                f"A fixed or starting value is for the skill {quoted([name])}, which the log "
+                f"lacks. Drop it, or choose from {quoted(skills)}."
+            )
+        codes[name] = skills.get_loc(spelt)
+    return codes

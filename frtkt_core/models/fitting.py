@@ -1,0 +1,60 @@
+"""Fitting a `Model`: the usual parts, and any others that the settings ask for."""
+
+import hashlib
+from typing import Any
+
+from pydantic_core import to_json
+
+from frtkt_core.errors import require
+from frtkt_core.models.bases import BASES
+from frtkt_core.models.fold import Fold
+from frtkt_core.models.model import Model
+from frtkt_core.models.ratings import Chance
+from frtkt_core.models.registry import Recipe
+from frtkt_core.models.settings import Settings
+from frtkt_core.progress import Progress, silent
+
+USUAL = ("frt", "kt", "combined", "ratings", "ratings_time")
+
+
+def unsaved(name: str) -> str:
+    """Why a file cannot hold this model, or nothing if one can."""
+    base = Recipe.named(name).base
+    return BASES[base].unsaved if base else ""
+
+
+def fit_on(fold: Fold, settings: Settings, progress: Progress = silent) -> Model:
+    log, trainers = fold.log.where(fold.train), len(fold.trainers)
+    recipes = [each for each in map(Recipe.named, USUAL) if not each.obstacle(log, trainers)]
+    for name in settings.models:
+        require(not unsaved(name), f"{name} cannot be saved. {unsaved(name)} Leave it out.")
+        asked = Recipe.named(name)
+        why = asked.obstacle(log, trainers)
+        require(not why, f"{name} cannot be fitted. {why}")
+        recipes += [asked, asked.on_a_base]
+    parts: dict[str, Any] = {}
+    for number, recipe in enumerate(recipes):
+        progress(number / len(recipes), f"Fitting {recipe.label}")
+        if recipe.name not in parts:
+            parts |= recipe.fit(fold, settings)
+    chance = Chance.fit(parts["ratings"], fold.binned(settings), fold.train)
+    points = (
+        fold.pools.cut_points(fold.train, settings.cuts, settings.scale)
+        if log.timed.any()
+        else None
+    )
+    return Model(
+        parts=parts,
+        chance=chance,
+        cuts=settings.cuts,
+        cut_seconds=points,
+        previous=settings.previous,
+        exact_names=log.audit.match_case,
+        simulated=log.simulated,
+        fingerprint=fingerprint(parts, points, settings.previous),
+        settings=settings,
+    )
+
+
+def fingerprint(*contents: object) -> str:
+    return hashlib.sha256(to_json(contents)).hexdigest()[:16]

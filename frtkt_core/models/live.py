@@ -1,0 +1,39 @@
+"""What a model is told, and what it remembers, when answers come one at a time."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+Memory = dict[str, list[float]]
+"""One model's numbers for one student: under `OVERALL`, or a turn's `on_skill` or `on_problem`."""
+
+OVERALL = "overall"
+
+
+class Answer(NamedTuple):
+    """`time_bin` is -1 if it was untimed."""
+
+    skill: str
+    correct: int
+    time_bin: int
+    hints: float | None
+    attempts: float | None
+
+
+class Turn(NamedTuple):
+    """A problem that is put to a student, in the model's own names, and their `previous` answer."""
+
+    skill: str
+    problem: str | None
+    columns: Mapping[str, str]
+    previous: Answer | None
+
+    @property
+    def on_skill(self) -> str:
+        return f"skill {self.skill}"
+
+    @property
+    def on_problem(self) -> str | None:
+        return None if self.problem is None else f"problem {self.problem}"
+
+    def value(self, column: str) -> str | None:
+        return self.problem if column == "problem" else self.columns.get(column)

@@ -1,0 +1,204 @@
+"""A model inside a tutor: one answer at a time."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.errors import InputError, counted, quoted, require
+from frtkt_core.logs.cells.names import one_name
+from frtkt_core.logs.columns.roles import bare
+from frtkt_core.models.live import OVERALL, Answer, Memory, Turn
+from frtkt_core.models.model import Model
+from frtkt_core.models.ratings import PARTS
+from frtkt_core.models.standing import LATEST, chance_of
+
+Name = str | int
+
+
+@dataclass
+class Record:
+    """A student's answers on one skill, under the `name` that it was first given."""
+
+    name: str
+    answers: int = 0
+    right: int = 0
+    latest: list[int] = field(default_factory=list)
+
+
+@dataclass
+class Student:
+    """All that is kept of one. It grows with their skills and problems, not with their answers."""
+
+    skills: dict[str, Record] = field(default_factory=dict)
+    previous: dict[str, Answer] = field(default_factory=dict)
+    memories: dict[str, Memory] = field(default_factory=dict)
+
+
+class Tracker:
+    """Follows students through a model, with the predictions that `Model.predict` would give.
+
+    >>> tracker = Tracker(load_model("model.json"))
+    >>> tracker.predict("s1", "Ratios", problem="p7")  # {"kt": 0.61, "ratings": 0.58, ...}
+    >>> tracker.update("s1", "Ratios", correct=True, problem="p7", seconds=14.2)
+
+    Give it first responses only, in order, and one student's from one thread at a time. `columns`
+    gives the values of any column that the model's parameters differ by, other than the problem.
+    `save_tracker` keeps `students`, which the model never holds.
+    """
+
+    def __init__(self, model: Model) -> None:
+        require(isinstance(model, Model), "A tracker needs a model from fit_model or load_model.")
+        self.model = model
+        self.students: dict[str, Student] = {}
+
+    def __repr__(self) -> str:
+        return f"Tracker({counted(len(self.students), 'student')})"
+
+    def predict(
+        self,
+        student: Name,
+        skill: Name,
+        problem: Name | None = None,
+        *,
+        columns: Mapping[str, object] | None = None,
+    ) -> dict[str, float]:
+        """Each model's P(correct) for the student's next answer. It changes nothing."""
+        own = self._find(student)
+        turn = self._turn(own, skill, problem, columns or {})
+        predicted: dict[str, Any] = {
+            name: part.expect(own.memories.get(name, {}), turn)
+            for name, part in self.model.live.items()
+        }
+        for name, combination in self.model.combinations.items():
+            predicted[name] = float(combination.combine(predicted))
+        return predicted
+
+    def update(
+        self,
+        student: Name,
+        skill: Name,
+        correct: bool | int,
+        problem: Name | None = None,
+        seconds: float | None = None,
+        *,
+        hints: float | None = None,
+        attempts: float | None = None,
+        columns: Mapping[str, object] | None = None,
+    ) -> None:
+        """Take an answer. With no `seconds` above 0, it is untimed. A refusal changes nothing."""
+        if not (isinstance(correct, Real | np.bool_) and correct in (0, 1)):
+            raise InputError(f"A result is True or False, or 1 or 0, and not {quoted([correct])}.")
+        name = _needed(student, "student")
+        own, right = self.students.get(name) or Student(), int(correct)
+        seconds, hints, attempts = (
+            _number(seconds, "seconds"),
+            _number(hints, "hints"),
+            _number(attempts, "attempts"),
+        )
+        counts = {"hints": hints, "attempts": attempts}
+        turn = self._turn(own, skill, problem, {**counts, **(columns or {})})
+        points, seconds = self.model.cut_seconds, float(np.round(seconds or 0, 3))
+        time_bin = (
+            points.bin_of(turn.skill, turn.problem, seconds) if points and seconds > 0 else -1
+        )
+        answer = Answer(turn.skill, right, time_bin, hints, attempts)
+        for model, part in self.model.live.items():
+            part.absorb(own.memories.setdefault(model, {}), turn, answer)
+        record = own.skills.setdefault(turn.skill, Record(_needed(skill, "skill")))
+        record.answers += 1
+        record.right += right
+        record.latest = [*record.latest, right][-LATEST:]
+        own.previous[self._scope(turn.skill)] = answer
+        self.students[name] = own
+
+    def explain(
+        self, student: Name, skill: Name, problem: Name | None = None, name: str | None = None
+    ) -> dict[str, float]:
+        """The parts that add up to the log-odds of the ratings' prediction, as `Model.explain`."""
+        own, name = self._find(student), self.model.ratings_name(name)
+        parts = self.model.ratings(name).parts(
+            own.memories.get(name, {}), self._turn(own, skill, problem, {})
+        )
+        return dict(zip(PARTS, parts, strict=True))
+
+    def standing(self, student: Name) -> pd.DataFrame:
+        """A row for each skill that the student has started.
+
+        It has their `answers`, those that were `right`, and `latest_right` of the last five; the
+        `chance` of a right answer to their next problem on it; and KT's `mastery`.
+        """
+        own, model = self._find(student), self.model
+        records, turns = own.skills.values(), [Turn(skill, None, {}, None) for skill in own.skills]
+        answers = np.array([each.answers for each in records], int)
+        mastery = np.array([model.kt.mastery(own.memories["kt"], turn) for turn in turns])
+        rated = np.zeros(len(turns))
+        for at, turn in enumerate(turns if model.chance else ()):
+            parts = dict(
+                zip(
+                    PARTS,
+                    model.ratings("ratings").parts(own.memories["ratings"], turn),
+                    strict=True,
+                )
+            )
+            rated[at] = parts["ability"] + parts["skill_rating"]
+        skills = pd.Index(own.skills, dtype="str")
+        table = {
+            "skill": pd.array([each.name for each in records], "str"),
+            "answers": answers,
+            "right": np.array([each.right for each in records], int),
+            "latest_right": np.array([sum(each.latest) for each in records], int),
+            "chance": chance_of(model, skills, np.arange(len(skills)), answers, mastery, rated),
+            "mastery": mastery,
+        }
+        return pd.DataFrame(table).sort_values("skill", ignore_index=True)
+
+    def forget(self, student: Name) -> None:
+        """Drop all that is kept of a student."""
+        self.students.pop(_needed(student, "student"), None)
+
+    def _find(self, student: Name) -> Student:
+        return self.students.get(_needed(student, "student")) or Student()
+
+    def _scope(self, skill: str) -> str:
+        return OVERALL if self.model.previous == "any" else skill
+
+    def _turn(
+        self, own: Student, skill: Name, problem: Name | None, columns: Mapping[str, object]
+    ) -> Turn:
+        spelling = self.model.vocabulary.spelling
+        skill, problem = spelling("skill", _needed(skill, "skill")), one_name(problem)
+        given = (
+            {bare(name): one_name(value) for name, value in columns.items()}
+            if self.model.columns
+            else {}
+        )
+        values = {
+            name: spelling(name, value)
+            for name in self.model.columns
+            if (value := given.get(bare(name)))
+        }
+        return Turn(
+            skill,
+            problem and spelling("problem", problem),
+            values,
+            own.previous.get(self._scope(skill)),
+        )
+
+
+def _needed(value: object, role: str) -> str:
+    if (name := one_name(value)) is None:
+        raise InputError(f"The {role} is missing. Give a name or an id.")
+    return name
+
+
+def _number(value: object, what: str) -> float | None:
+    if value is None or value is pd.NA:
+        return None
+    if not isinstance(value, Real):
+        raise InputError(f"The {what} must be a number or None, and not {quoted([value])}.")
+    return float(value) if math.isfinite(value) else None

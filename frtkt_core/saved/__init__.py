@@ -1,0 +1,23 @@
+"""Models, settings and trackers as JSON files, each with the version of its format."""
+
+from frtkt_core.models.model import Model
+from frtkt_core.saved.envelope import FORMAT_VERSIONS, as_plain, enveloped
+from frtkt_core.saved.model import load_model, save_model
+from frtkt_core.saved.setup import Setup, load_setup
+from frtkt_core.saved.tracker import load_tracker, save_tracker
+
+__all__ = [
+    "FORMAT_VERSIONS",
+    "Setup",
+    "as_json",
+    "as_plain",
+    "load_model",
+    "load_setup",
+    "load_tracker",
+    "save_model",
+    "save_tracker",
+]
+
+
+def as_json(value: Model | Setup) -> str:
+    return enveloped("model" if isinstance(value, Model) else "settings", as_plain(value))

@@ -1,0 +1,74 @@
+"""What every saved file shares: its kind, the version of its format, and strict reading."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from frtkt_core import __version__
+from frtkt_core.errors import InputError, require
+from frtkt_core.files import to_json
+from frtkt_core.logs import Upload
+from frtkt_core.logs.formats.sources import Source
+
+FORMAT_VERSIONS = {"model": 2, "settings": 2, "tracker": 1}
+LARGEST_BYTES = 256 * 2**20
+
+
+def as_plain(value: object) -> dict[str, Any]:
+    return dict(TypeAdapter(type(value)).dump_python(value, mode="json"))
+
+
+def enveloped(kind: str, content: object) -> str:
+    about = {
+        "format": f"frtkt {kind}",
+        "format_version": FORMAT_VERSIONS[kind],
+        "frtkt": __version__,
+    }
+    text = to_json({**about, kind: content})
+    require(
+        len(text) <= LARGEST_BYTES,
+        f"This {kind} is past the limit of 256 MB, and could not be opened again. Divide it.",
+    )
+    return text
+
+
+def opened(source: Source, kind: str) -> tuple[str, int, Any]:
+    """The file's name, its format's version, and its content."""
+    if not isinstance(source, Upload):
+        try:
+            with Path(source).open("rb") as file:
+                source = Upload(Path(source).name, file.read(LARGEST_BYTES + 1))
+        except OSError as error:
+            raise InputError(f"Cannot open {source}: {error.strerror}. Check the path.") from error
+    name, remedy = source.name, f"Give a {kind} file saved by frtkt."
+    require(len(source.data) <= LARGEST_BYTES, f"{name} is past the limit of 256 MB. {remedy}")
+    try:
+        content = json.loads(source.data)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is damaged, or is not JSON ({error}). {remedy}") from error
+    require(
+        isinstance(content, dict) and content.get("format") == f"frtkt {kind}",
+        f"{name} is not a {kind} file. {remedy}",
+    )
+    version = content.get("format_version")
+    require(type(version) is int and version > 0, f"{name} has no format version. {remedy}")
+    require(
+        version <= FORMAT_VERSIONS[kind],
+        f"{name} comes from a newer frtkt: it has format {version}, and this one reads up to "
+        f"{FORMAT_VERSIONS[kind]}. Upgrade frtkt.",
+    )
+    return name, version, content.get(kind)
+
+
+def validated(name: str, kind: type, plain: Any) -> Any:
+    try:
+        return TypeAdapter(kind).validate_json(json.dumps(plain), strict=True, extra="forbid")
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"])) or "the top"
+        cause = first["msg"].removeprefix("Value error, ").rstrip(".")
+        raise InputError(
+            f"{name} is damaged at {place}: {cause}. Correct it, or save it again."
+        ) from error

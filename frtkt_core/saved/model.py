@@ -1,0 +1,34 @@
+"""A model as a file."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from frtkt_core.errors import InputError, require
+from frtkt_core.files import write_files
+from frtkt_core.logs.formats.sources import Source
+from frtkt_core.models.model import Model
+from frtkt_core.saved.envelope import as_plain, enveloped, opened, validated
+from frtkt_core.saved.model_1 import Model1
+
+
+def save_model(model: Model, path: str | Path, inputs: Iterable[Path] = ()) -> None:
+    """Write a model as JSON, whole or not at all, and never over one of `inputs`."""
+    write_files({Path(path): enveloped("model", as_plain(model))}, inputs)
+
+
+def load_model(source: Source) -> Model:
+    """Open a model that this frtkt, or any earlier one, has saved."""
+    name, version, plain = opened(source, "model")
+    found: Model | Model1 = validated(name, Model1 if version == 1 else Model, plain)
+    # Validation alone would fill a lost field with its default, and so predict something else.
+    # The settings are only a record, so one that is newer than the file may be missing.
+    needed = {"cuts", "previous"} if version == 1 else set()
+    require(
+        {**as_plain(found), "settings": None} == {**plain, "settings": None}
+        and needed <= set(plain["settings"]),
+        f"{name} is damaged: a value is missing. Save the model again.",
+    )
+    try:
+        return found.migrated() if isinstance(found, Model1) else found
+    except InputError as error:
+        raise InputError(f"{name} is damaged. {error} Save the model again.") from error

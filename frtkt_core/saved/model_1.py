@@ -1,0 +1,55 @@
+"""Format 1 of a model, which held KT, the FRT table and their combination."""
+
+from dataclasses import dataclass
+
+from frtkt_core.bkt.settings import PARAMETERS, Parameters
+from frtkt_core.errors import require
+from frtkt_core.evidence import CutPoints
+from frtkt_core.models.combination import Combination
+from frtkt_core.models.fitting import fingerprint
+from frtkt_core.models.kt import Kt
+from frtkt_core.models.lookup import Lookup
+from frtkt_core.models.model import Model, Part
+from frtkt_core.models.settings import Settings
+from frtkt_core.models.table import Table
+from frtkt_core.models.timing import Timing
+
+
+@dataclass(frozen=True)
+class Model1:
+    settings: Settings
+    skills: dict[str, Parameters]
+    pooled: Parameters
+    cut_seconds: CutPoints | None
+    timing: Timing | None
+    simulated: bool
+
+    def migrated(self) -> Model:
+        """It matched names exactly, and so it still does."""
+        settings, timing = self.settings, self.timing
+        columns = {
+            name: tuple(getattr(each, name) for each in self.skills.values()) for name in PARAMETERS
+        }
+        skills = Lookup({"skill": tuple(self.skills)}, columns)
+        parts: dict[str, Part] = {"kt": Kt(skills, self.pooled, (), 4 + settings.bkt.forget, 0)}
+        require(
+            bool(timing) == bool(self.cut_seconds),
+            "It needs both cut points and a table, or neither.",
+        )
+        if timing:
+            require(
+                len(timing.table) == len(settings.cuts) + 1, "Its table does not match its cuts."
+            )
+            parts["frt"] = Table("frt", {}, (*timing.table, timing.fallback))
+            parts["combined"] = Combination("kt", "frt", None, timing.formula, None)
+        return Model(
+            parts=parts,
+            chance=None,
+            cuts=settings.cuts,
+            cut_seconds=self.cut_seconds,
+            previous=settings.previous,
+            exact_names=True,
+            simulated=self.simulated,
+            fingerprint=fingerprint(self.skills, self.pooled, self.cut_seconds, timing),
+            settings=settings,
+        )

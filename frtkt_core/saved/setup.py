@@ -1,0 +1,31 @@
+"""Settings as a file."""
+
+from dataclasses import dataclass, field
+
+from frtkt_core.classroom import ClassSettings
+from frtkt_core.logs import ReadOptions
+from frtkt_core.logs.formats.sources import Source
+from frtkt_core.models.registry import with_controls
+from frtkt_core.models.settings import Settings
+from frtkt_core.proficiency import ScoreSettings
+from frtkt_core.saved.envelope import opened, validated
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Everything that a user can set. With the inputs, it reproduces any result."""
+
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    study: Settings = field(default_factory=Settings)
+    scores: ScoreSettings = field(default_factory=ScoreSettings)
+    classroom: ClassSettings = field(default_factory=ClassSettings)
+
+    def __post_init__(self) -> None:
+        with_controls(self.study.models)  # refuses a name that is no model
+
+
+def load_setup(source: Source) -> Setup:
+    """A setting that the file leaves out has its default."""
+    name, _, plain = opened(source, "settings")
+    setup: Setup = validated(name, Setup, plain)
+    return setup

@@ -1,0 +1,76 @@
+"""The ratings: their line beside the paper's comparison, how they move, and one prediction."""
+
+import pandas as pd
+import streamlit as st
+
+from frtkt_core.charts import ratings as charts
+from frtkt_core.study import Comparison, wording
+from frtkt_core.study.ratings import RatingsGain, moves
+from frtkt_core.ui import controls, show
+from frtkt_core.ui.visit import Visit
+
+
+def _gain(visit: Visit) -> RatingsGain:
+    study, settings = visit.study, visit.settings
+    return visit.result(
+        "ratings",
+        settings,
+        lambda tell: RatingsGain.of(study, settings, tell),
+        "Fitting the ratings",
+    )
+
+
+def line(visit: Visit) -> None:
+    gain = _gain(visit)
+    show.text(wording.ratings_line(gain.over_paper, gain.time))
+
+
+def section(visit: Visit) -> None:
+    comparison = _gain(visit).comparison
+    name = "ratings_time" if "ratings_time" in comparison.models else "ratings"
+    show.text(
+        "The ratings follow each student as a chess rating follows a player: they rise after a "
+        "right answer and fall after a wrong one, and further when the result was a surprise."
+    )
+    left, right = st.columns(2, gap="large")
+    with left:
+        whole, settings = comparison.split.whole, comparison.settings
+        show.title("How far one answer moves the ratings")
+        table = visit.result(
+            "moves", settings, lambda _: moves(whole, settings, name), "Fitting the ratings"
+        )
+        show.chart(charts.moves(table), "moves")
+        show.quiet(
+            "The change in a 50% chance on the skill's next problem. Each bin is tried on the same "
+            "answers, so the bars differ only by what the model makes of the time."
+        )
+    with right:
+        _one_prediction(visit, comparison, name)
+
+
+def _one_prediction(visit: Visit, comparison: Comparison, name: str) -> None:
+    show.title("What one prediction is made of")
+    with st.container(horizontal=True):
+        student = controls.student_choice(comparison.log.students.tolist(), "explained")
+        rows = visit.result(
+            "explained",
+            (comparison, student),
+            lambda _: comparison.explain(name, student),
+            "Opening",
+        )
+        key = f"answer {visit.data.files.number} {visit.aliases.name(student)} of {len(rows)}"
+        number = st.number_input(f"Answer (1 to {len(rows):,})", 1, len(rows), len(rows), key=key)
+    answer = rows.iloc[number - 1]
+    about = (
+        answer["skill"] if pd.isna(answer["problem"]) else f"{answer['skill']}, {answer['problem']}"
+    )
+    show.text(
+        f"{visit.name(student)}, answer {number:,} ({about}): a {answer['predicted']:.0%} chance "
+        f"of being right. It was {'right' if answer['correct'] else 'wrong'}."
+    )
+    show.chart(charts.parts(answer), "parts")
+    show.quiet(
+        "The parts add up, and a sum of 0 is an even chance. The last four are the student's own: "
+        "ability over all their answers, form over the last few, and their record on this skill "
+        "and this very problem. The model was not fitted to this student."
+    )

@@ -1,0 +1,179 @@
+import json
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from frtkt_core import (
+    BktSettings,
+    InputError,
+    ReadOptions,
+    Settings,
+    Tracker,
+    compare,
+    fit_model,
+    load_model,
+    load_tracker,
+    read_log,
+    save_model,
+    save_tracker,
+)
+from frtkt_core.evidence import TABLES
+from frtkt_core.models.bases import BASES
+from frtkt_core.models.fitting import unsaved
+from frtkt_core.models.registry import COMBINABLE
+from frtkt_core.models.standing import standings
+from tests.support import changed, simulated
+
+EVERY = (*BASES, *TABLES, *(f"{base}+{table}" for base in COMBINABLE for table in TABLES))
+SAVABLE = tuple(name for name in EVERY if not unsaved(name))
+BY_COLUMNS = BktSettings(guess_slip_by="problem", learn_by="hints", prior_by="class")
+TRAIN = simulated(60, 40)
+MODEL = fit_model(TRAIN)
+
+
+def with_gaps(log):
+    at = np.arange(len(log))
+    log = changed(log, at % 7 == 0, problem=None)
+    return changed(changed(log, at % 5 == 0, response_time=np.nan), at % 11 == 0, hints=np.nan)
+
+
+NEW = with_gaps(simulated(4, 50, skills=5, problems=4, seed=1))
+
+
+def replayed(tracker, answers):
+    found = []
+    for row in answers.to_dict("records"):
+        who, columns = (row["student"], row["skill"]), {"class": row["class"]}
+        found.append(tracker.predict(*who, row["problem"], columns=columns))
+        counts = {name: row[name] for name in ("hints", "attempts")}
+        tracker.update(
+            *who, row["correct"], row["problem"], row["response_time"], **counts, columns=columns
+        )
+    return pd.DataFrame(found, answers.index)
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"previous": "skill", "cuts": 30, "scale": "sd", "bkt": BY_COLUMNS}]
+)
+def test_every_model_that_can_be_saved_replays_to_its_batch_predictions(tmp_path, settings):
+    fitted = fit_model(with_gaps(TRAIN), Settings(models=SAVABLE, **settings))
+    save_model(fitted, tmp_path / "model.json")
+    model = load_model(tmp_path / "model.json")
+    assert model == fitted
+    # The students take turns, and the tutor restarts half way.
+    mixed = NEW.answers.iloc[np.argsort(NEW.answers.groupby("student").cumcount(), kind="stable")]
+    tracker = Tracker(model)
+    first = replayed(tracker, mixed[:100])
+    save_tracker(tracker, tmp_path / "state.json")
+    tracker = load_tracker(tmp_path / "state.json", model)
+    live = pd.concat([first, replayed(tracker, mixed[100:])]).sort_index()
+    assert set(live) >= set(SAVABLE) - {"kt+frt"}
+    pd.testing.assert_frame_equal(live, model.predict(NEW)[live.columns], rtol=0, atol=1e-12)
+    table = standings(model, NEW)[0].astype({"skill": "str"})
+    for student, own in table.groupby("student"):
+        expected = own.drop(columns="student").reset_index(drop=True)
+        pd.testing.assert_frame_equal(tracker.standing(student), expected)
+
+
+def test_a_saved_model_predicts_as_the_comparison_does():
+    settings = Settings(models=SAVABLE)
+    test = read_log(NEW.answers.assign(student=NEW.answers["student"].astype("str") + " new"))
+    model = fit_model(TRAIN, settings)
+    found, expected = model.predict(test), compare(TRAIN, settings, test).predictions()
+    names = list(model.parts)
+    pd.testing.assert_frame_equal(found[names], expected[names], rtol=0, atol=1e-12)
+
+
+def test_asking_for_forgetting_gives_forgetting():
+    model = fit_model(TRAIN, Settings(models=("kt_forget",)))
+    expected = fit_model(TRAIN, Settings(bkt=BktSettings(forget=True))).predict(NEW)["kt"]
+    assert model.predict(NEW)["kt_forget"].equals(expected)
+    assert not model.predict(NEW)["kt"].equals(expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "why"), [("boosted+frt", "pickle"), ("external", "nothing is fitted")]
+)
+def test_a_model_that_cannot_be_saved_is_refused_by_name(name, why):
+    with pytest.raises(InputError, match=why) as refusal:
+        fit_model(TRAIN, Settings(models=name))
+    assert str(refusal.value).startswith(f"{name} cannot be saved")
+
+
+def test_names_match_as_the_reader_matches_them():
+    rows = NEW.answers.astype({"skill": "str", "problem": "str"})
+    typed = rows.assign(
+        skill=rows["skill"].str.upper().str.replace(" ", "  "), problem=rows["problem"].str.lower()
+    )
+    names, expected = list(MODEL.parts), MODEL.predict(NEW)
+    found = MODEL.predict(typed)
+    assert found[names].equals(expected[names])
+    assert found["skill"][0] == typed["skill"][0]
+    assert MODEL.unseen_skills(typed) == ["PERCENT  OF  A  NUMBER"]
+    mixed = rows.where(pd.Series(rows.index % 2 == 0), typed, axis=0)
+    assert replayed(Tracker(MODEL), mixed)[names].to_numpy() == pytest.approx(
+        expected[names].to_numpy()
+    )
+    assert len(MODEL.unseen_skills(read_log(typed, ReadOptions(ignore_case=False)))) == 5
+
+
+def test_ids_and_joint_skills_match_however_they_are_given():
+    rows = pd.DataFrame(
+        {"student": "a", "skill": ["7", "7", "B~~A", "B~~A"], "correct": [1, 1, 0, 0]}
+    )
+    tracker = Tracker(fit_model(rows))
+    assert tracker.predict(1, 7) == tracker.predict(1, 7.0) == tracker.predict("1", " 7.0 ")
+    assert tracker.predict(1, "b + a") == tracker.predict(1, "A~~B") != tracker.predict(1, "C")
+
+
+def test_the_parts_of_a_live_prediction_are_those_of_the_batch():
+    tracker, row = Tracker(MODEL), NEW.answers.iloc[30]
+    replayed(tracker, NEW.answers[:30])
+    parts = tracker.explain(row["student"], row["skill"], row["problem"])
+    assert parts == pytest.approx(MODEL.explain(NEW).iloc[30][list(parts)].to_dict())
+
+
+def test_a_students_state_does_not_grow_with_their_answers_and_can_be_dropped():
+    tracker, sizes = Tracker(MODEL), []
+    for number in range(2000):
+        tracker.update("s", "Ratios", number % 3 > 0, "P10", 20)
+        if number in (400, 1999):
+            sizes.append(len(pickle.dumps(tracker.students)))
+    assert sizes[1] == pytest.approx(sizes[0], abs=16)
+    assert tracker.standing("s").iloc[0, :4].tolist() == ["Ratios", 2000, 1333, 3]
+    tracker.forget("s")
+    assert tracker.standing("s").empty
+    assert tracker.predict("s", "Ratios") == tracker.predict("new", "Ratios")
+    assert not tracker.students
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"correct": "wrong"}, "True or False"),
+        ({"correct": 0.5}, "True or False"),
+        ({"seconds": "9 s"}, "must be a number"),
+        ({"skill": " "}, "skill is missing"),
+        ({"student": None}, "student is missing"),
+    ],
+)
+def test_a_refused_answer_changes_nothing(given, message):
+    tracker = Tracker(MODEL)
+    with pytest.raises(InputError, match=message):
+        tracker.update(**{"student": "s", "skill": "Ratios", "correct": True, **given})
+    assert not tracker.students
+
+
+def test_a_state_resumes_only_whole_and_with_its_own_model(tmp_path):
+    tracker, path = Tracker(MODEL), tmp_path / "state.json"
+    tracker.update("s", "Ratios", True)
+    save_tracker(tracker, path)
+    with pytest.raises(InputError, match="another model"):
+        load_tracker(path, fit_model(NEW))
+    content = json.loads(path.read_text())
+    content["tracker"]["students"]["s"]["memories"]["kt"] = {}
+    path.write_text(json.dumps(content))
+    with pytest.raises(InputError, match="damaged"):
+        load_tracker(path, MODEL)
