@@ -6,10 +6,11 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import browser, core, false_positives, peers, real_logs, scale
+from benchmarks import browser, core, false_positives, models, peers, real_logs, scale
 
 BENCHMARKS = {
     "peers": peers.run,
+    "models": models.run,
     "core": core.run,
     "skewed": core.skewed,
     "scores": core.scores,
@@ -19,6 +20,7 @@ BENCHMARKS = {
     "browser": browser.run,
     "visitors": browser.visitors,
     "false-positives": false_positives.run,
+    "ratings-noise": models.noise,
     "real-logs": real_logs.run,
 }
 

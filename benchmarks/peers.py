@@ -12,12 +12,16 @@ from benchmarks.measure import say, seconds
 from frtkt_core import BktSettings, fit_bkt, read_log
 from frtkt_core.bkt import trace_log
 
-PYBKT = """
+PYBKT_ROWS = """
 import json, sys, time
 import pandas as pd
 from pyBKT.models import Model
 rows = pd.read_csv(sys.argv[1], sep="\\t", names=["correct", "user_id", "problem", "skill_name"])
 rows = rows.assign(correct=2 - rows.correct, order_id=rows.index)
+"""
+PYBKT = (
+    PYBKT_ROWS
+    + """
 model = Model(seed=0)
 start = time.perf_counter()
 model.fit(data=rows)
@@ -25,6 +29,7 @@ took = time.perf_counter() - start
 value = model.params()["value"].droplevel(2).unstack()[["prior", "learns", "guesses", "slips"]]
 print(json.dumps([took, dict(zip(value.index, value.to_numpy().tolist()))]))
 """
+)
 
 
 def likelihood(log, found):
@@ -51,12 +56,17 @@ def pybkt(python, data):
     )
 
 
+def peer_file(log, folder):
+    columns = zip(2 - log.correct, log.student, log.problem, log.skill, strict=True)
+    (folder / "data.txt").write_text("".join("{}\ts{}\tp{}\tk{}\n".format(*row) for row in columns))
+    return folder / "data.txt"
+
+
 def run(options, folder):
     if not options.logs:
         return say("Skipped", "give --logs")
-    log, data = read_log(options.logs / "gervet09-train.tsv"), folder / "data.txt"
-    columns = zip(2 - log.correct, log.student, log.problem, log.skill, strict=True)
-    data.write_text("".join("{}\ts{}\tp{}\tk{}\n".format(*row) for row in columns))
+    log = read_log(options.logs / "gervet09-train.tsv")
+    data = peer_file(log, folder)
     peers = {}
     for name, fit, path in (
         ("hmm-scalable", hmm_scalable, options.hmm_scalable),

@@ -10,7 +10,8 @@ TIMED = (
     "statistics-practice.csv",
     "cognitive-tutor-steps.csv",
 )
-STRONGER = ("kt_forget", "logistic", "boosted", "boosted_time")
+QUICK = ("kt_forget", "kt_problems", "ratings", "ratings_time")
+STRONGER = (*QUICK, "logistic", "boosted", "boosted_time")
 
 
 def run(options, _folder):
@@ -19,7 +20,7 @@ def run(options, _folder):
     logs = {name: read_log(options.logs / name) for name in TIMED}
     for name, log in logs.items():
         result = compare(
-            log, Settings(models=(*STRONGER, "logistic+frt") if len(log) > 50_000 else ())
+            log, Settings(models=(*STRONGER, "logistic+frt") if len(log) > 50_000 else QUICK)
         )
         print(f"\n{name}: {log.sentence} {result.headline}\n{result.timing}\n{tune(log).sentence}")
         print(tables.models(result).to_string(), tables.tests(result.tests).to_string(), sep="\n")

@@ -87,7 +87,7 @@ def its_problems() -> None:
         "Fitting each problem",
     )
     rows = summaries.problems_of(own, skill)
-    show.title(f"The problems of {skill}, hardest first")
+    show.title(f"The problems of “{skill}”, hardest first")
     left, right = st.columns([3, 2], gap="large")
     with left:
         show.grid(rows, 330)

@@ -11,24 +11,27 @@ def moves(table: pd.DataFrame) -> go.Figure:
     names = table.sort_values("bin")["bin"].unique().tolist()
     bars = [
         go.Bar(
-            x=[names.index(name) for name in own["bin"]],
-            y=(100 * own["points"]).tolist(),
+            y=[names.index(name) for name in own["bin"]],
+            x=(100 * own["points"]).tolist(),
+            orientation="h",
             name=f"After a {word} answer",
             marker_color=colour,
-            texttemplate="%{y:+.1f}",
+            texttemplate="%{x:+.1f}",
             textposition="outside",
             cliponaxis=False,
             customdata=own["answers"].tolist(),
-            hovertemplate="%{y:+.1f} points, from %{customdata:,} answers<extra></extra>",
+            hovertemplate="%{x:+.1f} points, from %{customdata:,} answers<extra></extra>",
         )
         for word, colour, own in (
             ("right", style.BLUE, table[table["correct"] == 1]),
             ("wrong", style.ORANGE, table[table["correct"] == 0]),
         )
     ]
-    x = {**style.named_axis(names), "title": "How long that answer took"}
+    reach = 130 * max([0.01, *table["points"].abs()])
+    x = {"title": "Percentage points", "range": [-reach, reach]}
+    rule = [style.rule("x", 0)]
     return style.figure(
-        bars, x, {"title": "Points on an even chance"}, 330, barmode="overlay", showlegend=True
+        bars, x, style.rows_axis(names), 120 + 46 * len(names), showlegend=True, shapes=rule
     )
 
 

@@ -16,6 +16,8 @@ from frtkt_core.study.comparison import Comparison
 from frtkt_core.study.study import Study
 from frtkt_core.study.verdict import Verdict
 
+FEWEST_ANSWERS = 20
+
 
 @dataclass(frozen=True, eq=False)
 class RatingsGain:
@@ -43,7 +45,7 @@ class RatingsGain:
 
 
 def moves(fold: Fold, settings: Settings, name: str) -> pd.DataFrame:
-    """How far an answer moves the ratings: a row for each result and time `bin` with `answers`.
+    """How far an answer moves the ratings: a row for each result and time `bin` that is not rare.
 
     `move` is in log-odds for another problem of that skill, and `points` what it adds to an even
     chance. Every bin is tried on the same answers, all those with that result, so that bins differ
@@ -69,5 +71,9 @@ def moves(fold: Fold, settings: Settings, name: str) -> pd.DataFrame:
         count = np.bincount(answers.bins[own] * ratings.timed, minlength=len(names))
         bins = pd.Categorical(names, names)
         rows.append(pd.DataFrame({"correct": result, "bin": bins, "answers": count, "move": move}))
-    table = pd.concat(rows).query("answers > 0").reset_index(drop=True)
+    table = (
+        pd.concat(rows)
+        .query(f"answers >= {min(FEWEST_ANSWERS, len(log) // 100 + 1)}")
+        .reset_index(drop=True)
+    )
     return table.assign(points=expit(table["move"]) - 0.5)

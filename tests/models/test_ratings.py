@@ -133,7 +133,7 @@ def test_an_error_that_says_nothing_is_seen_to_move_the_ratings_least():
     stray = np.random.default_rng(0).random(len(log)) < 0.04
     study = Study(changed(log, stray, correct=0, response_time=0.01))
     table = moves(study.split(BOTH).whole, BOTH, "ratings_time").set_index(["correct", "bin"])
-    assert table["answers"].sum() == len(log)
+    assert table["answers"][0, "Extremely short"] >= stray.sum()
     assert table["points"][0].idxmax() == "Extremely short"
     assert table["points"][0, "Short"] < 0 < table["points"][1, "Short"]
 

@@ -35,7 +35,7 @@ def section(visit: Visit) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         whole, settings = comparison.split.whole, comparison.settings
-        show.title("How far one answer moves the ratings")
+        show.title("How far one answer moves the ratings, by how long it took")
         table = visit.result(
             "moves", settings, lambda _: moves(whole, settings, name), "Fitting the ratings"
         )
@@ -61,12 +61,12 @@ def _one_prediction(visit: Visit, comparison: Comparison, name: str) -> None:
         key = f"answer {visit.data.files.number} {visit.aliases.name(student)} of {len(rows)}"
         number = st.number_input(f"Answer (1 to {len(rows):,})", 1, len(rows), len(rows), key=key)
     answer = rows.iloc[number - 1]
-    about = (
-        answer["skill"] if pd.isna(answer["problem"]) else f"{answer['skill']}, {answer['problem']}"
-    )
+    about = f"“{answer['skill']}”"
+    if pd.notna(answer["problem"]):
+        about += f" (problem {answer['problem']})"
     show.text(
-        f"{visit.name(student)}, answer {number:,} ({about}): a {answer['predicted']:.0%} chance "
-        f"of being right. It was {'right' if answer['correct'] else 'wrong'}."
+        f"Answer {number:,} by {visit.name(student)}, on {about}: the chance of being right was "
+        f"put at {answer['predicted']:.0%}. It was {'right' if answer['correct'] else 'wrong'}."
     )
     show.chart(charts.parts(answer), "parts")
     show.quiet(
