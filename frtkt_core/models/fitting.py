@@ -1,11 +1,15 @@
 """Fitting a `Model`: the usual parts, and any others that the settings ask for."""
 
 import hashlib
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from typing import Any
 
 from pydantic_core import to_json
 
 from frtkt_core.errors import require
+from frtkt_core.evidence import CutPoints
 from frtkt_core.models.bases import BASES
 from frtkt_core.models.fold import Fold
 from frtkt_core.models.model import Model
@@ -32,17 +36,23 @@ def fit_on(fold: Fold, settings: Settings, progress: Progress = silent) -> Model
         why = asked.obstacle(log, trainers)
         require(not why, f"{name} cannot be fitted. {why}")
         recipes += [asked, asked.on_a_base]
-    parts: dict[str, Any] = {}
-    for number, recipe in enumerate(recipes):
-        progress(number / len(recipes), f"Fitting {recipe.label}")
-        if recipe.name not in parts:
-            parts |= recipe.fit(fold, settings)
+    recipes, done = list(dict.fromkeys(recipes)), count()
+
+    def fit(recipe: Recipe) -> Mapping[str, Any]:
+        progress(next(done) / len(recipes), f"Fitting {recipe.label}")
+        return recipe.fit(fold, settings)
+
+    def cut_points() -> CutPoints | None:
+        if not log.timed.any():
+            return None
+        return fold.pools.cut_points(fold.train, settings.cuts, settings.scale)
+
+    # The ratings take longest, so the rest is done beside them.
+    with ThreadPoolExecutor(1) as beside:
+        beside.submit(Recipe("ratings").fit, fold, settings)
+        points, fitted = cut_points(), [*map(fit, recipes)]
+    parts = {name: part for each in fitted for name, part in each.items()}
     chance = Chance.fit(parts["ratings"], fold.binned(settings), fold.train)
-    points = (
-        fold.pools.cut_points(fold.train, settings.cuts, settings.scale)
-        if log.timed.any()
-        else None
-    )
     return Model(
         parts=parts,
         chance=chance,

@@ -26,14 +26,16 @@ class Turn(NamedTuple):
     problem: str | None
     columns: Mapping[str, str]
     previous: Answer | None
+    on_skill: str
+    on_problem: str | None
 
-    @property
-    def on_skill(self) -> str:
-        return f"skill {self.skill}"
-
-    @property
-    def on_problem(self) -> str | None:
-        return None if self.problem is None else f"problem {self.problem}"
+    @classmethod
+    def of(
+        cls, skill: str, problem: str | None, columns: Mapping[str, str], previous: Answer | None
+    ) -> "Turn":
+        return cls(
+            skill, problem, columns, previous, f"skill {skill}", problem and f"problem {problem}"
+        )
 
     def value(self, column: str) -> str | None:
         return self.problem if column == "problem" else self.columns.get(column)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from numbers import Real
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from frtkt_core.models.ratings import PARTS
 from frtkt_core.models.standing import LATEST, chance_of
 
 Name = str | int
+_NUMBER = (int, float, np.integer, np.floating, np.bool_, Decimal)
 
 
 @dataclass
@@ -91,7 +92,7 @@ class Tracker:
         columns: Mapping[str, object] | None = None,
     ) -> None:
         """Take an answer. With no `seconds` above 0, it is untimed. A refusal changes nothing."""
-        if not (isinstance(correct, Real | np.bool_) and correct in (0, 1)):
+        if not (isinstance(correct, _NUMBER) and correct in (0, 1)):
             raise InputError(f"A result is True or False, or 1 or 0, and not {quoted([correct])}.")
         name = _needed(student, "student")
         own, right = self.students.get(name) or Student(), int(correct)
@@ -102,14 +103,16 @@ class Tracker:
         )
         counts = {"hints": hints, "attempts": attempts}
         turn = self._turn(own, skill, problem, {**counts, **(columns or {})})
-        points, seconds = self.model.cut_seconds, float(np.round(seconds or 0, 3))
+        points, seconds = self.model.cut_seconds, round(1000 * (seconds or 0)) / 1000
         time_bin = (
             points.bin_of(turn.skill, turn.problem, seconds) if points and seconds > 0 else -1
         )
         answer = Answer(turn.skill, right, time_bin, hints, attempts)
         for model, part in self.model.live.items():
             part.absorb(own.memories.setdefault(model, {}), turn, answer)
-        record = own.skills.setdefault(turn.skill, Record(_needed(skill, "skill")))
+        if turn.skill not in own.skills:
+            own.skills[turn.skill] = Record(_needed(skill, "skill"))
+        record = own.skills[turn.skill]
         record.answers += 1
         record.right += right
         record.latest = [*record.latest, right][-LATEST:]
@@ -133,7 +136,10 @@ class Tracker:
         `chance` of a right answer to their next problem on it; and KT's `mastery`.
         """
         own, model = self._find(student), self.model
-        records, turns = own.skills.values(), [Turn(skill, None, {}, None) for skill in own.skills]
+        records, turns = (
+            own.skills.values(),
+            [Turn.of(skill, None, {}, None) for skill in own.skills],
+        )
         answers = np.array([each.answers for each in records], int)
         mastery = np.array([model.kt.mastery(own.memories["kt"], turn) for turn in turns])
         rated = np.zeros(len(turns))
@@ -182,7 +188,7 @@ class Tracker:
             for name in self.model.columns
             if (value := given.get(bare(name)))
         }
-        return Turn(
+        return Turn.of(
             skill,
             problem and spelling("problem", problem),
             values,
@@ -199,6 +205,6 @@ def _needed(value: object, role: str) -> str:
 def _number(value: object, what: str) -> float | None:
     if value is None or value is pd.NA:
         return None
-    if not isinstance(value, Real):
+    if not isinstance(value, _NUMBER):
         raise InputError(f"The {what} must be a number or None, and not {quoted([value])}.")
     return float(value) if math.isfinite(value) else None

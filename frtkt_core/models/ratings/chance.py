@@ -19,11 +19,10 @@ from frtkt_core.models.binned import Binned
 from frtkt_core.models.lookup import Lookup
 from frtkt_core.models.ratings.kernels import ABILITY, ON_SKILL
 from frtkt_core.models.ratings.model import Ratings
-from frtkt_core.models.ratings.sequences import links_of
 from frtkt_core.stats.logistic import fit_logistic
 
 ENOUGH_ANSWERS = 500_000
-"""Three coefficients need no more, so a larger log gives them an even sample."""
+"""Three coefficients need no more, so a larger log gives them an even sample of its students."""
 
 TOWARD_PLAIN = 4.0
 """The weight of the penalty that keeps a tiny log's calibration near to none."""
@@ -43,19 +42,22 @@ class Chance:
 
     @classmethod
     def fit(cls, ratings: Ratings, answers: Binned, train: Mask) -> Self:
-        log, after = answers.log, ratings.follow(answers).after
+        log = answers.log
         easiness = np.append(ratings.problems.rows(log.problems, (0,)), 0)[log.problem[train]]
         count = np.bincount(log.skill[train], minlength=len(log.skills))
         mean = np.bincount(log.skill[train], easiness, len(count)) / np.maximum(count, 1)
         skills = Lookup.of("skill", log.skills, count > 0, easiness=mean)
-        rows = np.flatnonzero(train)[:: 1 + count.sum() // ENOUGH_ANSWERS]
+        trainers = np.flatnonzero(train[log.student_starts[:-1]])
+        sample = answers.where(np.isin(log.student, trainers[:: 1 + count.sum() // ENOUGH_ANSWERS]))
+        log, after = sample.log, ratings.follow(sample).after
         ability, rating = (
-            np.append(after[:, scope], 0)[previous[rows]]
+            np.append(after[:, scope], 0)[previous]
             for scope, previous in ((ABILITY, log.previous), (ON_SKILL, log.previous_on_skill))
         )
-        earlier = links_of(log).earlier[rows, 0]
-        columns = _columns(ratings, skills, log.skills, log.skill[rows], earlier, ability + rating)
-        fitted = fit_logistic(columns, log.correct[rows], np.array([0.0, 1, 0]), TOWARD_PLAIN)
+        columns = _columns(
+            ratings, skills, log.skills, log.skill, log.opportunity, ability + rating
+        )
+        fitted = fit_logistic(columns, log.correct, np.array([0.0, 1, 0]), TOWARD_PLAIN)
         return cls(skills, *fitted.tolist())
 
     def given(

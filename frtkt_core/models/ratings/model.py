@@ -20,6 +20,7 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Floats
+from frtkt_core.caching import kept
 from frtkt_core.errors import require
 from frtkt_core.logs import Log
 from frtkt_core.models.binned import Binned
@@ -92,7 +93,7 @@ class Ratings:
     def cells(self) -> int:
         return len(self.updates["ability"].gain)
 
-    @property
+    @kept
     def timed(self) -> bool:
         return self.cells > 2
 
@@ -128,23 +129,31 @@ class Ratings:
 
     def parts(self, memory: Memory, turn: Turn) -> tuple[float, ...]:
         """In the order of `PARTS`."""
-        level, slope = self.skills.by_name.get(turn.skill, self.usual_skill)
-        (easiness,) = self.problems.by_name.get(turn.problem or "", (0.0,))
-        (_, ability), (_, form), (answers, on_skill), (_, on_problem) = _own(memory, turn)
-        return level, slope * math.log1p(answers), easiness, ability, form, on_skill, on_problem
+        return self._parts(turn, _own(memory, turn))
 
     def absorb(self, memory: Memory, turn: Turn, answer: Answer) -> None:
-        surprise = answer.correct - self.expect(memory, turn)
-        cell = (answer.correct + 2 * answer.time_bin) % self.cells  # untimed, at -1, comes last
-        for key, (n, rating), own in zip(
-            _keys(turn), _own(memory, turn), self.updates.values(), strict=True
-        ):
-            if key:
-                rate = 1 / (1 + own.fade * n)
-                memory[key] = [
-                    n + 1,
-                    kernels.moved(rating, surprise, own.keep, own.gain[cell], own.step[cell], rate),
-                ]
+        own = _own(memory, turn)
+        surprise = answer.correct - kernels.chance(sum(self._parts(turn, own)))
+        rules = self._by_cell[answer.correct + 2 * answer.time_bin * self.timed]  # untimed is last
+        for state, (keep, fade, gain, step) in zip(own, rules, strict=True):
+            n, rating = state
+            state[:] = n + 1, kernels.moved(rating, surprise, keep, gain, step, 1 / (1 + fade * n))
+        memory["ability"], memory["form"], memory[turn.on_skill], on_problem = own
+        if turn.on_problem:
+            memory[turn.on_problem] = on_problem
+
+    def _parts(self, turn: Turn, own: Sequence[list[float]]) -> tuple[float, ...]:
+        level, slope = self.skills.by_name.get(turn.skill, self.usual_skill)
+        (easiness,) = self.problems.by_name.get(turn.problem or "", (0.0,))
+        (_, ability), (_, form), (answers, on_skill), (_, on_problem) = own
+        return level, slope * math.log1p(answers), easiness, ability, form, on_skill, on_problem
+
+    @kept
+    def _by_cell(self) -> list[list[tuple[float, float, float, float]]]:
+        updates = self.updates.values()
+        return [
+            [(u.keep, u.fade, u.gain[c], u.step[c]) for u in updates] for c in range(self.cells)
+        ]
 
     def _run(self, answers: Binned, after: Floats) -> Floats:
         log, cell = answers.log, cells_of(answers, self.timed)
@@ -164,11 +173,7 @@ class Ratings:
         )
 
 
-def _keys(turn: Turn) -> tuple[str, ...]:
-    """Where a memory has each of `OWN_PARTS`. With no problem, the last has no place."""
-    return "ability", "form", turn.on_skill, turn.on_problem or ""
-
-
-def _own(memory: Memory, turn: Turn) -> list[Sequence[float]]:
-    """Each rating's count of answers, and its value."""
-    return [memory.get(key, (0, 0.0)) for key in _keys(turn)]
+def _own(memory: Memory, turn: Turn) -> list[list[float]]:
+    """For each of `OWN_PARTS`, its count of answers and its value."""
+    keys = ("ability", "form", turn.on_skill, turn.on_problem or "")
+    return [memory.get(key) or [0, 0.0] for key in keys]

@@ -16,7 +16,7 @@ ANSWERS_WORTH_A_THREAD = 200_000
 ANSWERS_WORTH_A_SAMPLE = 1_000_000
 SAMPLE = 12
 MOST_PASSES = 200
-TOLERANCE = 3e-6
+TOLERANCE = 1e-5
 """A fit ends when a step lowers the loss by less than this share of it."""
 
 
