@@ -49,7 +49,10 @@ print((time.perf_counter() - start) / {UPDATES})
 
 
 def run(options, folder):
-    write_log(paper_sized(10), folder / "log.parquet")
+    large = paper_sized(10)
+    took, _ = seconds(lambda: fit_model(replace(large)), 3)
+    say("fit_model, 5,000,000 answers", f"{took:.1f} s")
+    write_log(large, folder / "log.parquet")
     command = ("-m", "frtkt_core", "fit", folder / "log.parquet", "--out", folder / "model.json")
     took, megabytes, _ = sorted(in_new_process(*command) for _ in range(3))[1]
     held = ", ".join(json.loads((folder / "model.json").read_text())["model"]["parts"])

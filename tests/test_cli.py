@@ -223,3 +223,24 @@ def test_users_text_cannot_drive_the_terminal(folder):
     run("fit", "log.csv", "--out", "model.json")
     shown = run("predict", "model.json", "odd.csv", "--out", "p.csv").stdout
     assert r"\x1b[2J[bold]x" in shown and "\x1b" not in shown
+
+
+def test_the_fit_is_set_by_flags_and_a_named_column_is_kept(folder):
+    rows = pd.read_csv("log.csv")
+    rows.assign(School=rows.groupby("student").ngroup() % 2).to_csv("log.csv", index=False)
+    flags = "--forget --max-slip 0.05 --fix learn=0,2 --fix ratios:guess=0.3 --prior-by School"
+    run("compare", "log.csv", *flags.split(), "--out", "out")
+    skills = pd.read_csv("out/skills.csv").set_index("skill")
+    assert set(skills["learn"]) == {0.2} and skills["guess"]["Ratios"] == 0.3
+    assert skills["slip"].max() == 0.05 and skills["forget"].min() > 0
+    assert pd.read_csv("out/by_column.csv")["value"].tolist() == [0, 1] * 6
+    assert "Prior differed by School" in (folder / "out" / "report.html").read_text("utf-8")
+
+    run("fit", "log.csv", *flags.split(), "--models", "kt_problems", "--out", "model.json")
+    run("predict", "model.json", "log.csv", "--out", "predicted.csv")
+    assert {"kt_problems", "ratings", "ratings_time"} < set(pd.read_csv("predicted.csv"))
+    run("predict", "model.json", "log.csv", "--out", "parts.csv", "--explain")
+    assert pd.read_csv("parts.csv")["predicted"].equals(
+        pd.read_csv("predicted.csv")["ratings_time"]
+    )
+    assert "gives no number" in run("fit", "log.csv", "--fix", "slip", "--out", "m.json").stderr
