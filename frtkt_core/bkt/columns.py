@@ -19,6 +19,8 @@ ENOUGH = 20
 
 def values_of(log: Log, column: str) -> pd.Categorical:
     """Each answer's value, as text. One of the log's own columns may be missing altogether."""
+    if column == "problem":
+        return log.problem_names
     if column in OWN_COLUMNS:
         if column not in log.answers:
             return no_names(len(log))

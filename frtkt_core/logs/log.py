@@ -11,6 +11,7 @@ from frtkt_core.arrays import Floats, Ints, Mask, read_only
 from frtkt_core.caching import kept
 from frtkt_core.errors import counted, require
 from frtkt_core.logs.audit import Audit
+from frtkt_core.logs.cells.names import IN_SKILL, joined
 from frtkt_core.logs.origins import Origins, concatenate
 
 NAMED = ("student", "skill", "problem", "class")
@@ -28,13 +29,15 @@ class Log:
     `answers` always has `student`, `skill`, `problem`, `correct` and `response_time` (seconds, NaN
     if untimed), and has the rest of `COLUMNS` if the source did. Names are categoricals with
     sorted categories, whose codes the kernels use. Treat it as read-only: `read_log` makes a log
-    of any table, and `where` takes a part of one.
+    of any table, and `where` takes a part of one. With `problems_in_skills`, as where every topic
+    has its Q1, a problem is its skill and its name together.
     """
 
     answers: pd.DataFrame
     audit: Audit = field(default_factory=Audit)
     simulated: bool = False
     origins: Origins = field(default_factory=Origins)
+    problems_in_skills: bool = False
 
     def __post_init__(self) -> None:
         require(
@@ -50,6 +53,7 @@ class Log:
         audit: Audit | None = None,
         simulated: bool = False,
         origins: Origins | None = None,
+        problems_in_skills: bool = False,
     ) -> Self:
         """From answers that are in time order within each student, and their origins."""
         answers, origins = (
@@ -62,7 +66,9 @@ class Log:
         if not answers["student"].cat.codes.is_monotonic_increasing:
             order = np.argsort(answers["student"].array.codes, kind="stable")
             answers, origins = answers.take(order), origins.take(order)
-        return cls(answers.reset_index(drop=True), audit or Audit(), simulated, origins)
+        return cls(
+            answers.reset_index(drop=True), audit or Audit(), simulated, origins, problems_in_skills
+        )
 
     @property
     def sources(self) -> pd.DataFrame:
@@ -85,7 +91,17 @@ class Log:
 
     @property
     def problems(self) -> pd.Index:
-        return self.answers["problem"].cat.categories
+        return self.problem_names.categories
+
+    @kept
+    def problem_names(self) -> pd.Categorical:
+        """Each answer's problem, under a name that no other problem has."""
+        names = self.answers["problem"].array
+        if not self.problems_in_skills:
+            return names
+        both = joined([self.answers["skill"].array, names], IN_SKILL)
+        both[names.codes < 0] = np.nan
+        return _sorted_names(both)
 
     @kept
     def student(self) -> Ints:
@@ -98,7 +114,7 @@ class Log:
     @kept
     def problem(self) -> Ints:
         """-1 where the problem is not known."""
-        return read_only(self.answers["problem"].array.codes, np.int32)
+        return read_only(self.problem_names.codes, np.int32)
 
     @kept
     def correct(self) -> Ints:
@@ -169,13 +185,21 @@ class Log:
         if keep.all():
             return self
         rows = np.flatnonzero(keep)
-        return self.of(self.answers.take(rows), self.audit, self.simulated, self.origins.take(rows))
+        return self.of(
+            self.answers.take(rows),
+            self.audit,
+            self.simulated,
+            self.origins.take(rows),
+            self.problems_in_skills,
+        )
 
     def followed_by(self, other: "Log") -> Self:
         """The answers of both logs, which have no student in common. Neither's audit fits them."""
         both = concatenate([self.answers, other.answers])
         origins = self.origins.followed_by(len(self), other.origins)
-        return self.of(both, None, self.simulated or other.simulated, origins)
+        return self.of(
+            both, None, self.simulated or other.simulated, origins, self.problems_in_skills
+        )
 
     @property
     def sentence(self) -> str:

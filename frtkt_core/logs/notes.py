@@ -116,3 +116,8 @@ def _of_answers_given(draft: Draft) -> Iterator[str]:
     given = options.time_unit
     if given and (names := [e.name for e in inputs if e.time_unit not in (None, given)]):
         yield f"The times in {quoted(names)} do not fit {NAMES[given]}, and kept their own unit."
+
+
+def problem_rule(draft: Draft) -> Iterator[str]:
+    if draft.log.problems_in_skills:
+        yield "Most problems' names recur under several skills, so each skill's count as its own."

@@ -117,7 +117,7 @@ def _accepted(draft: Draft, unused: list[Unused], idle: list[str]) -> Log:
         draft.log.audit,
         unused=tuple(unused),
         side_tables=tuple(side.facts() for side in sides),
-        notes=(*notes.notes(draft), *idle),
+        notes=(*notes.notes(draft), *notes.problem_rule(draft), *idle),
         private_notes=(
             *notes.code_pages(draft),
             *notes.unmatched(sides),

@@ -27,9 +27,11 @@ def unsaved(name: str) -> str:
     return BASES[base].unsaved if base else ""
 
 
-def fit_on(fold: Fold, settings: Settings, progress: Progress = silent) -> Model:
+def fit_on(
+    fold: Fold, settings: Settings, progress: Progress = silent, usual: tuple[str, ...] = USUAL
+) -> Model:
     log, trainers = fold.log.where(fold.train), len(fold.trainers)
-    recipes = [each for each in map(Recipe.named, USUAL) if not each.obstacle(log, trainers)]
+    recipes = [each for each in map(Recipe.named, usual) if not each.obstacle(log, trainers)]
     for name in settings.models:
         require(not unsaved(name), f"{name} cannot be saved. {unsaved(name)} Leave it out.")
         asked = Recipe.named(name)
@@ -43,7 +45,7 @@ def fit_on(fold: Fold, settings: Settings, progress: Progress = silent) -> Model
         return recipe.fit(fold, settings)
 
     def cut_points() -> CutPoints | None:
-        if not log.timed.any():
+        if not any(each.uses_time for each in recipes):
             return None
         return fold.pools.cut_points(fold.train, settings.cuts, settings.scale)
 
@@ -60,6 +62,7 @@ def fit_on(fold: Fold, settings: Settings, progress: Progress = silent) -> Model
         cut_seconds=points,
         previous=settings.previous,
         exact_names=log.audit.match_case,
+        problems_in_skills=log.problems_in_skills,
         simulated=log.simulated,
         fingerprint=fingerprint(parts, points, settings.previous),
         settings=settings,

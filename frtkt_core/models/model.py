@@ -39,8 +39,9 @@ class Model:
 
     `parts` has each model by its name, and `chance` turns the ratings into a student's standing.
     `cuts`, `cut_seconds` and `previous` bin a log's times. Names match as the reader matches
-    them, unless they are `exact_names`. `fingerprint` tells one fit from another, and `settings`
-    only record how it was fitted. Make one with `fit_model` or `load_model`.
+    them, unless they are `exact_names`, and `problems_in_skills` is as in its log. `fingerprint`
+    tells one fit from another, and `settings` only record how it was fitted.
+    Make one with `fit_model` or `load_model`.
     """
 
     parts: dict[str, Part]
@@ -49,6 +50,7 @@ class Model:
     cut_seconds: CutPoints | None
     previous: Literal["any", "skill"]
     exact_names: bool
+    problems_in_skills: bool
     simulated: bool
     fingerprint: str
     settings: Settings
@@ -120,7 +122,7 @@ class Model:
         ]
         by_class = [each.values for each in self.kt.by_columns if each.column == "class"]
         names["class"] = [name for each in by_class for name in each.names["value"]]
-        return Vocabulary(names, self.exact_names)
+        return Vocabulary(names, self.exact_names, self.problems_in_skills)
 
     def ratings(self, name: str | None = None) -> Ratings:
         return self._ratings[self.ratings_name(name)]
@@ -183,5 +185,5 @@ class Model:
         return {name: each for name, each in self.parts.items() if isinstance(each, Ratings)}
 
     def _table(self, log: Log, **columns: object) -> pd.DataFrame:
-        rows = log.answers[ANSWER_COLUMNS].assign(**columns)
+        rows = log.answers[ANSWER_COLUMNS].join(pd.DataFrame(columns, copy=False))
         return labelled(log.origins.attached_to(rows), self.simulated or log.simulated)

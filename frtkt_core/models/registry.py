@@ -83,12 +83,18 @@ class Recipe:
     def slow(self) -> bool:
         return self.base is not None and BASES[self.base].slow
 
+    @property
+    def needs(self) -> tuple[str, ...]:
+        base, table = BASES.get(self.base or ""), TABLES.get(self.table or "")
+        return (*(base.needs if base else ()), *(table.needs if table else ()))
+
+    @property
+    def uses_time(self) -> bool:
+        return "response_time" in self.needs
+
     def obstacle(self, log: Log, trainers: int, called: str = "log") -> str | None:
         """Why the log cannot support this model, if it cannot."""
-        needs = (
-            *(BASES[self.base].needs if self.base else ()),
-            *(TABLES[self.table].needs if self.table else ()),
-        )
+        needs = self.needs
         if missing := [column for column in dict.fromkeys(needs) if not log.has(column)]:
             return (
                 f"The {called} has no {' or '.join(_MISSING[column] for column in missing)}. "

@@ -190,7 +190,7 @@ class Tracker:
         }
         return Turn.of(
             skill,
-            problem and spelling("problem", problem),
+            problem and self.model.vocabulary.problem(skill, problem),
             values,
             own.previous.get(self._scope(skill)),
         )

@@ -1,34 +1,45 @@
 """A model's own names for the skills, problems and classes that it is asked about."""
 
 from collections.abc import Iterable, Mapping
-from functools import partial
+from dataclasses import replace
 
 from frtkt_core.logs import Log
-from frtkt_core.logs.cells.names import renamed
+from frtkt_core.logs.cells.names import IN_SKILL, renamed
 from frtkt_core.logs.spelling import KnownNames, key_of
 
 
 class Vocabulary:
-    """`names` are by column. They match as the reader matches them, unless they must be `exact`."""
+    """`names` are by column. They match as the reader matches them, unless they must be `exact`.
 
-    def __init__(self, names: Mapping[str, Iterable[str]], exact: bool) -> None:
+    Whether problems are `in_skills` is the model's rule, whatever the log's.
+    """
+
+    def __init__(self, names: Mapping[str, Iterable[str]], exact: bool, in_skills: bool) -> None:
         self._known = {} if exact else {column: KnownNames(each) for column, each in names.items()}
+        self._in_skills = in_skills
 
     def respelled(self, log: Log) -> Log:
         """The same answers in the same order, under the model's names."""
-        changed = {}
-        for column in self._known.keys() & set(() if log.audit.match_case else log.answers):
-            given = log.answers[column].array
-            spelling = partial(self._known[column].spelling, taken=set(given.categories.tolist()))
-            new = {name: spelling(name) or name for name in given.categories.tolist()}
+        if log.problems_in_skills != self._in_skills:
+            log = replace(log, problems_in_skills=self._in_skills)
+        for column in () if log.audit.match_case else self._known:  # skills before problems
+            if column not in log.answers:
+                continue
+            given = log.problem_names if column == "problem" else log.answers[column].array
+            names = set(given.categories.tolist())
+            new = {name: self._known[column].spelling(name, names) or name for name in names}
             if any(name != own for name, own in new.items()):
-                changed[column] = renamed(given, new.get)
-        if not changed:
-            return log
-        return Log.of(log.answers.assign(**changed), log.audit, log.simulated, log.origins)
+                answers = log.answers.assign(**{column: renamed(given, new.get)})
+                to_join = log.problems_in_skills and column != "problem"
+                log = Log.of(answers, log.audit, log.simulated, log.origins, to_join)
+        return log
 
     def spelling(self, column: str, name: str) -> str:
         """The model's name for this one or, if it has none, one that all its spellings share."""
         if column not in self._known:
             return name
         return self._known[column].spelling(name) or f" {key_of(name)}"  # no name starts so
+
+    def problem(self, skill: str, name: str) -> str:
+        """As `spelling`, on a skill that is already spelt so."""
+        return self.spelling("problem", skill + IN_SKILL + name if self._in_skills else name)

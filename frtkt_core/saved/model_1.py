@@ -25,7 +25,7 @@ class Model1:
     simulated: bool
 
     def migrated(self) -> Model:
-        """It matched names exactly, and so it still does."""
+        """It matched names exactly, and a problem by its name alone, and so it still does."""
         settings, timing = self.settings, self.timing
         columns = {
             name: tuple(getattr(each, name) for each in self.skills.values()) for name in PARAMETERS
@@ -49,6 +49,7 @@ class Model1:
             cut_seconds=self.cut_seconds,
             previous=settings.previous,
             exact_names=True,
+            problems_in_skills=False,
             simulated=self.simulated,
             fingerprint=fingerprint(self.skills, self.pooled, self.cut_seconds, timing),
             settings=settings,

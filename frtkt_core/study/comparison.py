@@ -192,7 +192,7 @@ class Comparison:
         """A row for each held-out answer, with its `fold`, a column a model, and its source."""
         answers = self.log.answers[ANSWER_COLUMNS]
         predicted = {name: scored.predicted for name, scored in self.models.items()}
-        rows = answers.assign(fold=self.split.fold_numbers(), **predicted)
+        rows = answers.join(pd.DataFrame({"fold": self.split.fold_numbers(), **predicted}))
         return labelled(self.log.origins.attached_to(rows), self.log.simulated)
 
     def explain(self, name: str = "ratings", student: str | None = None) -> pd.DataFrame:

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from frtkt_core.arrays import Ints
 
 JOINT = " + "
+IN_SKILL = " / "
 PARTS = "~~"
 _UNSEEN, _NO_NAME = "\0\ufeff\u200b", ("", ".")
 _TYPESET = str.maketrans("’–", "'-")

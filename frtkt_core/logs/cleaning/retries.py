@@ -39,8 +39,8 @@ class Returns:
     turned_wrong: int = 0
 
 
-def returns(rows: pd.DataFrame) -> Returns:
-    task, correct = _task(rows), rows["correct"].to_numpy()
+def returns(rows: pd.DataFrame, in_skills: bool) -> Returns:
+    task, correct = _task(rows, in_skills), rows["correct"].to_numpy()
     order = np.argsort(task, kind="stable")
     again = (np.diff(task[order]) == 0) & (rows["problem"].array.codes[order[1:]] >= 0)
     before, after = order[:-1][again], order[1:][again]
@@ -66,10 +66,10 @@ def fold_numbered(rows: pd.DataFrame, numbers: pd.Series) -> pd.DataFrame:
     return folded
 
 
-def fold_unnumbered(rows: pd.DataFrame) -> pd.DataFrame:
+def fold_unnumbered(rows: pd.DataFrame, in_skills: bool) -> pd.DataFrame:
     """With no attempt numbers, every later row of a student on a problem is a retry."""
-    retry = pd.Index(_task(rows)).duplicated() & (rows["problem"].array.codes >= 0)
-    answer = _answers(rows, retry)
+    retry = pd.Index(_task(rows, in_skills)).duplicated() & (rows["problem"].array.codes >= 0)
+    answer = _answers(rows, retry, in_skills)
     attempts = np.bincount(answer, minlength=len(rows)).astype(np.float32)
     return _folded(rows, retry, answer).assign(attempts=attempts)
 
@@ -83,10 +83,10 @@ def raised(rows: pd.DataFrame, firsts: Ints, others: Ints) -> dict[str, np.ndarr
     return counts
 
 
-def _answers(rows: pd.DataFrame, retry: Mask) -> Ints:
+def _answers(rows: pd.DataFrame, retry: Mask, in_skills: bool = False) -> Ints:
     """The position of each row's first attempt, or -1 if the log lacks it."""
     first = pd.Series(np.where(retry, np.nan, np.arange(len(rows))))
-    return np.asarray(first.groupby(_task(rows)).ffill().fillna(-1), np.int64)
+    return np.asarray(first.groupby(_task(rows, in_skills)).ffill().fillna(-1), np.int64)
 
 
 def _folded(rows: pd.DataFrame, retry: Mask, answer: Ints) -> pd.DataFrame:
@@ -95,8 +95,10 @@ def _folded(rows: pd.DataFrame, retry: Mask, answer: Ints) -> pd.DataFrame:
     return rows.assign(**raised(rows, answer[attached], attached), fate=fate)
 
 
-def _task(rows: pd.DataFrame) -> Ints:
+def _task(rows: pd.DataFrame, in_skills: bool = False) -> Ints:
     """A number for each pair of student and problem, with the skill for an unknown problem."""
     student, problem, skill = (rows[name].array for name in ("student", "problem", "skill"))
     task = np.where(problem.codes >= 0, problem.codes, -2 - skill.codes.astype(np.int64))
+    if in_skills:
+        task = pd.factorize(task * (len(skill.categories) + 1) + skill.codes)[0]
     return np.asarray(student.codes.astype(np.int64) * 2**32 + task)

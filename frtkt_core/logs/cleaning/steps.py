@@ -11,6 +11,7 @@ from frtkt_core.logs.cells import names as text
 from frtkt_core.logs.cleaning import retries
 from frtkt_core.logs.cleaning.ordering import DoubtfulDates, in_time_order
 from frtkt_core.logs.cleaning.repeats import merge_repeats
+from frtkt_core.logs.columns.layouts import EXPORT
 from frtkt_core.logs.log import Log
 from frtkt_core.logs.options import ReadOptions
 from frtkt_core.logs.origins import Origins, concatenate
@@ -63,11 +64,12 @@ def clean(files: list[Rows], options: ReadOptions, alike_ids: tuple[str, ...]) -
     rows = survivors(rows.assign(fate=fate.mask(rows["skill"].isna(), Fate.NO_SKILL.value)))
     rows, other_problems = merge_repeats(rows)
     rows = survivors(rows)
-    unsaid = options.attempt_rows is None and all(f.layout.attempt_rows is None for f in files)
-    returns = retries.returns(rows) if unsaid and numbers is None else retries.Returns()
-    if attempt_rows and numbers is None:
-        rows = survivors(retries.fold_unnumbered(rows))
     rows = _joint_skills(rows)
+    in_skills = _problems_are_in_skills(rows, files)
+    unsaid = options.attempt_rows is None and all(f.layout.attempt_rows is None for f in files)
+    returns = retries.returns(rows, in_skills) if unsaid and numbers is None else retries.Returns()
+    if attempt_rows and numbers is None:
+        rows = survivors(retries.fold_unnumbered(rows, in_skills))
 
     marks = np.zeros(len(fates), np.int16)
     marks[rows.index] = rows["marks"]
@@ -77,7 +79,7 @@ def clean(files: list[Rows], options: ReadOptions, alike_ids: tuple[str, ...]) -
         audit, marks=marks, attempt_rows=attempt_rows, match_case=options.ignore_case is False
     )
     simulated = any(file.simulated for file in files)
-    log = Log.of(rows, audit, simulated, _origins(rows, audit.places, files))
+    log = Log.of(rows, audit, simulated, _origins(rows, audit.places, files), in_skills)
     return Draft(log, files, options, dates, returns, other_problems, alike_ids)
 
 
@@ -135,6 +137,18 @@ def _joint_skills(rows: pd.DataFrame) -> pd.DataFrame:
         skill=text.renamed(skill, lambda name: text.JOINT.join(parts[name])),
         marks=rows["marks"] | (joint * Mark.JOINT_SKILL.value).astype(np.int16),
     )
+
+
+def _problems_are_in_skills(rows: pd.DataFrame, files: list[Rows]) -> bool:
+    """Whether most names of problems recur under several skills. A vendor's ids are its own."""
+    vendors = [file for file in files if file.layout.known and file.layout is not EXPORT]
+    if any(each.counts == "rows" for file in vendors for each in file.inputs):
+        return False
+    problem, skill = rows["problem"].array, rows["skill"].array
+    named, width = problem.codes >= 0, len(skill.categories)
+    pairs = pd.unique(problem.codes[named].astype(np.int64) * width + skill.codes[named])
+    skills = np.bincount(pairs // width)
+    return bool(2 * (skills > 1).sum() > (skills > 0).sum())
 
 
 def _origins(rows: pd.DataFrame, places: Places, files: list[Rows]) -> Origins:

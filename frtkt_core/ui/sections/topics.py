@@ -31,7 +31,7 @@ def section(visit: Visit) -> None:
             rest = files.joined[:number] + files.joined[number + 1 :]
             controls.button("Remove", visit.read, replace(files, joined=rest), key=f"side {number}")
             show.text(side.name if isinstance(side, Upload) else Path(side).name)
-    if 0 < len(visit.data.log.problems) <= MOST_QUESTIONS:
+    if 0 < len(visit.data.log.answers["problem"].cat.categories) <= MOST_QUESTIONS:
         _topics(visit, files)
 
 
