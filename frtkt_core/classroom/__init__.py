@@ -2,6 +2,6 @@
 
 from frtkt_core.classroom.aliases import Aliases
 from frtkt_core.classroom.lists import ActionList, action_lists
-from frtkt_core.classroom.mastery import BANDS, Classroom, ClassSettings
+from frtkt_core.classroom.room import BANDS, Classroom, ClassSettings
 
 __all__ = ["BANDS", "ActionList", "Aliases", "ClassSettings", "Classroom", "action_lists"]

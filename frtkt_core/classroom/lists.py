@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from frtkt_core.classroom.mastery import Classroom
+from frtkt_core.classroom.room import Classroom
 
 RETEACH_SHARE = 1 / 3
 STUCK_ANSWERS = 10
