@@ -21,6 +21,7 @@ BENCHMARKS = {
     "visitors": browser.visitors,
     "false-positives": false_positives.run,
     "ratings-noise": models.noise,
+    "bands": real_logs.bands,
     "real-logs": real_logs.run,
 }
 

@@ -1,8 +1,19 @@
 """The figures of docs/results.md."""
 
 from benchmarks.measure import say
-from frtkt_core import ScoreSettings, Settings, compare, predict_scores, read_log, tune
+from frtkt_core import (
+    ClassSettings,
+    ScoreSettings,
+    Settings,
+    Study,
+    compare,
+    predict_scores,
+    read_log,
+    tune,
+)
+from frtkt_core.classroom import TrackRecord
 from frtkt_core.report import tables
+from frtkt_core.stats.metrics import auc
 
 TIMED = (
     "assist17.csv",
@@ -12,6 +23,20 @@ TIMED = (
 )
 QUICK = ("kt_forget", "kt_problems", "ratings", "ratings_time")
 STRONGER = (*QUICK, "logistic", "boosted", "boosted_time")
+
+
+def bands(options, _folder):
+    """The Class page's track record, and how well each figure ranks the next answer."""
+    for name in TIMED[:3] if options.logs else ():
+        record = TrackRecord.by_folds(Study(options.logs / name), Settings())
+        rows = record.checks.eval("share_right = right / answers")
+        ranks = {
+            by: auc(rows[by].to_numpy(), rows["next"].to_numpy())
+            for by in ("mastery", "share_right", "chance")
+        }
+        say(f"{name}: AUC", ", ".join(f"{by} {value:.3f}" for by, value in ranks.items()))
+        shares = record.shares(ClassSettings())
+        say("  right next", ", ".join(f"{band} {share:.1%}" for band, share in shares.items()))
 
 
 def run(options, _folder):

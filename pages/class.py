@@ -1,23 +1,37 @@
-"""Who has mastered what, who is stuck, and who is rushing?"""
+"""Who needs help, with what, and how far can that be trusted?"""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
-from frtkt_core.charts import classes as charts
-from frtkt_core.classroom import Classroom, action_lists
-from frtkt_core.report import tables
+from frtkt_core.classroom import Classroom, TrackRecord, wording
+from frtkt_core.classroom.room import suits
+from frtkt_core.report.class_sheet import sheet_html
 from frtkt_core.report.coverage import coverage
 from frtkt_core.ui import controls, show
+from frtkt_core.ui.sections import classroom
 from frtkt_core.ui.visit import current
 
-STUDENTS_AT_ONCE, SKILLS_AT_ONCE, LIST_ROWS = 36, 12, 6
-
 visit = current()
-log, model, thresholds = visit.data.log, visit.model(), visit.setup.classroom
+log, study, settings, thresholds = (
+    visit.data.log,
+    visit.study,
+    visit.settings,
+    visit.setup.classroom,
+)
+notes, saved = [], None
+if visit.loaded_model:
+    name, loaded = visit.loaded_model
+    saved = (
+        loaded if visit.result("suits", loaded, lambda _: suits(loaded, log), "Checking") else None
+    )
+    notes.append(f"Saved model: {name}. {coverage(loaded, log, used=bool(saved))}")
+model = saved or visit.own_model()
 everyone = visit.result(
     "everyone", model, lambda _: Classroom.of(log, model), "Tracing each student"
 )
+
 top = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     first = everyone.classes[:1] if visit.data.is_demo else []
@@ -28,86 +42,69 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     )
     skills = controls.filter_by("Skill", log.skills.tolist(), [], "All skills")
     with st.popover("Thresholds"):
-        for name in ("mastered", "nearly"):
+        for label, name in (
+            ("Mastered, from a chance of", "mastered_chance"),
+            ("Needs help, under a chance of", "help_chance"),
+        ):
             controls.setting(
                 st.slider,
-                f"{name.capitalize()} from",
+                label,
                 f"classroom.{name}",
                 min_value=0.0,
                 max_value=1.0,
                 format="percent",
             )
-room = visit.result(
+
+
+def rooms_of(hide_names: bool) -> classroom.Rooms:
+    real = replace(everyone, settings=thresholds).only(classes, skills).with_details()
+    return classroom.Rooms(
+        real, real.renamed(visit.aliases.name).with_details() if hide_names else real
+    )
+
+
+def track_record() -> TrackRecord:
+    return visit.result(
+        "record",
+        (saved, settings),
+        lambda tell: (
+            TrackRecord.of(saved, log) if saved else TrackRecord.by_folds(study, settings, tell)
+        ),
+        "Checking the bands",
+    )
+
+
+def downloads() -> None:
+    title = ", ".join(classes) or visit.name_of(log)
+    sheet = partial(sheet_html, rooms.shown, track_record(), title, notes, log.simulated)
+    classroom.downloads(visit, rooms, sheet)
+
+
+hidden = visit.hide_names
+rooms = visit.result(
     "room",
-    (everyone, thresholds, *classes, None, *skills),
-    lambda _: replace(everyone, settings=thresholds).only(classes, skills).with_details(),
-    "Working out mastery",
+    (everyone, thresholds, hidden, *classes, None, *skills),
+    lambda _: rooms_of(hidden),
+    "Working out the bands",
 )
 with top:
-    show.finding("Class: who has mastered what, and who needs you next?", *room.sentences)
-    if visit.loaded_model:
-        show.quiet(f"From {visit.loaded_model[0]}. {coverage(model, log)}")
-if not room.students:
-    st.stop()
-
-
-def at_a_glance() -> None:
-    with st.container(horizontal=True):
-        orders = ["Most help first", "By name"]
-        order = controls.choice("Order", orders, "order", width=170, label_visibility="collapsed")
-        ordered = sorted(room.students, key=visit.name) if order == "By name" else room.students
-        students = controls.page_of("Students", ordered, STUDENTS_AT_ONCE)
-        shown = controls.page_of("Skills", room.started_by(students), SKILLS_AT_ONCE)
-    names = [visit.name(each) for each in students]
-    show.chart(charts.mastery_map(room.grid(students, shown), names), "mastery")
-    show.quiet(
-        f"Mastered: at least {thresholds.mastered:.0%} likely to know the skill now. Nearly: "
-        f"{thresholds.nearly:.0%}. A question mark: this rests on only one or two answers."
+    finding = visit.result(
+        "finding", rooms, lambda _: wording.finding(rooms.shown), "Making the lists"
     )
-    with st.container(horizontal=True):
-        show.download("Mastery", "mastery.csv", lambda: room.mastery)
-        show.download("Every answer", "answers.csv", lambda: room.answers)
-
-
-def next_steps() -> None:
-    lists = visit.result("lists", room, lambda _: action_lists(room), "Making the lists")
-    for place, each in zip([*st.columns(2), *st.columns(2)], lists, strict=True):
-        with place.container(border=True, height="stretch"):
-            show.title(
-                f"{each.title}: {len(each.rows):,}" if len(each.rows) else f"{each.title}: none"
-            )
-            show.quiet(each.rule)
-            show.table(tables.action_list(visit.named(each.rows).head(LIST_ROWS)), one_line=True)
-            if len(each.rows) > LIST_ROWS:
-                show.download("The whole list", f"{each.title}.csv", each.rows.copy, key=each.title)
-
-
-def by_skill() -> None:
-    shown = controls.page_of("Skills", room.skills, SKILLS_AT_ONCE)
-    show.chart(charts.bands_by_skill(room.by_skill().loc[shown]), "bands")
-
-
-def one_student() -> None:
-    left, right = st.columns(2)
-    with left:
-        student = controls.student_choice(room.students, "student")
-    history = room.history(student)
-    with right:
-        skill = controls.choice("On the skill", room.started_by([student]), "student_skill")
-    own = history[history["skill"] == skill].tail(show.MOST_ROWS)
-    show.chart(charts.student_history(own, model.cuts, thresholds.mastered), "history")
-    show.quiet(
-        "A circle is a right answer and a cross a wrong one. The colour is how long it took."
-    )
-    show.grid(tables.history(history, model.cuts), 280, "%.2f")
-
-
-show.tabs(
-    "class_tabs",
-    {
-        "At a glance": at_a_glance,
-        "What to do next": next_steps,
-        "By skill": by_skill,
-        "One student": one_student,
-    },
-)
+    show.finding("Class: who needs help, and with what?", *finding)
+    trust = st.container()
+    if notes:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show.text(*notes, kind="quiet" if saved else "notice")
+            controls.button("Stop using the saved model", setattr, visit, "loaded_model", None)
+if rooms.real.students:
+    sections = {
+        "At a glance": classroom.at_a_glance,
+        "What to do next": classroom.next_steps,
+        "By skill": classroom.by_skill,
+        "One student": classroom.one_student,
+    }
+    tabs = {name: partial(section, visit, rooms) for name, section in sections.items()}
+    show.tabs("class_tabs", {**tabs, "Print and download": downloads})
+    with trust:  # last, so that the class is drawn without waiting for it
+        show.quiet(wording.track_record(track_record(), thresholds))

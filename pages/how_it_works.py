@@ -6,14 +6,13 @@ import streamlit as st
 
 from frtkt_core.bkt import Parameters
 from frtkt_core.charts import classes as charts
-from frtkt_core.classroom.walk import SPEEDS, explanation, walk
+from frtkt_core.classroom.walk import SPEEDS, answer_name, explanation, walk
 from frtkt_core.errors import InputError
 from frtkt_core.models.model import Model
-from frtkt_core.report import tables
+from frtkt_core.report import class_tables
 from frtkt_core.study import fit_model
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.data import demo
-from frtkt_core.ui.terms import TERMS
 from frtkt_core.ui.visit import current
 
 visit = current()
@@ -30,45 +29,63 @@ timed = (
 assert timed.timing
 parameters = visit.parameters
 steps = walk(parameters, visit.pressed, timed.timing, timed.cuts)
-show.finding("How it works: what happens when a student answers?", *explanation(steps, parameters))
+headline, of_result, of_time = explanation(steps, parameters)
+show.finding(
+    "How it works: what happens when a made-up student answers?",
+    headline,
+    simulated=timed.simulated,
+)
+LABELS = {
+    "prior": "Knows it at the start (prior)",
+    "learn": "Learns it at each try (learn)",
+    "guess": "Right without knowing (guess)",
+    "slip": "Wrong despite knowing (slip)",
+    **({"forget": "Loses it at each try (forget)"} if parameters.forget else {}),
+}
 
 
 def set_parameter(**change: float) -> None:
     visit.parameters = replace(visit.parameters, **change)
 
 
-left, right = st.columns([3, 1], gap="large")
+left, right = st.columns([5, 2], gap="large")
 with left:
-    for correct, word, icon in ((1, "Right", "check"), (0, "Wrong", "close")):
-        for place, speed in zip(st.columns(4, gap="xsmall"), SPEEDS, strict=True):
-            with place:
-                controls.button(
-                    f"{word}, {speed}",
-                    visit.pressed.append,
-                    (correct, speed),
-                    icon=f":material/{icon}:",
-                    width="stretch",
-                )
-    for place, name in zip(st.columns(4), ("Mastery", "KT", "FRT", "Combined"), strict=True):
-        label = name if name == "Mastery" else f"Next right: {name}"
-        place.metric(label, f"{steps[name.lower()].iloc[-1]:.1%}", help=TERMS[name])
-    show.chart(charts.walk(steps), "walk")
-    with st.container(horizontal=True):
+    for correct in (1, 0):
+        with st.container(horizontal=True, gap="xsmall"):
+            for speed in SPEEDS:
+                controls.button(answer_name(correct, speed), visit.pressed.append, (correct, speed))
+    show.text(of_result)
+    show.text(of_time)
+    with st.container(horizontal=True, gap="medium"):
         controls.button(
-            "Undo", visit.pressed.__delitem__, slice(-1, None), disabled=not visit.pressed
+            "Undo",
+            visit.pressed.__delitem__,
+            slice(-1, None),
+            disabled=not visit.pressed,
+            type="tertiary",
+            icon=":material/undo:",
         )
-        controls.button("Start again", visit.pressed.clear, disabled=not visit.pressed)
+        controls.button(
+            "Start again",
+            visit.pressed.clear,
+            disabled=not visit.pressed,
+            type="tertiary",
+            icon=":material/restart_alt:",
+        )
+    show.chart(charts.walk(steps, class_tables.WALK_COLUMNS), "walk")
+    show.table(class_tables.walk(steps))
 with right:
-    for name in ("prior", "learn", "guess", "slip", *["forget"] * (parameters.forget > 0)):
+    show.title("The made-up skill")
+    for name, label in LABELS.items():
         controls.bound(
             st.slider,
-            name.capitalize(),
+            label,
             f"walk_{name}",
             getattr(parameters, name),
             lambda value, name=name: set_parameter(**{name: value}),  # type: ignore[misc]
             min_value=0.0,
             max_value=1.0,
-            help=TERMS[name.capitalize()],
+            format="percent",
         )
     skills = own.skills if own else {}
     loaded = next((name for name, each in skills.items() if each == parameters), None)
@@ -84,20 +101,18 @@ with right:
 
 if parameters.degenerate:
     show.text(
-        "This setting is degenerate: guess and slip add up to 1 or more, so a student who knows "
-        "the skill does no better than one who does not, and a wrong answer no longer counts "
-        "against them.",
+        "These settings make no sense (they are “degenerate”): guess and slip add up to 100% or "
+        "more, so a student who knows the skill does no better than one who does not.",
         kind="notice",
     )
-show.table(tables.walk(steps))
-show.title("Why mastery can rise after a mistake")
+show.title("What the two models do")
 show.text(
-    "Each answer does two things. It is evidence: a mistake makes it less likely that the student "
-    "knew the skill. It is also practice: they may have learned from it. When mastery is low there "
-    "is little to lose and much to learn, so it can rise. Try a prior of 0.05 and a learn of 0.30."
+    "Knowledge tracing (KT) goes by results. Each answer is evidence of whether the student knew "
+    "the skill, and also practice that they may have learned from. So when they know little, "
+    "even a mistake can leave them further on: try a prior of 5% and a learn of 30%.",
+    "First response time (FRT) goes by how long the last answer took, beside other students' times "
+    "on that problem. It changes the forecast for the next answer, and never what they are thought "
+    "to know.",
 )
-show.quiet(
-    "Time never changes mastery. It changes the FRT and combined predictions, whose table and "
-    f"formula come from {'the model in use' if timed is own else 'the simulated demo'}: "
-    f"combined = {timed.timing.formula}."
-)
+source = "the model in use" if timed is own else "the simulated demo"
+show.quiet(f"What each speed foretells comes from {source}.")

@@ -10,6 +10,7 @@ from frtkt_core.charts import skills as charts
 from frtkt_core.errors import require
 from frtkt_core.report import tables
 from frtkt_core.study import summaries
+from frtkt_core.study.thresholds import threshold_costs
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.visit import current
 
@@ -100,6 +101,23 @@ def its_problems() -> None:
     )
 
 
+def threshold() -> None:
+    marks, own = visit.setup.classroom, replace(settings, bkt=bkt)
+    costs = visit.result(
+        "thresholds",
+        (own, marks),
+        lambda tell: threshold_costs(study, own, [marks.nearly, marks.mastered], tell),
+        "Tracing",
+    )
+    show.title("What it costs to stop practice at a threshold, over all skills")
+    show.table(tables.threshold_costs(costs))
+    show.quiet(
+        "For students whom KT was not fitted to. Answers needed is the mean among those who reach "
+        "it. Only students who went on have a next answer, and a tutor that stops at mastery keeps "
+        "few of them."
+    )
+
+
 def fit_settings() -> None:
     controls.switch(
         "Fit", "study.bkt", {BktSettings(): "Default", BktSettings.paper(): "The paper's"}
@@ -118,5 +136,10 @@ def fit_settings() -> None:
 
 show.tabs(
     "skill_tabs",
-    {"One skill": one_skill, "Its problems": its_problems, "Fit settings": fit_settings},
+    {
+        "One skill": one_skill,
+        "Its problems": its_problems,
+        "Mastery threshold": threshold,
+        "Fit settings": fit_settings,
+    },
 )

@@ -244,3 +244,23 @@ def test_the_fit_is_set_by_flags_and_a_named_column_is_kept(folder):
         pd.read_csv("predicted.csv")["ratings_time"]
     )
     assert "gives no number" in run("fit", "log.csv", "--fix", "slip", "--out", "m.json").stderr
+
+
+def test_a_class_gets_its_sheet_slips_and_grid(folder):
+    quiz = CASES / "class" / "three-each.csv"
+    assert "Reteach “Fractions” first" in run("class", quiz, "--out", "out").stdout
+    table = pd.read_csv("out/mastery.csv")
+    assert list(table) == ["student", "skill", "answers", "right", "chance", "band", "mastery"]
+    assert (len(table), table["right"].sum()) == (24 * 6, pd.read_csv(quiz)["Correct"].sum())
+    assert set(pd.read_csv("out/grid.csv", index_col=0).loc["Pupil 24"]) == {"0 of 3: Needs help"}
+    slips = (folder / "out" / "class.html").read_text("utf-8").split('<section class="slip')[1:]
+    assert [slip.count("Pupil") for slip in slips] == [1] * 24
+
+    run("fit", "log.csv", "--out", "model.json")
+    said = run("class", quiz, "--model", "model.json", "--hide-names", "--out", "other").stdout
+    assert "knows 1 of the log's 6 skills. That is too few" in said
+    assert sorted(pd.read_csv("other/mastery.csv")["chance"]) == sorted(table["chance"])
+    assert not any(
+        "Pupil" in text
+        for text in (said, *(file.read_text("utf-8") for file in (folder / "other").iterdir()))
+    )

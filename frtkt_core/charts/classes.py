@@ -1,72 +1,22 @@
-"""A class, and one student's answers."""
+"""A class's skills, one student's answers, and the made-up student's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from frtkt_core.charts import style
-from frtkt_core.classroom import BANDS
-from frtkt_core.evidence import bin_names
-from frtkt_core.models.registry import model_label
+from frtkt_core.classroom import BANDS, ClassSettings
+from frtkt_core.classroom.bands import NOT_STARTED, TOO_EARLY
 
-BAND_COLOURS = dict(zip(BANDS, (style.FAINT, style.ORANGE, "#A6D5F2", style.BLUE), strict=True))
-
-
-def mastery_map(grid: pd.DataFrame, students: Sequence[str]) -> go.Figure:
-    """`grid` comes from `Classroom.grid`, and `students` are the names to show for its students."""
-    skills = grid["skill"].unique().tolist()
-
-    def cells(values: object) -> list[list[object]]:
-        return list(np.reshape(np.array(values, object), (len(students), len(skills))).T.tolist())
-
-    about = [
-        f"{style.hover(name)}<br>{style.hover(row.skill)}<br>{row.band}"
-        + f": mastery {row.mastery:.0%} after {row.answers:.0f} answered"
-        f"<br>Chance that the next is right: {row.next_correct:.0%}" * bool(row.answers)
-        for name, row in zip(np.repeat(students, len(skills)), grid.itertuples(), strict=True)
-    ]
-    colours = list(BAND_COLOURS.values())
-    heat = go.Heatmap(
-        z=cells([BANDS.index(band) for band in grid["band"]]),
-        zmin=-0.5,
-        zmax=len(BANDS) - 0.5,
-        colorscale=[
-            [(i + end) / len(BANDS), colour] for i, colour in enumerate(colours) for end in (0, 1)
-        ],
-        showscale=False,
-        text=cells(["?" if few else "" for few in grid["few_answers"]]),
-        texttemplate="%{text}",
-        hovertext=cells(about),
-        hoverinfo="text",
-        xgap=2,
-        ygap=2,
-    )
-    key = [
-        go.Scatter(
-            x=[None],
-            y=[None],
-            name=band,
-            mode="markers",
-            marker={"symbol": "square", "size": 14, "color": colour},
-        )
-        for band, colour in reversed(BAND_COLOURS.items())
-    ]
-    x = {
-        **style.named_axis(students, 16),
-        "tickangle": -45,
-        "range": [-0.5, max(len(students), 8) - 0.5],
-    }
-    return style.figure(
-        [heat, *key],
-        x,
-        style.rows_axis(skills, 40),
-        80 + 5 * min(max(map(len, students)), 16) + 22 * len(skills),
-    )
+BAND_COLOURS = dict(
+    zip(BANDS, (style.FAINT, "#B5B5B5", "#F2B950", "#CFE8F8", style.BLUE), strict=True)
+)
 
 
 def bands_by_skill(counts: pd.DataFrame) -> go.Figure:
+    """Of rows of `Classroom.by_skill`."""
     bars = [
         go.Bar(
             x=counts[band].tolist(),
@@ -76,102 +26,92 @@ def bands_by_skill(counts: pd.DataFrame) -> go.Figure:
             hovertext=[style.hover(skill) for skill in counts.index],
             hovertemplate="%{hovertext}<br>%{x:,} students",
         )
-        for band in (*BANDS[1:], BANDS[0])
+        for band in (*BANDS[2:], TOO_EARLY, NOT_STARTED)
     ]
+    names = [f"{skill} ({share:.0%} right)" for skill, share in counts["share"].items()]
     return style.figure(
         bars,
         {"title": "Students"},
-        style.rows_axis(counts.index, 40),
-        110 + 22 * len(counts),
+        style.rows_axis(names, 48),
+        130 + 24 * len(counts),
         barmode="stack",
     )
 
 
-def student_history(history: pd.DataFrame, cuts: Sequence[float], mastered: float) -> go.Figure:
-    """On one skill. Each mark stands at the mastery after that answer."""
-    at = np.arange(1, len(history) + 1)
+def student_history(
+    history: pd.DataFrame, bins: Sequence[str], settings: ClassSettings
+) -> go.Figure:
+    """Right answers stand along the top and wrong ones along the bottom, coloured by their time."""
+    lines = {
+        "Chance on the next": (history["chance"], {"color": style.BLUE, "width": 3}),
+        "KT mastery": (history["mastery_after"], {"color": style.PINK, "dash": "dash"}),
+    }
     traces = [
         go.Scatter(
-            x=[0, *at.tolist()],
-            y=[history["mastery_before"].iloc[0], *history["mastery_after"]],
-            name="Mastery",
-            line_color=style.BLUE,
-            mode="lines",
-            hoverinfo="skip",
-        ),
-        go.Scatter(
-            x=at.tolist(),
-            y=history["next_correct"].tolist(),
-            name="Chance on the next",
-            line={"color": style.GREY, "dash": "dash"},
-            mode="lines",
-            hoverinfo="skip",
-        ),
+            x=history["answer"].tolist(),
+            y=values.tolist(),
+            name=name,
+            line=line,
+            mode="lines" if len(history) > 1 else "markers",
+            hovertemplate="After answer %{x}: %{y:.0%}",
+        )
+        for name, (values, line) in lines.items()
     ]
-    names, colours = [*bin_names(cuts), "Untimed"], [*style.bin_colours(len(cuts) + 1), style.GREY]
-    bins = history["time_bin"].fillna(len(cuts) + 1).to_numpy(int)
-    for number in np.unique(bins):
-        own = history[bins == number]
+    names, colours = [*bins, "Untimed"], [*style.bin_colours(len(bins)), style.GREY]
+    time_bin = history["time_bin"].fillna(len(bins)).to_numpy(int)
+    for number in np.unique(time_bin):
+        own = history[time_bin == number]
         traces.append(
             go.Scatter(
-                x=at[bins == number].tolist(),
-                y=own["mastery_after"].tolist(),
+                x=own["answer"].tolist(),
+                y=[1.12 if right else -0.12 for right in own["correct"]],
                 name=names[number],
                 mode="markers",
                 marker={
                     "color": colours[number],
-                    "size": 13,
+                    "size": 12,
                     "symbol": ["circle" if right else "x" for right in own["correct"]],
                 },
-                text=["Right" if right else "Wrong" for right in own["correct"]],
-                customdata=own[["mastery_before", "next_correct"]].to_numpy().tolist(),
-                hovertemplate="%{text}<br>Mastery %{customdata[0]:.0%} before, %{y:.0%} after"
-                "<br>Chance on the next: %{customdata[1]:.0%}",
+                hovertemplate="Answer %{x}",
+                showlegend=bool(history["time_bin"].notna().any()),
             )
         )
-    return style.figure(
-        traces,
-        _answers_axis(len(at)),
-        style.share_axis("", True),
-        shapes=[style.rule("y", mastered)],
-    )
+    y = {
+        "range": [-0.2, 1.2],
+        "tickvals": [-0.12, 0, 0.5, 1, 1.12],
+        "ticktext": ["Wrong", "0%", "50%", "100%", "Right"],
+        "zeroline": False,
+    }
+    marks = [
+        {**style.rule("y", at), "line": {"color": style.PINK, "width": 1, "dash": "dot"}}
+        for at in (settings.nearly, settings.mastered)
+    ]
+    x = _answers_axis("Answer on this skill", history["answer"].min(), history["answer"].max())
+    return style.figure(traces, x, y, 330, shapes=marks)
 
 
-def walk(steps: pd.DataFrame) -> go.Figure:
-    """Mastery and each model's next prediction, from before the first answer."""
+def walk(steps: pd.DataFrame, names: Mapping[str, str]) -> go.Figure:
+    """Mastery and the combined prediction, from before the first answer."""
     marks = ["circle-open", *("circle" if right else "x" for right in steps["correct"][1:])]
     traces = [
         go.Scatter(
-            y=steps["mastery"].tolist(),
-            name="Mastery",
-            mode="lines+markers",
-            line={"color": style.PINK, "width": 4},
-            marker={"size": 13, "symbol": marks},
-        )
-    ]
-    traces += [
-        go.Scatter(
             y=steps[name].tolist(),
-            name=f"{model_label(name)} prediction",
+            name=names[name],
             mode="lines+markers",
-            line_color=style.model_colour(name),
+            line={"color": colour, "width": 3},
+            marker={"size": 11, "symbol": marks},
         )
-        for name in ("frt", "kt", "combined")
+        for name, colour in (("mastery", style.PINK), ("combined", style.model_colour("combined")))
     ]
-    return style.figure(
-        traces,
-        _answers_axis(len(steps) - 1),
-        style.share_axis("", True),
-        270,
-        hovermode="x unified",
-    )
+    x = _answers_axis("Answers given", 0, len(steps) - 1)
+    return style.figure(traces, x, style.share_axis("", True), 240, hovermode="x unified")
 
 
-def _answers_axis(answers: int) -> dict[str, object]:
-    ticks = {"dtick": 1} if answers < 25 else {}
+def _answers_axis(title: str, first: int, last: int) -> dict[str, object]:
+    ticks = {"dtick": 1} if last - first < 25 else {}
     return {
-        "title": "Answers given",
-        "range": [-0.3, max(answers, 5) + 0.4],
+        "title": title,
+        "range": [first - 0.4, max(last, first + 4) + 0.4],
         "zeroline": False,
         **ticks,
     }

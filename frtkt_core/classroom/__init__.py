@@ -1,7 +1,17 @@
-"""A class as its teacher sees it: who has mastered what, and whom to look at next."""
+"""A class as its teacher sees it: who needs help with what, and how far to trust that."""
 
 from frtkt_core.classroom.aliases import Aliases
+from frtkt_core.classroom.bands import BANDS, ClassSettings
 from frtkt_core.classroom.lists import ActionList, action_lists
-from frtkt_core.classroom.room import BANDS, Classroom, ClassSettings
+from frtkt_core.classroom.record import TrackRecord
+from frtkt_core.classroom.room import Classroom
 
-__all__ = ["BANDS", "ActionList", "Aliases", "ClassSettings", "Classroom", "action_lists"]
+__all__ = [
+    "BANDS",
+    "ActionList",
+    "Aliases",
+    "ClassSettings",
+    "Classroom",
+    "TrackRecord",
+    "action_lists",
+]

@@ -4,57 +4,105 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from frtkt_core.classroom.room import Classroom
+from frtkt_core.classroom.bands import ENOUGH_ANSWERS, LOW_SHARE, NEEDS_HELP
+from frtkt_core.classroom.room import Classroom, in_need
+from frtkt_core.models.standing import LATEST
 
 RETEACH_SHARE = 1 / 3
 STUCK_ANSWERS = 10
 FEWEST_RUSHED = 3
 FEWEST_TIMED = 10
 MOSTLY_RIGHT = 0.7
-NO_TIMES = "This needs response times, in the log and in the model."
+NO_TIMES = "It needs response times, in the log and in the model."
+TOO_FEW = f"It needs {ENOUGH_ANSWERS} answers on a skill, and no student has that many."
 
 
 @dataclass(frozen=True, eq=False)
 class ActionList:
-    """The most pressing row comes first. `share` columns are from 0 to 1."""
+    """The most pressing row comes first. If it cannot be `known`, its `rule` says why.
+
+    A `share` is from 0 to 1. `skills` and `students` hold tuples of a name, right and answers.
+    """
 
     title: str
     rule: str
     rows: pd.DataFrame
+    known: bool = True
+
+    def unless(self, unknown: bool, why: str) -> "ActionList":
+        return ActionList(self.title, why, self.rows[:0], known=False) if unknown else self
 
 
 def action_lists(room: Classroom) -> list[ActionList]:
     timed = room.answers.dropna(subset="time_bin")
-    return [_reteach(room), _stuck(room), _rushing(room, timed), _slow(room, timed)]
+    return [
+        to_help(room),
+        groups(room),
+        reteach(room),
+        _stuck(room),
+        _rushing(room, timed),
+        _slow(room, timed),
+    ]
 
 
-def _reteach(room: Classroom) -> ActionList:
-    table = room.mastery.assign(needy=room.mastery["band"] == "Needs help")
-    rows = _shares(table, "skill", "needy", "students")
-    keep = (rows["share"] >= RETEACH_SHARE) & (rows["students"] >= min(2, len(room.students)))
-    rule = "A third or more of the students who started it need help, and not just one."
-    return ActionList("Skills to reteach", rule, rows[keep])
+def to_help(room: Classroom) -> ActionList:
+    """A student can have too few answers on every skill, and still plainly need help."""
+    table, skills = room.by_student, _needs(room, "student", "skill")
+    low = (table["answers"] >= LATEST) & (table["share"] < LOW_SHARE)
+    rows = table.loc[(table[NEEDS_HELP] > 0) | low, ["right", "answers"]].reset_index()
+    rows["skills"] = [skills.get(student, []) for student in rows["student"]]
+    rule = f"They need help with a skill, or have under {LOW_SHARE:.0%} of all their answers right."
+    return ActionList("Who to help", rule, rows).unless(
+        rows.empty and not table["judged"].any(), TOO_FEW
+    )
+
+
+def groups(room: Classroom) -> ActionList:
+    students = _needs(room, "skill", "student")
+    rows = [(skill, students[skill]) for skill in room.skills if len(students.get(skill, ())) > 1]
+    rule = "Two or more students who need help with the same skill."
+    found = ActionList("Groups", rule, pd.DataFrame(rows, columns=["skill", "students"]))
+    return found.unless(not room.by_skill["judged"].any(), TOO_FEW)
+
+
+def reteach(room: Classroom) -> ActionList:
+    table = room.by_skill.rename(columns={NEEDS_HELP: "need_help"})
+    many = table["need_help"] >= (RETEACH_SHARE * table["judged"]).clip(min(2, len(room.students)))
+    rows = table.loc[many & table["widely_judged"], ["need_help", "judged", "share"]].reset_index()
+    rule = (
+        f"A third or more of the students with {ENOUGH_ANSWERS} answers on it need help, and not "
+        "just one. The lowest share right comes first."
+    )
+    return ActionList("Skills to reteach", rule, rows).unless(not table["judged"].any(), TOO_FEW)
+
+
+def _needs(room: Classroom, by: str, of: str) -> dict[str, list[tuple[str, int, int]]]:
+    found: dict[str, list[tuple[str, int, int]]] = {}
+    cells = in_need(room.cells[room.cells["band"] == NEEDS_HELP])
+    for key, name, right, answers in cells[[by, of, "right", "answers"]].itertuples(index=False):
+        found.setdefault(key, []).append((name, right, answers))
+    return found
 
 
 def _stuck(room: Classroom) -> ActionList:
-    table = room.mastery
-    rows = table[(table["answers"] >= STUCK_ANSWERS) & (table["band"] != "Mastered")]
-    rows = rows.sort_values(["mastery", "answers"], ascending=[True, False])
-    rule = f"{STUCK_ANSWERS} or more answers on a skill, and it is not mastered."
-    return ActionList("Stuck", rule, rows[["student", "skill", "answers", "mastery"]])
+    long = room.cells[room.cells["answers"] >= STUCK_ANSWERS]
+    rows = in_need(long[long["band"] == NEEDS_HELP])[["student", "skill", "right", "answers"]]
+    rule = f"{STUCK_ANSWERS} or more answers on a skill, and they still need help with it."
+    why = f"It needs {STUCK_ANSWERS} answers on a skill, and no student has that many."
+    return ActionList("Stuck", rule, rows).unless(long.empty, why)
 
 
 def _rushing(room: Classroom, timed: pd.DataFrame) -> ActionList:
     cut = room.model.cuts[0]
     often = min(2 * cut, (100 + cut) / 2) / 100
     rushed = (timed["time_bin"] == 0).astype(bool) & (timed["correct"] == 0)
-    rows = _shares(timed.assign(rushed=rushed), "student", "rushed", "answers")
+    rows = _shares(rushed, timed, "rushed")
     rule = (
         f"At least {often:.0%} of their answers, and at least {FEWEST_RUSHED}, were wrong and "
         f"among the fastest {cut:g}% for the problem."
     )
-    keep = (rows["share"] >= often) & (rows["answers"] >= FEWEST_RUSHED)
-    return ActionList("Rushing", rule if len(timed) else NO_TIMES, rows[keep])
+    keep = (rows["share"] >= often) & (rows["rushed"] >= FEWEST_RUSHED)
+    return ActionList("Rushing", rule, rows[keep]).unless(timed.empty, NO_TIMES)
 
 
 def _slow(room: Classroom, timed: pd.DataFrame) -> ActionList:
@@ -62,21 +110,24 @@ def _slow(room: Classroom, timed: pd.DataFrame) -> ActionList:
     middle = min(cuts, key=lambda cut: abs(cut - 50))
     often = (300 - 2 * middle) / 300  # a third of the way from what is usual to always
     record = timed.groupby("student", observed=True)["correct"].agg(["mean", "size"])
-    able = record.index[(record["mean"] >= MOSTLY_RIGHT) & (record["size"] >= FEWEST_TIMED)]
-    right = timed[timed["student"].isin(able) & (timed["correct"] == 1)]
-    slow = (right["time_bin"] > cuts.index(middle)).astype(bool)
-    rows = _shares(right.assign(slow=slow), "student", "slow", "answers")
+    enough = record[record["size"] >= FEWEST_TIMED]
+    right = timed[
+        timed["student"].isin(enough.index[enough["mean"] >= MOSTLY_RIGHT])
+        & (timed["correct"] == 1)
+    ]
+    rows = _shares((right["time_bin"] > cuts.index(middle)).astype(bool), right, "slow")
     rule = (
         f"At least {MOSTLY_RIGHT:.0%} right of {FEWEST_TIMED} or more answers, with {often:.0%} "
         f"of the right ones among the slowest {100 - middle:g}% for the problem."
     )
-    return ActionList(
-        "Right but slow", rule if len(timed) else NO_TIMES, rows[rows["share"] >= often]
+    why = NO_TIMES if timed.empty else f"It needs {FEWEST_TIMED} timed answers from a student."
+    return ActionList("Right but slow", rule, rows[rows["share"] >= often]).unless(
+        enough.empty, why
     )
 
 
-def _shares(table: pd.DataFrame, by: str, flag: str, unit: str) -> pd.DataFrame:
-    rows = table.groupby(by, observed=True)[flag].agg(**{unit: "sum"}, of="size", share="mean")
-    return rows.sort_values(
-        [unit, "share"] if by == "skill" else ["share", unit], ascending=False
-    ).reset_index()
+def _shares(flag: pd.Series, answers: pd.DataFrame, name: str) -> pd.DataFrame:
+    rows = flag.groupby(answers["student"], observed=True).agg(
+        **{name: "sum"}, of="size", share="mean"
+    )
+    return rows.sort_values(["share", name], ascending=False).reset_index()

@@ -1,41 +1,51 @@
-"""What each student knows now: mastery after their last answer on each skill."""
+"""A class: where each student stands on each skill, and who and what comes first."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-import numpy as np
 import pandas as pd
 
 from frtkt_core.caching import kept
-from frtkt_core.errors import counted, listed, require
+from frtkt_core.classroom.bands import (
+    BANDS,
+    NEEDS_HELP,
+    NOT_STARTED,
+    TOO_EARLY,
+    ClassSettings,
+    banded,
+)
+from frtkt_core.errors import listed, quoted, require
+from frtkt_core.logs import Log
 from frtkt_core.logs.read import AnyLog, as_log
 from frtkt_core.models.model import Model
+from frtkt_core.models.standing import standings
 
-BANDS = ("Not started", "Needs help", "Nearly", "Mastered")
-FEW_ANSWERS = 2
+WIDELY_JUDGED = 0.2
+"""A skill is ranked with the rest if this share of the most that any skill has are judged on it."""
 
 
-@dataclass(frozen=True)
-class ClassSettings:
-    """The least mastery that counts as mastered, and as nearly there."""
-
-    mastered: float = 0.95
-    nearly: float = 0.70
-
-    def __post_init__(self) -> None:
-        require(
-            0 < self.nearly < self.mastered < 1,
-            "Keep the threshold for nearly below that for mastered, and both between 0 and 1.",
-        )
+def suits(model: Model, log: Log) -> bool:
+    """Whether it knows half of the log's skills, or those of half of its answers."""
+    own = model.vocabulary.respelled(log)
+    known = own.skills.isin(list(model.skills))
+    return bool(max(known.mean(), known[own.skill].mean()) >= 0.5)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Classroom:
-    """`answers` is the model's prediction for the log, or some of its rows."""
+    """A log's students, each in a band on each skill. Make one with `Classroom.of`.
+
+    `mastery` is the table to start from. `answers` is the model's prediction for each answer, with
+    the `chance` after it, and `standings` is as `Tracker.standing` for every student.
+
+    >>> Classroom.of("quiz.csv", fit_model("quiz.csv")).mastery
+    """
 
     model: Model
     answers: pd.DataFrame
+    standings: pd.DataFrame
     settings: ClassSettings
 
     def __repr__(self) -> str:
@@ -44,10 +54,18 @@ class Classroom:
     @classmethod
     def of(cls, log: AnyLog, model: Model, settings: ClassSettings | None = None) -> Self:
         log = as_log(log, model.kept_columns)
-        answers = model.predict(log).reset_index(drop=True)
-        if "class" in log.answers:
-            answers = answers.assign(**{"class": log.answers["class"]})
-        return cls(model, answers, settings or ClassSettings())
+        if not suits(model, log):
+            warnings.warn(
+                "The model knows few of this log's skills. Fit one to the log.", stacklevel=2
+            )
+        table, chance = standings(model, log)
+        own = log.answers.filter(["class", "timestamp"])
+        if "doubtful_date" in log.answers:  # as it was written, and not as our guess
+            own["timestamp"] = (
+                log.answers["doubtful_date"].astype("str").fillna(own["timestamp"].astype("str"))
+            )
+        answers = model.predict(log).reset_index(drop=True).assign(chance=chance, **own)
+        return cls(model, answers, table, settings or ClassSettings())
 
     @kept
     def classes(self) -> list[str]:
@@ -55,89 +73,84 @@ class Classroom:
 
     def only(self, classes: Sequence[str] = (), skills: Sequence[str] = ()) -> Self:
         """A student who has ever answered in one of the classes keeps all of their answers."""
-        answers = self.answers
+        wanted = {"skill": listed(skills)} if skills else {}
         if classes:
-            members = answers["student"][answers["class"].isin(listed(classes))].unique()
-            answers = answers[answers["student"].isin(members)]
-        return replace(
-            self, answers=answers[answers["skill"].isin(listed(skills))] if skills else answers
-        )
+            unknown = set(listed(classes)) - set(self.classes)
+            choices = (
+                f"Choose from {quoted(self.classes)}." if self.classes else "The log has none."
+            )
+            require(not unknown, f"There is no class {quoted(unknown)}. {choices}")
+            wanted["student"] = self.answers["student"][
+                self.answers["class"].isin(listed(classes))
+            ].unique()
+        answers, table = self.answers, self.standings
+        for column, names in wanted.items():
+            answers, table = (each[each[column].isin(names)] for each in (answers, table))
+        return replace(self, answers=answers, standings=table)
+
+    def renamed(self, name: Callable[[str], str]) -> Self:
+        """With other names for its students, and nothing left in the order of the old ones."""
+
+        def of(table: pd.DataFrame) -> pd.DataFrame:
+            students = table["student"].cat.rename_categories(name)
+            students = students.cat.reorder_categories(students.cat.categories.sort_values())
+            return table.assign(student=students).sort_values("student", kind="stable")
+
+        return replace(self, answers=of(self.answers), standings=of(self.standings))
 
     @kept
-    def mastery(self) -> pd.DataFrame:
-        """A row for each student and each skill that they have started.
+    def cells(self) -> pd.DataFrame:
+        """`standings`, with each one's `band` and the `rule` that gave it."""
+        return banded(self.standings, self.settings).reset_index(drop=True)
 
-        `next_correct` is the chance of a right answer, which allows for guesses and slips.
+    @property
+    def mastery(self) -> pd.DataFrame:
+        """A row for each student and started skill.
+
+        It has their `answers`, those that were `right`, the `chance` that the next is, their
+        `band`, and KT's `mastery`.
         """
-        grouped = self.answers.groupby(["student", "skill"], observed=True)
-        table = grouped.agg(
-            answers=("correct", "size"), mastery=("mastery_after", "last")
-        ).reset_index()
-        rows = self.model.kt.parameters(table["skill"].cat.categories)
-        _, _, guess, slip, _ = rows[table["skill"].cat.codes].T
-        band = 1 + np.searchsorted(
-            [self.settings.nearly, self.settings.mastered], table["mastery"], "right"
-        )
-        return table.assign(
-            band=pd.Categorical.from_codes(band, BANDS),
-            next_correct=guess + table["mastery"] * (1 - slip - guess),
-            few_answers=table["answers"] <= FEW_ANSWERS,
-        )
+        return self.cells[["student", "skill", "answers", "right", "chance", "band", "mastery"]]
+
+    @kept
+    def by_student(self) -> pd.DataFrame:
+        """Those who need help with the most skills come first, and then the lowest share right."""
+        table = _totals(self.cells, "student")
+        return table.sort_values([NEEDS_HELP, "share"], ascending=[False, True], kind="stable")
+
+    @kept
+    def by_skill(self) -> pd.DataFrame:
+        """The lowest share right comes first, among the skills that are `widely_judged`."""
+        table = _totals(self.cells, "skill")
+        table[NOT_STARTED] = len(self.by_student) - table["judged"] - table[TOO_EARLY]
+        table["widely_judged"] = table["judged"] >= WIDELY_JUDGED * table["judged"].max()
+        return table.sort_values(["widely_judged", "share"], ascending=[False, True], kind="stable")
 
     @kept
     def students(self) -> list[str]:
-        """Those who need help with the most skills come first."""
-        return _neediest(self.mastery, "student")
+        return list(self.by_student.index.tolist())
 
     @kept
     def skills(self) -> list[str]:
-        return _neediest(self.mastery, "skill")
+        return list(self.by_skill.index.tolist())
 
     def started_by(self, students: Sequence[str]) -> list[str]:
-        """The skills that any of them has started, those they most need help with first."""
-        return _neediest(self.mastery[self.mastery["student"].isin(students)], "skill")
+        """The skills that any of them has started, in the order of `skills`."""
+        started = set(self.cells["skill"][self.cells["student"].isin(listed(students))])
+        return [skill for skill in self.skills if skill in started]
 
-    def grid(self, students: Sequence[str], skills: Sequence[str]) -> pd.DataFrame:
-        """`mastery` for every pair, row by row. A skill with no answers has no estimate."""
-        part = self.mastery[self.mastery["student"].isin(students)].astype(
-            {"student": "str", "skill": "str"}
+    def of_student(self, student: str) -> pd.DataFrame:
+        """Their `cells`, in the order of `in_need`."""
+        return in_need(self.cells[self.cells["student"] == student])
+
+    def history(self, student: str, skill: str) -> pd.DataFrame:
+        """Their answers on a skill, numbered from 1. The last one's `chance` is today's."""
+        own, now = (
+            table[(table["student"] == student) & (table["skill"] == skill)]
+            for table in (self.answers, self.standings)
         )
-        pairs = pd.MultiIndex.from_product([students, skills], names=["student", "skill"])
-        table = part.set_index(["student", "skill"]).reindex(pairs).reset_index()
-        return table.fillna({"band": BANDS[0], "answers": 0, "few_answers": False})
-
-    def by_skill(self) -> pd.DataFrame:
-        """How many students are in each band, a row a skill, with the neediest first."""
-        counts = self.mastery.groupby(["skill", "band"], observed=True).size().unstack(fill_value=0)
-        counts = counts.reindex(index=self.skills, columns=list(BANDS), fill_value=0)
-        return counts.assign(**{BANDS[0]: len(self.students) - counts.sum(axis=1)})
-
-    def history(self, student: str) -> pd.DataFrame:
-        """One student's answers in order, with the predicted chance on their next on that skill."""
-        own = self.answers[self.answers["student"] == student].reset_index(drop=True)
-        now = self.mastery[self.mastery["student"] == student].set_index("skill")["next_correct"]
-        following = own.groupby("skill", observed=True)["kt"].shift(-1)
-        last = pd.Series(now.reindex(own["skill"]).to_numpy())
-        return own.assign(answer=own.index + 1, next_correct=following.fillna(last))
-
-    @property
-    def sentences(self) -> tuple[str, str]:
-        if self.mastery.empty:
-            return "None of these students has started these skills.", "Change the filters."
-        band, skill = self.mastery["band"], self.skills[0]
-        needy = self.mastery[band == "Needs help"]
-        mastered = f"{(band == 'Mastered').mean():.0%} of the skills started are mastered."
-        if needy.empty:
-            return "No student needs help with these skills.", mastered
-        name = skill if len(skill) <= 44 else f"{skill[:42]}…"
-        most, everyone = (
-            counted(n, "student") for n in ((needy["skill"] == skill).sum(), len(self.students))
-        )
-        return (
-            f"{most} could use help with “{name}”.",
-            f"{mastered} {needy['student'].nunique():,} of {everyone} could use help with one or "
-            "more.",
-        )
+        own = own.reset_index(drop=True)
+        return own.assign(answer=own.index + 1, chance=[*own["chance"][:-1], *now["chance"]])
 
     def with_details(self) -> Self:
         """Work out the figures that are otherwise left until they are asked for."""
@@ -145,7 +158,16 @@ class Classroom:
         return self
 
 
-def _neediest(mastery: pd.DataFrame, by: str) -> list[str]:
-    table = mastery.assign(needy=mastery["band"] == "Needs help")
-    need = table.groupby(by, observed=True).agg({"needy": "sum", "mastery": "mean"})
-    return list(need.sort_values(["needy", "mastery"], ascending=[False, True]).index.tolist())
+def in_need(cells: pd.DataFrame) -> pd.DataFrame:
+    """By band from Needs help up, with Too early to say last, and then by the share right."""
+    order = pd.DataFrame({"band": (cells["band"].cat.codes - BANDS.index(NEEDS_HELP)) % len(BANDS)})
+    order = order.assign(share=cells["right"] / cells["answers"], fewer=-cells["answers"])
+    return cells.loc[order.sort_values(["band", "share", "fewer"], kind="stable").index]
+
+
+def _totals(cells: pd.DataFrame, by: str) -> pd.DataFrame:
+    """The answers, those right and their share; the cells in each band; and those `judged`."""
+    counts = cells[["answers", "right"]].join(pd.get_dummies(cells["band"]))
+    table = counts.groupby(cells[by], observed=True).sum()
+    judged = table[list(BANDS[BANDS.index(NEEDS_HELP) :])].sum(axis=1)
+    return table.assign(share=table["right"] / table["answers"], judged=judged)

@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks can print variables, and so students' data
 )
 for _command in commands.ALL:
-    app.command()(_command)
+    app.command(_command.__name__.rstrip("_"))(_command)
 
 
 def main() -> None:

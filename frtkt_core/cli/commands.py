@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import frtkt_core as frtkt
-from frtkt_core.cli.options import fitting, more_models, reading, scoring, testing, tracing
+from frtkt_core.cli.options import banding, fitting, more_models, reading, scoring, testing, tracing
 from frtkt_core.cli.terminal import aside, progress
 from frtkt_core.cli.wiring import Write, command
-from frtkt_core.files import to_json
+from frtkt_core.files import Content, to_json
 
 if TYPE_CHECKING:
     from frtkt_core.saved import Setup
@@ -202,10 +202,65 @@ def predict(
     from frtkt_core.logs.export import table_content
 
     loaded = frtkt.load_model(model)
-    options = replace(setup.reading, keep=(*setup.reading.keep, *loaded.kept_columns))
-    log = frtkt.read_log(logs, options, progress(), join=join or ())
+    log = frtkt.read_log(logs, _keeping(setup, loaded).reading, progress(), join=join or ())
     write([(out, table_content(loaded.explain(log) if explain else loaded.predict(log), out))])
     printing.prediction(loaded, log, json)
+
+
+@command(reading, fitting, tracing, banding)
+def class_(
+    setup: "Setup",
+    write: Write,
+    logs: Logs,
+    out: Annotated[Path, Option(help="The folder for the sheet and the tables.")],
+    model: Annotated[Path | None, Option(help="A saved model. Default: a fit to this log.")] = None,
+    only: Annotated[
+        list[str] | None, Option("--class", metavar="NAME", help="Only this class. Repeatable.")
+    ] = None,
+    hide_names: Annotated[
+        bool, Option("--hide-names", help="Number the students instead.")
+    ] = False,
+    join: Join = None,
+) -> None:
+    """Who needs help with what: a sheet to print, a slip for each student, and a grid."""
+    from frtkt_core.classroom import Aliases, TrackRecord
+    from frtkt_core.classroom.room import suits
+    from frtkt_core.cli import printing
+    from frtkt_core.logs.export import csv_download, labelled, table_content
+    from frtkt_core.report import class_sheet, class_tables
+    from frtkt_core.report.coverage import coverage
+
+    saved = frtkt.load_model(model) if model else None
+    study, settings = (
+        _study(_keeping(setup, saved), logs, None, join),
+        replace(setup.study, models=()),
+    )
+    log = study.log
+    notes = [coverage(saved, log, used=suits(saved, log))] if saved else []
+    if saved and suits(saved, log):
+        used, record = saved, TrackRecord.of(saved, log)
+    else:
+        used, record = (
+            frtkt.fit_model(study, settings, progress()),
+            TrackRecord.by_folds(study, settings, progress()),
+        )
+    room = frtkt.Classroom.of(log, used, setup.classroom).only(only or ())
+    if hide_names:
+        room = room.renamed(Aliases(log.students).name)
+    simulated = log.simulated or used.simulated
+    files: dict[str, Content] = {
+        "mastery.csv": table_content(labelled(room.mastery, simulated), Path("mastery.csv"))
+    }
+    if why := class_sheet.too_large(room):
+        notes.append(why)
+    else:
+        grid = csv_download(labelled(class_tables.spreadsheet(room), simulated))
+        files["class.html"] = class_sheet.sheet_html(
+            room, record, ", ".join(only or ["Class sheet"]), notes, log.simulated
+        )
+        files["grid.csv"] = lambda file: file.write(grid)
+    write([(out / name, content) for name, content in files.items()])
+    printing.classroom(room, record, notes, simulated)
 
 
 @command()
@@ -238,6 +293,12 @@ def simulate(
     write(files)
 
 
+def _keeping(setup: "Setup", model: "frtkt.Model | None") -> "Setup":
+    """With the columns that the model's parameters differ by."""
+    keep = (*setup.reading.keep, *(model.kept_columns if model else ()))
+    return replace(setup, reading=replace(setup.reading, keep=keep))
+
+
 def _study(setup: "Setup", logs: list[Path], test: TestLog, join: Join) -> "Study":
     from frtkt_core.bkt.forest import COMPILING, compiled
     from frtkt_core.logs.read import read_logs
@@ -253,4 +314,4 @@ def _study(setup: "Setup", logs: list[Path], test: TestLog, join: Join) -> "Stud
     return study
 
 
-ALL = (app, inspect, compare, tune, scores, fit, predict, simulate)
+ALL = (app, inspect, compare, tune, scores, fit, predict, class_, simulate)

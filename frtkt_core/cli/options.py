@@ -199,6 +199,19 @@ def more_models(
     return replace(setup, study=_changed(setup.study, models=_listed(models)))
 
 
+def banding(
+    setup: "Setup",
+    mastered_chance: Annotated[
+        float | None, _option("The least for Mastered. Default: 0.8.")
+    ] = None,
+    help_chance: Annotated[
+        float | None, _option("Under it may be Needs help. Default: 0.5.")
+    ] = None,
+) -> "Setup":
+    chances = {"mastered_chance": mastered_chance, "help_chance": help_chance}
+    return replace(setup, classroom=_changed(setup.classroom, **chances))
+
+
 def scoring(
     setup: "Setup",
     test: Annotated[str | None, _option("The column of the test to predict.")] = None,

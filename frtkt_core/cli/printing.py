@@ -1,5 +1,7 @@
 """Each command's result, as text or as JSON."""
 
+from frtkt_core.classroom import Classroom, TrackRecord
+from frtkt_core.classroom import wording as class_wording
 from frtkt_core.cli.terminal import say, show
 from frtkt_core.errors import counted
 from frtkt_core.files import to_json
@@ -91,3 +93,8 @@ def prediction(result: Model, log: Log, json: bool) -> None:
             {**log.summary(), "simulated": simulated, "unseen_skills": result.unseen_skills(log)}
         )
     return say(simulated and SIMULATED, log.sentence, coverage(result, log))
+
+
+def classroom(room: Classroom, checked: TrackRecord, notes: list[str], simulated: bool) -> None:
+    say(simulated and SIMULATED, *notes, *class_wording.finding(room))
+    say(class_wording.track_record(checked, room.settings))

@@ -56,7 +56,26 @@ def open_scores(source: AnySource, settings: ScoreSettings) -> Table:
         f"{table.name} has no sheet {quoted([settings.sheet])}. "
         f"Choose from {quoted(table.sheets)}.",
     )
+    require(
+        not _lacks_header(table),
+        f"The header of {table.name} is missing: its first row looks like a student's. Add a row "
+        "above it that names the columns, such as student and score.",
+    )
     return table
+
+
+def _lacks_header(table: Table) -> bool:
+    """Whether most headers could be cells of their own columns. A year such as 2026 is no score."""
+    if student_columns(table.header, ScoreSettings()):
+        return False
+    others = list(range(1, min(len(table.header), 20)))
+    cells, alike = table.read(others), 0
+    for index in others:
+        below, head = text.distinct(cells.columns[index])[1], table.header[index]
+        numbers, number = pd.to_numeric(below, "coerce"), pd.to_numeric(head, "coerce")
+        span = numbers.max() - numbers.min()
+        alike += bool(head and head in set(below)) or abs(number - numbers.median()) <= 2 * span
+    return 2 * alike > len(others)
 
 
 def student_columns(header: Sequence[str], settings: ScoreSettings) -> list[int]:

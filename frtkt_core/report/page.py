@@ -4,13 +4,13 @@ import json
 
 import pandas as pd
 import plotly.graph_objects as go
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from frtkt_core.charts import models, skills, style, times
 from frtkt_core.report import reading, tables
 from frtkt_core.report.methods import methods_paragraph
 from frtkt_core.report.record import record
+from frtkt_core.report.templates import TEMPLATES
 from frtkt_core.saved import Setup
 from frtkt_core.study import Comparison, summaries
 from frtkt_core.study.comparison import EXPLORATORY
@@ -34,10 +34,7 @@ def report_html(comparison: Comparison, setup: Setup | None = None) -> str:
         figures["leaderboard"] = models.leaderboard(comparison)
     facts = record(comparison, setup or Setup())
     used = {name: facts["settings"][name] for name in ("reading", "study")}
-    pages = Environment(
-        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
-    )
-    return pages.get_template("report.html").render(
+    return TEMPLATES.get_template("report.html").render(
         comparison=comparison,
         exploratory=EXPLORATORY,
         log=whole.log,

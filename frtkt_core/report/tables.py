@@ -1,10 +1,9 @@
 """Results as tables of text, worded and rounded alike on the pages, in the report and the CLI."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from frtkt_core.evidence import bin_names
 from frtkt_core.models.registry import model_label
 from frtkt_core.proficiency import ScoreStudy
 from frtkt_core.proficiency.measures import METRICS
@@ -13,7 +12,6 @@ from frtkt_core.stats.significance import p_text
 from frtkt_core.study import Comparison
 
 _VERDICTS = {"helps": "Helps", "no_clear_gain": "No clear gain", None: "The paper's test"}
-_RESULTS = {0: "Wrong", 1: "Right"}
 _FALLBACKS = {
     "problem_pool": "Time ranked among answers to the same problem",
     "skill_pool": "Time ranked within the skill: the problem has under 20 timed answers",
@@ -177,31 +175,15 @@ def intervals(table: pd.DataFrame) -> pd.DataFrame:
     return worded(table.assign(parameter=table["parameter"].str.title(), span=spans), columns)
 
 
-def action_list(rows: pd.DataFrame) -> pd.DataFrame:
-    names = {name: (name.title(), "") for name in ("student", "skill")}
-    counts = {name: (name.title(), ",") for name in ("students", "answers", "of")}
-    return worded(
-        rows, {**names, **counts, "share": ("Share", ".0%"), "mastery": ("Mastery", ".0%")}
-    )
-
-
-def history(answers: pd.DataFrame, cuts: Sequence[float]) -> pd.DataFrame:
-    return answers[["answer", "skill"]].assign(
-        result=answers["correct"].map(_RESULTS),
-        seconds=answers["response_time"],
-        time=answers["time_bin"].map(dict(enumerate(bin_names(cuts)))),
-        mastery_before=answers["mastery_before"],
-        mastery_after=answers["mastery_after"],
-        chance_on_next=answers["next_correct"],
-    )
-
-
-def walk(steps: pd.DataFrame) -> pd.DataFrame:
-    after = (steps["correct"].map(_RESULTS) + ", " + steps["time_bin"].str.lower()).fillna(
-        "No answer yet"
-    )
-    figures = {name.lower(): (name, ".6f") for name in ("Mastery", "KT", "FRT", "Combined")}
-    return worded(steps.assign(after=after), {"after": ("After", ""), **figures})
+def threshold_costs(table: pd.DataFrame) -> pd.DataFrame:
+    columns = {
+        "rule": ("Stop at", ""),
+        "reached": ("Reach it", ".0%"),
+        "answers": ("Answers needed", ".1f"),
+        "right_next": ("Next answer right", ".0%"),
+        "followed": ("Next answers seen", ","),
+    }
+    return worded(table, columns)
 
 
 def latex(comparison: Comparison) -> str:

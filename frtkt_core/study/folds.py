@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from frtkt_core.models.settings import Settings
 from frtkt_core.parallel import in_parallel
 from frtkt_core.progress import Progress, silent
 from frtkt_core.study.scored import Scored
+
+R = TypeVar("R")
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +112,19 @@ class Split:
     def fold_numbers(self) -> Ints:
         return self.assemble(range(1, len(self.folds) + 1), np.int8)
 
+    def each_fold(
+        self, work: Callable[[Fold], R], text: str, progress: Progress = silent, slow: bool = False
+    ) -> list[R]:
+        """Side by side, unless `slow` work on a large log would take too much memory so."""
+
+        def one(number: int) -> R:
+            progress(number / len(self.folds), f"{text}, fold {number + 1} of {len(self.folds)}")
+            return work(self.folds[number])
+
+        numbers = range(len(self.folds))
+        in_turn = slow and len(self.log) > SIDE_BY_SIDE
+        return [one(number) for number in numbers] if in_turn else in_parallel(one, numbers)
+
     def score(self, recipe: Recipe, settings: Settings, progress: Progress = silent) -> Scored:
         def compute() -> Scored:
             return self.score_with(lambda fold: recipe.predict(fold, settings), recipe, progress)
@@ -123,16 +139,7 @@ class Split:
         recipe: Recipe,
         progress: Progress = silent,
     ) -> Scored:
-        def one(number: int) -> tuple[Floats, int]:
-            progress(
-                number / len(self.folds),
-                f"Fitting {recipe.label}, fold {number + 1} of {len(self.folds)}",
-            )
-            return predict(self.folds[number])
-
-        numbers = range(len(self.folds))
-        in_turn = recipe.slow and len(self.log) > SIDE_BY_SIDE
-        parts = [one(number) for number in numbers] if in_turn else in_parallel(one, numbers)
+        parts = self.each_fold(predict, f"Fitting {recipe.label}", progress, recipe.slow)
         predicted, sizes = zip(*parts, strict=True)
         return Scored(self.tested, self.assemble(predicted), round(np.mean(sizes)))
 

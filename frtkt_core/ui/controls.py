@@ -68,18 +68,27 @@ def button(label: str, action: Callable[..., object], *arguments: Any, **options
     st.button(label, on_click=pressed, **options)
 
 
-def choice(label: str, options: Sequence[Any], key: str, **more: Any) -> Any:
+def choice(label: str, options: Sequence[Any], key: str, index: int | None = 0, **more: Any) -> Any:
     """A choice of what to look at. It is kept for as long as it is among the options."""
-    if key in st.session_state and st.session_state[key] not in options:
-        del st.session_state[key]
-    return st.selectbox(label, options, key=key, persist_state="session", **more)
+    chosen = current().chosen
+    usual = options[index] if index is not None and len(options) else None
+    value = chosen[key] if key in chosen and chosen[key] in options else usual
+    bound(
+        st.selectbox,
+        label,
+        key,
+        value,
+        partial(chosen.__setitem__, key),
+        options=options,
+        index=index,
+        **more,
+    )
+    return value
 
 
 def student_choice(students: list[str], key: str) -> str:
     """The same student stays chosen when names are hidden, or shown again."""
     visit = current()
-    if visit.hide_names:  # the order of names would give them away
-        students = sorted(students, key=visit.name)
     by_label = {visit.name(each): each for each in students}
     if visit.chosen.get(key) not in by_label.values():
         visit.chosen[key] = students[0]
@@ -89,9 +98,9 @@ def student_choice(students: list[str], key: str) -> str:
         f"{key} {visit.hide_names}",
         visit.name(visit.chosen[key]),
         lambda label: visit.chosen.update({key: by_label[label]}),
-        options=list(by_label),
+        options=sorted(by_label),  # by alias, where the order of names would give them away
     )
-    return visit.chosen[key]
+    return str(visit.chosen[key])
 
 
 def filter_by(label: str, options: list[str], default: list[str], everything: str) -> list[str]:
@@ -118,7 +127,7 @@ def page_of(label: str, items: list[str], size: int) -> list[str]:
     starts = range(0, len(items), size)
     if len(starts) < 2:
         return items
-    start = st.selectbox(label, starts, format_func=span, width=260, label_visibility="collapsed")
+    start = st.selectbox(label, starts, format_func=span, width=220, label_visibility="collapsed")
     return items[start : start + size]
 
 

@@ -9,13 +9,15 @@ from streamlit.navigation.page import StreamlitPage
 from frtkt_core.errors import InputError, counted
 from frtkt_core.models.settings import Settings
 from frtkt_core.ui import cleanup, controls, show
-from frtkt_core.ui.visit import Visit, current
+from frtkt_core.ui.visit import HIDE_NAMES, Visit, current
 
 
 def run(page: StreamlitPage) -> None:
     st.set_page_config(f"{page.title} · frtkt")
-    st.html(Path(__file__).with_name("style.css"))
+    for sheet in ("ui/style.css", "report/class_grid.css"):
+        st.html(Path(__file__).parents[1] / sheet)
     visit = current()
+    _mark_address(visit)
     with st.container():
         _finish_reading(visit)
         if visit.refusal:
@@ -29,6 +31,13 @@ def run(page: StreamlitPage) -> None:
         show.finding(page.title, "This page cannot be shown for this log and these settings.")
         show.fault(error)
         st.page_link("pages/data.py", label="Go to the Data page", icon=":material/table:")
+
+
+def _mark_address(visit: Visit) -> None:
+    if visit.hide_names and HIDE_NAMES not in st.query_params:
+        st.query_params[HIDE_NAMES] = "on"
+    elif not visit.hide_names and HIDE_NAMES in st.query_params:
+        del st.query_params[HIDE_NAMES]
 
 
 def _finish_reading(visit: Visit) -> None:

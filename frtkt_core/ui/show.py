@@ -28,7 +28,7 @@ PLACES = {
 
 def finding(question: str, headline: str, detail: str = "", simulated: bool = False) -> None:
     simulated = simulated or current().data.log.simulated
-    badge = '<span class="simulated">Simulated data</span>' * simulated
+    badge = '<span class="simulated">Simulated data</span>' if simulated else ""
     st.html(
         f'<header class="finding"><div>{escape(question)}{badge}</div>'
         f"<h1>{escape(headline)}</h1><p>{escape(detail)}</p></header>"
@@ -62,22 +62,20 @@ def discreet(message: str) -> str:
     return unquoted(message) if current().hide_names else message
 
 
-def table(frame: pd.DataFrame, one_line: bool = False) -> None:
-    """A few rows, to be read from the back of a room. With `one_line`, long names are cut short."""
+def table(frame: pd.DataFrame) -> None:
+    """A few rows, to be read from the back of a room."""
 
-    def cell(tag: str, value: str, about: str | None) -> str:
+    def cell(tag: str, value: str, about: str | None = None) -> str:
         inner = f'<abbr title="{escape(about)}">{escape(value)}</abbr>' if about else escape(value)
-        return f"<{tag}>{inner}</{tag}>"
+        short = ' class="short"' if len(value) <= 12 else ""
+        return f"<{tag}{short}>{inner}</{tag}>"
 
     head = "".join(cell("th", name, TERMS.get(name)) for name in frame.columns)
-    rows = [
-        "".join(cell("td", each, each if one_line and len(each) > 14 else None) for each in row)
-        for row in frame.to_numpy()
-    ]
+    rows = ["".join(cell("td", each) for each in row) for row in frame.to_numpy()]
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     if rows:
         st.html(
-            f'<div class="results{" one-line" * one_line}"><table><thead><tr>{head}</tr></thead>'
+            f'<div class="results"><table><thead><tr>{head}</tr></thead>'
             f"<tbody>{body}</tbody></table></div>"
         )
 

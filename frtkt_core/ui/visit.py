@@ -24,6 +24,8 @@ from frtkt_core.ui.data import DEMO_SCORES, OPENING, Data, Files, Replaced, demo
 from frtkt_core.ui.jobs import Jobs
 
 R = TypeVar("R")
+HIDE_NAMES = "hide_names"
+"""In the page's address, so that the switch outlives a reload and even a restart."""
 
 
 class Visit:
@@ -37,7 +39,7 @@ class Visit:
     def __init__(self, data: Data, setup: Setup) -> None:
         self.data, self.setup, self.next_options = data, setup, setup.reading
         self.jobs = Jobs()
-        self.hide_names = False
+        self.hide_names = HIDE_NAMES in st.query_params
         self.loaded_model: tuple[str, Model] | None = None
         self.scores: AnySource | None = None
         self.refusal: InputError | None = None
@@ -65,7 +67,7 @@ class Visit:
         self.trouble: InputError | None = None
         self.actions: dict[str, Callable[[], object]] = {}
         self.tried: dict[Settings, dict[str, Any]] = {}
-        self.chosen: dict[str, str] = {}
+        self.chosen: dict[str, Any] = {}
         self.requested: set[Hashable] = set()
         self.aliases = Aliases([*data.log.students, *(data.test.students if data.test else ())])
         self.set("reading", data.files.options)
@@ -116,8 +118,9 @@ class Visit:
 
     def model(self) -> Model:
         """The saved model if one is loaded, and otherwise the fit to this log."""
-        if self.loaded_model:
-            return self.loaded_model[1]
+        return self.loaded_model[1] if self.loaded_model else self.own_model()
+
+    def own_model(self) -> Model:
         study, settings = self.study, self.settings
         return self.result(
             "model", settings, lambda tell: fit_model(study, settings, tell), "Fitting the model"

@@ -37,7 +37,7 @@ def test_pages_carry_a_policy_and_other_sites_are_refused(url):
 def test_skills_appear_on_the_pages_as_typed(visitor):
     skills = list(case("names.csv").skills)
     user = visitor("data").upload("Upload a log", CASES / "names.csv").go("Class")
-    assert sorted(user.main.locator(".ytick text").all_text_contents()) == skills
+    assert sorted(user.main.locator(".bands thead span").all_text_contents()) == skills
     cells = user.go("Skills").main.get_by_role("gridcell", include_hidden=True).all_text_contents()
     assert set(skills) <= set(cells)
     assert "'=1+1" in user.download("Parameters").read_text("utf-8")

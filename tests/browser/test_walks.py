@@ -73,9 +73,9 @@ def test_a_researcher(visitor, tmp_path):
 def test_a_demo_for_teachers(visitor, tmp_path):
     user = visitor().sees("Simulated data", "reliably improves", rmse(frtkt.simulate_log().log))
     user.go("How it works").press("Right, fast").press("Wrong, slow").press("Right, very slow")
-    user.sees("0.500000", "0.828000", "0.560930", "0.910000", "0.576163", "0.931996", "93.2%")
+    user.sees("Right, fast91%83%", "Wrong, slow58%56%", "Right, very slow93%85%", "58% to 93%")
     user.slide("Guess", 80).sees("degenerate")
-    user.go("Class").sees("of 25 students", "S001").tab("What to do next").sees("Skills to reteach")
+    user.go("Class").sees("Reteach", "S001").tab("What to do next").sees("Skills to reteach")
     model = user.go("Data").tab("Save and load").download("Model of this log")
 
     book = openpyxl.Workbook()
@@ -91,7 +91,10 @@ def test_a_demo_for_teachers(visitor, tmp_path):
     user.go("Class").tab("What to do next").sees("Stuck: 1", "Quentin")
 
     user.flip("Hide names").sees("Student ")
-    files = [user.tab("At a glance").download(name) for name in ("Mastery", "Every answer")]
+    files = [
+        user.tab("Print and download").download(name)
+        for name in ("Mastery", "Every answer", "Class sheet", "Grid")
+    ]
     files.append(user.go("Data").tab("Preview").download("Clean log"))
     files.append(user.go("Compare models").tab("Downloads").download("Predictions"))
     shown = [each.page.content() for name in PAGES for each in user.go(name).every_tab()]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from frtkt_core.classroom.room import suits
 from frtkt_core.files import to_json
 from frtkt_core.logs import Upload
 from frtkt_core.models.fitting import unsaved
@@ -68,7 +69,9 @@ def saved_files(visit: Visit) -> None:
             show.text(f"The saved model will not hold {model_label(name)}. {why}", kind="notice")
         if visit.loaded_model:
             name, model = visit.loaded_model
-            show.text(f"Using {name}. {coverage(model, visit.data.log)}", kind="notice")
+            show.text(
+                f"{name}: {coverage(model, study.log, suits(model, study.log))}", kind="notice"
+            )
     with right:
         show.title("Settings")
         show.quiet(
@@ -85,8 +88,7 @@ def saved_files(visit: Visit) -> None:
 
 
 def _take_model(visit: Visit, file: Upload) -> None:
-    model = load_model(file)
-    visit.loaded_model = (file.name + " (from simulated data)" * model.simulated, model)
+    visit.loaded_model = (file.name, load_model(file))
 
 
 def _take_settings(visit: Visit, file: Upload) -> None:

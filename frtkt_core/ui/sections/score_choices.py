@@ -5,8 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from frtkt_core.errors import Choice, InputError, Question
+from frtkt_core.errors import Choice, InputError, Question, require
 from frtkt_core.logs import Upload
+from frtkt_core.logs.cells.names import loosely
 from frtkt_core.logs.formats.table import Table
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.proficiency.scores import columns_named, open_scores, student_columns
@@ -53,6 +54,13 @@ def fault(visit: Visit, error: InputError) -> None:
 def columns(visit: Visit, table: Table) -> None:
     settings = visit.setup.scores
     header = list(dict.fromkeys(filter(None, table.header)))
+
+    students = set(map(loosely, visit.data.log.students.tolist() if visit.hide_names else ()))
+    require(
+        students.isdisjoint(map(loosely, header)),
+        "A header of the scores is a student's name. Give a row a student, under a row that names "
+        "the columns.",
+    )
 
     def named(*names: str | None) -> list[str]:
         found = (at for name in filter(None, names) for at in columns_named(name, table.header))

@@ -1,0 +1,59 @@
+"""The band that a student is in on a skill. Their own answers overrule any model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.errors import require
+from frtkt_core.models.standing import LATEST
+
+BANDS = ("Not started", "Too early to say", "Needs help", "Getting there", "Mastered")
+NOT_STARTED, TOO_EARLY, NEEDS_HELP, GETTING_THERE, MASTERED = BANDS
+ENOUGH_ANSWERS = 3
+LOW_SHARE, DOUBTFUL_SHARE, HIGH_SHARE = 0.4, 0.6, 0.8
+
+
+@dataclass(frozen=True)
+class ClassSettings:
+    """The thresholds of a class.
+
+    `mastered_chance` and `help_chance` are of the chance of a right answer, and decide the bands.
+    `mastered` and `nearly` are of KT mastery, and only mark the places that show it.
+    """
+
+    mastered: float = 0.95
+    nearly: float = 0.70
+    mastered_chance: float = 0.8
+    help_chance: float = 0.5
+
+    def __post_init__(self) -> None:
+        require(
+            0 < self.nearly < self.mastered < 1,
+            "Keep the threshold for nearly below that for mastered, and both between 0 and 1.",
+        )
+        require(
+            0 < self.help_chance < self.mastered_chance < 1,
+            "Keep the chance for Needs help below that for Mastered, and both between 0 and 1.",
+        )
+
+
+def banded(standings: pd.DataFrame, settings: ClassSettings) -> pd.DataFrame:
+    """Adds each standing's `band`, and the `rule` that gave it, which is the first that applies."""
+    answers, chance = standings["answers"], standings["chance"]
+    share = standings["latest_right"] / answers.clip(upper=LATEST)
+    rules = {
+        "few": (TOO_EARLY, answers < ENOUGH_ANSWERS),
+        "low share": (NEEDS_HELP, share < LOW_SHARE),
+        "low chance": (NEEDS_HELP, (chance < settings.help_chance) & (share < DOUBTFUL_SHARE)),
+        "all right": (MASTERED, (answers >= LATEST) & (standings["right"] == answers)),
+        "high chance": (MASTERED, (share >= HIGH_SHARE) & (chance >= settings.mastered_chance)),
+        "high share": (GETTING_THERE, share >= HIGH_SHARE),
+        "between": (GETTING_THERE, answers > 0),
+    }
+    first = np.argmax([applies for _, applies in rules.values()], axis=0)
+    band = np.array([BANDS.index(band) for band, _ in rules.values()])[first]
+    return standings.assign(
+        band=pd.Categorical.from_codes(band, BANDS),
+        rule=pd.Categorical.from_codes(first, list(rules)),
+    )

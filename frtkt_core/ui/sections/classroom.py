@@ -1,0 +1,105 @@
+"""The tabs of the Class page. `shown` is the room under the names that may be seen."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import streamlit as st
+
+from frtkt_core.charts import classes as charts
+from frtkt_core.classroom import ActionList, Classroom, action_lists, wording
+from frtkt_core.evidence import bin_names
+from frtkt_core.logs.export import csv_download, labelled
+from frtkt_core.report import class_sheet, class_tables
+from frtkt_core.ui import controls, show
+from frtkt_core.ui.visit import Visit
+
+STUDENTS_AT_ONCE, LIST_ROWS, NAMES_IN_A_CELL = 36, 6, 4
+
+
+@dataclass(frozen=True, eq=False)
+class Rooms:
+    real: Classroom
+    shown: Classroom
+
+
+def at_a_glance(_visit: Visit, rooms: Rooms) -> None:
+    room = rooms.shown
+    with st.container(horizontal=True):
+        orders = ["Most help first", "By name"]
+        # Of a whole school, the neediest few on the hardest skills would be all one colour.
+        usual = int(len(room.students) > STUDENTS_AT_ONCE)
+        order = controls.choice(
+            "Order", orders, "order", usual, width=170, label_visibility="collapsed"
+        )
+        ordered = sorted(room.students) if order == "By name" else room.students
+        students = controls.page_of("Students", ordered, STUDENTS_AT_ONCE)
+        skills = controls.page_of("Skills", room.started_by(students), class_sheet.SKILLS_ACROSS)
+    st.html(str(class_sheet.grid_html(room, students, skills)))
+    show.quiet(wording.rules(room.settings))
+
+
+def next_steps(visit: Visit, rooms: Rooms) -> None:
+    lists = visit.result("lists", rooms, lambda _: action_lists(rooms.shown), "Making the lists")
+    with st.container(border=True):
+        for each in lists[:2]:
+            _listed(each)
+    for place, each in zip([*st.columns(2), *st.columns(2)], lists[2:], strict=True):
+        with place.container(border=True, height="stretch"):
+            _listed(each)
+
+
+def _listed(each: ActionList) -> None:
+    count = f"{len(each.rows):,}" if len(each.rows) else "none"
+    show.title(f"{each.title}: {count if each.known else 'cannot tell'}")
+    show.quiet(each.rule)
+    cut_short = len(each.rows) > LIST_ROWS or any(
+        len(names) > NAMES_IN_A_CELL
+        for names in each.rows.get("skills", each.rows.get("students", ()))
+    )
+    whole = cut_short and st.toggle("Show all", key=f"all of {each.title}")
+    rows, most = (show.MOST_ROWS, None) if whole else (LIST_ROWS, NAMES_IN_A_CELL)
+    show.table(class_tables.action_list(each.rows.head(rows), most))
+
+
+def by_skill(_visit: Visit, rooms: Rooms) -> None:
+    shown = controls.page_of("Skills", rooms.shown.skills, 12)
+    show.chart(charts.bands_by_skill(rooms.shown.by_skill.loc[shown]), "bands")
+
+
+def one_student(visit: Visit, rooms: Rooms) -> None:
+    room, (left, right) = rooms.real, st.columns(2)
+    with left:
+        student = controls.student_choice(room.students, "student")
+    cells = {cell.skill: cell for cell in room.of_student(student).itertuples()}
+    with right:
+        skill = controls.choice("On the skill", list(cells), "student_skill")
+    show.title(f"{visit.name(student)} on “{skill}”")
+    show.text(wording.why(cells[skill], room.settings))
+    history, bins = room.history(student, skill).tail(show.MOST_ROWS), bin_names(room.model.cuts)
+    show.chart(charts.student_history(history, bins, room.settings), "history")
+    show.grid(class_tables.history(history, bins), min(40 + 35 * len(history), 390), "%.1f")
+    show.quiet(
+        "The chance allows for their other skills, so the last figure is as of today. KT mastery "
+        "is knowledge tracing's estimate that they know the skill, with dotted lines at "
+        f"{room.settings.nearly:.0%} and {room.settings.mastered:.0%}. It does not decide the "
+        "band."
+    )
+
+
+def downloads(visit: Visit, rooms: Rooms, sheet: Callable[[], str]) -> None:
+    simulated, why = visit.data.log.simulated, class_sheet.too_large(rooms.shown)
+    show.text(
+        why
+        or "The class sheet has the whole grid, the whole lists and a slip for each student. "
+        "Open it and print it, on A4 or Letter. The grid is the same for a spreadsheet."
+    )
+    with st.container(horizontal=True):
+        show.download("Class sheet", "class.html", sheet, type="primary", disabled=bool(why))
+        show.download(
+            "Grid",
+            "grid.csv",
+            lambda: csv_download(labelled(class_tables.spreadsheet(rooms.shown), simulated)),
+            disabled=bool(why),
+        )
+        show.download("Mastery", "mastery.csv", lambda: rooms.real.mastery)
+        show.download("Every answer", "answers.csv", lambda: rooms.real.answers)

@@ -1,0 +1,52 @@
+"""A teacher's pages, and what they print."""
+
+import re
+
+from playwright.sync_api import expect
+
+import frtkt_core as frtkt
+from tests.support import CASES, simulated
+
+QUIZ = CASES / "class" / "five-each.csv"
+
+
+def test_hiding_names_keeps_the_student_and_outlives_a_reload(visitor):
+    user = visitor("data").upload("Upload a log", QUIZ).go("Class").sees("Reteach “Fractions”")
+    user.tab("One student").choose("Student", "Pupil 01").choose("On the skill", "Decimals")
+    user.sees("Pupil 01 on “Decimals”", "Mastered: 5 of 5 right")
+    cells = user.main.get_by_role("gridcell", include_hidden=True).all_text_contents()
+    assert cells[0] == "1" and re.fullmatch(r"2026-\d\d-\d\d", cells[1]) and cells[2] == "Q1"
+    user.flip("Hide names").sees("on “Decimals”", "Mastered: 5 of 5 right")
+    assert "Pupil" not in user.page.content()
+    user.go("Test scores").upload("Upload scores", CASES / "scores" / "no-header.csv")
+    assert "Pupil" not in user.sees("header of no-header.csv is missing").page.content()
+    user.page.reload()
+    expect(user.settle().sidebar.get_by_label("Hide names", exact=True)).to_be_checked()
+
+
+def test_a_model_of_other_skills_is_not_used_and_can_be_dropped(visitor, tmp_path):
+    frtkt.save_model(frtkt.fit_model(simulated()), tmp_path / "model.json")
+    user = visitor("data").tab("Save and load").upload("Load a model", tmp_path / "model.json")
+    user.upload("Upload a log", QUIZ).go("Class").sees("knows 1 of the log's 6", "too few")
+    assert "too few" not in user.press("Stop using the saved model").main.inner_text()
+
+
+def test_the_sheet_prints_every_cell_within_the_paper(visitor, tmp_path):
+    user = visitor("class").sees("% of those called Mastered").tab("Print and download")
+    sheet = user.download("Class sheet").rename(tmp_path / "class.html")
+    page = user.context.new_page()
+    page.goto(sheet.as_uri())
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 688, "height": 900})  # A4, the narrower, less its margins
+    answers = frtkt.simulate_log().log.answers
+    own = answers[answers["class"] == answers["class"][0]]
+    assert page.locator(".bands td[title]").count() == own.groupby(["student", "skill"]).ngroups
+    assert page.locator(".slip").count() == 25
+    assert page.evaluate("document.documentElement.scrollWidth") == 688
+
+
+def test_the_answers_can_be_read_on_a_tablet(visitor):
+    user = visitor("how_it_works")
+    user.page.set_viewport_size({"width": 820, "height": 1180})
+    labels = user.settle().main.locator("button p", has_text=re.compile("Right|Wrong"))
+    assert labels.evaluate_all("all => all.map(p => p.scrollWidth <= p.clientWidth)") == [True] * 8

@@ -1,0 +1,45 @@
+import pytest
+
+from frtkt_core.bkt import Parameters
+from frtkt_core.classroom.walk import explanation, walk
+from frtkt_core.models.timing import Timing
+from frtkt_core.report import class_tables
+from frtkt_core.stats.regression import Formula
+
+TIMING = Timing((0.2, 0.6, 0.7, 0.5), 0.6, Formula(-0.1227, 0.1928, 0.9821))
+
+
+def said(*answers):
+    return explanation(walk(Parameters(), answers, TIMING, (5, 50, 95)), Parameters())
+
+
+def test_the_walk_gives_the_worked_values_and_uses_the_previous_time():
+    steps = walk(Parameters(), [(1, "very fast"), (0, "slow")], TIMING, (5, 50, 95))
+    assert steps["kt"].tolist() == pytest.approx([0.5, 0.828, 0.560930], abs=1e-6)
+    assert steps["frt"].tolist() == [0.6, 0.2, 0.7]
+    assert steps["combined"][1] == pytest.approx(-0.1227 + 0.1928 * 0.2 + 0.9821 * 0.828)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "why"),
+    [(Parameters(0.05, 0.3), "learning"), (Parameters(guess=0.7, slip=0.6), "mistakes likelier")],
+)
+def test_a_rise_after_a_mistake_is_explained(parameters, why):
+    steps = walk(parameters, [(0, "slow")], TIMING, (5, 50, 95))
+    assert why in explanation(steps, parameters)[1]
+
+
+def test_it_says_what_the_result_did_and_what_the_time_did():
+    fast, slow = said((1, "very fast")), said((1, "slow"))
+    assert fast[0] == "Right, very fast: the chance that the next answer is right is now 73%."
+    assert slow[0].endswith("83%.")
+    assert fast[1] == slow[1] and "rose from 50% to 91%" in fast[1]
+    assert "lowered the chance for the next answer by 8 points" in fast[2]  # 0.1928 * (0.6 - 0.2)
+    assert "raised the chance for the next answer by 2 points" in slow[2]
+
+
+def test_nothing_is_said_to_be_certain_and_the_table_has_the_buttons_words():
+    answers = [(1, "fast")] * 6
+    assert "stays over 99%" in said(*answers)[1]
+    table = class_tables.walk(walk(Parameters(), answers, TIMING, (5, 50, 95)))
+    assert table.iloc[-1, :3].tolist() == ["Right, fast", "over 99%", "90%"]
