@@ -60,7 +60,9 @@ def test_the_gradient_equals_finite_differences(name):
     random = np.random.default_rng(0)
     cell = (LOG.correct + 2 * random.integers(3, size=len(LOG))).astype(np.uint8)
     practised = np.array([True, True, False, True])
-    loss = objective.Objective(links_of(LOG), np.arange(0, 30, 2), LOG.problem + 1, cell, practised)
+    loss = objective.Objective(
+        links_of(LOG), np.arange(0, 30, 2), LOG.problem + 1, cell, practised, random.random(6)
+    )
     start = Weights.start(4, len(LOG.problems) + 1, 6)
     weights = Weights(*(each + random.normal(0, 0.2, each.shape) for each in start))
     values = getattr(weights, name)
@@ -148,7 +150,9 @@ def test_where_problems_differ_and_time_tells_the_line_says_that_both_help():
 def test_on_random_times_it_beats_its_control_no_more_often_than_chance():
     wins = []
     for seed in range(40):
-        log = simulated(60, 50, link=0, seed=seed)
+        # Here a right answer says more than a wrong one, which the bins must get no credit for.
+        log = simulated(60, 50, link=0, ability=1.5, seed=seed)
+        log = changed(log, np.random.default_rng(seed).random(len(log)) < 0.25, correct=0)
         test = compare(log, Settings(models="ratings_time", folds=2)).test(
             "ratings_time", "ratings"
         )

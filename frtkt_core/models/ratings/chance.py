@@ -30,7 +30,11 @@ TOWARD_PLAIN = 4.0
 
 @dataclass(frozen=True)
 class Chance:
-    """`skills` has the mean `easiness` of each one's training answers."""
+    """`skills` has the mean `easiness` of each one's training answers, and their `drift`.
+
+    Where problems come in one order, the ratings sink as they get harder, or rise as they get
+    easier. The drift is how far they end from their mean on the way, and is taken off.
+    """
 
     skills: Lookup
     intercept: float
@@ -38,7 +42,7 @@ class Chance:
     practice_weight: float
 
     def __post_init__(self) -> None:
-        self.skills.conform(("skill",), ("easiness",))
+        self.skills.conform(("skill",), ("easiness", "drift"))
 
     @classmethod
     def fit(cls, ratings: Ratings, answers: Binned, train: Mask) -> Self:
@@ -46,7 +50,7 @@ class Chance:
         easiness = np.append(ratings.problems.rows(log.problems, (0,)), 0)[log.problem[train]]
         count = np.bincount(log.skill[train], minlength=len(log.skills))
         mean = np.bincount(log.skill[train], easiness, len(count)) / np.maximum(count, 1)
-        skills = Lookup.of("skill", log.skills, count > 0, easiness=mean)
+        every = log.skills
         trainers = np.flatnonzero(train[log.student_starts[:-1]])
         sample = answers.where(np.isin(log.student, trainers[:: 1 + count.sum() // ENOUGH_ANSWERS]))
         log, after = sample.log, ratings.follow(sample).after
@@ -54,6 +58,17 @@ class Chance:
             np.append(after[:, scope], 0)[previous]
             for scope, previous in ((ABILITY, log.previous), (ON_SKILL, log.previous_on_skill))
         )
+        last = np.setdiff1d(np.arange(len(log)), log.previous_on_skill)
+        ended = (
+            after[log.student_starts[log.student[last] + 1] - 1, ABILITY] + after[last, ON_SKILL]
+        )
+        drift = (
+            pd.Series(ended).groupby(log.skill[last]).mean()
+            - pd.Series(ability + rating).groupby(log.skill).mean()
+        )
+        in_order = ratings.skills.rows(log.skills, ratings.usual_skill)[:, 1] == 0
+        drift = (drift * in_order).set_axis(log.skills).reindex(every, fill_value=0).to_numpy()
+        skills = Lookup.of("skill", every, count > 0, easiness=mean, drift=drift)
         columns = _columns(
             ratings, skills, log.skills, log.skill, log.opportunity, ability + rating
         )
@@ -64,7 +79,8 @@ class Chance:
         self, ratings: Ratings, skills: pd.Index, skill: Ints, answers: Ints, own: Floats
     ) -> Floats:
         """After so many `answers` on a `skill`, with ability and skill rating that sum to `own`."""
-        _, logit, practice = _columns(ratings, self.skills, skills, skill, answers, own)
+        _easiness, drift = self.skills.rows(skills, (0, 0))[skill].T
+        _, logit, practice = _columns(ratings, self.skills, skills, skill, answers, own - drift)
         return np.asarray(
             expit(self.intercept + self.weight * logit + self.practice_weight * practice)
         )
@@ -76,5 +92,5 @@ def _columns(
     """1, z, and the practice term. A skill whose problems come in one order has none."""
     level, slope = ratings.skills.rows(skills, ratings.usual_skill)[skill].T
     practice = np.log1p(answers) * (slope != 0)
-    logit = level + slope * practice + easiness.rows(skills, (0,))[skill, 0] + own
+    logit = level + slope * practice + easiness.rows(skills, (0, 0))[skill, 0] + own
     return np.array([np.ones(len(skill)), logit, practice])

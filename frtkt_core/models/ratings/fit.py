@@ -16,7 +16,7 @@ from frtkt_core.arrays import Floats, Ints, Mask
 from frtkt_core.models.fold import Fold
 from frtkt_core.models.lookup import Lookup
 from frtkt_core.models.ratings import kernels
-from frtkt_core.models.ratings.kernels import SCOPES, Links
+from frtkt_core.models.ratings.kernels import SCOPES, Links, Terms
 from frtkt_core.models.ratings.model import Ratings
 from frtkt_core.models.ratings.objective import Objective
 from frtkt_core.models.ratings.sequences import cells_of, in_fixed_order, links_of
@@ -34,11 +34,10 @@ OF_STEP = np.array([0, 0.2, 0.3, 0.03])
 
 def fit_ratings(fold: Fold, settings: Settings, timed: bool) -> Ratings:
     log, stages = fold.log, fold.fits.get(_Stages, lambda: _Stages.of(fold))
-    weights = stages.second
+    weights, terms = stages.second, stages.second.terms(stages.practised, np.ones(2))
     if timed:
         answers = fold.binned(settings)
-        weights = stages.with_time(fold, cells_of(answers, timed), 2 * (answers.width + 1))
-    terms = weights.terms(stages.practised)
+        weights, terms = stages.with_time(fold, cells_of(answers, timed), 2 * (answers.width + 1))
     skills, problems = (
         fold.seen(log.skill, len(log.skills)),
         fold.seen(log.problem, len(log.problems)),
@@ -76,7 +75,7 @@ class _Stages:
         )
         return cls(objective.practised, first, second._replace(easiness=np.zeros(0)))
 
-    def with_time(self, fold: Fold, cell: Ints, cells: int) -> Weights:
+    def with_time(self, fold: Fold, cell: Ints, cells: int) -> tuple[Weights, Terms]:
         objective, easiness = _without_own(
             _by_problem(fold, links_of(fold.log), self.practised), self.first
         )
@@ -85,21 +84,28 @@ class _Stages:
             np.zeros((cells, SCOPES)),
         )
         departures = {"factor": answers * OF_GAIN, "term": answers * OF_STEP}
-        return replace(objective, cell=cell).minimised(
+        by_bin = answers.reshape(-1, 2)
+        objective = replace(
+            objective, cell=cell, share=(by_bin / by_bin.sum(axis=0).clip(1)).ravel()
+        )
+        weights = objective.minimised(
             self.second._replace(easiness=easiness, factor=none, term=none),
             {**_of_skills(fold, objective), **_of_updates(fold), **departures},
         )
+        return weights, objective.terms(weights)
 
 
 def _by_problem(fold: Fold, links: Links, practised: Mask) -> Objective:
     """Slot 0 is for answers with no problem."""
     log, students = fold.log, np.flatnonzero(fold.train_students)
-    return Objective(links, students, log.problem + 1, log.correct.astype(np.uint8), practised)
+    return Objective(
+        links, students, log.problem + 1, log.correct.astype(np.uint8), practised, np.ones(2)
+    )
 
 
 def _without_own(by_problem: Objective, first: Weights) -> tuple[Objective, Floats]:
     """The objective in which each answer has an easiness of its own, and those easinesses."""
-    links, slot, terms = by_problem.links, by_problem.slot, first.terms(by_problem.practised)
+    links, slot, terms = by_problem.links, by_problem.slot, by_problem.terms(first)
     predicted = kernels.follow(links, slot, by_problem.cell, terms, np.zeros((0, SCOPES)))
     easiness = kernels.without_own(
         links, by_problem.students, slot, predicted, first.easiness, PENALTY["easiness"]
@@ -108,7 +114,8 @@ def _without_own(by_problem: Objective, first: Weights) -> tuple[Objective, Floa
 
 
 def _of_updates(fold: Fold) -> dict[str, Floats]:
-    each = {"keep": OF_KEEP, "gain": OF_GAIN, "fade": OF_FADE, "step": np.tile(OF_STEP / 2, (2, 1))}
+    each = {"keep": OF_KEEP, "gain": OF_GAIN, "fade": OF_FADE}
+    each |= {"lean": np.tile(OF_GAIN / 2, (2, 1)), "step": np.tile(OF_STEP / 2, (2, 1))}
     return {name: np.count_nonzero(fold.train) * value for name, value in each.items()}
 
 

@@ -119,10 +119,9 @@ class Ratings:
         return pd.DataFrame({**dict(zip(PARTS, parts, strict=True)), "predicted": predicted})
 
     def size(self, _log: Log) -> int:
-        """Three each of keep and fade, four gains, six steps, and each cell's departures."""
+        """Three each of keep and fade, and a gain and a step for each cell, but ability's step."""
         practised = int(np.count_nonzero(self.skills.values["practice"]))
-        departures = 7 * self.cells if self.timed else 0
-        return 2 + len(self.skills) + practised + len(self.problems) + 16 + departures
+        return 2 + len(self.skills) + practised + len(self.problems) + 6 + 7 * self.cells
 
     def expect(self, memory: Memory, turn: Turn) -> float:
         return kernels.chance(sum(self.parts(memory, turn)))

@@ -22,21 +22,28 @@ TOLERANCE = 1e-5
 
 @dataclass(frozen=True, eq=False)
 class Objective:
-    """The log loss of some students' answers. Each answer has a `slot` of easiness and a `cell`."""
+    """The log loss of some students' answers. Each has a `slot` of easiness and a `cell`.
+
+    `practised` and `share` are as in `Weights.terms`.
+    """
 
     links: Links
     students: Ints
     slot: Ints
     cell: Ints
     practised: Mask
+    share: Floats
 
     @kept
     def answers(self) -> int:
         return int(np.diff(self.links.starts)[self.students].sum())
 
+    def terms(self, weights: Weights) -> Terms:
+        return weights.terms(self.practised, self.share)
+
     def __call__(self, weights: Weights, of_easiness: bool) -> tuple[float, Weights]:
         """The loss, and its gradient in the skills, and in the easinesses or else the updates."""
-        terms = weights.terms(self.practised)
+        terms = self.terms(weights)
         shapes = terms if of_easiness else terms._replace(easiness=np.zeros(0))
 
         def part(students: Ints) -> tuple[float, Terms]:
@@ -48,7 +55,7 @@ class Objective:
         )
         losses, parts = zip(*in_parallel(part, shares), strict=True)
         by = Terms(*(sum(each[1:], each[0]) for each in zip(*parts, strict=True)))
-        return sum(losses), Weights.gradient(terms, by, self.practised)
+        return sum(losses), Weights.gradient(terms, by, self.practised, self.share)
 
     def minimised(self, weights: Weights, curvature: dict[str, Floats]) -> Weights:
         """With the penalty, over the weights that have a rough `curvature` above 0.

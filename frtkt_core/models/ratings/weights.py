@@ -20,8 +20,8 @@ FADES = np.array([True, False, True, True])
 class Weights(NamedTuple):
     """`intercept` and `slope` are overall, and `level` and `practice` each skill's departure.
 
-    `keep` is a logit, and `gain` and `fade` are logarithms. `step` has a row a result. `factor`, a
-    logarithm, and `term` are each cell's departures from the gain and the step.
+    `keep` is a logit, and `gain` and `fade` are logarithms. `lean`, a log factor on the gain, and
+    `step` have a row a result. `factor` and `term` are each time bin's departures from those.
     """
 
     intercept: Floats
@@ -32,6 +32,7 @@ class Weights(NamedTuple):
     keep: Floats
     gain: Floats
     fade: Floats
+    lean: Floats
     step: Floats
     factor: Floats
     term: Floats
@@ -47,27 +48,41 @@ class Weights(NamedTuple):
             keep=logit(KEEP),
             gain=np.log(GAIN),
             fade=np.log(FADE),
+            lean=np.zeros((2, SCOPES)),
             step=np.zeros((2, SCOPES)),
             factor=np.zeros((cells, SCOPES)),
             term=np.zeros((cells, SCOPES)),
         )
 
-    def terms(self, practised: Mask) -> Terms:
-        """As the equations use them. Only a `practised` skill has a slope."""
+    def terms(self, practised: Mask, share: Floats) -> Terms:
+        """As the equations use them. Only a `practised` skill has a slope.
+
+        `share` is each cell's of the answers with its result. The departures average to 0 by it.
+        Otherwise they would loosen the penalty on all bins alike, and random times would help.
+        """
+
+        def by_cell(usual: Floats, departure: Floats) -> Floats:
+            mean = _by_result(share[:, None] * departure)
+            return np.asarray(np.tile(usual - mean, (len(departure) // 2, 1)) + departure)
+
         return Terms(
             level=self.intercept + self.level,
             practice=(self.slope + self.practice) * practised,
             easiness=self.easiness,
             keep=np.where(DECAYS, expit(self.keep), 1.0),
             fade=np.exp(self.fade) * FADES,
-            gain=np.exp(self.gain + self.factor),
-            step=(np.tile(self.step, (len(self.term) // 2, 1)) + self.term) * DECAYS,
+            gain=np.exp(by_cell(self.gain + self.lean, self.factor)),
+            step=by_cell(self.step, self.term) * DECAYS,
         )
 
     @classmethod
-    def gradient(cls, terms: Terms, by: Terms, practised: Mask) -> Self:
+    def gradient(cls, terms: Terms, by: Terms, practised: Mask, share: Floats) -> Self:
         """The chain rule: the gradient in the weights, from that `by` their `terms`."""
         practice, factor, term = by.practice * practised, by.gain * terms.gain, by.step * DECAYS
+
+        def departure(slopes: Floats) -> Floats:
+            return slopes - share[:, None] * np.tile(_by_result(slopes), (len(slopes) // 2, 1))
+
         return cls(
             intercept=sum_of_nonzero(by.level),
             slope=sum_of_nonzero(practice),
@@ -77,10 +92,15 @@ class Weights(NamedTuple):
             keep=by.keep * terms.keep * (1 - terms.keep),
             gain=factor.sum(axis=0),
             fade=by.fade * terms.fade,
-            step=term.reshape(-1, 2, SCOPES).sum(axis=0),
-            factor=factor,
-            term=term,
+            lean=_by_result(factor),
+            step=_by_result(term),
+            factor=departure(factor),
+            term=departure(term),
         )
+
+
+def _by_result(cells: Floats) -> Floats:
+    return np.asarray(cells.reshape(-1, 2, SCOPES).sum(axis=0))
 
 
 def sum_of_nonzero(values: Floats) -> Floats:
@@ -90,6 +110,7 @@ def sum_of_nonzero(values: Floats) -> Floats:
 
 PENALTY = {
     **{"intercept": 0.01, "slope": 0.01, "level": 3.0, "practice": 30.0, "easiness": 2.0},
-    **{"keep": 2.0, "gain": 2.0, "fade": 2.0, "step": 30.0, "factor": 4.0, "term": 30.0},
+    **{"keep": 2.0, "gain": 2.0, "fade": 2.0, "lean": 4.0, "step": 30.0},
+    **{"factor": 4.0, "term": 30.0},
 }
 """The loss gains w / 2 times each weight's squared distance from its start."""
