@@ -6,7 +6,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import browser, core, false_positives, models, peers, real_logs, scale
+from benchmarks import browser, core, false_positives, inference, models, peers, real_logs, scale
 
 BENCHMARKS = {
     "peers": peers.run,
@@ -17,10 +17,13 @@ BENCHMARKS = {
     "reading": scale.reading,
     "small-files": scale.small_files,
     "scale": scale.run,
+    "placebo": scale.shuffles,
     "browser": browser.run,
     "visitors": browser.visitors,
     "false-positives": false_positives.run,
     "ratings-noise": models.noise,
+    "signal": inference.signal,
+    "coverage": inference.coverage,
     "bands": real_logs.bands,
     "real-logs": real_logs.run,
 }

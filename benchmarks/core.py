@@ -10,6 +10,7 @@ from benchmarks.measure import paper_sized, say, seconds
 from frtkt_core import (
     ScoreSettings,
     Settings,
+    Signal,
     Simulation,
     Study,
     compare,
@@ -33,6 +34,9 @@ def run(_options, _folder):
     study, cuts = Study(log), itertools.count(6)
     took, _ = seconds(lambda: study.compare(Settings(cuts=(next(cuts), 50, 95))).verdict.name, 21)
     say("New cuts to RMSE and t-test", f"{1000 * took:.0f} ms")
+    split = study.split(Settings())
+    took, _ = seconds(lambda: Signal.of(split, Settings(cuts=(next(cuts) / 2, 50, 95))), 21)
+    say("New cuts to the signal's p", f"{1000 * took:.0f} ms")
     say(
         f"Search over {len(GRID)} settings, after the fit",
         f"{seconds(lambda: tune(study).rmse)[0]:.2f} s",

@@ -47,7 +47,10 @@ def run(options, _folder):
         result = compare(
             log, Settings(models=(*STRONGER, "logistic+frt") if len(log) > 50_000 else QUICK)
         )
-        print(f"\n{name}: {log.sentence} {result.headline}\n{result.timing}\n{tune(log).sentence}")
+        print(
+            f"\n{name}: {log.sentence} "
+            f"{result.headline}\n{result.signal_line}\n{result.timing}\n{tune(log).sentence}"
+        )
         print(tables.models(result).to_string(), tables.tests(result.tests).to_string(), sep="\n")
     train, test = (read_log(options.logs / f"gervet09-{part}.tsv") for part in ("train", "test"))
     print("\ngervet09", tables.models(compare(train, Settings(models=STRONGER), test)), sep="\n")

@@ -1,18 +1,19 @@
 """Large simulated files, each in a new process. A figure is the median of three runs."""
 
 import json
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.measure import in_new_process, paper_sized, say, seconds
-from frtkt_core import read_log, write_log
+from frtkt_core import placebo, read_log, write_log
 from frtkt_core.logs.export import write_csv
 
 READ = """
 import sys, time
-from frtkt_core import read_log
+from frtkt_core import placebo, read_log
 start = time.perf_counter()
 log = read_log(sys.argv[1])
 print(f"{time.perf_counter() - start:.2f} s for {len(log):,} answers")
@@ -46,6 +47,14 @@ def small_files(_options, folder):
     for what, pattern in (("logs of 100 rows", "log*"), ("mark books of 250 cells", "quiz*")):
         took, log = seconds(partial(read_log, sorted(folder.glob(pattern))), repeats=3)
         say(f"1,000 {what}", f"{took:.1f} s for {len(log):,} answers")
+
+
+def shuffles(_options, _folder):
+    large = paper_sized(10)
+    say(
+        "The placebo on 5,000,000 answers",
+        f"{seconds(lambda: placebo(replace(large)), 1)[0]:.1f} s",
+    )
 
 
 def run(_options, folder):

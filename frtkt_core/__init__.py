@@ -29,6 +29,7 @@ _PUBLIC = {
     ),
     "study.paired": ("PairedTest",),
     "study.scored": ("Scored",),
+    "study.signal": ("Signal",),
     "study.verdict": ("Verdict",),
     "proficiency": ("ScoreSettings", "ScoreStudy", "predict_scores"),
     "classroom": ("ClassSettings", "Classroom"),

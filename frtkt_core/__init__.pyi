@@ -11,6 +11,7 @@ from frtkt_core.simulate import Simulated, Simulation, simulate_log
 from frtkt_core.study import Comparison, Placebo, Study, Tuning, compare, fit_model, placebo, tune
 from frtkt_core.study.paired import PairedTest
 from frtkt_core.study.scored import Scored
+from frtkt_core.study.signal import Signal
 from frtkt_core.study.verdict import Verdict
 
 __version__: str
@@ -34,6 +35,7 @@ __all__ = [
     "ScoreStudy",
     "Scored",
     "Settings",
+    "Signal",
     "Simulated",
     "Simulation",
     "Study",

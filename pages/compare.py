@@ -5,9 +5,9 @@ import streamlit as st
 from frtkt_core.charts import models as charts
 from frtkt_core.models.registry import PAPER_MODELS
 from frtkt_core.report import tables
-from frtkt_core.study.comparison import EXPLORATORY
+from frtkt_core.study.wording import EXPLORATORY
 from frtkt_core.ui import show
-from frtkt_core.ui.sections import downloads, leaderboard, ratings
+from frtkt_core.ui.sections import downloads, groups, leaderboard, ratings
 from frtkt_core.ui.visit import current
 
 visit = current()
@@ -25,9 +25,11 @@ show.finding(
     result.headline,
     result.detail if verdict else result.unavailable["frt"],
 )
+if verdict:
+    show.text(result.signal_line)
 if result.exploratory:
     show.text(EXPLORATORY, kind="notice")
-    if st.button("Find the best cuts"):
+    if verdict and st.button("Find the best cuts"):
         st.session_state["time_tabs"] = "Best cuts"
         st.switch_page("pages/response_time.py")
 
@@ -44,19 +46,13 @@ with right:
     show.chart(gains, "gains")
 if verdict:
     tests = visit.result("tests", result, lambda _: result.tests[:2], "Testing")
-    show.table(tables.tests(tests).drop(columns="Holm p"))
+    show.table(tables.tests(tests).drop(columns=["Holm p", "Wilcoxon p", "d_z"]))
     show.quiet(
         "Combining also rescales KT's predictions, which can win the paper's test without any help "
         "from time. So the verdict is against KT recalibrated in the same way."
     )
 ratings_line = st.container()
 show.quiet(*result.split.notes)
-
-
-def each_student() -> None:
-    test = verdict.test if verdict else result.test("kt", "mean")
-    show.text(f"{test.share_improved:.0%} of students are predicted better.")
-    show.chart(charts.student_gains(test), "students")
 
 
 def calibration() -> None:
@@ -68,7 +64,8 @@ def calibration() -> None:
 show.tabs(
     "compare_tabs",
     {
-        "Each student": each_student,
+        "For whom": lambda: groups.for_whom(visit, result),
+        "Tests and folds": lambda: groups.by_fold(visit, result),
         "Calibration": calibration,
         "Ratings": lambda: ratings.section(visit),
         "More models": lambda: leaderboard.section(visit),

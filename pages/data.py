@@ -12,7 +12,7 @@ from frtkt_core.models.settings import MOST_FOLDS
 from frtkt_core.simulate import sample_table
 from frtkt_core.ui import controls, questions, show
 from frtkt_core.ui.data import Files
-from frtkt_core.ui.sections import audit, downloads, reading, topics
+from frtkt_core.ui.sections import audit, downloads, groups, reading, topics
 from frtkt_core.ui.visit import current
 
 visit = current()
@@ -102,6 +102,18 @@ def design() -> None:
         )
         controls.setting(
             st.number_input, "Seed", "study.seed", min_value=0, help="Decides the folds.", width=160
+        )
+        together = list(dict.fromkeys(filter(None, [*groups.columns_of(visit), study.folds_by])))
+        about = "Keeps students of one class or school in one fold, so that models face a new one."
+        controls.setting(
+            st.selectbox,
+            "Keep together",
+            "study.folds_by",
+            options=together,
+            index=None,
+            placeholder="Only each student",
+            help=about,
+            width=220,
         )
     with st.container(horizontal=True):
         for label, name in (

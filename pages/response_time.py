@@ -9,7 +9,7 @@ from frtkt_core.errors import InputError
 from frtkt_core.evidence.bins import DEFAULT_CUTS, MOST_CUTS, add_cut, standard_deviations
 from frtkt_core.report import tables
 from frtkt_core.study import summaries
-from frtkt_core.study.comparison import EXPLORATORY
+from frtkt_core.study.wording import EXPLORATORY
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.sections import times, tuning
 from frtkt_core.ui.visit import current

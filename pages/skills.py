@@ -20,6 +20,7 @@ bkt = replace(settings.bkt, forget=settings.bkt.forget or st.session_state.get("
 fit = visit.result("fit", (settings, bkt), lambda _: study.bkt(settings, bkt), "Fitting the skills")
 summary = visit.result("skills", fit, lambda _: fit.summary(), "Checking the skills")
 
+visit.mark_results(settings, visit.judged(settings, "cuts", "scale", "previous").after_looking)
 show.finding(
     "Skills: how is each skill learned, and can the numbers be trusted?",
     trust_sentence(summary),

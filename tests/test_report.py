@@ -2,7 +2,7 @@ import re
 
 from frtkt_core import Settings, compare
 from frtkt_core.charts import style
-from frtkt_core.report import report_html, tables
+from frtkt_core.report import exports, report_html
 from frtkt_core.report.methods import methods_paragraph
 from tests.support import case, from_sequences, simulated
 
@@ -45,10 +45,30 @@ def test_the_methods_paragraph_follows_the_settings():
 
 def test_the_latex_table_has_a_row_a_model():
     result = compare(simulated())
-    assert f"Combined & {result.models['combined'].rmse:.4f} &" in tables.latex(result)
-    assert tables.latex(result).count("\\\\") == 6
+    assert f"Combined & {result.models['combined'].rmse:.4f} &" in exports.latex(result)
+    assert exports.latex(result).count("\\\\") == 6
 
 
 def test_chart_labels_are_text():
     assert style.label("<b>Área</b> & $x$") == "&lt;b&gt;Área&lt;/b&gt; &amp; $x$"
     assert "<a" not in style.hover('<a href="x">y</a>')
+
+
+def test_every_table_carries_the_mark_of_hand_picked_settings_and_only_then():
+    log = simulated()
+    for settings, marked in (
+        (Settings(), False),
+        (Settings(cuts=(20, 80)), True),
+        (Settings(seed=3, after_looking=True), True),
+    ):
+        result = compare(log, settings)
+        for make in exports.result_tables(result).values():
+            assert set(make().get("settings", [])) == ({settings.describe()} if marked else set())
+        for make in exports.latex_tables(result).values():
+            assert (f"Exploratory: {settings.describe()}" in make()) == marked
+
+
+def test_with_a_test_log_the_report_says_so_and_counts_what_was_tested():
+    text = words(report_html(compare(simulated(), test=simulated(12, seed=1))))
+    assert "600 answers by 12 students tested" in text and "test log" in text
+    assert "5 folds" not in text

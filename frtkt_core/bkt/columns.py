@@ -5,34 +5,15 @@ import re
 import pandas as pd
 
 from frtkt_core.arrays import Mask
-from frtkt_core.bkt.settings import OWN_COLUMNS, BktSettings
-from frtkt_core.errors import InputError, quoted, require
+from frtkt_core.bkt.settings import BktSettings
+from frtkt_core.errors import quoted, require
 from frtkt_core.logs import Log
-from frtkt_core.logs.cells.names import one_name, renamed
+from frtkt_core.logs.attributes import OWN_COLUMNS, values_of
 from frtkt_core.logs.columns.roles import ROLES, bare
-from frtkt_core.logs.origins import no_names
 
 KNOWN_AFTER = ("correct", "response_time", "hints", "attempts")
 ENOUGH = 20
 """The answers, or pairs of them, that it takes to say that a column gives the result away."""
-
-
-def values_of(log: Log, column: str) -> pd.Categorical:
-    """Each answer's value, as text. One of the log's own columns may be missing altogether."""
-    if column == "problem":
-        return log.problem_names
-    if column in OWN_COLUMNS:
-        if column not in log.answers:
-            return no_names(len(log))
-        return renamed(log.answers[column].astype("category").array, one_name)
-    kept = [name for name in log.sources if name not in ("source_file", "source_row")]
-    for name in sorted(kept, key=lambda name: name != column):
-        if bare(name) == bare(column):
-            return log.sources[name].array
-    raise InputError(
-        f"The log has no kept column {quoted([column])} for knowledge tracing to differ by. Keep "
-        f"it when the log is read, or choose from {quoted([*OWN_COLUMNS, *kept], 12)}."
-    )
 
 
 def require_usable(log: Log, settings: BktSettings, train: Mask) -> None:

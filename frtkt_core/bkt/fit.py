@@ -8,13 +8,14 @@ import pandas as pd
 from frtkt_core.arrays import Floats, Mask
 from frtkt_core.bkt.by_column import Variation, refined
 from frtkt_core.bkt.columns import require_usable
-from frtkt_core.bkt.diagnostics import flags
+from frtkt_core.bkt.diagnostics import FEW_STUDENTS, NEAR_BOUND, flags
 from frtkt_core.bkt.forest import Estimates, Forest
 from frtkt_core.bkt.rules import Rules
 from frtkt_core.bkt.settings import PARAMETERS, BktSettings, Parameters
 from frtkt_core.caching import kept
 from frtkt_core.errors import counted
 from frtkt_core.logs.read import AnyLog, as_log
+from frtkt_core.stats.resampling import central_95
 
 RESAMPLES = 200
 
@@ -122,26 +123,44 @@ class BktFit:
         return pd.concat(tables, ignore_index=True)[[*first, *self.settings.columns]]
 
     def intervals(self, skill: str) -> pd.DataFrame:
-        """95% intervals from refitting the skill to resamples of its students."""
+        """A row a parameter: its `estimate`, a 95% interval, and a `note` on any that is wanting.
+
+        The skill is refitted to resamples of its students, without the shrinkage that would make a
+        few of them seem to agree.
+        """
         log = self.forest.log
         own = log.where((log.skill == log.skills.get_loc(skill)) & self.students[log.student])
         forest, size = Forest(own), len(own.students)
-        rules = self._shrunk.only(self.rules.of_skill[log.skills.get_loc(skill)])
+        rules = self.rules.only(self.rules.of_skill[log.skills.get_loc(skill)])
         random = np.random.default_rng(self.settings.seed)
         resamples = (
-            np.bincount(random.integers(size, size=size), minlength=size) for _ in range(RESAMPLES)
+            np.bincount(random.integers(size, size=size), minlength=size)
+            for _ in range(RESAMPLES if size >= FEW_STUDENTS else 0)
         )
         draws = [self._estimate(forest, each * 1.0, rules)[0].parameters[0] for each in resamples]
-        low, high = (
-            np.percentile(draws, [2.5, 97.5], axis=0) if size > 1 else np.full((2, 5), np.nan)
-        )
-        table = {
-            "parameter": PARAMETERS,
-            "estimate": self.skill(skill).row(),
-            "low": low,
-            "high": high,
+        estimate, (lowest, highest) = np.array(self.skill(skill).row()), rules.bounds
+        low = high = np.full(len(PARAMETERS), np.nan)
+        if draws:
+            low, high = np.array(
+                [central_95(each, np.diff(own.student_starts)) for each in np.array(draws).T]
+            ).T
+            low, high = (
+                np.minimum(low, estimate).clip(lowest),
+                np.maximum(high, estimate).clip(max=highest),
+            )
+        notes = {
+            "Fixed": lowest == highest,
+            f"Under {FEW_STUDENTS} students, which is too few": np.isnan(low),
+            "At its bound": np.minimum(estimate - lowest, highest - estimate) < NEAR_BOUND,
+            "The interval stops at the bound": (highest < 1 - NEAR_BOUND)
+            & (highest - high < NEAR_BOUND),
         }
-        return pd.DataFrame(table).head(len(self.names))
+        table = {"parameter": PARAMETERS, "estimate": estimate, "low": low, "high": high}
+        return (
+            pd.DataFrame(table)
+            .assign(note=np.select(list(notes.values()), list(notes), ""))
+            .head(len(self.names))
+        )
 
     @kept
     def _shrunk(self) -> Rules:

@@ -64,6 +64,11 @@ class Rules:
         return np.asarray(rows[self.of_skill])
 
     @property
+    def bounds(self) -> Floats:
+        """The first skill's lowest values, and its highest."""
+        return np.asarray(self.limits[self.of_skill[0], [LOWEST, HIGHEST]])
+
+    @property
     def free(self) -> Mask:
         """A row a skill: which of its parameters are fitted."""
         return np.asarray((self.limits[:, LOWEST] < self.limits[:, HIGHEST])[self.of_skill])

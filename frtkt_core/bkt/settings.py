@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from frtkt_core.errors import listed, quoted, require
+from frtkt_core.logs.attributes import OWN_COLUMNS, column_name
 from frtkt_core.logs.cells.names import one_name
-from frtkt_core.logs.columns.roles import bare
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,6 @@ class Parameters:
 
 PARAMETERS = tuple(field.name for field in fields(Parameters))
 """The order of the columns in an array of parameters."""
-
-
-OWN_COLUMNS = ("problem", "class", "hints", "hints_available", "attempts")
-"""The log's own columns that a parameter can differ by. Any other must be kept when reading."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +83,7 @@ class BktSettings:
 
     def __post_init__(self) -> None:
         for name in ("guess_slip_by", "learn_by", "prior_by"):
-            object.__setattr__(self, name, _column(getattr(self, name)))
+            object.__setattr__(self, name, column_name(getattr(self, name)))
         for name in ("fixed", "start"):
             object.__setattr__(self, name, _given(getattr(self, name)))
         bounds = (self.max_guess, self.max_slip)
@@ -153,12 +149,6 @@ class BktSettings:
     def paper(cls) -> Self:
         """Wang and Heffernan's fit: no bounds and no shrinkage."""
         return cls(max_guess=1.0, max_slip=1.0, shrinkage=0.0)
-
-
-def _column(name: str | None) -> str | None:
-    """The log's own columns have one spelling, and an empty name is none."""
-    own = {bare(each): each for each in OWN_COLUMNS}
-    return own.get(bare(name), name.strip() or None) if name else None
 
 
 def _given(values: Iterable[Given] | Mapping[str, Any] | Given) -> tuple[Given, ...]:

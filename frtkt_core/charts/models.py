@@ -27,6 +27,13 @@ def leaderboard(comparison: Comparison) -> go.Figure:
     return _gains(table, names, "Gain in RMSE over KT, with 95% interval")
 
 
+def groups(table: pd.DataFrame, model: str) -> go.Figure:
+    """Of `Comparison.by`."""
+    return _gains(
+        table.assign(model=model), table["group"].tolist(), "Gain in RMSE, with 95% interval"
+    )
+
+
 def _gains(table: pd.DataFrame, names: list[str], title: str) -> go.Figure:
     dots = go.Scatter(
         x=table["gain"].tolist(),

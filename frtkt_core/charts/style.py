@@ -117,5 +117,24 @@ def figure(
     return go.Figure(traces, {**common, **layout})
 
 
+def with_mark(drawn: go.Figure, text: str) -> go.Figure:
+    """A copy that says `text` within its own frame, so that a saved picture says it too."""
+    lines = textwrap.wrap(text, 64)
+    note = {"text": "<br>".join(html.escape(line, False) for line in lines), "font": {"size": 10}}
+    place = {
+        "x": 0.01,
+        "xanchor": "left",
+        "yref": "container",
+        "y": 1,
+        "pad": {"t": 12},
+        "yanchor": "top",
+    }
+    return go.Figure(drawn).update_layout(
+        title={**note, **place},
+        height=drawn.layout.height + 14 * len(lines),
+        margin_t=28 + 14 * len(lines),
+    )
+
+
 def share_axis(title: str, whole: bool = False) -> dict[str, Any]:
     return {"title": title, "tickformat": ".0%", **({"range": [-0.03, 1.03]} if whole else {})}

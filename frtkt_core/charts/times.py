@@ -157,7 +157,7 @@ def placebo(result: Placebo) -> go.Figure:
         x=result.shuffled.tolist(), y=heights.tolist(), marker={"color": style.GREY, "opacity": 0.6}
     )
     real = go.Scatter(x=[result.gain], y=[0], marker={"color": style.GREEN, "size": 16})
-    x = {"title": "Gain in RMSE over recalibrated KT", "exponentformat": "none"}
+    x = {"title": "Gain in RMSE over KT with the previous result", "exponentformat": "none"}
     drawn = style.figure(
         [shuffled, real],
         x,

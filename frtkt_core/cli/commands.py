@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import frtkt_core as frtkt
-from frtkt_core.cli.options import banding, fitting, more_models, reading, scoring, testing, tracing
+from frtkt_core.cli.options import (
+    banding,
+    fitting,
+    grouping,
+    more_models,
+    reading,
+    scoring,
+    testing,
+    tracing,
+)
 from frtkt_core.cli.terminal import aside, progress
 from frtkt_core.cli.wiring import Write, command
 from frtkt_core.files import Content, to_json
@@ -80,7 +89,7 @@ def inspect(
     printing.audit(log, json)
 
 
-@command(reading, fitting, tracing, testing, more_models)
+@command(reading, fitting, tracing, testing, more_models, grouping)
 def compare(
     setup: "Setup",
     write: Write,
@@ -94,24 +103,20 @@ def compare(
 ) -> None:
     """Does response time improve knowledge tracing on this log?"""
     from frtkt_core.cli import printing
-    from frtkt_core.logs.export import labelled, table_content
-    from frtkt_core.report import record, report_html, tables
+    from frtkt_core.logs.export import table_content
+    from frtkt_core.report import exports, record, report_html
 
     study = _study(setup, logs, test, join)
     result = study.compare(setup.study, progress())
     if out:
-        frames = {
-            "skills.csv": labelled(study.bkt(setup.study).summary(), result.log.simulated),
-            "models.csv": labelled(result.summary(), result.log.simulated),
-            "predictions.csv": result.predictions(),
-        }
-        if len(by_column := result.by_column()):
-            frames["by_column.csv"] = labelled(by_column, result.log.simulated)
-        files = {
+        files: dict[str, Content] = {
             "results.json": to_json(record(result, setup)),
             "report.html": report_html(result, setup),
-            "models.tex": tables.latex(result),
-            **{name: table_content(frame, Path(name)) for name, frame in frames.items()},
+            **{name: make() for name, make in exports.latex_tables(result).items()},
+            **{
+                name: table_content(make(), Path(name))
+                for name, make in exports.result_tables(result).items()
+            },
         }
         write([(out / name, content) for name, content in files.items()])
     printing.comparison(result, setup, json)
@@ -133,13 +138,15 @@ def tune(
     """Search for the best cuts, inside each training fold."""
     from frtkt_core.cli import printing
     from frtkt_core.logs.export import labelled, table_content
+    from frtkt_core.report.exports import marked
     from frtkt_core.study.tuning import error_surface
 
     study = _study(setup, logs, test, join)
     result = frtkt.tune(study, setup.study, progress())
     shuffled = frtkt.placebo(study, setup.study, progress()) if placebo else None
     if out:
-        surface = labelled(error_surface(study, setup.study), study.log.simulated)
+        about = setup.study.describe(bool(test))  # its lowest cell is a hand-picked one
+        surface = labelled(marked(error_surface(study, setup.study), about), study.log.simulated)
         write([(out, table_content(surface, out))])
     printing.tuning(result, shuffled, study.split(setup.study), json)
 

@@ -163,9 +163,14 @@ def tracing(
         "fixed": (*bkt.fixed, *map(_given, fix or ())),
         "start": (*bkt.start, *map(_given, start or ())),
     }
-    bkt = _changed(bkt, **given, **values)
-    reading = replace(setup.reading, keep=(*setup.reading.keep, *bkt.kept_columns))
-    return replace(setup, reading=reading, study=replace(setup.study, bkt=bkt))
+    return _with_study(setup, bkt=_changed(bkt, **given, **values))
+
+
+def _with_study(setup: "Setup", **given: Any) -> "Setup":
+    """A column that the settings name is kept when the log is read."""
+    study = _changed(setup.study, **given)
+    reading = replace(setup.reading, keep=(*setup.reading.keep, *study.kept_columns))
+    return replace(setup, reading=reading, study=study)
 
 
 def _given(text: str) -> "Given":
@@ -186,8 +191,21 @@ def testing(
     setup: "Setup",
     folds: Annotated[int | None, _option("Folds of students. Default: 5.")] = None,
     seed: Annotated[int | None, _option("Decides the folds and resamples. Default: 0.")] = None,
+    folds_by: Annotated[
+        str | None, _option("Keep each class, or the like, in one fold.", metavar="COLUMN")
+    ] = None,
 ) -> "Setup":
-    return replace(setup, study=_changed(setup.study, folds=folds, seed=seed))
+    return _with_study(setup, folds=folds, seed=seed, folds_by=folds_by)
+
+
+def grouping(
+    setup: "Setup",
+    by: Annotated[
+        list[str] | None,
+        _option("Results by ability, opportunity or a column. Repeatable.", metavar="NAME"),
+    ] = None,
+) -> "Setup":
+    return _with_study(setup, by=by)
 
 
 def more_models(

@@ -13,8 +13,8 @@ from frtkt_core.report import reading, record, tables
 from frtkt_core.report.coverage import coverage
 from frtkt_core.saved import Setup, as_plain
 from frtkt_core.study import Comparison, Placebo, Study, Tuning, wording
-from frtkt_core.study.comparison import EXPLORATORY
 from frtkt_core.study.folds import Split
+from frtkt_core.study.wording import EXPLORATORY
 
 SIMULATED = "Simulated data."
 
@@ -46,6 +46,7 @@ def comparison(result: Comparison, setup: Setup, json: bool) -> None:
     say(
         result.headline,
         result.detail,
+        result.signal_line,
         result.exploratory and EXPLORATORY,
     )
     show(tables.models(result))
@@ -53,7 +54,10 @@ def comparison(result: Comparison, setup: Setup, json: bool) -> None:
         table = ", ".join(f"{share:.3f}" for share in result.timing.table)
         say(f"Share right after each time bin: {table}", f"Combined = {result.timing.formula}")
     show(tables.tests(result.tests).drop(columns=["Wilcoxon p", "d_z"]))
-    return say(f"Settings: {result.settings.describe()}.", *result.notes)
+    for name in result.settings.by:
+        say(f"By {name}, without groups of under ten students:")
+        show(tables.groups(result.by(name)))
+    return say(f"Settings: {result.description}.", *result.notes)
 
 
 def tuning(result: Tuning, placebo: Placebo | None, split: Split, json: bool) -> None:
@@ -61,7 +65,7 @@ def tuning(result: Tuning, placebo: Placebo | None, split: Split, json: bool) ->
     if json:
         return _json({**facts, "placebo": placebo and placebo.to_dict()})
     say(facts["simulated"] and SIMULATED, *_given(split), result.sentence)
-    say(f"After the search: {wording.headline(result.verdict)}", wording.detail(result.verdict))
+    say(wording.after_search(result.verdict))
     return say(placebo and placebo.sentence, *result.notes)
 
 

@@ -1,6 +1,7 @@
 """Students to train on and students to hold out. Everything fitted is fitted through a `Fold`."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -63,12 +64,12 @@ class Fold:
         """The indices of the held-out answers."""
         return np.flatnonzero(self.held_out[self.log.student])
 
-    def split(self, parts: int) -> list["Fold"]:
-        """Folds within this one's training students."""
-        hand = deal(self.trainers, parts, len(self.log.students))
+    def split(self, parts: int, hand: Ints | None = None) -> list["Fold"]:
+        """Folds within this one's training students, dealt in turn unless each has a `hand`."""
+        hand = deal(self.trainers, parts, len(self.log.students)) if hand is None else hand
         return [
             Fold(self.forest, self.pools, self.trainers[hand[self.trainers] != part], hand == part)
-            for part in range(min(parts, len(self.trainers)))
+            for part in range(hand.max() + 1)
         ]
 
     def seen(self, group: Ints, groups: int) -> Mask:
@@ -98,6 +99,12 @@ class Fold:
     def previous_rank(self, settings: Settings) -> Floats:
         """The rank of each answer's previous answer, or NaN. It does not depend on the cuts."""
         return np.append(self.ranks(settings).rank, np.nan).take(self.binned(settings).previous)
+
+    def strata(self, settings: Settings, rows: Ints) -> Ints:
+        """For these timed answers, a number for each pair of a pool and a result."""
+        log, kind = self.log, self.ranks(settings).pool[rows]
+        pools: list[Any] = [1 + len(log.skills) + log.problem[rows], 1 + log.skill[rows], 0]
+        return np.asarray(2 * np.choose(kind, pools) + log.correct[rows])
 
     def pool_counts(self, settings: Settings) -> Ints:
         """How many held-out answers were ranked in each kind of pool."""

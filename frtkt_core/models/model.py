@@ -10,11 +10,11 @@ from pydantic import Discriminator
 
 from frtkt_core.arrays import Floats
 from frtkt_core.bkt import Parameters
-from frtkt_core.bkt.settings import OWN_COLUMNS
 from frtkt_core.caching import kept
 from frtkt_core.errors import InputError, counted, quoted, require
 from frtkt_core.evidence import CutPoints, checked_cuts
 from frtkt_core.logs import Log
+from frtkt_core.logs.attributes import OWN_COLUMNS
 from frtkt_core.logs.export import labelled
 from frtkt_core.logs.read import AnyLog, as_log
 from frtkt_core.models.binned import Binned

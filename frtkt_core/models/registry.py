@@ -137,6 +137,12 @@ class Recipe:
             return BASES[self.base].held_out(fold, settings), size
         return parts[self.name].predict(fold.binned(settings))[fold.test], size
 
+    def everywhere(self, fold: Fold, settings: Settings) -> Floats:
+        """A combination's predictions for the training answers too."""
+        _, combination, predicted = self._fit(fold, settings)
+        assert combination
+        return combination.combine(predicted)
+
     def _fit(
         self, fold: Fold, settings: Settings
     ) -> tuple[dict[str, Fitted], Combination | None, dict[str, Floats]]:

@@ -6,8 +6,11 @@ from typing import Literal, Self
 from frtkt_core.bkt import BktSettings
 from frtkt_core.errors import listed, require
 from frtkt_core.evidence import DEFAULT_CUTS, Scale, checked_cuts, cuts_text
+from frtkt_core.logs.attributes import OWN_COLUMNS, column_name
 
 MOST_FOLDS = 20
+GROUPINGS = ("ability", "opportunity", "skill", *OWN_COLUMNS)
+"""What results can be given by, beside any column that is kept when the log is read."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,9 @@ class Settings:
     same one.
 
     `models` adds to the five that are always compared. Students with fewer than `min_answers` are
-    left out, and then skills with fewer than `min_students`.
+    left out, and then skills with fewer than `min_students`. `by` names what to
+    give results by, and folds keep students with one value of `folds_by` together.
+    `after_looking` says that a setting was changed after a result had been seen.
     """
 
     cuts: tuple[float, ...] = DEFAULT_CUTS
@@ -31,10 +36,16 @@ class Settings:
     min_answers: int = 0
     min_students: int = 0
     models: tuple[str, ...] = ()
+    by: tuple[str, ...] = ()
+    folds_by: str | None = None
+    after_looking: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "cuts", checked_cuts(self.cuts))
         object.__setattr__(self, "models", listed(self.models))
+        named = (column_name(name, GROUPINGS) for name in listed(self.by))
+        object.__setattr__(self, "by", tuple(dict.fromkeys(filter(None, named))))
+        object.__setattr__(self, "folds_by", column_name(self.folds_by))
         require(
             self.previous in ("any", "skill"),
             "The previous answer is on any or the same skill: give any or skill.",
@@ -57,15 +68,22 @@ class Settings:
 
     @property
     def exploratory(self) -> bool:
-        """Whether the bins are not the paper's, and so may have been picked for their result."""
-        return (self.cuts, self.scale) != (DEFAULT_CUTS, "percentile")
+        """Whether they may have been picked for their result, as any bins but the paper's may."""
+        return self.after_looking or (self.cuts, self.scale) != (DEFAULT_CUTS, "percentile")
 
-    def describe(self) -> str:
+    @property
+    def kept_columns(self) -> tuple[str, ...]:
+        """The columns that must be kept when the log is read."""
+        own = (name for name in (*self.by, self.folds_by) if name and name not in GROUPINGS)
+        return (*self.bkt.kept_columns, *own)
+
+    def describe(self, test_log: bool = False) -> str:
+        folds = f"{self.folds} folds" + (f" by {self.folds_by}" if self.folds_by else "")
         parts = [
             f"cuts {cuts_text(self.cuts)}" + (" (by SD)" if self.scale == "sd" else ""),
             "any skill" if self.previous == "any" else "same skill",
             self.bkt.describe(),
-            f"{self.folds} folds",
+            "test log" if test_log else folds,
         ]
         if self.seed:
             parts.append(f"seed {self.seed}")

@@ -8,7 +8,7 @@ import pandas as pd
 import scipy
 
 from frtkt_core.proficiency.models import ScoreModel
-from frtkt_core.stats.shares import Z_95
+from frtkt_core.stats.clusters import Z_95
 from frtkt_core.stats.significance import p_text
 
 _VERDICTS = {

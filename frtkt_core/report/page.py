@@ -8,12 +8,13 @@ from plotly.offline import get_plotlyjs
 
 from frtkt_core.charts import models, skills, style, times
 from frtkt_core.report import reading, tables
+from frtkt_core.report.exports import groupings
 from frtkt_core.report.methods import methods_paragraph
 from frtkt_core.report.record import record
 from frtkt_core.report.templates import TEMPLATES
 from frtkt_core.saved import Setup
 from frtkt_core.study import Comparison, summaries
-from frtkt_core.study.comparison import EXPLORATORY
+from frtkt_core.study.wording import EXPLORATORY, for_whom
 
 
 def report_html(comparison: Comparison, setup: Setup | None = None) -> str:
@@ -36,6 +37,8 @@ def report_html(comparison: Comparison, setup: Setup | None = None) -> str:
     used = {name: facts["settings"][name] for name in ("reading", "study")}
     return TEMPLATES.get_template("report.html").render(
         comparison=comparison,
+        for_whom=for_whom(comparison.main_test),
+        groupings=groupings(comparison),
         exploratory=EXPLORATORY,
         log=whole.log,
         tables=tables,

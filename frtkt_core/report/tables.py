@@ -94,6 +94,7 @@ def tried(rows: pd.DataFrame) -> pd.DataFrame:
         "gain": ("Gain", "z.4f"),
         "p": ("p", ""),
         "verdict": ("Verdict", ""),
+        "signal_p": ("Signal p", ".4f"),
     }
     return worded(
         rows.assign(number=rows.index + 1, p=rows["p"].map(_p), verdict=verdicts), columns
@@ -148,7 +149,7 @@ def weights(model: ScoreModel) -> pd.DataFrame:
 
 def at_a_glance(comparison: Comparison) -> pd.DataFrame:
     """The figures that follow the sliders. It needs a verdict."""
-    assert comparison.verdict and comparison.paper_test
+    assert comparison.verdict and comparison.paper_test and comparison.signal
     row = {
         **{
             f"{model_label(name)} RMSE": f"{comparison.models[name].rmse:.4f}"
@@ -158,19 +159,18 @@ def at_a_glance(comparison: Comparison) -> pd.DataFrame:
         "Paper's p": _p(comparison.paper_test.p),
         "Verdict's p": _p(comparison.verdict.p),
         "Verdict": _VERDICTS[comparison.verdict.name],
+        "Signal p": _p(comparison.signal.p),
     }
     return pd.DataFrame([row])
 
 
 def intervals(table: pd.DataFrame) -> pd.DataFrame:
-    spans = [
-        "–" if pd.isna(low) else f"{low:.3f} to {high:.3f}"
-        for low, high in table[["low", "high"]].to_numpy()
-    ]
+    spans = _spans(table["low"], table["high"], ".3f")
     columns = {
         "parameter": ("Parameter", ""),
         "estimate": ("Estimate", ".3f"),
         "span": ("95% interval", ""),
+        **({"note": ("", "")} if table["note"].any() else {}),
     }
     return worded(table.assign(parameter=table["parameter"].str.title(), span=spans), columns)
 
@@ -186,11 +186,36 @@ def threshold_costs(table: pd.DataFrame) -> pd.DataFrame:
     return worded(table, columns)
 
 
-def latex(comparison: Comparison) -> str:
-    """A `tabular` for the booktabs package."""
-    table = models(comparison)
-    body = table.style.hide().format(escape="latex").to_latex(hrules=True, column_format="lrrrrr")
-    return "% Simulated data\n" * comparison.log.simulated + str(body).replace("–", "--")
+def time_table(comparison: Comparison) -> pd.DataFrame:
+    table = comparison.time_table()
+    columns = {
+        "bin": ("Time on the previous answer", ""),
+        "answers": ("Answers", ","),
+        "students": ("Students", ","),
+        "value": ("Next right", ".3f"),
+        "span": ("95% interval", ""),
+    }
+    return worded(table.assign(span=_spans(table["low"], table["high"], ".3f")), columns)
+
+
+def groups(table: pd.DataFrame) -> pd.DataFrame:
+    """Of `Comparison.by`, or of `by_fold`."""
+    columns = {
+        **{"group": ("Group", ""), "fold": ("Fold", ""), "students": ("Students", ",")},
+        **{"answers": ("Answers", ","), "rmse": ("RMSE", ".4f"), "auc": ("AUC", ".3f")},
+        **{"predicted": ("Predicted", ".1%"), "observed": ("Right", ".1%")},
+        **{"gain": ("Gain", "z.4f"), "span": ("95% interval", ""), "p_holm": ("Holm p", "")},
+    }
+    table = table.assign(span=_spans(table["gain_low"], table["gain_high"], "z.4f"))
+    return worded(
+        table.assign(**{name: table[name].map(_p) for name in table.filter(["p_holm"])}), columns
+    )
+
+
+def _spans(low: pd.Series, high: pd.Series, form: str) -> list[str]:
+    return [
+        "–" if pd.isna(a) else f"{a:{form}} to {b:{form}}" for a, b in zip(low, high, strict=True)
+    ]
 
 
 def _p(p: float) -> str:

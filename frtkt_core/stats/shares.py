@@ -1,30 +1,39 @@
-"""Shares of right answers, with their intervals."""
+"""Shares of right answers, with intervals by student."""
 
 import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Floats, Ints
+from frtkt_core.stats.clusters import effective_students, t_95
 
-Z_95 = 1.959963984540054
 
+def shares_by(group: Ints, correct: Ints, student: Ints, **averaged: Floats) -> pd.DataFrame:
+    """A row for each group with answers: the share `observed`, and the mean of each of `averaged`.
 
-def shares_by(group: Ints, correct: Ints, **averaged: Floats) -> pd.DataFrame:
-    """For each group with answers, the share right and the mean of each of `averaged`."""
-    answers = np.bincount(group)
-    filled = answers > 0
-    means = {
-        name: np.bincount(group, values)[filled] / answers[filled]
-        for name, values in averaged.items()
+    `low` to `high` is Wilson's 95% interval, for the number of independent answers that would vary
+    as the share does when each student is left out in turn. One student gives none.
+    """
+    groups = int(group.max(initial=0)) + 1
+    pair, pairs = pd.factorize(student.astype(np.int64) * groups + group)
+    n, right, of = np.bincount(pair).astype(float), np.bincount(pair, correct), pairs % groups
+
+    def total(values: np.ndarray | None) -> Floats:
+        return np.bincount(of, values, groups).astype(float)
+
+    answers, students = total(n), total(None)
+    share = total(right) / np.maximum(answers, 1)
+    moved = (right - share[of] * n) / np.maximum(answers[of] - n, 1)
+    variance = total(moved**2) * (students - 1) / np.maximum(students, 1)
+    effective = effective_students(answers, total(n**2))
+    worth = np.divide(share * (1 - share), variance, out=effective.copy(), where=variance > 1e-15)
+    worth, t = np.minimum(worth, answers), t_95(effective)
+    centre = (share * worth + t**2 / 2) / (worth + t**2)
+    half = t * np.sqrt(worth * share * (1 - share) + t**2 / 4) / (worth + t**2)
+    half[students < 2] = np.nan
+    table = {"answers": answers.astype(int), "students": students.astype(int), "observed": share}
+    table |= {"low": centre - half, "high": centre + half}
+    table |= {
+        name: np.bincount(group, each, groups) / np.maximum(answers, 1)
+        for name, each in averaged.items()
     }
-    return shares(np.bincount(group, correct)[filled], answers[filled]).assign(**means)
-
-
-def shares(right: np.ndarray, answers: Ints) -> pd.DataFrame:
-    """Shares with Wilson's 95% intervals, which treat answers as independent."""
-    total = answers + Z_95**2
-    centre = (right + Z_95**2 / 2) / total
-    half = Z_95 * np.sqrt(right * (answers - right) / np.maximum(answers, 1) + Z_95**2 / 4) / total
-    observed = right / np.where(answers > 0, answers, np.nan)
-    return pd.DataFrame(
-        {"answers": answers, "observed": observed, "low": centre - half, "high": centre + half}
-    )
+    return pd.DataFrame(table)[answers > 0]

@@ -9,7 +9,7 @@ ALPHA = 0.05
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's step-down adjustment for making several tests."""
-    order = np.argsort(p_values)
+    order = np.argsort(p_values).astype(int)
     adjusted = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1))
     return [float(p) for p in adjusted.clip(max=1)[np.argsort(order)]]
 

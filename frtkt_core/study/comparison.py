@@ -11,25 +11,25 @@ from frtkt_core.caching import kept
 from frtkt_core.errors import listed, quoted, require
 from frtkt_core.evidence import POOLS
 from frtkt_core.logs import Log
+from frtkt_core.logs.attributes import column_name
 from frtkt_core.logs.export import labelled
 from frtkt_core.models.bases import RATINGS, fitted_ratings
 from frtkt_core.models.model import ANSWER_COLUMNS
 from frtkt_core.models.registry import Recipe
-from frtkt_core.models.settings import Settings
+from frtkt_core.models.settings import GROUPINGS, Settings
 from frtkt_core.models.timing import Timing
 from frtkt_core.parallel import in_parallel
 from frtkt_core.stats.resampling import central_95, resampled_means
 from frtkt_core.stats.significance import holm
 from frtkt_core.study import wording
+from frtkt_core.study.facts import facts
 from frtkt_core.study.folds import Split
+from frtkt_core.study.groups import groups_of, results_by
 from frtkt_core.study.paired import PairedTest
 from frtkt_core.study.scored import Scored
+from frtkt_core.study.signal import Signal
+from frtkt_core.study.summaries import table_cells
 from frtkt_core.study.verdict import Verdict
-
-EXPLORATORY = (
-    "Exploratory: cuts picked after seeing results make p too hopeful. The nested search for the "
-    "best cuts gives a fair figure."
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,6 +71,15 @@ class Comparison:
         return Verdict(test, self.models["kt"], test.p)
 
     @kept
+    def signal(self) -> Signal | None:
+        return Signal.of(self.split, self.settings) if self.verdict else None
+
+    @property
+    def main_test(self) -> PairedTest:
+        """The verdict's or, with no times, KT against the mean."""
+        return self.verdict.test if self.verdict else self.test("kt", "mean")
+
+    @kept
     def further_tests(self) -> list[Verdict]:
         """Each other model against its control, Holm-adjusted as one family."""
         pairs = [
@@ -107,11 +116,20 @@ class Comparison:
 
     @property
     def headline(self) -> str:
-        return wording.headline(self.verdict)
+        return wording.headline(self.verdict, self.signal)
 
     @property
     def detail(self) -> str:
         return wording.detail(self.verdict)
+
+    @property
+    def signal_line(self) -> str:
+        return wording.signal_line(self.signal) if self.signal else ""
+
+    @property
+    def description(self) -> str:
+        """Its settings, in a line."""
+        return self.settings.describe(self.split.has_test_log)
 
     @property
     def notes(self) -> list[str]:
@@ -124,10 +142,14 @@ class Comparison:
 
     @property
     def exploratory(self) -> bool:
-        return self.settings.exploratory and self.verdict is not None
+        return self.settings.exploratory if self.verdict else self.settings.after_looking
 
     def summary(self, names: Iterable[str] | None = None) -> pd.DataFrame:
-        """A row a model. `rmse` pools the answers, and `student_rmse` averages the students."""
+        """A row a model.
+
+        `rmse` pools the answers, and `student_rmse` averages the students. `auc` averages the
+        folds, and `auc_pooled` pools them.
+        """
 
         def row(name: str) -> dict[str, Any]:
             scored = self.models[name]
@@ -136,6 +158,7 @@ class Comparison:
                 "rmse": scored.rmse,
                 "student_rmse": float(scored.student_rmse.mean()),
                 "auc": scored.auc,
+                "auc_pooled": scored.auc_pooled,
                 "log_loss": scored.log_loss,
                 "parameters": scored.parameters or None,
             }
@@ -149,15 +172,14 @@ class Comparison:
     def leaderboard(self) -> pd.DataFrame:
         """The summary, best first, with 95% intervals for each RMSE and for its gain over KT."""
         errors = [scored.student_errors for scored in self.models.values()]
-        *means, answers = resampled_means(
-            [*errors, np.diff(self.log.student_starts)], self.settings.seed
-        )
+        sizes = np.diff(self.log.student_starts)
+        *means, answers = resampled_means([*errors, sizes], self.settings.seed)
         draws = dict(zip(self.models, np.sqrt(means / answers), strict=True))
         table = self.summary()
-        table[["rmse_low", "rmse_high"]] = [central_95(each) for each in draws.values()]
+        table[["rmse_low", "rmse_high"]] = [central_95(each, sizes) for each in draws.values()]
         table["gain"] = self.models["kt"].rmse - table["rmse"]
         table[["gain_low", "gain_high"]] = [
-            central_95(draws["kt"] - each) for each in draws.values()
+            central_95(draws["kt"] - each, sizes) for each in draws.values()
         ]
         return table.sort_values("rmse", ignore_index=True)
 
@@ -180,6 +202,28 @@ class Comparison:
                 row("verdict", self.verdict.test, None, self.verdict),
             ]
         return rows
+
+    def by(self, name: str) -> pd.DataFrame:
+        """The main test within each group of ten or more students.
+
+        `name` is `ability`, `opportunity`, `skill`, `class` or a kept column.
+        """
+        return results_by(self.main_test, groups_of(self.log, column_name(name, GROUPINGS) or ""))
+
+    def by_fold(self) -> pd.DataFrame:
+        folds = pd.Categorical(self.split.fold_numbers())
+        table = results_by(self.main_test, folds, fewest=1).rename(columns={"group": "fold"})
+        return table.drop(columns=["p", "p_holm"])
+
+    def time_table(self) -> pd.DataFrame:
+        """The paper's Table 1, from all training students, with counts and 95% intervals."""
+        cells = table_cells(self.split.whole, self.settings)
+        return cells[["bin", "answers", "students", "value", "low", "high"]]
+
+    def calibration(self) -> pd.DataFrame:
+        """For each model, the share right among answers with about the same prediction."""
+        bands = {name: scored.calibration() for name, scored in self.models.items()}
+        return pd.concat(bands, names=["model"]).reset_index("model").reset_index(drop=True)
 
     def by_skill(self) -> pd.DataFrame:
         """Each model's held-out RMSE on each skill."""
@@ -225,6 +269,10 @@ class Comparison:
             bkt = replace(bkt, guess_slip_by="problem")
         return self.split.whole.bkt(bkt).by_column()
 
+    def with_signal(self) -> Self:
+        _ = self.signal
+        return self
+
     def with_details(self) -> Self:
         """Work out the figures that are otherwise left until they are asked for."""
         _ = self.to_dict(), self.leaderboard
@@ -234,38 +282,15 @@ class Comparison:
         """One row, for a list of the settings tried. It needs a verdict."""
         assert self.verdict
         return {
-            "settings": self.settings.describe(),
+            "settings": self.description,
             "kt": self.models["kt"].rmse,
             "combined": self.models["combined"].rmse,
             "gain": self.verdict.test.gain,
             "p": self.verdict.p,
+            "signal_p": self.signal and self.signal.p,
             "verdict": self.verdict.name,
             "exploratory": self.exploratory,
         }
 
     def to_dict(self) -> dict[str, Any]:
-        verdict, timing = self.verdict, self.timing
-        models = self.summary().set_index("model").astype(object)
-        return {
-            "verdict": verdict and verdict.name,
-            "sentence": f"{self.headline} {self.detail}".strip(),
-            "students_needed": verdict and verdict.students_needed,
-            "exploratory": self.exploratory,
-            "simulated": self.log.simulated,
-            "answers": len(self.log),
-            "students": len(self.log.students),
-            "skills": len(self.log.skills),
-            "folds": len(self.split.folds),
-            "models": models.where(models.notna(), None).to_dict("index"),
-            "tests": self.tests,
-            "table": timing and timing.table,
-            "formula": timing
-            and {
-                "intercept": timing.formula.intercept,
-                "frt": timing.formula.evidence,
-                "kt": timing.formula.base,
-            },
-            "fallbacks": self.fallbacks,
-            "unavailable": self.unavailable,
-            "notes": self.notes,
-        }
+        return facts(self)

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 
 from frtkt_core.arrays import Floats, Ints, Mask
 from frtkt_core.bkt import Forest
 from frtkt_core.caching import Memo, kept
-from frtkt_core.errors import InputError, counted
+from frtkt_core.errors import InputError, counted, quoted, require
 from frtkt_core.evidence import Pools
 from frtkt_core.logs import Log
+from frtkt_core.logs.attributes import values_of
 from frtkt_core.models.bases import BASES
 from frtkt_core.models.fold import SIDE_BY_SIDE, Fold
 from frtkt_core.models.registry import Recipe
@@ -25,16 +27,19 @@ R = TypeVar("R")
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """`whole` trains on every student outside the test log, and gives the parameters shown.
+    """A log's students in folds, which keep those with one value of a column `together`.
 
+    `whole` trains on every student outside the test log, and gives the parameters shown.
     `given` has the logs as they were read, under "log", or under "training" and "test".
     """
 
     given: dict[str, Log]
     whole: Fold
     wanted_folds: int
+    together: str | None
     left_out: tuple[str, ...]
     memo: Memo = field(default_factory=lambda: Memo(12))
+    signals: Memo = field(default_factory=lambda: Memo(1))
 
     @classmethod
     def of(cls, log: Log, test: Log | None, settings: Settings) -> "Split":
@@ -53,6 +58,7 @@ class Split:
             given,
             Fold(Forest(log), Pools(log), order[~held_out[order]], held_out),
             settings.folds,
+            settings.folds_by,
             tuple(notes),
         )
 
@@ -66,10 +72,12 @@ class Split:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        students = len(self.log.students)
-        if self.has_test_log or students >= self.wanted_folds:
+        if self.has_test_log or len(self.log.students) < 2 or len(self.folds) == self.wanted_folds:
             return self.left_out
-        fewer = f"Each student is a fold, so there are {students} instead of {self.wanted_folds}."
+        unit = f"value of {quoted([self.together])}" if self.together else "student"
+        fewer = (
+            f"Each {unit} is a fold, so there are {len(self.folds)} instead of {self.wanted_folds}."
+        )
         return (*self.left_out, fewer)
 
     @kept
@@ -80,7 +88,12 @@ class Split:
                 "the comparison needs at least 2, and there is only 1. Add more students, or check "
                 "which column is mapped to student."
             )
-        return [self.whole] if self.has_test_log else self.whole.split(self.wanted_folds)
+        if self.has_test_log:
+            return [self.whole]
+        hand = (
+            _dealt_together(self.whole, self.together, self.wanted_folds) if self.together else None
+        )
+        return self.whole.split(self.wanted_folds, hand)
 
     @kept
     def tested(self) -> Log:
@@ -112,6 +125,15 @@ class Split:
     def fold_numbers(self) -> Ints:
         return self.assemble(range(1, len(self.folds) + 1), np.int8)
 
+    @property
+    def fold_rows(self) -> tuple[Ints, ...]:
+        """Where each fold's answers are in `tested`."""
+        return (
+            (np.arange(len(self.tested)),)
+            if self.has_test_log
+            else tuple(fold.test for fold in self.folds)
+        )
+
     def each_fold(
         self, work: Callable[[Fold], R], text: str, progress: Progress = silent, slow: bool = False
     ) -> list[R]:
@@ -141,7 +163,34 @@ class Split:
     ) -> Scored:
         parts = self.each_fold(predict, f"Fitting {recipe.label}", progress, recipe.slow)
         predicted, sizes = zip(*parts, strict=True)
-        return Scored(self.tested, self.assemble(predicted), round(np.mean(sizes)))
+        return Scored(self.tested, self.assemble(predicted), round(np.mean(sizes)), self.fold_rows)
+
+
+def _dealt_together(whole: Fold, column: str, folds: int) -> Ints:
+    """Each student's fold. The largest groups go first, each to the fold with the fewest students.
+
+    A student is of the group that most of their answers are. One of none is a group alone.
+    """
+    log, values = whole.log, values_of(whole.log, column).codes
+    pairs = pd.DataFrame({"student": log.student, "value": values})[values >= 0].value_counts(
+        sort=False
+    )
+    usual = pairs.sort_index().groupby("student").idxmax().str[1] if len(pairs) else pairs
+    require(
+        usual.nunique() > 1,
+        f"Folds cannot keep {quoted([column])} together, as it has fewer than two values. Choose "
+        "another column, or none.",
+    )
+    group = -1 - np.arange(len(log.students))
+    group[usual.index] = usual
+    order, _ = pd.factorize(group[whole.trainers])  # in the order of the seeded hash
+    sizes, filled = np.bincount(order), np.zeros(folds)
+    of_group, hand = np.zeros(len(sizes), np.int8), np.zeros(len(group), np.int8)
+    for each in np.argsort(-sizes, kind="stable"):
+        of_group[each] = filled.argmin()
+        filled[of_group[each]] += sizes[each]
+    hand[whole.trainers] = of_group[order]
+    return hand
 
 
 def _joined(log: Log, test: Log, notes: list[str]) -> Log:

@@ -54,6 +54,13 @@ class PairedTest:
         return float((self.student_gains > 0).mean())
 
     @property
+    def concentration(self) -> float | None:
+        """The share of the whole gain in squared error from the best-served 5% of students."""
+        gains = np.sort(self.second.student_errors - self.first.student_errors)
+        top = round(0.05 * len(gains))
+        return float(gains[-top:].sum() / gains.sum()) if top and self.gain > ROUNDING else None
+
+    @property
     def d_z(self) -> float:
         """Cohen's d_z. If every student differs by the same amount, there is nothing to test."""
         spread = self.student_gains.std(ddof=1)
@@ -93,7 +100,10 @@ class PairedTest:
             self.student_gains,
         ]
         first, second, count, gain = resampled_means(columns, self.seed)
-        return [central_95(np.sqrt(second / count) - np.sqrt(first / count)), central_95(gain)]
+        return [
+            central_95(np.sqrt(second / count) - np.sqrt(first / count), answers),
+            central_95(gain, np.ones(len(answers))),
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         names = "model against t p wilcoxon_p d_z gain interval student_gain student_interval"

@@ -1,17 +1,20 @@
-"""The real gain from time, against the gains from shuffled times."""
+"""The real gain from time, against the gains from shuffled times.
 
-from dataclasses import dataclass, replace
-from typing import Any
+Times can seem to help by echoing the previous result. So the control is KT with that result, time
+adds each bin's mean residual from it, and a time only changes places with one of the same result.
+"""
+
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from frtkt_core.arrays import Floats, Ints, kernel
 from frtkt_core.logs.read import AnyLog
-from frtkt_core.models.bases import BASES
-from frtkt_core.models.combination import Combination
 from frtkt_core.models.fold import Fold
+from frtkt_core.models.registry import Recipe
 from frtkt_core.models.settings import Settings
-from frtkt_core.models.table import Table
 from frtkt_core.parallel import in_parallel
 from frtkt_core.progress import Progress, silent
 from frtkt_core.study.paired import ROUNDING
@@ -19,11 +22,12 @@ from frtkt_core.study.study import Study
 from frtkt_core.study.tuning import timed_comparison
 
 SHUFFLES = 99
+CONTROL = "kt+frt_by_result_control"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Placebo:
-    """The real `gain` in pooled held-out RMSE over recalibrated KT, and each `shuffled` one."""
+    """The real `gain` in pooled held-out RMSE over the control, and each `shuffled` one."""
 
     gain: float
     shuffled: Floats
@@ -42,8 +46,8 @@ class Placebo:
     @property
     def sentence(self) -> str:
         return (
-            f"Real times gain {self.gain:z.4f}. Shuffled times did as well in {self.matched} of "
-            f"{len(self.shuffled)} tries (p = {self.p:.2f})."
+            f"Over KT with the previous result, real times gain {self.gain:z.4f}. Shuffled times "
+            f"did as well in {self.matched} of {len(self.shuffled)} tries (p = {self.p:.2f})."
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -56,50 +60,84 @@ def placebo(
     progress: Progress = silent,
     shuffles: int = SHUFFLES,
 ) -> Placebo:
-    """Shuffle times within each pool, and fit the table and the formula again each time."""
+    """Shuffle times within each pool and result, and fit their effects again each time."""
     settings = settings or Settings()
-    real = timed_comparison(Study.of(data, settings), settings)
-    folds, control = real.split.folds, real.models["kt_recalibrated"].rmse
-    done = []
+    split, done = timed_comparison(Study.of(data, settings), settings).split, count()
 
     def squared_errors(number: int) -> list[float]:
-        fold, log = folds[number], real.split.log
-        random = np.random.default_rng([settings.seed, number])
-        bins, members, first = _pools(fold, settings)
-        kt = BASES["kt"].everywhere(fold, settings)
-        errors = []
-        for _ in range(shuffles):
-            done.append(number)
-            progress(len(done) / (shuffles * len(folds)), "Shuffling the times")
-            _shuffle(bins, members, first, random.random(len(members)))
-            answers = replace(fold.binned(settings), bins=bins)
-            frt = Table.fit("frt", answers, fold.train).predict(answers)
-            combination = Combination.fit({"kt": kt, "frt": frt}, log.correct, fold.train)
-            predicted = combination.combine({"kt": kt[fold.test], "frt": frt[fold.test]})
-            errors.append(np.square(predicted - log.correct[fold.test]).sum())
+        """Of the control, with the real times, and with each shuffle."""
+        fold, random = split.folds[number], np.random.default_rng([settings.seed, number])
+        control, width = Recipe.named(CONTROL).everywhere(fold, settings), len(settings.cuts) + 1
+        # Training and held-out answers are shuffled apart, so no held-out time reaches a fit.
+        train, test = (
+            _followers(fold, settings, rows, control)
+            for rows in (np.flatnonzero(fold.train), fold.test)
+        )
+        errors = [np.square(control[fold.test] - fold.log.correct[fold.test]).sum()]
+        untimed = errors[0] - _squared_error(test, np.zeros(width))
+        for _ in range(shuffles + 1):
+            progress(next(done) / ((shuffles + 1) * len(split.folds)), "Shuffling the times")
+            errors.append(untimed + _squared_error(test, _effects(train, width)))
+            for each in (train, test):
+                _shuffle(
+                    each.bins,
+                    each.starts,
+                    random.integers(2**32, size=len(each.bins), dtype=np.uint32),
+                )
         return errors
 
-    total = np.sum(in_parallel(squared_errors, range(len(folds))), axis=0)
-    return Placebo(control - real.models["combined"].rmse, control - np.sqrt(total / len(real.log)))
+    rmse = np.sqrt(
+        np.sum(in_parallel(squared_errors, range(len(split.folds))), axis=0) / len(split.tested)
+    )
+    return Placebo(float(rmse[0] - rmse[1]), rmse[0] - rmse[2:])
 
 
-def _pools(fold: Fold, settings: Settings) -> tuple[Ints, Ints, Ints]:
-    """Each answer's bin; the timed answers by pool; and where each one's begins.
+class _Followers(NamedTuple):
+    """Answers with a timed previous one, by that one's stratum. Each stratum runs from `starts`."""
 
-    Training and held-out answers are shuffled apart, so no held-out time reaches a fit.
-    """
-    log, ranks = fold.log, fold.ranks(settings)
-    within = np.choose(ranks.pool.clip(0), [log.problem, log.skill, 0]).astype(np.int64)
-    key = (within * 3 + ranks.pool) * 2 + fold.train
-    members = np.flatnonzero(ranks.pool >= 0)
-    members = members[np.argsort(key[members], kind="stable")]
-    bins = fold.binned(settings).bins.copy()
-    return bins, members, np.searchsorted(key[members], key[members])
+    bins: Ints
+    starts: Ints
+    correct: Ints
+    control: Floats
+
+
+def _followers(fold: Fold, settings: Settings, rows: Ints, control: Floats) -> _Followers:
+    answers = fold.binned(settings)
+    rows = rows[answers.previous_bins[rows] < answers.width]
+    strata = fold.strata(settings, answers.previous[rows])
+    rows = rows[np.argsort(strata.astype(np.min_scalar_type(strata.max(initial=0))), kind="stable")]
+    starts = np.append(0, np.bincount(strata).cumsum())
+    return _Followers(answers.previous_bins[rows], starts, fold.log.correct[rows], control[rows])
 
 
 @kernel
-def _shuffle(bins: Ints, members: Ints, first: Ints, uniform: Floats) -> None:
-    """Fisher and Yates' shuffle of each pool, in place."""
-    for i in range(len(members)):
-        a, b = members[i], members[first[i] + int(uniform[i] * (i - first[i] + 1))]
-        bins[a], bins[b] = bins[b], bins[a]
+def _effects(answers: _Followers, width: int) -> Floats:
+    """Each bin's mean residual, less that of all bins."""
+    bins, _starts, correct, control = answers
+    sums, counts = np.zeros(width), np.zeros(width)
+    for i in range(len(bins)):
+        sums[bins[i]] += correct[i] - control[i]
+        counts[bins[i]] += 1
+    mean = sums.sum() / max(counts.sum(), 1)
+    for b in range(width):
+        sums[b] = sums[b] / counts[b] - mean if counts[b] else 0.0
+    return sums
+
+
+@kernel
+def _squared_error(answers: _Followers, effects: Floats) -> float:
+    bins, _starts, correct, control = answers
+    total = 0.0
+    for i in range(len(bins)):
+        total += (min(max(control[i] + effects[bins[i]], 0.0), 1.0) - correct[i]) ** 2
+    return total
+
+
+@kernel
+def _shuffle(bins: Ints, starts: Ints, bits: Ints) -> None:
+    """Fisher and Yates' shuffle of each stratum, in place. Each answer has 32 random `bits`."""
+    for stratum in range(len(starts) - 1):
+        first = starts[stratum]
+        for i in range(first, starts[stratum + 1]):
+            j = first + (bits[i] * (i - first + 1) >> 32)
+            bins[i], bins[j] = bins[j], bins[i]

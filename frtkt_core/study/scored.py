@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from frtkt_core.arrays import Floats
+from frtkt_core.arrays import Floats, Ints
 from frtkt_core.caching import kept
 from frtkt_core.logs import Log
 from frtkt_core.stats import metrics
@@ -14,11 +14,15 @@ from frtkt_core.stats.shares import shares_by
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scored:
-    """One model's held-out predictions for every answer of `log`."""
+    """One model's held-out predictions for every answer of `log`.
+
+    `folds` has the positions of each fold's answers, unless they are all of one.
+    """
 
     log: Log
     predicted: Floats
     parameters: int
+    folds: tuple[Ints, ...] = ()
 
     def __repr__(self) -> str:
         return f"Scored(RMSE {self.rmse:.4f}, AUC {self.auc:.3f})"
@@ -39,6 +43,18 @@ class Scored:
 
     @kept
     def auc(self) -> float:
+        """The mean over folds, by their answers. Pooled, a fold's own level counts against it."""
+        sizes = np.array([len(rows) for rows in self.folds]) * ~np.isnan(self.fold_aucs)
+        if len(self.folds) < 2 or not sizes.any():
+            return self.auc_pooled
+        return float(np.average(np.nan_to_num(self.fold_aucs), weights=sizes))
+
+    @kept
+    def fold_aucs(self) -> list[float]:
+        return [metrics.auc(self.predicted[rows], self.log.correct[rows]) for rows in self.folds]
+
+    @kept
+    def auc_pooled(self) -> float:
         return metrics.auc(self.predicted, self.log.correct)
 
     @kept
@@ -54,5 +70,5 @@ class Scored:
     def calibration(self, bands: int = 20) -> pd.DataFrame:
         """The share right among answers with about the same prediction, if there are enough."""
         band = np.minimum(self.predicted * bands, bands - 1).astype(np.int8)
-        table = shares_by(band, self.log.correct, predicted=self.predicted)
+        table = shares_by(band, self.log.correct, self.log.student, predicted=self.predicted)
         return table[table["answers"] >= min(20, len(band) // 100)]

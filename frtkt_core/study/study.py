@@ -11,6 +11,7 @@ from frtkt_core.models.settings import Settings
 from frtkt_core.progress import Progress, part_of, silent
 from frtkt_core.study.comparison import Comparison
 from frtkt_core.study.folds import Split
+from frtkt_core.study.groups import groups_of
 from frtkt_core.study.scored import Scored
 
 
@@ -38,10 +39,16 @@ class Study:
 
     @classmethod
     def of(cls, data: "AnyLog | Study", settings: Settings) -> "Study":
-        return data if isinstance(data, Study) else cls(data, keep=settings.bkt.kept_columns)
+        return data if isinstance(data, Study) else cls(data, keep=settings.kept_columns)
 
     def split(self, settings: Settings) -> Split:
-        key = (settings.folds, settings.seed, settings.min_answers, settings.min_students)
+        key = (
+            settings.folds,
+            settings.folds_by,
+            settings.seed,
+            settings.min_answers,
+            settings.min_students,
+        )
         return self._splits.get(key, lambda: Split.of(self.log, self.test, settings))
 
     def bkt(self, settings: Settings, fit: BktSettings | None = None) -> BktFit:
@@ -61,6 +68,8 @@ class Study:
                 models[name] = split.score(
                     recipe, settings, part_of(progress, number, len(recipes))
                 )
+        for name in settings.by:
+            groups_of(split.tested, name)  # refuses a name that is no column
         return Comparison(split, settings, models, unavailable)
 
 
@@ -77,7 +86,7 @@ def compare(
     >>> compare("log.csv", Settings(models="ratings_time")).summary()
     """
     settings = settings or Settings()
-    return Study(log, test, settings.bkt.kept_columns).compare(settings, progress)
+    return Study(log, test, settings.kept_columns).compare(settings, progress)
 
 
 def fit_model(

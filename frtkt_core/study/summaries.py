@@ -13,7 +13,7 @@ from frtkt_core.models.fold import Fold
 from frtkt_core.models.kt import Kt
 from frtkt_core.models.settings import Settings
 from frtkt_core.models.table import Table
-from frtkt_core.stats.shares import shares, shares_by
+from frtkt_core.stats.shares import shares_by
 
 HISTOGRAM_BARS = 48
 
@@ -25,20 +25,27 @@ def table_cells(fold: Fold, settings: Settings, name: str = "frt") -> pd.DataFra
         return _by_record(fold, settings, name)
     names = bin_names(settings.cuts) if table.uses_time else ["Any time"]
     bins = table.bins(answers.previous_bins, answers.width, len(names))
-    cells = table.count(fold.log, fold.train, answers.previous, bins, len(names))
-    index = pd.MultiIndex.from_product([cells.groups, names], names=["group", "bin"])
-    found = shares(cells.right.ravel(), cells.answers.ravel()).assign(
-        value=cells.values[:, :-1].ravel()
+    log, width = fold.log, len(names)
+    cells = table.count(log, fold.train, answers.previous, bins, width)
+    group, _ = table.groups(log, answers.previous)
+    cell = bins if group is None else group.astype(np.int32) * width + bins
+    counted = fold.train & (bins < width) & (True if group is None else group >= 0)
+    found = shares_by(cell[counted], log.correct[counted], log.student[counted]).reindex(
+        range(cells.answers.size)
     )
-    return found.set_axis(index).reset_index()
+    found = found.fillna({"answers": 0, "students": 0}).astype({"answers": int, "students": int})
+    index = pd.MultiIndex.from_product([cells.groups, names], names=["group", "bin"])
+    return found.assign(value=cells.values[:, :-1].ravel()).set_axis(index).reset_index()
 
 
 def table_sentence(cells: pd.DataFrame, mean: float) -> str:
     """The bin whose interval lies furthest from the mean."""
-    distance = np.maximum(cells["low"] - mean, mean - cells["high"])
+    distance = np.maximum(cells["low"] - mean, mean - cells["high"]).fillna(0)
     far = cells.loc[distance.idxmax()]
     if distance.max() <= 0:
-        return f"After any time, about {mean:.0%} of answers are right."
+        return (
+            f"No time is clearly followed by more or fewer right answers than the usual {mean:.0%}."
+        )
     name, share = far["bin"].lower(), far["value"]
     return f"After “{name}” times, {share:.0%} of answers are right, against {mean:.0%} overall."
 
@@ -56,7 +63,9 @@ def _by_record(fold: Fold, settings: Settings, name: str) -> pd.DataFrame:
     groups = [f"{level} record so far" for level in ("Weak", "Middling", "Strong")]
     index = pd.MultiIndex.from_product([groups, names], names=["group", "bin"])[np.unique(cell)]
     return (
-        shares_by(cell, fold.log.correct[counted], value=predicted[counted])
+        shares_by(
+            cell, fold.log.correct[counted], fold.log.student[counted], value=predicted[counted]
+        )
         .set_axis(index)
         .reset_index()
     )
@@ -69,7 +78,10 @@ def rank_curve(fold: Fold, settings: Settings) -> pd.DataFrame:
     step = 2 if counted.sum() > 20_000 else 5 if counted.sum() > 2_000 else 20
     rank = rank[counted]
     return shares_by(
-        (rank.clip(max=99.9) / step).astype(np.int8), fold.log.correct[counted], rank=rank
+        (rank.clip(max=99.9) / step).astype(np.int8),
+        fold.log.correct[counted],
+        fold.log.student[counted],
+        rank=rank,
     )
 
 
@@ -122,10 +134,7 @@ def skill_curve(fit: BktFit, skill: str) -> pd.DataFrame:
     log = fit.forest.log
     own = log.where((log.skill == log.skills.get_loc(skill)) & fit.students[log.student])
     curve = learning_curve(own, Kt.of(fit).trace(own).predicted)
-    students = curve["students"].to_numpy()
-    return curve.join(
-        shares(np.rint(curve["observed"].to_numpy() * students), students)[["low", "high"]]
-    )
+    return curve.join(shares_by(own.opportunity, own.correct, own.student)[["low", "high"]])
 
 
 def problems_of(fit: BktFit, skill: str) -> pd.DataFrame:

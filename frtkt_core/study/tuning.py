@@ -33,6 +33,8 @@ AXES = {
     "middle": (30, 35, 40, 50, 60, 65, 70),
     "high": (75, 80, 85, 90, 92, 95, 98, 99),
 }
+MATTERS = 0.0005
+"""A gain in RMSE that matters: the whole gain from time is 0.001 to 0.003 on real logs."""
 GRID = np.array(list(product(*AXES.values())), float)
 _FINE = np.unique(GRID)
 # For each setting, the bin that each fine bin falls in. The last of either is "no bin".
@@ -51,6 +53,7 @@ class Tuning:
     verdict: Verdict
     against_default: Verdict
     notes: tuple[str, ...]
+    settings: Settings
 
     def __repr__(self) -> str:
         return f"Tuning(cuts {cuts_text(self.cuts)}, RMSE {self.rmse:.4f}, {self.verdict.name})"
@@ -64,13 +67,22 @@ class Tuning:
         return self.against_default.base.rmse
 
     @property
+    def default_is_as_good(self) -> bool:
+        """Not merely that the search is not shown to be better."""
+        return not self.against_default.helps and self.against_default.test.interval[1] < MATTERS
+
+    @property
     def sentence(self) -> str:
-        found = cuts_text(self.cuts)
-        finding = (
-            f"Searching beats the paper's 5/50/95 on this log, and settles on {found}."
-            if self.against_default.helps
-            else f"The paper's 5/50/95 is as good as searching, which settles on {found}."
-        )
+        found = cuts_text(self.cuts) + (" by SD" if self.settings.scale == "sd" else "")
+        if self.against_default.helps:
+            finding = f"Searching beats the paper's 5/50/95 on this log, and settles on {found}."
+        elif self.default_is_as_good:
+            finding = f"The paper's 5/50/95 is as good as searching, which settles on {found}."
+        else:
+            finding = (
+                f"This log cannot tell whether searching, which settles on {found}, beats the "
+                "paper's 5/50/95."
+            )
         return (
             f"{finding} On held-out students the whole search has RMSE {self.rmse:.4f}, against "
             f"{self.rmse_default:.4f} for 5/50/95 ({p_text(self.against_default.p)})."
@@ -81,10 +93,11 @@ class Tuning:
             "cuts": self.cuts,
             "rmse": self.rmse,
             "rmse_default": self.rmse_default,
-            "default_is_as_good": not self.against_default.helps,
+            "default_is_as_good": self.default_is_as_good,
             "verdict": self.verdict.name,
             "sentence": self.sentence,
             "tests": [self.verdict.test.to_dict(), self.against_default.test.to_dict()],
+            "exploratory": self.settings.after_looking,
             "fold_cuts": self.fold_cuts,
             "grid": AXES,
             "simulated": self.verdict.base.log.simulated,
@@ -97,7 +110,9 @@ def tune(
 ) -> Tuning:
     """Choose cuts inside each training fold, and score them on its held-out students."""
     settings = replace(settings or Settings(), cuts=DEFAULT_CUTS, models=())
-    default = timed_comparison(Study.of(data, settings), settings, progress)
+    default = timed_comparison(
+        Study.of(data, settings), replace(settings, scale="percentile"), progress
+    )
     split, combined = default.split, Recipe.named("combined")
 
     def best(fold: Fold) -> tuple[float, ...]:
@@ -122,6 +137,7 @@ def tune(
         judged("kt_recalibrated", "kt"),
         judged("combined", "combined"),
         split.notes,
+        settings,
     )
 
 

@@ -8,7 +8,7 @@ is recalibrated too.
 import math
 from dataclasses import dataclass
 
-from frtkt_core.stats.shares import Z_95
+from frtkt_core.stats.clusters import Z_95
 from frtkt_core.stats.significance import ALPHA
 from frtkt_core.study.paired import ROUNDING, PairedTest
 from frtkt_core.study.scored import Scored

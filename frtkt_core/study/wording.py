@@ -3,16 +3,48 @@
 import numpy as np
 
 from frtkt_core.models.registry import model_label
-from frtkt_core.stats.significance import ALPHA, p_text
+from frtkt_core.stats.significance import p_text
+from frtkt_core.study.paired import PairedTest
+from frtkt_core.study.signal import Signal
 from frtkt_core.study.verdict import Verdict
 
+EXPLORATORY = (
+    "Exploratory: settings picked after seeing results make p too hopeful. For cuts, the nested "
+    "search gives a fair figure."
+)
 
-def headline(verdict: Verdict | None) -> str:
-    if verdict is None:
+
+def headline(verdict: Verdict | None, signal: Signal | None) -> str:
+    if verdict is None or signal is None:
         return "With no response times to go on, only knowledge tracing was tested."
-    if verdict.helps:
+    if verdict.helps and signal.found:
         return "Response time reliably improves knowledge tracing on this log."
-    return "Response time gives no clear gain over knowledge tracing on this log."
+    if verdict.helps:
+        return "Adding time predicts better here, but it may only echo the previous result."
+    if signal.found:
+        return "Response time carries a signal, but gives no clear gain over knowledge tracing."
+    return "Response time shows no clear signal, and no clear gain over knowledge tracing."
+
+
+def signal_line(signal: Signal) -> str:
+    does = "says something" if signal.found else "is not shown to say anything"
+    return (
+        f"Signal: an answer's time {does} about the next answer beyond KT and the previous result "
+        f"({p_text(signal.p)})."
+    )
+
+
+def after_search(verdict: Verdict) -> str:
+    gains = "reliably beats" if verdict.helps else "has no clear gain over"
+    return f"After the search, the combined model {gains} knowledge tracing. {detail(verdict)}"
+
+
+def for_whom(test: PairedTest) -> str:
+    said = f"{test.share_improved:.0%} of students are predicted better."
+    if (share := test.concentration) is None:
+        return said
+    part = f"{share:.0%} of the whole gain" if share <= 1 else "all of the gain, and more"
+    return f"{said} The 5% who gain most supply {part}, though some of that is their luck."
 
 
 def detail(verdict: Verdict | None) -> str:
@@ -20,8 +52,8 @@ def detail(verdict: Verdict | None) -> str:
         return ""
     test = verdict.test
     size = (
-        f"With time, the prediction error (RMSE) goes from {test.second.rmse:.4f} to "
-        f"{test.first.rmse:.4f}: {_gain(verdict)}."
+        "With time, the prediction error (RMSE) goes from recalibrated KT's "
+        f"{test.second.rmse:.4f} to {test.first.rmse:.4f}: {_gain(verdict)}."
     )
     return f"{size} {_outlook(verdict)}".strip()
 
@@ -55,16 +87,13 @@ def _gain(verdict: Verdict) -> str:
 
 
 def _outlook(verdict: Verdict) -> str:
-    students, needed = len(verdict.test.student_gains), verdict.students_needed
     if verdict.helps:
         return ""
-    if needed is None:
+    if verdict.wins_test:
         return (
             "The average student gains, but over all answers the error is not below that of both "
             "plain and recalibrated KT."
         )
-    effect = "a gain of the size seen" if verdict.gain_seen else "a small gain"
-    outlook = f"It takes roughly {needed:,} students to show {effect}; this log has {students:,}."
-    if verdict.p < ALPHA:
-        return f"Any term that adds nothing costs a little. {outlook}"
-    return outlook
+    high = verdict.test.interval[1]
+    gain = f"a gain above {high:.4f}" if round(high, 4) > 0 else "any gain"
+    return f"The interval rules out {gain}."

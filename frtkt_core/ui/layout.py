@@ -17,6 +17,7 @@ def run(page: StreamlitPage) -> None:
     for sheet in ("ui/style.css", "report/class_grid.css"):
         st.html(Path(__file__).parents[1] / sheet)
     visit = current()
+    visit.mark = ""
     _mark_address(visit)
     with st.container():
         _finish_reading(visit)
@@ -61,7 +62,7 @@ def _sidebar(visit: Visit) -> None:
         *([f"Tested on {visit.name_of(data.test)}"] if data.test else []),
         *([f"Saved model: {visit.loaded_model[0]}"] if visit.loaded_model else []),
     )
-    show.quiet(f"Settings: {visit.settings.describe()}")
+    show.quiet(f"Settings: {visit.settings.describe(data.test is not None)}")
     if visit.trouble:
         show.text("New files were not loaded. See the Data page.", kind="notice")
     controls.bound(
@@ -72,7 +73,7 @@ def _sidebar(visit: Visit) -> None:
         lambda on: setattr(visit, "hide_names", on),
         help="Numbers replace students' names, on every page and in every download.",
     )
-    if visit.settings != Settings():
+    if replace(visit.setup.study, models=(), by=()) != Settings():
         controls.button(
             "Reset settings",
             visit.set,

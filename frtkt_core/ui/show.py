@@ -12,9 +12,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from frtkt_core.charts.style import CONFIG
+from frtkt_core.charts.style import CONFIG, with_mark
 from frtkt_core.errors import InputError, Misplaced, Question, unquoted
 from frtkt_core.logs.export import csv_download, labelled
+from frtkt_core.report.exports import marked
 from frtkt_core.ui.terms import TERMS
 from frtkt_core.ui.visit import current
 
@@ -109,7 +110,16 @@ def grid(frame: pd.DataFrame, height: int, form: str = "%.3f") -> None:
 
 
 def chart(figure: go.Figure, key: str, **options: Any) -> None:
-    buttons = {"modeBarButtons": [["toImage", "resetScale2d"]]}
+    visit = current()
+    marks = ["Simulated data."] if visit.data.log.simulated else []
+    if visit.mark:
+        marks.append(f"Exploratory: {visit.mark}.")
+    if marks:
+        figure = with_mark(figure, " ".join(marks))
+    buttons = {
+        "toImageButtonOptions": {"format": "svg", "filename": key},
+        "modeBarButtons": [["toImage", "resetScale2d"]],
+    }
     st.plotly_chart(
         figure, key=key, config={**CONFIG, **buttons}, height=figure.layout.height, **options
     )
@@ -120,12 +130,12 @@ def download(
 ) -> None:
     """The file is made only on a click. A table obeys the switch that hides names."""
     visit = current()
-    simulated = visit.data.log.simulated
+    simulated, mark = visit.data.log.simulated, visit.mark
 
     def content() -> str | bytes:
         made = make()
         return (
-            csv_download(labelled(visit.named(made), simulated))
+            csv_download(labelled(marked(visit.named(made), mark), simulated))
             if isinstance(made, pd.DataFrame)
             else made
         )

@@ -39,6 +39,7 @@ class Visit:
     def __init__(self, data: Data, setup: Setup) -> None:
         self.data, self.setup, self.next_options = data, setup, setup.reading
         self.jobs = Jobs()
+        self.mark = ""
         self.hide_names = HIDE_NAMES in st.query_params
         self.loaded_model: tuple[str, Model] | None = None
         self.scores: AnySource | None = None
@@ -62,6 +63,8 @@ class Visit:
                 self.scores,
                 self.setup.scores,
             )
+        if not before or replaced or data.is_demo:
+            self.first_seen: tuple[Settings, object] | None = None
         self.data, self.study = data, Study(data.log, data.test)
         self.wanted: Files | None = None
         self.trouble: InputError | None = None
@@ -90,8 +93,31 @@ class Visit:
 
     @property
     def settings(self) -> Settings:
-        """Without the further models, which run only where they are shown."""
-        return replace(self.setup.study, models=())
+        """Without the further models and the groups, which run only where they are shown."""
+        return self.judged(replace(self.setup.study, models=(), by=()))
+
+    def judged(self, settings: Settings, *ignoring: str) -> Settings:
+        """These settings, marked if they or the reading differ from the first result's."""
+        if self.first_seen is None:
+            return settings
+        first, reading = self.first_seen
+        same = {name: getattr(first, name) for name in ("models", "by", "after_looking", *ignoring)}
+        changed = (replace(settings, **same), self._reading) != (first, reading)
+        return replace(settings, after_looking=changed or self.setup.study.after_looking)
+
+    def mark_results(self, settings: Settings, exploratory: bool) -> None:
+        """From here on, this run's figures and tables carry any exploratory settings."""
+        self.mark = settings.describe(self.data.test is not None) if exploratory else ""
+
+    @property
+    def whole_setup(self) -> Setup:
+        """As it is saved."""
+        return replace(self.setup, study=self.judged(self.setup.study))
+
+    @property
+    def _reading(self) -> object:
+        files = self.data.files
+        return replace(files.options, keep=()), files.sources, files.test
 
     def get(self, path: str) -> Any:
         """A setting, by a path such as `study.bkt.max_slip`."""
@@ -110,8 +136,13 @@ class Visit:
     def comparison(self) -> Comparison:
         study, settings = self.study, self.settings
         comparison = self.result(
-            "compare", settings, lambda tell: study.compare(settings, tell), "Fitting the models"
+            "compare",
+            settings,
+            lambda tell: study.compare(settings, tell).with_signal(),
+            "Fitting the models",
         )
+        self.first_seen = self.first_seen or (settings, self._reading)
+        self.mark_results(settings, comparison.exploratory)
         if comparison.verdict and settings not in self.tried:
             self.tried[settings] = comparison.brief()
         return comparison

@@ -168,7 +168,7 @@ def test_a_named_skills_value_outranks_that_for_all_and_the_bound(column):
     assert table["guess"].tolist() == [0.25, 0.25, 0.6, 0.25]
     assert table["forget"].tolist() == [0, 0, 0, 0.1]
     assert "at a bound" not in table["flags"]["Ratios"]
-    assert fit.intervals("Place value").iloc[2, 1:].tolist() == [0.6] * 3
+    assert fit.intervals("Place value").iloc[2, 1:].tolist() == [0.6, 0.6, 0.6, "Fixed"]
     assert not column or set(fit.by_column()["guess"]) == {0.25, 0.6}
 
 

@@ -17,7 +17,7 @@ def test_the_server_opens_its_log_outside_the_checkout_and_only_on_loopback(brow
         user = Visitor(browser, url, "data").sees("8 answers by 3 students on 8 skills")
         user.go("Compare models").sees("no clear gain")
         assert user.main.locator(".js-plotly-plot").count() == 2
-        assert "<h1>Response time gives" in user.tab("Downloads").download("Report").read_text(
+        assert "<h1>Response time shows no" in user.tab("Downloads").download("Report").read_text(
             "utf-8"
         )
         connections = psutil.Process(process.pid).net_connections()

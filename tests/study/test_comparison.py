@@ -50,7 +50,11 @@ def test_the_summary_equals_scikit_learn():
         each = ((pair[0] - pair[1]) ** 2).groupby(found["student"]).mean() ** 0.5
         assert row.rmse == pytest.approx(root_mean_squared_error(*pair))
         assert row.student_rmse == pytest.approx(each.mean())
-        assert row.auc == pytest.approx(roc_auc_score(*pair))
+        assert row.auc_pooled == pytest.approx(roc_auc_score(*pair))
+        folds = [
+            (roc_auc_score(f["correct"], f[row.model]), len(f)) for _, f in found.groupby("fold")
+        ]
+        assert row.auc == pytest.approx(sum(auc * n for auc, n in folds) / len(found))
         assert row.log_loss == pytest.approx(log_loss(*pair), abs=1e-4)
     assert result.summary()["parameters"].tolist() == [1, 4, 16, 18, 23]
     by_skill = ((found["kt"] - found["correct"]) ** 2).groupby(found["skill"]).mean() ** 0.5

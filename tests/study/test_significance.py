@@ -4,7 +4,7 @@ from scipy import stats
 
 from frtkt_core import Settings, compare, tune
 from frtkt_core.evidence import TABLES
-from frtkt_core.stats.shares import shares
+from frtkt_core.stats.shares import shares_by
 from frtkt_core.stats.significance import holm
 from frtkt_core.study import wording
 from frtkt_core.study.paired import PairedTest
@@ -37,9 +37,31 @@ def test_holm():
     assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
 
 
-def test_shares_have_wilsons_interval():
-    found = shares(np.array([7]), np.array([20]))[["low", "high"]].iloc[0].tolist()
-    assert found == pytest.approx(stats.binomtest(7, 20).proportion_ci(method="wilson"))
+def test_with_one_answer_a_student_a_share_has_nearly_wilsons_interval():
+    correct = (np.arange(2000) < 700).astype(int)
+    found = shares_by(0 * correct, correct, np.arange(2000))[["low", "high"]].iloc[0].tolist()
+    assert found == pytest.approx(
+        stats.binomtest(700, 2000).proportion_ci(method="wilson"), abs=1e-4
+    )
+
+
+def test_repeating_each_students_answer_adds_no_certainty():
+    correct, student = (np.arange(200) < 70).astype(int), np.arange(200)
+    once, often = (
+        shares_by(np.zeros(200 * n, int), correct.repeat(n), student.repeat(n)) for n in (1, 50)
+    )
+    assert often[["low", "high"]].to_numpy() == pytest.approx(once[["low", "high"]].to_numpy())
+    assert shares_by(0 * student, correct, 0 * student)["low"].isna().all()
+
+
+def test_a_shares_interval_covers_with_uneven_students():
+    random, held = np.random.default_rng(0), []
+    for _ in range(300):
+        student = np.repeat(np.arange(20), random.lognormal(3, 1, 20).astype(int) + 1)
+        correct = random.random(len(student)) < random.beta(4, 2, 20)[student]
+        row = shares_by(0 * student, correct.astype(int), student).iloc[0]
+        held.append(row["low"] <= 2 / 3 <= row["high"])
+    assert 0.9 <= np.mean(held) < 0.995
 
 
 def verdict(model, control, base, lengths=(4,) * 30):
@@ -66,10 +88,10 @@ def test_winning_on_most_students_is_not_enough_if_the_pooled_error_is_worse():
     assert result.name == "no_clear_gain"
 
 
-def test_with_no_clear_gain_it_says_how_many_students_would_show_one():
+def test_with_no_clear_gain_it_says_what_is_ruled_out():
     result = verdict(0.6, 0.7, 0.7)
     assert result.students_needed == 200  # Cohen's 199 for d = 0.2 at 80% power
-    assert "hurt" not in wording.headline(result) + wording.detail(result)
+    assert wording.detail(result).endswith("The interval rules out any gain.")
 
 
 def test_with_the_demos_link_time_helps():

@@ -46,8 +46,24 @@ def test_the_search_finds_a_planted_cut():
     assert "Searching beats" in result.sentence
 
 
-def test_on_noise_it_says_that_the_default_is_as_good():
-    assert "is as good" in tune(simulated(link=0)).sentence
+def test_the_default_is_as_good_only_if_the_interval_says_so():
+    large, small = tune(simulated(400, 100, link=0)), tune(simulated(12, 30))
+    assert "is as good" in large.sentence and large.to_dict()["default_is_as_good"]
+    assert small.against_default.p > 0.05 and not small.to_dict()["default_is_as_good"]
+    assert "cannot tell" in small.sentence
+
+
+def test_by_standard_deviations_the_search_still_meets_the_papers_own_cuts():
+    study = Study(simulated())
+    assert tune(study, Settings(scale="sd")).rmse_default == study.compare().models["combined"].rmse
+
+
+def test_times_that_only_echo_the_result_do_not_beat_the_placebo():
+    log = simulated(300, 100, link=0, ability=2)
+    echo = changed(log, log.correct == 0, response_time=5 * log.seconds)
+    assert Study(echo).compare().verdict.helps
+    result = placebo(echo)
+    assert result.p > 0.05 and abs(result.gain) < 1e-4
 
 
 def test_the_placebo_tells_a_real_link_from_none():

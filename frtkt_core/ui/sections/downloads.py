@@ -9,7 +9,7 @@ from frtkt_core.files import to_json
 from frtkt_core.logs import Upload
 from frtkt_core.models.fitting import unsaved
 from frtkt_core.models.registry import Recipe, model_label
-from frtkt_core.report import record, report_html, tables
+from frtkt_core.report import exports, record, report_html
 from frtkt_core.report.coverage import coverage
 from frtkt_core.saved import as_json, load_model, load_setup
 from frtkt_core.study import fit_model
@@ -17,25 +17,38 @@ from frtkt_core.ui import controls, show
 from frtkt_core.ui.sections import leaderboard
 from frtkt_core.ui.visit import Visit
 
+_LABELS = {
+    **{"models": "Models", "tests": "Tests", "table1": "The paper's Table 1"},
+    **{"calibration": "Calibration", "by_skill": "By skill", "by_group": "By group"},
+    **{"by_fold": "By fold", "skills": "Skills' parameters", "by_column": "Parameters by column"},
+    "predictions": "Predictions",
+}
+
 
 def results(visit: Visit) -> None:
-    comparison, setup = leaderboard.extended(visit), visit.setup
+    comparison, setup = leaderboard.extended(visit), visit.whole_setup
     show.quiet(
-        "The report opens offline, prints well and names no student. Only the predictions do."
+        "The report opens offline, prints well and names no student. Only the predictions do. "
+        "Point at any chart, and its camera saves it as SVG."
     )
     with st.container(horizontal=True):
         show.download(
             "Report", "report.html", lambda: report_html(comparison, setup), type="primary"
         )
-        show.download("Table (CSV)", "models.csv", comparison.summary)
-        show.download("Table (LaTeX)", "models.tex", lambda: tables.latex(comparison))
         show.download("Results (JSON)", "results.json", lambda: to_json(record(comparison, setup)))
-        show.download("Predictions", "predictions.csv", comparison.predictions)
         _save_settings(visit)
+    for form, makers in (
+        ("CSV", exports.result_tables(comparison)),
+        ("LaTeX", exports.latex_tables(comparison)),
+    ):
+        show.quiet(f"Tables as {form}")
+        with st.container(horizontal=True, gap="xsmall"):
+            for name, make in makers.items():
+                show.download(_LABELS[name.partition(".")[0]], name, make, key=name)
 
 
 def _save_settings(visit: Visit) -> None:
-    setup = visit.setup
+    setup = visit.whole_setup
     about = "Load it on the Data page, or give it to any command with --settings."
     show.download("Settings", "settings.json", lambda: as_json(setup), help=about)
 

@@ -22,7 +22,9 @@ _CHOICES = [name for name in (*BASES, *TABLES, *_PAIRS) if name not in ALWAYS]
 
 def _slow_work(settings: Settings) -> set[object]:
     """A slow base is fitted once for all cuts, but more often if a table goes on top of it."""
-    fit = replace(settings, cuts=DEFAULT_CUTS, previous="any", models=())
+    fit = replace(
+        settings, cuts=DEFAULT_CUTS, previous="any", models=(), by=(), after_looking=False
+    )
     recipes = map(Recipe.named, settings.models)
     return {(fit, each.base, bool(each.table or each.control)) for each in recipes if each.slow}
 
@@ -35,7 +37,7 @@ def runnable(visit: Visit) -> Settings:
         for name in study.models
         if _slow_work(replace(study, models=(name,))) <= visit.requested
     ]
-    return replace(study, models=tuple(ready))
+    return visit.judged(replace(study, models=tuple(ready)))
 
 
 def extended(visit: Visit) -> Comparison:

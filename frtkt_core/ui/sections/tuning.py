@@ -7,7 +7,9 @@ import streamlit as st
 
 from frtkt_core.charts import times as charts
 from frtkt_core.evidence import DEFAULT_CUTS, cuts_text
+from frtkt_core.files import to_json
 from frtkt_core.report import tables
+from frtkt_core.report.exports import search_table
 from frtkt_core.study import placebo, tune, wording
 from frtkt_core.study.tuning import AXES, GRID, error_surface
 from frtkt_core.ui import controls, show
@@ -15,15 +17,20 @@ from frtkt_core.ui.visit import Visit
 
 
 def search(visit: Visit) -> None:
-    study, settings = visit.study, replace(visit.settings, cuts=DEFAULT_CUTS)
+    study, settings = visit.study, visit.judged(replace(visit.settings, cuts=DEFAULT_CUTS), "cuts")
+    visit.mark_results(settings, settings.after_looking)
     result = visit.result("search", settings, lambda tell: tune(study, settings, tell), "Searching")
     show.title(result.sentence)
-    show.text(f"{wording.headline(result.verdict)} {wording.detail(result.verdict)}")
+    show.text(wording.after_search(result.verdict))
     show.quiet(
         f"The search tries {len(GRID)} settings inside each training fold, and is judged on "
         f"students it never saw. The folds chose {', '.join(map(cuts_text, result.fold_cuts))}."
     )
-    controls.button(f"Use {cuts_text(result.cuts)}", visit.set, "study.cuts", result.cuts)
+    with st.container(horizontal=True):
+        controls.button(f"Use {cuts_text(result.cuts)}", visit.set, "study.cuts", result.cuts)
+        show.download("This result (CSV)", "search.csv", lambda: search_table(result))
+        facts = {**result.to_dict(), "settings": settings.describe(study.test is not None)}
+        show.download("This result (JSON)", "search.json", lambda: to_json(facts))
 
 
 def error_map(visit: Visit) -> None:
@@ -62,13 +69,14 @@ def shuffled(visit: Visit) -> None:
     show.title(result.sentence)
     show.chart(charts.placebo(result), "placebo")
     show.quiet(
-        "Each grey dot is the whole fit again, with times shuffled among answers to the same "
-        "problem."
+        "Each grey dot is the fit again, with times shuffled among answers to the same problem "
+        "that had the same result."
     )
 
 
 def tried(visit: Visit) -> None:
     rows, settings = pd.DataFrame(visit.tried.values()), list(visit.tried)
+    now = visit.setup.study
     show.table(tables.tried(rows))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         at = controls.choice(
@@ -78,6 +86,9 @@ def tried(visit: Visit) -> None:
             format_func=lambda i: f"{i + 1}: {rows['settings'][i]}",
         )
         controls.button(
-            "Restore", visit.set, "study", replace(settings[at], models=visit.setup.study.models)
+            "Restore",
+            visit.set,
+            "study",
+            replace(settings[at], models=now.models, by=now.by, after_looking=now.after_looking),
         )
         show.download("This list", "settings-tried.csv", lambda: rows)

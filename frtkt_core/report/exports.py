@@ -1,0 +1,125 @@
+"""A comparison's files. The command line and the page give the same ones, with the same marks."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+
+from frtkt_core.logs.export import labelled
+from frtkt_core.report import tables
+from frtkt_core.study import Comparison, Tuning
+
+USUAL_GROUPINGS = ("ability", "opportunity")
+
+
+def marked(frame: pd.DataFrame, exploratory: str) -> pd.DataFrame:
+    """An exploratory table says so, with its settings, on every row: rows get copied apart."""
+    if not exploratory or "exploratory" in frame:
+        return frame
+    return frame.assign(exploratory=True, settings=pd.Series(exploratory, frame.index, "category"))
+
+
+def groupings(result: Comparison) -> list[str]:
+    return list(dict.fromkeys([*result.settings.by, *USUAL_GROUPINGS]))
+
+
+def result_tables(result: Comparison) -> dict[str, Callable[[], pd.DataFrame]]:
+    """By the name of its file, what makes each table that applies."""
+    makers: dict[str, Callable[[], pd.DataFrame]] = {
+        "models": result.summary,
+        "tests": partial(_tests, result),
+        "table1": result.time_table,
+        "calibration": result.calibration,
+        "by_skill": result.by_skill,
+        "by_group": partial(_by_group, result),
+        "by_fold": result.by_fold,
+        "skills": lambda: result.split.whole.bkt(result.settings.bkt).summary(),
+        "by_column": result.by_column,
+        "predictions": result.predictions,
+    }
+    if not result.timing:
+        del makers["table1"]
+    if not (result.settings.bkt.columns or "kt_problems" in result.models):
+        del makers["by_column"]
+
+    def finished(make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+        return labelled(
+            marked(make(), result.description if result.exploratory else ""), result.log.simulated
+        )
+
+    return {f"{name}.csv": partial(finished, make) for name, make in makers.items()}
+
+
+def latex_tables(result: Comparison) -> dict[str, Callable[[], str]]:
+    makers = {
+        "models.tex": tables.models,
+        **({"table1.tex": tables.time_table} if result.timing else {}),
+    }
+    return {name: partial(latex, result, make) for name, make in makers.items()}
+
+
+def latex(result: Comparison, make: Callable[[Comparison], pd.DataFrame] = tables.models) -> str:
+    """A `tabular` for the booktabs package. A mark is a row: a comment would not print."""
+    table = make(result)
+    marks = ["Simulated data."] if result.log.simulated else []
+    if result.exploratory:
+        marks.append(f"Exploratory: {result.description}.")
+    rows = [" & ".join(map(_escaped, row)) + r" \\" for row in (table.columns, *table.to_numpy())]
+    width = len(table.columns)
+    across = rf"\multicolumn{{{width}}}{{p{{0.9\linewidth}}}}"
+    note = [rf"{across}{{\footnotesize {_escaped(' '.join(marks))}}}"] if marks else []
+    start = rf"\begin{{tabular}}{{l{'r' * (width - 1)}}}"
+    lines = [
+        start,
+        r"\toprule",
+        rows[0],
+        r"\midrule",
+        *rows[1:],
+        r"\bottomrule",
+        *note,
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def search_table(result: Tuning) -> pd.DataFrame:
+    """The search against recalibrated KT, and against the paper's cuts."""
+    rows = [
+        {
+            **each.test.to_dict(),
+            "rmse": result.rmse,
+            "rmse_against": each.test.second.rmse,
+            "verdict": each.name,
+        }
+        for each in (result.verdict, result.against_default)
+    ]
+    return _flat(pd.DataFrame(rows)).assign(
+        cuts=" ".join(f"{cut:g}" for cut in result.cuts), scale=result.settings.scale
+    )
+
+
+def _tests(result: Comparison) -> pd.DataFrame:
+    rows = list(result.tests)
+    if result.signal:
+        rows.append({"kind": "signal", "p": result.signal.p})
+    return _flat(pd.DataFrame(rows))
+
+
+def _flat(tests: pd.DataFrame) -> pd.DataFrame:
+    for name, column in (("gain", "interval"), ("student_gain", "student_interval")):
+        pairs = tests.pop(column)
+        tests[f"{name}_low"], tests[f"{name}_high"] = pairs.str[0], pairs.str[1]
+    return tests
+
+
+def _by_group(result: Comparison) -> pd.DataFrame:
+    each = {name: result.by(name) for name in groupings(result)}
+    return pd.concat(each, names=["by"]).reset_index("by").infer_objects()
+
+
+def _escaped(text: str) -> str:
+    return (
+        str(pd.DataFrame([[text]]).style.hide().hide(axis=1).format(escape="latex").to_string())
+        .rstrip("\n")
+        .replace("–", "--")
+    )

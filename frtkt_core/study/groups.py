@@ -1,0 +1,119 @@
+"""For whom a model gains: results by a column, by ability and by opportunity."""
+
+import numpy as np
+import pandas as pd
+
+from frtkt_core.arrays import Floats, Ints
+from frtkt_core.errors import quoted, require
+from frtkt_core.logs import Log
+from frtkt_core.logs.attributes import values_of
+from frtkt_core.stats import metrics
+from frtkt_core.stats.clusters import rmse_gain
+from frtkt_core.stats.significance import holm
+from frtkt_core.study.paired import PairedTest
+
+FEWEST_STUDENTS = 10
+RECORD_ANSWERS = 10
+"""How many earlier answers it takes to give a student an ability."""
+OPPORTUNITIES = {
+    "1st": 1,
+    "2nd to 3rd": 3,
+    "4th to 6th": 6,
+    "7th to 10th": 10,
+    "11th to 20th": 20,
+    "21st or later": np.inf,
+}
+COLUMNS = (
+    *("group", "students", "answers", "rmse_control", "rmse", "auc", "predicted", "observed"),
+    *("gain", "gain_low", "gain_high", "p"),
+)
+
+
+def groups_of(log: Log, name: str) -> pd.Categorical:
+    """Each answer's group."""
+    if name == "ability":
+        return _by_record(log)
+    if name == "opportunity":
+        at = np.searchsorted(list(OPPORTUNITIES.values()), log.opportunity + 1)
+        return pd.Categorical.from_codes(at, [f"{each} on the skill" for each in OPPORTUNITIES])
+    values = log.answers["skill"].array if name == "skill" else values_of(log, name)
+    require(
+        values.codes.max() >= 0,
+        f"The log has no {quoted([name])} to give results by. Choose another.",
+    )
+    values = _in_order(values, log)
+    return (
+        values.add_categories(["(empty)"]).fillna("(empty)")
+        if "(empty)" not in values.categories
+        else values
+    )
+
+
+def _by_record(log: Log) -> pd.Categorical:
+    """By the share right of the student's earlier answers, so never of the one being judged."""
+    first = log.student_starts[log.student]
+    running, earlier = np.append(0, log.correct.cumsum()), np.arange(len(log)) - first
+    fifth = np.minimum(5 * (running[:-1] - running[first]) // np.maximum(earlier, 1), 4)
+    names = [f"{low}% to {low + 20}% right so far" for low in range(0, 100, 20)]
+    return pd.Categorical.from_codes(
+        np.where(earlier < RECORD_ANSWERS, 5, fifth), [*names, f"First {RECORD_ANSWERS} answers"]
+    )
+
+
+def _in_order(values: pd.Categorical, log: Log) -> pd.Categorical:
+    """Numbers that too few students share, such as a score, go in quarters."""
+    numbers = pd.to_numeric(values.categories, "coerce")
+    if not np.isfinite(numbers).all():
+        return values.reorder_categories(values.categories.sort_values())
+    students = pd.Series(log.student).groupby(values, observed=True).transform("nunique").dropna()
+    if (students >= FEWEST_STUDENTS).mean() > 0.5 or len(numbers) <= 8:
+        return values.reorder_categories(values.categories[np.argsort(numbers)])
+    each = np.append(numbers, np.nan)[values.codes]
+    edges = np.unique(np.nanquantile(each, [0.25, 0.5, 0.75], method="lower"))
+    names = [*(f"Up to {edge:.10g}" for edge in edges), f"Over {edges[-1]:.10g}"]
+    return pd.Categorical.from_codes(
+        np.where(np.isnan(each), -1, np.searchsorted(edges, each)), names
+    )
+
+
+def results_by(
+    test: PairedTest, groups: pd.Categorical, fewest: int = FEWEST_STUDENTS
+) -> pd.DataFrame:
+    """A row for each group with enough students, of the test's model against its control.
+
+    `predicted` beside `observed` is the model's calibration. `p_holm` allows for all of the rows.
+    """
+    order = np.argsort(groups.codes, kind="stable")
+    parts = np.split(order, np.bincount(groups.codes, minlength=len(groups.categories)).cumsum())
+    found = [
+        (name, *figures)
+        for name, rows in zip(groups.categories, parts, strict=False)
+        if len(rows) >= fewest and (figures := _figures(test, rows, fewest))
+    ]
+    table = pd.DataFrame(found, columns=COLUMNS)
+    return table.assign(p_holm=holm(table["p"].tolist()))
+
+
+def _figures(test: PairedTest, rows: Ints, fewest: int) -> tuple[float, ...]:
+    log, predicted = test.first.log, test.first.predicted[rows]
+    correct, starts = log.correct[rows], np.flatnonzero(np.diff(log.student[rows], prepend=-1))
+    if len(starts) < fewest:
+        return ()
+
+    def by_student(values: Floats) -> Floats:
+        return np.add.reduceat(np.square(values - correct), starts)
+
+    errors, control = by_student(predicted), by_student(test.second.predicted[rows])
+    rmse = [np.sqrt(each.sum() / len(rows)) for each in (control, errors)]
+    gain = (rmse[0] - rmse[1], np.nan, np.nan, np.nan)
+    if len(starts) >= FEWEST_STUDENTS:
+        gain = rmse_gain(errors, control, np.diff(starts, append=len(rows)).astype(float))
+    return (
+        len(starts),
+        len(rows),
+        *rmse,
+        metrics.auc(predicted, correct),
+        predicted.mean(),
+        correct.mean(),
+        *gain,
+    )

@@ -1,0 +1,79 @@
+"""For whom the gain holds, and whether it depends on the deal."""
+
+import streamlit as st
+
+from frtkt_core.charts import models as charts
+from frtkt_core.logs.attributes import kept_columns
+from frtkt_core.models.registry import model_label
+from frtkt_core.report import tables
+from frtkt_core.study import Comparison, wording
+from frtkt_core.ui import controls, show
+from frtkt_core.ui.visit import Visit
+
+MOST_GROUPS = 30
+
+
+def columns_of(visit: Visit) -> list[str]:
+    """Those that the user may group students by."""
+    log = visit.data.test or visit.data.log
+    return [*(["class"] if log.has("class") else []), *kept_columns(log)]
+
+
+def for_whom(visit: Visit, result: Comparison) -> None:
+    test, asked = result.main_test, visit.setup.study.by
+    options = list(dict.fromkeys(["ability", "opportunity", *columns_of(visit), "skill", *asked]))
+    name = asked[-1] if asked else options[0]
+
+    def keep(new: str) -> None:  # the report has each that was looked at
+        visit.set("study.by", (*(each for each in asked if each != new), new))
+
+    controls.bound(
+        st.selectbox,
+        "Results by",
+        "by",
+        name,
+        keep,
+        options=options,
+        width=300,
+        help="To add a column, keep it on the Data page, under Columns and options.",
+    )
+    table = visit.result("by", (result, name), lambda _: result.by(name), "Grouping")
+    shown = table.loc[table["answers"].astype(int).nlargest(MOST_GROUPS).index.sort_values()]
+    show.title(f"{model_label(test.model)} against {model_label(test.against)}, by {name}")
+    if len(shown):
+        show.chart(charts.groups(shown, test.model), "groups")
+        show.table(tables.groups(shown))
+    left_out = len(result.log) - table["answers"].sum()
+    show.quiet(
+        *(
+            [f"The {MOST_GROUPS} largest of {len(table):,} groups. Downloads has all."]
+            if len(table) > MOST_GROUPS
+            else []
+        ),
+        *(
+            [f"Groups of under ten students are not shown: {left_out:,} answers."]
+            if left_out
+            else []
+        ),
+        *(
+            ["Ability goes by earlier answers only, so a student can move between groups."]
+            if name == "ability"
+            else []
+        ),
+    )
+    show.title("Student by student")
+    show.text(wording.for_whom(test))
+    show.chart(charts.student_gains(test), "students")
+
+
+def by_fold(visit: Visit, result: Comparison) -> None:
+    show.table(
+        tables.tests(result.tests[:2]).filter(["Model", "Against", "p", "Wilcoxon p", "d_z"])
+    )
+    if result.split.has_test_log:
+        return
+    show.title("Each fold of students")
+    show.table(
+        tables.groups(visit.result("by fold", result, lambda _: result.by_fold(), "Grouping"))
+    )
+    show.quiet("The seed, and whether a class stays in one fold, are under Data, Study design.")
