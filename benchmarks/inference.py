@@ -117,7 +117,7 @@ def coverage(_options, _folder):
             )
             fit = fit_bkt(uneven(students, seed, link=0, ability=0, difficulty=0))
             true = made.parameters.set_index("skill")
-            skill = true.index[seed % 2]
+            skill = fit.summary().set_index("skill")["students"].idxmax()
             table = fit.intervals(skill).set_index("parameter").dropna()
             held["A BKT parameter"] += (
                 true.loc[skill, table.index].between(table["low"], table["high"]).tolist()

@@ -121,5 +121,7 @@ def test_the_learning_curve_counts_the_students_at_each_point():
 def test_under_ten_students_give_no_interval_and_a_bound_is_named():
     few = fit_bkt(from_sequences(drawn((0.3, 0.2, 0.2, 0.1, 0), 9, 30))).intervals("A")
     assert few["low"].isna().all() and few["note"].str.contains("Under 10 students").all()
-    lucky = fit_bkt(from_sequences(drawn((0.1, 0.1, 0.8, 0.05, 0), 80, 12))).intervals("A")
+    lucky = fit_bkt(
+        from_sequences(drawn((0.3, 0.2, 0.3, 0.1, 0), 200, 12)), BktSettings(max_guess=0.1)
+    ).intervals("A")
     assert lucky.set_index("parameter")["note"]["guess"] == "At its bound"

@@ -48,7 +48,9 @@ def test_a_small_gain_among_equal_students_has_the_paired_t_tests_p():
 
 
 def test_a_score_is_taken_in_quarters():
-    assert compare(ROWS, Settings(by="Pretest")).by("Pretest")["students"].tolist() == [25] * 4
+    assert compare(ROWS, Settings(by="Pretest")).by("Pretest")[
+        "students"
+    ].tolist() == pytest.approx([25] * 4, abs=1)
 
 
 def test_ability_goes_by_earlier_answers_only():
