@@ -6,7 +6,17 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import browser, core, false_positives, inference, models, peers, real_logs, scale
+from benchmarks import (
+    browser,
+    core,
+    false_positives,
+    inference,
+    models,
+    peers,
+    real_logs,
+    scale,
+    scores,
+)
 
 BENCHMARKS = {
     "peers": peers.run,
@@ -24,6 +34,8 @@ BENCHMARKS = {
     "ratings-noise": models.noise,
     "signal": inference.signal,
     "coverage": inference.coverage,
+    "real-scores": scores.real,
+    "strands": scores.strands,
     "bands": real_logs.bands,
     "real-logs": real_logs.run,
 }

@@ -3,11 +3,9 @@
 from benchmarks.measure import say
 from frtkt_core import (
     ClassSettings,
-    ScoreSettings,
     Settings,
     Study,
     compare,
-    predict_scores,
     read_log,
     tune,
 )
@@ -54,6 +52,4 @@ def run(options, _folder):
         print(tables.models(result).to_string(), tables.tests(result.tests).to_string(), sep="\n")
     train, test = (read_log(options.logs / f"gervet09-{part}.tsv") for part in ("train", "test"))
     print("\ngervet09", tables.models(compare(train, Settings(models=STRONGER), test)), sep="\n")
-    settings = ScoreSettings(test="MCAS", maximum=54)
-    scores = predict_scores(logs[TIMED[0]], options.logs / "assist17-mcas.csv", settings)
-    return print(f"\nMCAS: {scores.matching.sentence}", tables.score_models(scores), sep="\n")
+    return None

@@ -29,6 +29,8 @@ CLASS_SIZE = 25
 RUN = 5
 HINTS_AVAILABLE = 3
 TEST_ITEMS = 40
+STRANDS = {"strand_number": 1, "strand_ratio": 3, "strand_geometry": 6}
+"""Each strand of the later test, and the place in `SKILLS` of the skill that it rests on."""
 
 
 @dataclass(frozen=True)
@@ -64,11 +66,15 @@ class Simulation:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Simulated:
-    """`parameters` are those of a middling student on a middling problem."""
+    """`parameters` are those of a middling student on a middling problem.
+
+    `strand_skills` has the share of each student's answers at which they knew each strand's skill.
+    """
 
     log: Log
     parameters: pd.DataFrame
     ability: pd.Series
+    strand_skills: pd.DataFrame
     settings: Simulation
 
     def __repr__(self) -> str:
@@ -82,10 +88,14 @@ class Simulated:
             **asdict(self.settings),
             "parameters": skills,
             "student_ability": ability,
+            "strands": {name: SKILLS[at % self.settings.skills] for name, at in STRANDS.items()},
         }
 
-    def scores(self) -> pd.DataFrame:
-        """Two years' tests, the first's items, and two tests like it. Some students miss one."""
+    def scores(self, strand_link: float = 1.0) -> pd.DataFrame:
+        """Two years' tests, the first's items, two tests like it, and the second's strands.
+
+        Some students miss one. `strand_link` is how much a strand rests on its skill.
+        """
         random = np.random.default_rng([self.settings.seed, 1])
         size = len(self.ability)
         proficiency = self.ability.to_numpy() + random.normal(0, 0.2, size)
@@ -110,7 +120,12 @@ class Simulated:
         table = first.where(np.broadcast_to(random.random((size, 1)) > 0.05, first.shape)).assign(
             **others
         )
-        table = table[["grade8", *others, *first.columns[1:]]].astype("Int64")
+        for name, known in self.strand_skills.items():
+            level = (
+                0.7 * proficiency + 2.5 * strand_link * (known - known.mean()).fillna(0).to_numpy()
+            )
+            table[name] = table["grade10"] * 0 + sit(level)[:, ::3].sum(axis=1)
+        table = table[["grade8", *others, *STRANDS, *first.columns[1:]]].astype("Int64")
         return table.set_axis(self.ability.index).reset_index().assign(simulated=True)
 
 
@@ -175,11 +190,17 @@ def simulate_log(settings: Simulation | None = None) -> Simulated:
         },
         copy=False,
     )
+
+    def knowing(own: int) -> pd.Series:
+        rows = skill == own
+        return pd.Series(known[rows]).groupby(student[rows]).mean().reindex(range(s.students))
+
     parameters = truth.set_axis(skills.rename("skill")).sort_index().reset_index()
     return Simulated(
         Log.of(answers, simulated=True),
         parameters,
         pd.Series(ability, students.rename("student")),
+        pd.DataFrame({name: knowing(place % s.skills) for name, place in STRANDS.items()}),
         s,
     )
 

@@ -264,3 +264,11 @@ def test_a_class_gets_its_sheet_slips_and_grid(folder):
         "Pupil" in text
         for text in (said, *(file.read_text("utf-8") for file in (folder / "other").iterdir()))
     )
+
+
+def test_a_repeated_later_test_is_refused_and_repeated_strands_are_all_used():
+    start = ("scores", "log.csv", "--scores", "scores.csv", "--test", "grade8")
+    assert "more than once" in run(*start, "--later", "strand_ratio", "--later", "grade10").stderr
+    facts = printed(*start, "--strands", "strand_ratio", "--strands", "strand_n*", "--by-month")
+    assert list(facts["strands"]) == ["strand_ratio", "strand_number"]
+    assert facts["by_month"][-1]["mad"] == facts["models"]["mixed"]["mad"]

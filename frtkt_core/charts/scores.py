@@ -1,5 +1,7 @@
 """Predicted test scores, and the model against the test."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -66,18 +68,40 @@ def triangle(result: Triangle, third: str) -> go.Figure:
     )
 
 
-def difference(result: Triangle) -> go.Figure:
-    """The dashed line is the margin, to the right of which the tutor is as good."""
-    centre, low, high = (pd.Series([value]) for value in (result.difference, *result.interval))
-    dot = go.Scatter(
-        x=centre.tolist(),
-        y=[0],
-        error_x=style.whiskers(centre, low, high),
+def differences(results: Mapping[str, Triangle]) -> go.Figure:
+    """By a model's label. The dashed line is the margin, to the right of which it is as good."""
+    table = pd.DataFrame(
+        [(each.difference, *each.interval) for each in results.values()],
+        columns=["centre", "low", "high"],
+    )
+    dots = go.Scatter(
+        x=table["centre"].tolist(),
+        error_x=style.whiskers(table["centre"], table["low"], table["high"]),
+        y=table.index.tolist(),
         mode="markers",
-        marker={"size": 14, "color": style.GREEN},
+        marker={"size": 13, "color": style.GREEN},
         hovertemplate="%{x:+.3f}<extra></extra>",
     )
-    reach = 1.2 * max(-low[0], high[0], result.margin)
-    x = {"title": "Tutor's r minus the test's, with 95% interval", "range": [-reach, reach]}
-    shapes = [style.rule("x", 0, "solid"), style.rule("x", -result.margin, "dash")]
-    return style.figure([dot], x, {"visible": False}, 240, shapes=shapes)
+    margin = next(iter(results.values())).margin
+    reach = 1.2 * max(table.abs().max(axis=None), margin)
+    x = {"title": "Its r minus the test's, with 95% interval", "range": [-reach, reach]}
+    shapes = [style.rule("x", 0, "solid"), style.rule("x", -margin, "dash")]
+    return style.figure([dots], x, style.rows_axis(results), 240, shapes=shapes)
+
+
+def by_month(table: pd.DataFrame) -> go.Figure:
+    lines = [
+        go.Scatter(
+            y=table[name].tolist(),
+            name=label,
+            mode="lines+markers",
+            line_color=colour,
+            hovertemplate="%{y:.2f} points",
+        )
+        for name, label, colour in (
+            ("mad", "From the log", style.GREEN),
+            ("mad_mean", "Guessing the mean", style.GREY),
+        )
+    ]
+    x = {**style.named_axis(table["month"]), "title": "Answers up to the end of"}
+    return style.figure(lines, x, {"title": "Points off, on average", "rangemode": "tozero"})

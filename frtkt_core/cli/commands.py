@@ -158,6 +158,9 @@ def scores(
     logs: Logs,
     scores: Annotated[Path, Option(help="A table with a row a student.")],
     out: Annotated[Path | None, Option(help="Write each logged student's predicted score.")] = None,
+    strands_out: Annotated[
+        Path | None, Option(help="Write each student's predicted strands, and who is at risk.")
+    ] = None,
     join: Join = None,
     json: Json = False,
 ) -> None:
@@ -167,8 +170,10 @@ def scores(
 
     log = frtkt.read_log(logs, setup.reading, progress(), join=join or ())
     result = frtkt.predict_scores(log, scores, setup.scores, setup.study.bkt, progress())
-    if out:
-        write([(out, table_content(result.predictions(), out))])
+    files = [(out, table_content(result.predictions(), out))] if out else []
+    if strands_out:
+        files.append((strands_out, table_content(result.strand_predictions(), strands_out)))
+    write(files)
     printing.scores(result, json)
 
 

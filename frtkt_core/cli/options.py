@@ -211,7 +211,7 @@ def grouping(
 def more_models(
     setup: "Setup",
     models: Annotated[
-        str | None, _option("More models, such as ratings_time,logistic+frt.")
+        list[str] | None, _option("More models, such as ratings_time,logistic+frt.")
     ] = None,
 ) -> "Setup":
     return replace(setup, study=_changed(setup.study, models=_listed(models)))
@@ -232,29 +232,46 @@ def banding(
 
 def scoring(
     setup: "Setup",
-    test: Annotated[str | None, _option("The column of the test to predict.")] = None,
-    later: Annotated[str | None, _option("The column of a later test, or of one strand.")] = None,
+    test: Annotated[list[str] | None, _option("The column of the test to predict.")] = None,
+    later: Annotated[list[str] | None, _option("The column of a later test.")] = None,
+    strands: Annotated[
+        list[str] | None, _option("A later test's strands, such as 'strand_*'.", metavar="PATTERN")
+    ] = None,
+    by_month: Annotated[bool | None, _option("The error, month by month.", "--by-month")] = None,
     until: Annotated[
         str | None, _option("The test date. Only earlier answers count.", metavar="YYYY-MM-DD")
     ] = None,
     scores_id: Annotated[str | None, _option("The column of student ids.")] = None,
+    match_ids: Annotated[
+        Literal["as-written", "leading-zeros", "prefix", "word-order"] | None,
+        _option("What to overlook in ids."),
+    ] = None,
     scores_sheet: Annotated[str | None, _option("The sheet of a workbook of scores.")] = None,
     maximum: Annotated[float | None, _option("The highest possible score.")] = None,
-    missing: Annotated[str | None, _option("Codes for no score. Default: -999.")] = None,
-    items: Annotated[str | None, _option("The test's item columns, such as 'item_*'.")] = None,
-    similar: Annotated[str | None, _option("Columns of similar tests, for the proxy.")] = None,
+    missing: Annotated[list[str] | None, _option("Codes for no score. Default: -999.")] = None,
+    real_scores: Annotated[list[str] | None, _option("Far values that are no code.")] = None,
+    items: Annotated[
+        list[str] | None, _option("The test's item columns, such as 'item_*'.")
+    ] = None,
+    similar: Annotated[
+        list[str] | None, _option("Columns of similar tests, for the proxy.")
+    ] = None,
     margin: Annotated[
         float | None, _option("How far below is still as good. Default: 0.05.")
     ] = None,
 ) -> "Setup":
-    lists = {"missing": _listed(missing), "items": _listed(items), "similar": _listed(similar)}
-    source = {"student": scores_id, "sheet": scores_sheet, "decimal": setup.reading.decimal}
-    rest = {"test": test, "later": later, "until": until, "maximum": maximum, "margin": margin}
-    return replace(setup, scores=_changed(setup.scores, **lists, **source, **rest))
+    given = {name: value for name, value in locals().items() if name != "setup"}
+    for name in ("missing", "real_scores", "items", "similar", "strands"):
+        given[name] = _listed(given[name])
+    given |= {"student": given.pop("scores_id"), "sheet": given.pop("scores_sheet")}
+    return replace(setup, scores=_changed(setup.scores, **given, decimal=setup.reading.decimal))
 
 
-def _listed(text: str | None) -> tuple[str, ...] | None:
-    return None if text is None else tuple(filter(None, map(str.strip, text.split(","))))
+def _listed(texts: list[str] | None) -> tuple[str, ...] | None:
+    """An option may be repeated, and each may hold several with commas."""
+    return (
+        None if texts is None else tuple(filter(None, map(str.strip, ",".join(texts).split(","))))
+    )
 
 
 def _changed(part: Part, **given: Any) -> Part:

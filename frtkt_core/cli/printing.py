@@ -9,7 +9,7 @@ from frtkt_core.logs import Log
 from frtkt_core.models.model import Model
 from frtkt_core.proficiency import ScoreStudy
 from frtkt_core.proficiency.prediction import RECONSTRUCTION
-from frtkt_core.report import reading, record, tables
+from frtkt_core.report import reading, record, score_tables, tables
 from frtkt_core.report.coverage import coverage
 from frtkt_core.saved import Setup, as_plain
 from frtkt_core.study import Comparison, Placebo, Study, Tuning, wording
@@ -73,8 +73,14 @@ def scores(result: ScoreStudy, json: bool) -> None:
     if json:
         return _json(result.to_dict())
     say(result.simulated and SIMULATED, result.headline, result.detail, result.matching.sentence)
-    show(tables.score_models(result))
-    show(tables.weights(result.models["mixed"]).rename(columns={"Metric": "Mixed model"}))
+    show(score_tables.score_models(result))
+    show(score_tables.weights(result.models["mixed"]).rename(columns={"Metric": "Mixed model"}))
+    show(score_tables.later_test(result))
+    if result.strands:
+        say(*result.strands.sentences)
+        show(score_tables.strands(result.strands.summary()))
+    if result.by_month is not None:
+        show(score_tables.months(result.by_month))
     if result.proxy:
         say(result.proxy.headline("the similar tests"), result.proxy.detail)
     return say(result.split_half and result.split_half.sentence, *result.notes, RECONSTRUCTION)

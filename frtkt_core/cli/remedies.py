@@ -11,6 +11,7 @@ _PLACES = {
     "settings": "Give it with --settings, beside a log.",
     "model": "Give it to frtkt predict, before the log.",
 }
+_OF_SCORES = {"sheet": "--scores-sheet", "student": "--scores-id"}
 _SWITCHES = {
     "attempt_rows": ("--no-attempt-rows", "--attempt-rows"),
     "day_first": ("--month-first", "--day-first"),
@@ -44,11 +45,8 @@ def flags(choice: Choice, part: str = "reading") -> str:
 
 def _words(choice: Choice, part: str, file: str = "") -> Iterator[str]:
     for name, value in choice.items():
-        flag = (
-            "--scores-sheet"
-            if (part, name) == ("scores", "sheet")
-            else f"--{name.replace('_', '-')}"
-        )
+        flag = _OF_SCORES.get(name) if part == "scores" else None
+        flag = flag or f"--{name.replace('_', '-')}"
         if name == "files":
             for each, own in value.items():
                 yield from _words(own, part, f"{each}=")

@@ -1,14 +1,41 @@
 """Which students of a scores file are which students of a log."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
-from frtkt_core.errors import InputError, counted, quoted, require
+from frtkt_core.errors import Doubt, InputError, Question, counted, quoted, require
 from frtkt_core.logs.cells.names import loosely
 from frtkt_core.proficiency.scores import Scores
+from frtkt_core.proficiency.settings import IdRule
 
 FEWEST_STUDENTS = 10
+
+
+class Rule(NamedTuple):
+    overlooked: str
+    key: Callable[[str], str]
+
+
+def _unpadded(name: str) -> str:
+    return re.sub(r"(?<!\d)0+(?=\d)|(?<=\d)\.0$", "", loosely(name))
+
+
+RULES = {
+    "exact": Rule("", str),
+    "as-written": Rule("case or spacing", loosely),
+    "leading-zeros": Rule("leading zeros", _unpadded),
+    "word-order": Rule(
+        "the order of words, as with a surname first",
+        lambda name: " ".join(sorted(re.findall(r"\w+", loosely(name)))),
+    ),
+    "prefix": Rule(
+        "a prefix before the number", lambda name: re.sub(r"^\D+(?=\d)", "", _unpadded(name))
+    ),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,27 +50,34 @@ class Matching:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, logged: pd.Index, scores: Scores) -> "Matching":
-        listed = scores.test.index
-        same = logged.intersection(listed)
-        spare = [_by_key(side.difference(same)) for side in (logged, listed)]
-        respelled = pd.concat(spare, axis=1, join="inner").set_index(0)[1]
-        row = pd.concat([same.to_series(), respelled]).reindex(logged)
+    def of(cls, logged: pd.Index, scores: Scores, rule: IdRule | None = None) -> "Matching":
+        listed, notes = scores.test.index, []
+        pairs: list[pd.Series] = []
+        for name in dict.fromkeys(("exact", "as-written", rule or "as-written")):
+            pairs.append(_pairs(name, logged, listed, pairs))
+            if name != "exact" and len(pairs[-1]):
+                notes.append(
+                    f"{counted(len(pairs[-1]), 'id')} matched apart from {RULES[name].overlooked}."
+                )
+        row = pd.concat(pairs).reindex(logged)
         scored = scores.test.reindex(row).notna().to_numpy()
         not_in_file, not_in_log = logged[row.isna()], listed.difference(row.dropna())
-        zeros = not_in_file.str.lstrip("0").isin(not_in_log.str.lstrip("0")).sum()
-        notes = {
-            f"{counted(len(respelled), 'id')} matched apart from case or spacing.": len(respelled),
-            f"{counted(zeros, 'id')} would match but for leading zeros, which a spreadsheet may "
-            "have dropped. Write the ids alike in both files.": zeros,
-        }
-        said = tuple(note for note, applies in notes.items() if applies)
-        if row.isna().all():
-            raise InputError(
-                f"No student in {scores.name} is in the log. Its ids are such as "
-                f"{quoted(listed[:3]) or 'none'}, and the log's such as {quoted(logged[:3])}. "
-                + " ".join(["Choose the column that holds the log's ids (--scores-id).", *said]),
-            )
+        more = {name: len(_pairs(name, logged, listed, pairs)) for name in list(RULES)[2:]}
+        fix = max(more, key=more.__getitem__) if any(more.values()) else None
+        cause = (
+            f"{counted(more[fix], 'more id')} would match but for {RULES[fix].overlooked}."
+            if fix
+            else ""
+        )
+        matched = int(row.notna().sum())
+        if not matched or (rule is None and 2 * matched < min(len(logged), len(listed))):
+            lead = f"No student in {scores.name} is in the log."
+            if matched:
+                lead = f"{len(not_in_log):,} of {len(listed):,} ids in {scores.name} do not match."
+            theirs, ours = quoted(not_in_log[:3]) or "none", quoted(not_in_file[:3])
+            text = f"{lead} It has {theirs} where the log has {ours}. {cause}"
+            raise _mismatch(text.strip(), fix, matched)
+        said = tuple(filter(None, [*notes, cause]))
         return cls(
             row, logged[scored], logged[row.notna() & ~scored], not_in_file, not_in_log, said
         )
@@ -88,7 +122,25 @@ def require_usable(scores: pd.Series, what: str) -> None:
     )
 
 
-def _by_key(ids: pd.Index) -> pd.Series:
-    """The ids that no other resembles, indexed by their loose spelling."""
-    keys = ids.map(loosely).astype("str")
-    return pd.Series(ids.to_numpy(), keys.rename(None), dtype="str")[~keys.duplicated(keep=False)]
+def _mismatch(text: str, fix: str | None, matched: int) -> InputError:
+    choices = {f"Overlook {RULES[fix].overlooked}": {"match_ids": fix}} if fix else {}
+    if matched >= FEWEST_STUDENTS:
+        choices[f"Use only the {matched:,} that match"] = {"match_ids": "as-written"}
+    if not choices:
+        return InputError(
+            f"{text} Choose the column that holds the log's ids, or write them alike."
+        )
+    return Question(
+        Doubt("ids", text, choices, next(iter(choices)) if fix else None, part="scores")
+    )
+
+
+def _pairs(rule: str, logged: pd.Index, listed: pd.Index, earlier: list[pd.Series]) -> pd.Series:
+    """For logged ids not paired `earlier`, the listed one with the same key, if none shares it."""
+    for each in earlier:
+        logged, listed = logged.difference(each.index), listed.difference(each)
+    sides = []
+    for ids in (logged, listed):
+        keys = pd.Index([RULES[rule].key(name) for name in ids.tolist()], dtype="str")
+        sides.append(pd.Series(ids.to_numpy(), keys, dtype="str")[~keys.duplicated(keep=False)])
+    return pd.concat(sides, axis=1, join="inner").set_index(0)[1]

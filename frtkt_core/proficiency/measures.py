@@ -9,22 +9,30 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from frtkt_core.bkt import BktSettings, fit_bkt
+from frtkt_core.arrays import Floats
+from frtkt_core.bkt import BktSettings
 from frtkt_core.errors import Question, counted, require
-from frtkt_core.evidence import DEFAULT_CUTS, Pools
+from frtkt_core.evidence import DEFAULT_CUTS
 from frtkt_core.logs import Log
+from frtkt_core.models.bases import fitted_ratings
 from frtkt_core.models.kt import Kt
+from frtkt_core.models.ratings.kernels import ABILITY
+from frtkt_core.models.settings import Settings
 from frtkt_core.proficiency.rasch import Rasch, fit_rasch
 from frtkt_core.progress import Progress, silent
+from frtkt_core.study import Study
 
+FEWEST_ANSWERS = 10
 METRICS = {
     "proficiency": "Rasch proficiency",
+    "ability": "Ability in the ratings",
     "share_correct": "Share correct",
     "problems": "Number of problems",
     "hints": "Hints per problem",
     "attempts": "Attempts per problem",
     "share_with_hint": "Share of problems with a hint",
     "share_of_hints": "Share of available hints used",
+    "help_given_away": "Help given away by hints",
     "median_seconds": "Median response time (s)",
     "median_rank": "Median time rank",
     "total_hours": "Total time (h)",
@@ -35,12 +43,24 @@ METRICS = {
 
 @dataclass(frozen=True, eq=False)
 class Measures:
-    """`metrics` has a row a student, and a column for each of `METRICS` that the log can give."""
+    """`metrics` has a row a student, and a column for each of `METRICS` that the log can give.
+
+    `log` has the answers that counted.
+    """
 
     metrics: pd.DataFrame
     rasch: Rasch
-    simulated: bool
+    log: Log
     notes: tuple[str, ...]
+
+    @property
+    def simulated(self) -> bool:
+        return self.log.simulated
+
+    def too_few(self, scored: pd.Series) -> pd.Series:
+        """Who has too few answers to be predicted. A short quiz that all took is enough."""
+        answers = self.metrics["problems"]
+        return (answers < FEWEST_ANSWERS) & (2 * answers < answers[scored].median())
 
     @classmethod
     def of(
@@ -54,27 +74,31 @@ class Measures:
         metrics = metrics[list(METRICS)].dropna(axis=1, how="all")
         if gaps := metrics.isna().any(axis=1).sum():
             notes.append(f"{counted(gaps, 'student')} lacked a metric, and got its median.")
-        return cls(metrics.fillna(metrics.median()), rasch, log.simulated, tuple(notes))
+        return cls(metrics.fillna(metrics.median()), rasch, log, tuple(notes))
 
 
 def online_metrics(log: Log, bkt: BktSettings) -> pd.DataFrame:
-    rank = Pools(log).ranks(np.ones(len(log), bool), "percentile").rank
+    fold = Study(log).split(Settings()).whole
+    rank = fold.ranks(Settings()).rank
     hints, available = log.values("hints"), log.values("hints_available")
     offered = ~np.isnan(hints) & (available > 0)
     last = np.ones(len(log), bool)
     last[log.previous_on_skill[log.previous_on_skill >= 0]] = False
-    mastery = Kt.of(fit_bkt(log, bkt)).trace(log).mastery_after
+    mastery = Kt.of(fold.bkt(bkt)).trace(log).mastery_after
+    followed = fitted_ratings("ratings", fold, Settings()).follow(fold.binned(Settings()))
 
     def each(values: np.ndarray, where: np.ndarray | bool = True) -> pd.api.typing.SeriesGroupBy:
         return pd.Series(np.where(where, values, np.nan)).groupby(log.student)
 
     metrics = {
+        "ability": each(followed.after[:, ABILITY]).last(),
         "share_correct": each(log.correct).mean(),
         "problems": each(log.correct).size(),
         "hints": each(hints).mean(),
         "attempts": each(log.values("attempts")).mean(),
         "share_with_hint": each(hints > 0, ~np.isnan(hints)).mean(),
         "share_of_hints": each(hints, offered).mean() / each(available, offered).mean(),
+        "help_given_away": each(_given_away(log)).mean(),
         "median_seconds": each(log.seconds).median(),
         "median_rank": each(rank).median(),
         "total_hours": each(log.seconds).sum(min_count=1) / 3600,
@@ -84,14 +108,29 @@ def online_metrics(log: Log, bkt: BktSettings) -> pd.DataFrame:
     return pd.DataFrame(metrics).set_axis(log.students.rename("student"))
 
 
+def _given_away(log: Log) -> Floats:
+    """The share of a problem's help that its hints gave, where the k-th hint gives k parts.
+
+    If the log does not say how many were on offer, it is the most that anyone took.
+    """
+    hints, available = log.values("hints"), log.values("hints_available")
+    most = pd.Series(hints).groupby(log.item).transform("max").to_numpy()
+    offered = np.fmax(np.where(available > 0, available, most), hints)
+    return np.asarray(hints * (hints + 1) / np.where(offered > 0, offered * (offered + 1), np.nan))
+
+
+def dated(log: Log) -> pd.Series:
+    """When each answer was given. One with no date counts as of the student's previous one."""
+    if log.audit.date_doubt:
+        raise Question(log.audit.date_doubt)
+    return log.answers["timestamp"].groupby(log.student).ffill().groupby(log.student).bfill()
+
+
 def _before(log: Log, until: date | None) -> tuple[Log, list[str]]:
     if until is None or not log.has("timestamp"):
         why = "No test date was given" if until is None else "The log has no dates"
         return log, [f"{why}, so every answer is assumed to come before the test."]
-    if log.audit.date_doubt:
-        raise Question(log.audit.date_doubt)
-    # An answer with no date counts as of the student's previous one.
-    stamps = log.answers["timestamp"].groupby(log.student).ffill().groupby(log.student).bfill()
+    stamps = dated(log)
     keep = (stamps < pd.Timestamp(until)).to_numpy()
     require(
         keep.any(),

@@ -15,7 +15,10 @@ COVERAGE = 0.9
 MODELS = {
     "percent_correct": ("Percent correct", ["share_correct"]),
     "lean": ("Lean", ["proficiency"]),
-    "assistance": ("Assistance", [name for name in METRICS if name != "proficiency"]),
+    "assistance": (
+        "Assistance",
+        [name for name in METRICS if name not in ("proficiency", "ability")],
+    ),
     "mixed": ("Mixed", list(METRICS)),
 }
 """Each model's label and candidate metrics. Where there are several, BIC chooses among them."""
@@ -23,7 +26,7 @@ MODELS = {
 
 @dataclass(frozen=True, eq=False)
 class ScoreModel:
-    """`actual` has an entry for each row of `metrics`, which is NaN without a score."""
+    """A regression of `actual` on `metrics`. It has an entry for each row, NaN without a score."""
 
     metrics: pd.DataFrame
     actual: pd.Series
@@ -66,15 +69,35 @@ class ScoreModel:
             "per_sd", key=abs, ascending=False, ignore_index=True
         )
 
-    def intervals(self) -> pd.DataFrame:
-        """Jackknife prediction intervals, from the other students' leave-one-out errors."""
-        own = np.abs(self.fit.predicted - self.actual.to_numpy()) / self.fit.spread
+    def intervals(self, proficiency: pd.DataFrame | None = None) -> pd.DataFrame:
+        """Jackknife prediction intervals, from the other students' leave-one-out errors.
+
+        Each is wider as the student's `proficiency`, a table of Rasch estimates, is less sure. At
+        an end of the scale it moves inward, and keeps its width.
+        """
+        spread = self.fit.spread * (1 if proficiency is None else self._unsureness(proficiency))
+        own = (self.predicted - self.actual).abs().to_numpy() / spread
         ordered = np.sort(own[~np.isnan(own)])
         others = len(ordered) - ~np.isnan(own)
         rank = np.ceil(np.round(COVERAGE * (others + 1), 9)).astype(int) - 1
-        half = ordered[rank + (own <= ordered[rank])] * self.fit.spread
-        low, high = (self._clipped(self.fit.predicted + side * half) for side in (-1, 1))
-        return pd.DataFrame({"predicted": self.predicted, "low": low, "high": high})
+        half = ordered[rank + (own <= ordered[rank])] * spread
+        if (self.actual.dropna() % 1 == 0).all():
+            half = half.clip(1)
+        low = self._clipped(np.asarray(self._clipped(self.predicted.to_numpy() + half)) - 2 * half)
+        return pd.DataFrame(
+            {
+                "predicted": self.predicted,
+                "low": low,
+                "high": self._clipped(low.to_numpy() + 2 * half),
+            }
+        )
+
+    def _unsureness(self, proficiency: pd.DataFrame) -> Floats:
+        """Each one's likely error: what the log leaves unsure, in points, and what all share."""
+        estimate, scored = proficiency["proficiency"], self.actual.notna()
+        slope = self.actual.std() / max(estimate[scored].std(), 1e-9)
+        own, total = (slope * proficiency["standard_error"]) ** 2, (self.errors**2).mean()
+        return np.asarray(np.sqrt(own + max(total - own[scored].mean(), total / 4, 1e-12)), float)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -1,22 +1,24 @@
 """How well a log predicts a test, and whether it does as well as the test itself."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from frtkt_core.bkt import BktSettings
-from frtkt_core.errors import quoted
+from frtkt_core.errors import InputError, counted, quoted
 from frtkt_core.logs.export import labelled
 from frtkt_core.logs.formats.opening import AnySource
 from frtkt_core.logs.read import AnyLog, as_log
 from frtkt_core.proficiency.against_test import SplitHalf, Triangle
 from frtkt_core.proficiency.matching import UNMATCHED, Matching, require_usable
-from frtkt_core.proficiency.measures import Measures
+from frtkt_core.proficiency.measures import FEWEST_ANSWERS, Measures
 from frtkt_core.proficiency.models import MODELS, ScoreModel
+from frtkt_core.proficiency.months import error_by_month
 from frtkt_core.proficiency.scores import Scores, read_scores
 from frtkt_core.proficiency.settings import ScoreSettings
+from frtkt_core.proficiency.strands import Strands
 from frtkt_core.progress import Progress, silent
 
 RELIABLE_BIC = 10
@@ -30,7 +32,8 @@ RECONSTRUCTION = (
 class ScoreStudy:
     """How well a log predicts a test. Start from `summary()` and `predictions()`.
 
-    The comparisons with the test are of `mixed`, and are None if it has no predictive skill.
+    A comparison with the test is None if its model has no predictive skill. Unless it says
+    otherwise, it is of `mixed`.
     """
 
     measures: Measures
@@ -38,9 +41,11 @@ class ScoreStudy:
     settings: ScoreSettings
     matching: Matching
     models: dict[str, ScoreModel]
-    across_years: Triangle | None
+    across_years_by_model: dict[str, Triangle | None]
     proxy: Triangle | None
     split_half: SplitHalf | None
+    strands: Strands | None
+    by_month: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
         students, mixed = len(self.matching.matched), self.models["mixed"]
@@ -48,9 +53,10 @@ class ScoreStudy:
 
     @classmethod
     def of(cls, measures: Measures, scores: Scores, settings: ScoreSettings) -> "ScoreStudy":
-        metrics = measures.metrics
-        matching = Matching.of(metrics.index, scores)
+        matching = Matching.of(measures.metrics.index, scores, settings.match_ids)
         actual = matching.aligned(scores.test)
+        enough = ~measures.too_few(actual.notna())
+        metrics, actual = measures.metrics[enough], actual[enough]
         require_usable(actual.dropna(), f"a score in {quoted([actual.name])}")
         models = {
             name: ScoreModel(metrics.filter(candidates), actual, settings.maximum)
@@ -58,17 +64,22 @@ class ScoreStudy:
         }
 
         def usable(score: pd.Series, what: str) -> pd.Series:
-            score = score.reindex(matching.matched).dropna()
+            score = score.reindex(actual.dropna().index).dropna()
             require_usable(score, f"both the test and {what}")
             return score
 
-        def triangle(score: pd.Series, what: str) -> Triangle | None:
-            third, mixed = usable(score, what), models["mixed"]
-            return None if mixed.r is None else Triangle.of(mixed, third, settings.margin)
+        def triangle(score: pd.Series, what: str, name: str = "mixed") -> Triangle | None:
+            third, model = usable(score, what), models[name]
+            return None if model.r is None else Triangle.of(model, third, settings.margin)
 
-        across_years = proxy = split_half = None
+        across_years, proxy, split_half, strands = {}, None, None, None
         if scores.later is not None:
-            across_years = triangle(matching.aligned(scores.later), quoted([scores.later.name]))
+            later = matching.aligned(scores.later)
+            across_years = {
+                name: triangle(later, quoted([later.name]), name) for name in reversed(MODELS)
+            }
+        if scores.strands.shape[1]:
+            strands = Strands.of(measures, matching.aligned(scores.strands)[enough])
         if scores.similar.shape[1]:
             similar = matching.aligned(scores.similar)
             for name in similar:
@@ -84,7 +95,13 @@ class ScoreStudy:
             split_half = SplitHalf.of(
                 metrics.loc[even.index], odd, even, items.max().iloc[1::2].sum()
             )
-        return cls(measures, scores, settings, matching, models, across_years, proxy, split_half)
+        return cls(
+            measures, scores, settings, matching, models, across_years, proxy, split_half, strands
+        )
+
+    @property
+    def across_years(self) -> Triangle | None:
+        return self.across_years_by_model.get("mixed")
 
     @property
     def simulated(self) -> bool:
@@ -118,6 +135,11 @@ class ScoreStudy:
         top = self.models["mixed"].actual.abs().max()
         highest = f"No maximum was given, so shares are of the highest score, {top:g}."
         notes = [*self.measures.notes, *self.scores.notes, *self.matching.notes]
+        if few := len(self.measures.metrics) - len(self.models["mixed"].metrics):
+            notes.append(
+                f"With under {FEWEST_ANSWERS} answers, and so too little to predict from: "
+                f"{counted(few, 'student')}."
+            )
         return notes if self.settings.maximum else [*notes, highest]
 
     def summary(self) -> pd.DataFrame:
@@ -129,12 +151,22 @@ class ScoreStudy:
         )
 
     def predictions(self) -> pd.DataFrame:
-        """The mixed model's score for every logged student, with a 90% prediction interval."""
-        mixed = self.models["mixed"]
-        table = pd.concat(
-            [mixed.actual.rename("actual"), mixed.intervals(), self.measures.rasch.students], axis=1
+        """The mixed model's score for each logged student, with a 90% prediction interval.
+
+        `predicted`, `low` and `high` are empty for one with too few answers.
+        """
+        mixed, students = self.models["mixed"], self.measures.rasch.students
+        actual, intervals = (
+            self.matching.aligned(self.scores.test),
+            mixed.intervals(students.loc[mixed.metrics.index]),
         )
+        table = pd.concat([actual.rename("actual"), intervals, students], axis=1)
         return labelled(table.reset_index(), self.simulated)
+
+    def strand_predictions(self) -> pd.DataFrame:
+        if not self.strands:
+            raise InputError("No strands were given. Name their columns.")
+        return labelled(self.strands.predictions(), self.simulated)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -145,6 +177,11 @@ class ScoreStudy:
             "simulated": self.simulated,
             "models": {name: model.to_dict() for name, model in self.models.items()},
             "across_years": self.across_years and self.across_years.to_dict(),
+            "across_years_by_model": {
+                name: each and each.to_dict() for name, each in self.across_years_by_model.items()
+            },
+            "strands": self.strands and self.strands.to_dict(),
+            "by_month": None if self.by_month is None else self.by_month.to_dict("records"),
             "proxy": self.proxy and self.proxy.to_dict(),
             "split_half": self.split_half and asdict(self.split_half),
             "notes": [*self.notes, RECONSTRUCTION],
@@ -166,4 +203,9 @@ def predict_scores(
     """
     read, bkt = read_scores(scores, settings), bkt or BktSettings()
     measures = Measures.of(as_log(log, bkt.kept_columns), settings.until, bkt, progress)
-    return ScoreStudy.of(measures, read, settings)
+    study = ScoreStudy.of(measures, read, settings)
+    if not settings.by_month:
+        return study
+    return replace(
+        study, by_month=error_by_month(measures.log, study.models["mixed"], bkt, progress)
+    )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Floats
-from frtkt_core.errors import InputError, Question, counted, quoted, require
+from frtkt_core.errors import Doubt, InputError, Question, counted, quoted, require
 from frtkt_core.logs.cells import names as text
 from frtkt_core.logs.cells.numbers import MISSING, Column, parse
 from frtkt_core.logs.columns.mapping import positions, positions_like
@@ -17,6 +17,7 @@ from frtkt_core.logs.formats.table import Table
 from frtkt_core.logs.formats.workbooks import ALL_SHEETS
 from frtkt_core.logs.options import ReadOptions
 from frtkt_core.logs.places import Places
+from frtkt_core.proficiency.codes import doubt_about
 from frtkt_core.proficiency.settings import ScoreSettings
 
 
@@ -28,6 +29,7 @@ class Scores:
     later: pd.Series | None
     items: pd.DataFrame
     similar: pd.DataFrame
+    strands: pd.DataFrame
     name: str
     simulated: bool
     notes: tuple[str, ...]
@@ -44,6 +46,10 @@ def open_scores(source: AnySource, settings: ScoreSettings) -> Table:
     try:
         found = list(open_tables(file, recognise, ReadOptions(sheet=settings.sheet)))
     except Question as question:  # which sheet, of which only one will do
+        if not all("sheet" in choice for choice in question.choices.values()):
+            raise InputError(
+                f"{question.text} Give the scores as one table of their own."
+            ) from None
         choices = {name: {"sheet": name} for name in question.choices if name != ALL_SHEETS}
         doubt = replace(
             question.doubts[0], choices=choices, likely=next(iter(choices)), part="scores"
@@ -94,23 +100,26 @@ def columns_named(name: str, header: Sequence[str]) -> list[int]:
 
 def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
     table = open_scores(source, settings)
-    require(settings.test, f"Say which column is the test (--test): {quoted(table.header, 12)}.")
     student = student_columns(table.header, settings)
-    require(
-        len(student) == 1,
-        f"It is not clear which column of {table.name} holds the student ids. Name one of "
-        f"{quoted(table.header, 12)} (--scores-id).",
-    )
+    if not settings.test:
+        raise _which("test", f"Which column of {table.name} is the test?", table)
+    if len(student) != 1:
+        raise _which("student", f"Which column of {table.name} holds the student ids?", table)
     test, later = (_find(table, [name], several=False) for name in (settings.test, settings.later))
-    items, similar = (
-        _find(table, names, several=True) for names in (settings.items, settings.similar)
+    items, similar, strands = (
+        _find(table, names, several=True)
+        for names in (settings.items, settings.similar, settings.strands)
     )
     require(
-        not {*student, *test} & {*later, *items, *similar} and student != test,
+        not {*student, *test} & {*later, *items, *similar, *strands} and student != test,
         "One column was chosen twice. The ids, the test and what it is compared with must differ.",
     )
+    require(
+        len({table.header[at] for at in strands}) == len(strands),
+        "Two strands have one name. Rename one.",
+    )
     require(len(items) != 1, "The split-half comparison needs at least 2 item columns.")
-    wanted = sorted({*test, *later, *items, *similar})
+    wanted = sorted({*test, *later, *items, *similar, *strands})
     cells = table.read(sorted({*student, *wanted}))
     places = Places.of(table.name, table.first_row, len(cells))
     cells.refuse_long_rows(places)
@@ -118,23 +127,35 @@ def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
     ids = pd.Series(text.names(cells.columns[student[0]])).astype("str")
     ids = ids.mask(ids == table.header[student[0]])
     notes: list[str] = []
-    values = {}
-    for index in wanted:
-        header = table.header[index]
-        column = Column(cells.columns[index], header, places, table.semicolons, settings.decimal)
-        values[index] = _points(column, ids.notna().to_numpy(), settings, notes)
-        if index in test and settings.maximum:
-            _require_within(column, values[index], settings.maximum)
+    columns = {
+        index: Column(
+            cells.columns[index], table.header[index], places, table.semicolons, settings.decimal
+        )
+        for index in wanted
+    }
+    values = {
+        at: _points(each, ids.notna().to_numpy(), settings, notes) for at, each in columns.items()
+    }
+    if doubt := doubt_about({table.header[at]: values[at] for at in wanted}, settings):
+        raise Question(doubt)
+    if settings.maximum:
+        _require_within(columns[test[0]], values[test[0]], settings.maximum)
     frame = _one_row_each(pd.DataFrame(values), ids, table, notes)
     return Scores(
         frame[test[0]].rename(table.header[test[0]]),
         frame[later[0]].rename(table.header[later[0]]) if later else None,
         frame[items],
         frame[similar],
+        frame[strands].set_axis([table.header[at] for at in strands], axis=1),
         table.name,
         table.simulated,
         tuple(notes),
     )
+
+
+def _which(setting: str, text: str, table: Table) -> Question:
+    choices = {name: {setting: name} for name in table.header if name}
+    return Question(Doubt(f"the {setting} column", text, choices, part="scores"))
 
 
 def _find(table: Table, names: Sequence[str | None], several: bool) -> list[int]:
@@ -167,7 +188,10 @@ def _points(
         row = int(words.argmax())
         found = f"{column.place(row)}: {quoted([typed[codes[row]]])} is not a number"
         if not np.isfinite(values).any():
-            raise InputError(f"{found}, nor is any other cell. Choose a column of points.")
+            raise InputError(
+                f"{found}, nor is any other cell. Choose a column of points, "
+                "or turn grades into numbers in their order, such as A = 4 and B = 3."
+            )
         notes.append(f"{found}. Such cells count as no score: {words.sum():,}.")
     return values
 
@@ -177,7 +201,7 @@ def _require_within(column: Column, values: Floats, maximum: float) -> None:
         row = int(outside.argmax())
         raise InputError(
             f"{column.place(row)}: the score {values[row]:g} is not from 0 to {maximum:g}. "
-            "Raise the maximum, or add it to the codes for a missing score (--missing)."
+            "Raise the maximum, or add it to the codes for a missing score."
         )
 
 

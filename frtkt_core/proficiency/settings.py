@@ -3,14 +3,20 @@
 import math
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import Literal, get_args
 
 from frtkt_core.errors import InputError, listed, quoted, require
+
+IdRule = Literal["as-written", "leading-zeros", "prefix", "word-order"]
 
 
 @dataclass(frozen=True)
 class ScoreSettings:
-    """`test`, `later`, `student`, `items` and `similar` are headers. `*` in one is a wildcard.
+    """How to read a file of test scores, and what to work out from it.
+
+    `test`, `later`, `student`, `items`, `similar` and `strands` are headers, in which `*` is a
+    wildcard. `missing` are codes for no score, and `real_scores` values that only look like one.
+    `match_ids` says what to overlook in ids, and `by_month` asks for the error month by month.
 
     Only answers before the day `until` count. The model is as good as the test if its correlation
     with the later test is surely no more than `margin` below the test's own.
@@ -27,10 +33,24 @@ class ScoreSettings:
     margin: float = 0.05
     sheet: str | None = None
     decimal: Literal["point", "comma"] | None = None
+    strands: tuple[str, ...] = ()
+    by_month: bool = False
+    real_scores: tuple[str, ...] = ()
+    match_ids: IdRule | None = None
 
     def __post_init__(self) -> None:
-        for name in ("items", "similar", "missing"):
+        for name in ("items", "similar", "missing", "strands", "real_scores"):
             object.__setattr__(self, name, tuple(map(str, listed(getattr(self, name)))))
+        for name in ("test", "later"):
+            given = listed(getattr(self, name))
+            require(
+                len(given) < 2,
+                f"The {name} column was given more than once: {quoted(given)}. Give one. Several "
+                "parts of a later test can be given as strands.",
+            )
+            object.__setattr__(self, name, next(iter(given), None))
+        rules = get_args(IdRule)
+        require(self.match_ids in (None, *rules), f"Match ids by one of {', '.join(rules)}.")
         if isinstance(self.until, str):
             object.__setattr__(self, "until", _day(self.until))
         require(self.maximum is None or 0 < self.maximum < math.inf, "Give a maximum above 0.")

@@ -5,9 +5,6 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 
 from frtkt_core.models.registry import model_label
-from frtkt_core.proficiency import ScoreStudy
-from frtkt_core.proficiency.measures import METRICS
-from frtkt_core.proficiency.models import MODELS, ScoreModel
 from frtkt_core.stats.significance import p_text
 from frtkt_core.study import Comparison
 
@@ -59,7 +56,7 @@ def tests(rows: list[dict[str, object]]) -> pd.DataFrame:
     table = table.assign(
         **{name: table[name].map(model_label) for name in ("model", "against")},
         **{
-            name: table[name].map(_p, "ignore")
+            name: table[name].map(bare_p, "ignore")
             for name in ("p", "p_holm", "wilcoxon_p")
             if name in table
         },
@@ -97,7 +94,7 @@ def tried(rows: pd.DataFrame) -> pd.DataFrame:
         "signal_p": ("Signal p", ".4f"),
     }
     return worded(
-        rows.assign(number=rows.index + 1, p=rows["p"].map(_p), verdict=verdicts), columns
+        rows.assign(number=rows.index + 1, p=rows["p"].map(bare_p), verdict=verdicts), columns
     )
 
 
@@ -119,34 +116,6 @@ def skills(summary: pd.DataFrame) -> pd.DataFrame:
     return worded(summary, {"skill": ("Skill", ""), **parameters, **counts, "flags": ("Flags", "")})
 
 
-def score_models(study: ScoreStudy) -> pd.DataFrame:
-    table = study.summary()
-    columns = {
-        "model": ("Model", ""),
-        "r": ("r", ".3f"),
-        "mad": ("MAD", ".2f"),
-        "mad_share": ("MAD %", ".1%"),
-        "r_squared": ("R²", ".3f"),
-        "bic": ("BIC", ".1f"),
-    }
-    shown = worded(table.assign(model=[MODELS[name][0] for name in table["model"]]), columns)
-    return shown.assign(r=shown["r"].replace("–", "no predictive skill"))
-
-
-def weights(model: ScoreModel) -> pd.DataFrame:
-    table = model.weights()
-    rows = table.assign(metric=table["metric"].map(METRICS))
-    rows.loc[len(rows)] = ["Intercept", model.fit.intercept, None]
-    return worded(
-        rows,
-        {
-            "metric": ("Metric", ""),
-            "weight": ("Weight", ".4g"),
-            "per_sd": ("Points per SD", "+.2f"),
-        },
-    )
-
-
 def at_a_glance(comparison: Comparison) -> pd.DataFrame:
     """The figures that follow the sliders. It needs a verdict."""
     assert comparison.verdict and comparison.paper_test and comparison.signal
@@ -156,10 +125,10 @@ def at_a_glance(comparison: Comparison) -> pd.DataFrame:
             for name in ("frt", "combined")
         },
         "Gain": f"{comparison.verdict.test.gain:z.4f}",
-        "Paper's p": _p(comparison.paper_test.p),
-        "Verdict's p": _p(comparison.verdict.p),
+        "Paper's p": bare_p(comparison.paper_test.p),
+        "Verdict's p": bare_p(comparison.verdict.p),
         "Verdict": _VERDICTS[comparison.verdict.name],
-        "Signal p": _p(comparison.signal.p),
+        "Signal p": bare_p(comparison.signal.p),
     }
     return pd.DataFrame([row])
 
@@ -208,7 +177,8 @@ def groups(table: pd.DataFrame) -> pd.DataFrame:
     }
     table = table.assign(span=_spans(table["gain_low"], table["gain_high"], "z.4f"))
     return worded(
-        table.assign(**{name: table[name].map(_p) for name in table.filter(["p_holm"])}), columns
+        table.assign(**{name: table[name].map(bare_p) for name in table.filter(["p_holm"])}),
+        columns,
     )
 
 
@@ -218,7 +188,7 @@ def _spans(low: pd.Series, high: pd.Series, form: str) -> list[str]:
     ]
 
 
-def _p(p: float) -> str:
+def bare_p(p: float) -> str:
     return p_text(p).replace(" ", "").lstrip("p=")
 
 

@@ -20,6 +20,7 @@ DEMO_SCORES = ScoreSettings(
     later="grade10",
     items=("item_*",),
     similar=("autumn_test", "winter_test"),
+    strands=("strand_*",),
     maximum=40,
 )
 _shared = Memo(1)

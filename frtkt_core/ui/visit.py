@@ -75,8 +75,7 @@ class Visit:
         self.aliases = Aliases([*data.log.students, *(data.test.students if data.test else ())])
         self.set("reading", data.files.options)
         if data.is_demo:
-            self.scores = demo().scores()
-            self.set("scores", DEMO_SCORES)
+            self.use_demo_scores()
             return
         self.next_options = ReadOptions()
         if isinstance(self.scores, pd.DataFrame) or replaced:  # the demo's, or another log's
@@ -86,6 +85,10 @@ class Visit:
         if back:
             self.scores = back.scores
             self.set("scores", back.score_settings)
+
+    def use_demo_scores(self) -> None:
+        self.scores = demo().scores()
+        self.set("scores", DEMO_SCORES)
 
     def read(self, files: Files | None) -> None:
         self.jobs.drop("read")

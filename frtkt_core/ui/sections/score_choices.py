@@ -1,7 +1,7 @@
 """The scores file, and what its columns mean."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import fields, replace
+from typing import Any, get_args
 
 import streamlit as st
 
@@ -10,7 +10,9 @@ from frtkt_core.logs import Upload
 from frtkt_core.logs.cells.names import loosely
 from frtkt_core.logs.formats.table import Table
 from frtkt_core.proficiency import ScoreSettings
+from frtkt_core.proficiency.matching import RULES
 from frtkt_core.proficiency.scores import columns_named, open_scores, student_columns
+from frtkt_core.proficiency.settings import IdRule
 from frtkt_core.ui import controls, questions, show
 from frtkt_core.ui.data import DEMO_SCORES
 from frtkt_core.ui.visit import Visit
@@ -36,9 +38,14 @@ def upload(visit: Visit) -> None:
     )
 
 
+def back_to_demo(visit: Visit) -> None:
+    if visit.data.is_demo and isinstance(visit.scores, Upload):
+        controls.button("Use the demo's scores", visit.use_demo_scores)
+
+
 def fault(visit: Visit, error: InputError) -> None:
     def take(choice: Choice) -> None:
-        if "sheet" in choice or "decimal" in choice:
+        if set(choice) <= {each.name for each in fields(ScoreSettings)}:
             visit.set("scores", replace(visit.setup.scores, **choice))
         else:  # about the log's dates
             visit.read(visit.data.files.answered(choice))
@@ -80,7 +87,7 @@ def columns(visit: Visit, table: Table) -> None:
         "later",
         named(settings.later),
         placeholder="None",
-        help="A later year's score, or one strand of it.",
+        help="A later year's score.",
     )
     one(
         "Student id",
@@ -126,6 +133,7 @@ def columns(visit: Visit, table: Table) -> None:
             accept_new_options=True,
         )
         for name, label in (
+            ("strands", "A later test's strands"),
             ("items", "The test's items, for the split half"),
             ("similar", "Similar tests, for the proxy"),
         ):
@@ -139,5 +147,16 @@ def columns(visit: Visit, table: Table) -> None:
                 wrap=False,
                 width=520,
             )
+        rules = {name: f"Overlook {RULES[name].overlooked}" for name in get_args(IdRule)}
+        field(
+            st.selectbox,
+            "In ids",
+            "match_ids",
+            settings.match_ids,
+            options=list(rules),
+            format_func=rules.get,
+            index=None,
+            placeholder="Ask if most do not match",
+        )
         if len(table.sheets) > 1:
             field(st.selectbox, "Sheet", "sheet", table.sheet, options=table.sheets)

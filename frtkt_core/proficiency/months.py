@@ -1,0 +1,56 @@
+"""How early in the year the log can tell, after Anozie and Junker (2006)."""
+
+import pandas as pd
+
+from frtkt_core.bkt import BktSettings
+from frtkt_core.errors import require
+from frtkt_core.logs import Log
+from frtkt_core.proficiency.matching import FEWEST_STUDENTS
+from frtkt_core.proficiency.measures import Measures, dated
+from frtkt_core.proficiency.models import ScoreModel
+from frtkt_core.progress import Progress, silent
+
+MOST_MONTHS = 36
+
+
+def spans_months(log: Log) -> bool:
+    if not log.has("timestamp"):
+        return False
+    first, last = log.answers["timestamp"].agg(["min", "max"])
+    return bool((first.year, first.month) != (last.year, last.month))
+
+
+def error_by_month(
+    log: Log, mixed: ScoreModel, bkt: BktSettings, progress: Progress = silent
+) -> pd.DataFrame:
+    """A row for each `month` with answers: the held-out error from those up to its end.
+
+    `students` are the scored ones who could be predicted by then, and `mad_mean` is the error of
+    giving each of them the others' mean. A month with too few has no row.
+    """
+    require(log.has("timestamp"), "The log has no dates, so it has no months. Choose their column.")
+    months, rows = dated(log).dt.to_period("M").dropna().drop_duplicates().sort_values(), []
+    require(
+        len(months) <= MOST_MONTHS,
+        f"The log has answers in {len(months):,} months, and the limit is {MOST_MONTHS}. Give one "
+        "year's.",
+    )
+    for number, month in enumerate(months):
+        progress(number / len(months), f"Predicting from the answers up to {month}")
+        measures = Measures.of(log, (month + 1).start_time.date(), bkt)
+        actual = mixed.actual.reindex(measures.metrics.index)
+        actual = actual.mask(measures.too_few(actual.notna()))
+        if actual.count() >= FEWEST_STUDENTS and actual.nunique() > 1:
+            model, n = ScoreModel(measures.metrics, actual, mixed.maximum), actual.count()
+            rows.append(
+                (
+                    str(month),
+                    n,
+                    model.mad,
+                    model.r,
+                    (actual - actual.mean()).abs().mean() * n / (n - 1),
+                )
+            )
+    return pd.DataFrame(rows, columns=["month", "students", "mad", "r", "mad_mean"]).astype(
+        {"r": float}
+    )

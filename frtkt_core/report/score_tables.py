@@ -1,0 +1,71 @@
+"""Results on test scores as tables of text."""
+
+import pandas as pd
+
+from frtkt_core.proficiency import ScoreStudy
+from frtkt_core.proficiency.measures import METRICS
+from frtkt_core.proficiency.models import MODELS, ScoreModel
+from frtkt_core.report.tables import bare_p, worded
+
+
+def score_models(study: ScoreStudy) -> pd.DataFrame:
+    table = study.summary()
+    columns = {
+        "model": ("Model", ""),
+        "r": ("r", ".3f"),
+        "mad": ("MAD", ".2f"),
+        "mad_share": ("MAD %", ".1%"),
+        "r_squared": ("R²", ".3f"),
+        "bic": ("BIC", ".1f"),
+    }
+    shown = worded(table.assign(model=[MODELS[name][0] for name in table["model"]]), columns)
+    return shown.assign(r=shown["r"].replace("–", "no predictive skill"))
+
+
+def later_test(study: ScoreStudy) -> pd.DataFrame:
+    """The second paper's Figure 1: each model against the later test."""
+    verdicts = {"better": "Better", "as_good": "As good", "worse": "Worse", "unclear": "Unclear"}
+    rows = [
+        (
+            MODELS[name][0],
+            f"{each.r_model:.3f}",
+            f"{each.r_test:.3f}",
+            f"{each.interval[0]:+.3f} to {each.interval[1]:+.3f}",
+            verdicts[each.verdict],
+        )
+        if each
+        else (MODELS[name][0], "–", "–", "–", "No predictive skill")
+        for name, each in study.across_years_by_model.items()
+    ]
+    return pd.DataFrame(rows, columns=["Model", "Its r", "The test's r", "Difference", "Verdict"])
+
+
+def strands(table: pd.DataFrame) -> pd.DataFrame:
+    columns = {
+        "strand": ("Strand", ""),
+        "rmse_overall": ("RMSE, overall only", ".2f"),
+        "rmse_with_skills": ("With skills", ".2f"),
+        "p_holm": ("Holm p", ""),
+        "at_risk": ("At risk", ","),
+        "at_risk_right": ("Who did struggle", ".0%"),
+    }
+    return worded(table.assign(p_holm=table["p_holm"].map(bare_p)), columns)
+
+
+def months(table: pd.DataFrame) -> pd.DataFrame:
+    columns = {"month": ("Up to", ""), "students": ("Students", ","), "mad": ("MAD", ".2f")}
+    return worded(table, {**columns, "r": ("r", ".3f"), "mad_mean": ("MAD of the mean", ".2f")})
+
+
+def weights(model: ScoreModel) -> pd.DataFrame:
+    table = model.weights()
+    rows = table.assign(metric=table["metric"].map(METRICS))
+    rows.loc[len(rows)] = ["Intercept", model.fit.intercept, None]
+    return worded(
+        rows,
+        {
+            "metric": ("Metric", ""),
+            "weight": ("Weight", ".4g"),
+            "per_sd": ("Points per SD", "+.2f"),
+        },
+    )

@@ -1,0 +1,124 @@
+"""The tabs of the Test scores page. Each appears only when the data allows it."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from frtkt_core.charts import scores as charts
+from frtkt_core.errors import require
+from frtkt_core.proficiency import ScoreStudy
+from frtkt_core.proficiency.models import MODELS
+from frtkt_core.proficiency.months import error_by_month, spans_months
+from frtkt_core.report import score_tables
+from frtkt_core.ui import controls, show
+from frtkt_core.ui.visit import current
+
+
+def tabs(study: ScoreStudy) -> dict[str, Callable[[], None]]:
+    rivals = any(study.across_years_by_model.values()) or study.proxy or study.split_half
+    sections = (
+        ("Against the test", against_the_test, rivals),
+        ("Strands", strands, study.strands),
+        ("By month", by_month, spans_months(study.measures.log)),
+        ("Chosen metrics", metrics, True),
+        ("Predicted scores", predictions, True),
+        ("Who matched", matching, True),
+    )
+    return {name: partial(section, study) for name, section, allowed in sections if allowed}
+
+
+def against_the_test(study: ScoreStudy) -> None:
+    for by_model, third in (
+        (study.across_years_by_model, "later test"),
+        ({"mixed": study.proxy}, "similar tests"),
+    ):
+        if not (results := {MODELS[name][0]: each for name, each in by_model.items() if each}):
+            continue
+        left, right = st.columns(2)
+        if mixed := by_model["mixed"]:
+            with left:
+                show.title(mixed.headline(f"the {third}"))
+                show.chart(charts.triangle(mixed, third.capitalize()), f"triangle {third}")
+        with right:
+            show.title("Every model against the test" if len(by_model) > 1 else "The difference")
+            show.chart(charts.differences(results), f"difference {third}")
+        if len(by_model) > 1:
+            show.table(score_tables.later_test(study))
+            show.quiet(
+                "Lean uses the least data, so it is the most direct test of replacing the test."
+            )
+        if mixed:
+            show.quiet(f"{mixed.detail} {mixed.test_text}")
+    if study.split_half:
+        show.text(study.split_half.sentence)
+
+
+def strands(study: ScoreStudy) -> None:
+    assert study.strands
+    show.text(*study.strands.sentences)
+    show.table(score_tables.strands(study.strands.summary()))
+    show.quiet(
+        "Each student is predicted by a choice of skills, and a fit, that left them out. At risk "
+        "means predicted to score in the lowest quarter, and the last column is how many of them "
+        "did."
+    )
+    rows = study.strands.predictions()
+    show.title("Students at risk")
+    show.grid(rows[rows.pop("at_risk")], 260, "%.1f")
+    show.download("Predicted strands", "predicted-strands.csv", study.strand_predictions)
+
+
+def by_month(study: ScoreStudy) -> None:
+    visit, log, mixed = current(), study.measures.log, study.models["mixed"]
+    bkt = visit.settings.bkt
+    table = visit.result(
+        "months", study, lambda tell: error_by_month(log, mixed, bkt, tell), "Predicting"
+    )
+    require(len(table), "In no month can ten students with a score be predicted.")
+    show.title("How early can the test be predicted?")
+    left, right = st.columns(2, gap="large")
+    with left:
+        show.chart(charts.by_month(table), "months")
+    with right:
+        show.table(score_tables.months(table))
+    show.download("This table", "by-month.csv", table.copy)
+
+
+def metrics(study: ScoreStudy) -> None:
+    name = controls.choice(
+        "Model",
+        list(MODELS),
+        "score_model",
+        index=3,
+        format_func={name: label for name, (label, _) in MODELS.items()}.get,
+        width=300,
+    )
+    model = study.models[name]
+    if model.weights().empty:
+        show.text("No metric earns its place, so this model predicts the mean score.")
+        return
+    left, right = st.columns(2, gap="large")
+    with left:
+        show.table(score_tables.weights(model))
+        show.quiet("Metrics overlap, so a weight is not the effect of changing that one thing.")
+    with right:
+        show.chart(charts.weights(model), "weights")
+
+
+def predictions(study: ScoreStudy) -> None:
+    show.quiet(
+        "The mixed model, for every logged student. About 90% of scores fall from low to high. "
+        "With too few answers there is no prediction."
+    )
+    show.grid(study.predictions().drop(columns="simulated", errors="ignore"), 300)
+    with st.container(horizontal=True):
+        show.download("Predicted scores", "predicted-scores.csv", study.predictions)
+        show.download(
+            "Problem difficulties", "difficulties.csv", study.measures.rasch.problems.reset_index
+        )
+
+
+def matching(study: ScoreStudy) -> None:
+    show.text(study.matching.sentence)
+    show.grid(study.matching.unmatched(), 250)
