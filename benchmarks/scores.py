@@ -61,8 +61,8 @@ def strands(_options, _folder):
         made = simulate_log(Simulation(seed=seed))
         measures, truth = Measures.of(made.log, None, BktSettings()), made.truth()["strands"]
         for link, draws in found.items():
-            scores = made.scores(link).set_index("student")[list(truth)].astype(float)
-            table = Strands.of(measures, scores).summary()
+            scores = made.scores(link).set_index("student").astype(float)
+            table = Strands.of(measures, scores[list(truth)], scores["grade8"]).summary()
             draws.append(
                 [
                     table["add"].any(),

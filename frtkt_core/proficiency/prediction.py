@@ -79,7 +79,7 @@ class ScoreStudy:
                 name: triangle(later, quoted([later.name]), name) for name in reversed(MODELS)
             }
         if scores.strands.shape[1]:
-            strands = Strands.of(measures, matching.aligned(scores.strands)[enough])
+            strands = Strands.of(measures, matching.aligned(scores.strands)[enough], actual)
         if scores.similar.shape[1]:
             similar = matching.aligned(scores.similar)
             for name in similar:

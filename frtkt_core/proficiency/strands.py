@@ -3,6 +3,10 @@
 A student's standing on a skill is how far their answers on it depart from the Rasch model's. Skills
 join the overall measures one at a time, for as long as the best passes a test that allows for every
 skill tried. All of that is done again within each of ten folds, for the predictions.
+
+A skill can also foretell a strand just by being a good measure of proficiency, as no measure is
+perfect. It then foretells the earlier test as well. So skills are tested on the strand less that
+test, scaled so that proficiency cancels.
 """
 
 from dataclasses import dataclass
@@ -39,19 +43,21 @@ class Strand:
     p: float
 
     @classmethod
-    def of(cls, actual: pd.Series, overall: pd.DataFrame, standing: pd.DataFrame) -> Self:
-        require_usable(actual.dropna(), f"a score in {quoted([actual.name])}")
-        scored = np.flatnonzero(actual.notna())
+    def of(
+        cls, actual: pd.Series, test: pd.Series, overall: pd.DataFrame, standing: pd.DataFrame
+    ) -> Self:
+        scored = np.flatnonzero(actual.notna() & test.notna())
+        require_usable(actual.iloc[scored], f"both the test and {quoted([actual.name])}")
         standing = standing.loc[:, standing.iloc[scored].ne(0).sum() >= FEWEST_STARTED]
-        table = np.column_stack([np.ones(len(actual)), overall, standing, actual])
+        table = np.column_stack([np.ones(len(actual)), overall, standing, test, actual])
         base = 1 + overall.shape[1]
         products = table[scored].T @ table[scored]
         plain, weights, p = _select(products, base)
-        found = table[:, :-1] @ np.array([plain, weights]).T
+        found = table[:, :-2] @ np.array([plain, weights]).T
         for fold in range(FOLDS):
             own = table[scored[fold::FOLDS]]
             found[scored[fold::FOLDS]] = (
-                own[:, :-1] @ np.array(_select(products - own.T @ own, base)[:2]).T
+                own[:, :-2] @ np.array(_select(products - own.T @ own, base)[:2]).T
             )
         per_sd = pd.Series(
             weights[base:] * standing.iloc[scored].std().to_numpy(), standing.columns
@@ -76,13 +82,13 @@ class Strands:
     by_name: dict[str, Strand]
 
     @classmethod
-    def of(cls, measures: Measures, scores: pd.DataFrame) -> Self:
-        """`scores` has a row for each student who is to be predicted."""
+    def of(cls, measures: Measures, scores: pd.DataFrame, test: pd.Series) -> Self:
+        """`scores` and the earlier `test` have a row for each student who is to be predicted."""
         overall, standing = (
             measures.metrics.loc[scores.index, OVERALL],
             _standing(measures).loc[scores.index],
         )
-        return cls({name: Strand.of(scores[name], overall, standing) for name in scores})
+        return cls({name: Strand.of(scores[name], test, overall, standing) for name in scores})
 
     def summary(self) -> pd.DataFrame:
         """A row a strand. Its skills `add` if they pass Holm's test and lower the held-out RMSE.
@@ -162,19 +168,26 @@ def _standing(measures: Measures) -> pd.DataFrame:
 def _select(products: Floats, base: int) -> tuple[Floats, Floats, float]:
     """Weights on the first `base` columns, and with the chosen skills; and the best skill's p.
 
-    `products` are the sums of products of the columns: 1, the measures, the skills and the score.
+    `products` are the sums of products of the columns: 1, proficiency, the other measures, the
+    skills, the earlier test and the strand.
     """
     chosen, n, fits, p_values = list(range(base)), products[0, 0], [], []
+    centred = products - np.outer(products[0], products[0]) / n
+    related = centred[1, -2] ** 2 > 0.04 * centred[1, 1] * centred[-2, -2]
+    contrast = np.eye(len(products))[:, :-1]
+    contrast[-2:, -1] = -centred[1, -1] / centred[1, -2] if related else 0, 1
+    tested = contrast.T @ products @ contrast
     while True:
-        slopes = np.linalg.pinv(products[np.ix_(chosen, chosen)], 1e-12) @ products[chosen]
-        fits.append(np.zeros(len(products) - 1))
-        fits[-1][chosen] = slopes[:, -1]
-        left = products.diagonal() - (products[chosen] * slopes).sum(axis=0)
-        shared = products[-1] - products[chosen, -1] @ slopes
-        usable, freedom = left[:-1] > 1e-8 * products.diagonal()[:-1], n - len(chosen) - 1
+        inverse = np.linalg.pinv(tested[np.ix_(chosen, chosen)], 1e-12)
+        fits.append(np.zeros(len(tested) - 1))
+        fits[-1][chosen] = inverse @ products[chosen, -1]
+        slopes = inverse @ tested[chosen]
+        left = tested.diagonal() - (tested[chosen] * slopes).sum(axis=0)
+        shared = tested[-1] - tested[chosen, -1] @ slopes
+        usable, freedom = left[:-1] > 1e-8 * tested.diagonal()[:-1], n - len(chosen) - 1
         r = np.where(
             usable, shared[:-1] / np.sqrt(np.maximum(left[:-1] * left[-1], 1e-300)), 0
-        ).clip(-1, 1 - 1e-12)
+        ).clip(0, 1 - 1e-12)
         t = r.max() * np.sqrt(max(freedom, 0) / (1 - r.max() ** 2))
         p_values.append(min(usable.sum() * stdtr(freedom, -t), 1) if t > 0 else 1.0)
         if p_values[-1] >= ALPHA or len(fits) > MOST_CHOSEN:

@@ -6,8 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from frtkt_core import BktSettings, ScoreSettings, Simulation, predict_scores, simulate_log
-from frtkt_core.proficiency import Measures
+from frtkt_core import (
+    BktSettings,
+    ScoreSettings,
+    Simulation,
+    Tracker,
+    fit_model,
+    predict_scores,
+    simulate_log,
+)
 from frtkt_core.proficiency.measures import online_metrics
 from frtkt_core.proficiency.models import ScoreModel
 from frtkt_core.proficiency.strands import Strands
@@ -72,10 +79,16 @@ def test_each_strands_true_skill_is_found_and_those_at_risk_mostly_struggle():
 def test_with_no_link_a_skill_is_seldom_claimed():
     random, ability = np.random.default_rng(0), MADE.ability.to_numpy()[:, None]
     draws = (
-        pd.DataFrame(ability + random.normal(size=(500, 3)), MADE.ability.index) for _ in range(60)
+        pd.DataFrame(ability + random.normal(0, 0.5, (500, 4)), MADE.ability.index)
+        for _ in range(60)
     )
     assert (
-        np.mean([Strands.of(RESULT.measures, each).summary()["add"].any() for each in draws])
+        np.mean(
+            [
+                Strands.of(RESULT.measures, each[[0, 1, 2]], each[3]).summary()["add"].any()
+                for each in draws
+            ]
+        )
         <= 0.05
     )
 
@@ -85,7 +98,9 @@ def test_a_students_own_strand_score_does_not_reach_their_prediction():
     other = scores.copy()
     other.iloc[0] = scores.max() - scores.iloc[0]
     before, after = (
-        Strands.of(RESULT.measures, each).by_name["strand_ratio"].predicted
+        Strands.of(RESULT.measures, each, RESULT.models["mixed"].actual[scores.index])
+        .by_name["strand_ratio"]
+        .predicted
         for each in (scores, other)
     )
     assert after.iloc[0] == pytest.approx(before.iloc[0]) and after.iloc[1] != pytest.approx(
@@ -104,21 +119,16 @@ def test_a_month_has_the_error_of_a_test_date_at_its_end():
     assert table["mad"]["2025-10"] == pytest.approx(direct.models["mixed"].mad)
 
 
-def test_later_hints_give_away_more_and_recent_answers_count_more_for_ability():
+def test_later_hints_give_away_more():
     log = read("student,skill,problem,correct,hints\na,A,p,0,1\na,A,q,0,2\nb,A,p,0,3\nb,A,q,1,0\n")
     assert online_metrics(log, BktSettings())["help_given_away"].tolist() == pytest.approx(
         [(1 / 6 + 1) / 2, 1 / 2]
     )
-    rows = MADE.log.where(MADE.log.student < 60).answers[["student", "skill", "correct"]]
-    turns = {"rises": [0] * 30 + [1] * 30, "falls": [1] * 30 + [0] * 30}
-    more = [
-        pd.DataFrame({"student": name, "skill": "Ratios", "correct": each})
-        for name, each in turns.items()
-    ]
-    metrics = Measures.of(
-        read(pd.concat([rows, *more]).to_csv(index=False)), None, BktSettings()
-    ).metrics
-    assert metrics["proficiency"]["rises"] == pytest.approx(
-        metrics["proficiency"]["falls"], abs=1e-3
-    )
-    assert metrics["ability"]["rises"] > metrics["ability"]["falls"]
+
+
+def test_ability_is_where_a_tracker_ends():
+    tracker, name = Tracker(fit_model(MADE.log)), MADE.log.students[3]
+    for row in MADE.log.answers.query("student == @name").itertuples():
+        tracker.update(name, row.skill, row.correct, row.problem)
+    expected = tracker.explain(name, "Ratios", name="ratings")["ability"]
+    assert RESULT.measures.metrics["ability"][name] == pytest.approx(expected)

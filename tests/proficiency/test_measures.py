@@ -74,7 +74,13 @@ def test_the_online_metrics():
 
 def test_only_metrics_that_the_log_can_give_are_used():
     found = measured(from_sequences([[0, 1], [1, 1]]), date(2026, 1, 1))
-    assert list(found.metrics) == ["proficiency", "share_correct", "problems", "final_mastery"]
+    assert list(found.metrics) == [
+        "proficiency",
+        "ability",
+        "share_correct",
+        "problems",
+        "final_mastery",
+    ]
     assert "no dates" in found.notes[0] and "assumed" in found.notes[0]
 
 
