@@ -11,9 +11,9 @@ from frtkt_core.logs.shapes.wide import blank_mark_book
 from frtkt_core.models.settings import MOST_FOLDS
 from frtkt_core.simulate import sample_table
 from frtkt_core.ui import controls, questions, show
-from frtkt_core.ui.data import Files
 from frtkt_core.ui.sections import audit, downloads, groups, reading, topics
 from frtkt_core.ui.visit import current
+from frtkt_core.workspace.files import Files
 
 visit = current()
 data, files = visit.data, visit.data.files

@@ -12,8 +12,8 @@ from frtkt_core.models.model import Model
 from frtkt_core.report import class_tables
 from frtkt_core.study import fit_model
 from frtkt_core.ui import controls, show
-from frtkt_core.ui.data import demo
 from frtkt_core.ui.visit import current
+from frtkt_core.workspace.files import demo
 
 visit = current()
 own: Model | None

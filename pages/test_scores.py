@@ -11,9 +11,9 @@ from frtkt_core.proficiency.prediction import RECONSTRUCTION
 from frtkt_core.proficiency.scores import open_scores, read_scores
 from frtkt_core.report import score_tables
 from frtkt_core.ui import show
-from frtkt_core.ui.data import demo
 from frtkt_core.ui.sections import score_choices, scores
 from frtkt_core.ui.visit import current
+from frtkt_core.workspace.files import demo
 
 QUESTION = "Test scores: does the tutor measure proficiency as well as a standardised test?"
 

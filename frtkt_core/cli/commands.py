@@ -48,7 +48,7 @@ def app(
     from frtkt_core.ui.server import serve
 
     if logs or setup:  # otherwise the core is imported while the browser starts
-        from frtkt_core.ui.data import OPENING, Files
+        from frtkt_core.workspace.files import OPENING, Files
 
         OPENING.setup = setup or OPENING.setup
         OPENING.data = Files(tuple(logs or ()), (), OPENING.setup.reading, tuple(join or ())).read(

@@ -63,7 +63,7 @@ def _warm_up() -> None:
     with IMPORTING:
         from frtkt_core.charts.models import paper_gains
         from frtkt_core.study import compare
-        from frtkt_core.ui.data import demo
+        from frtkt_core.workspace.files import demo
 
     paper_gains(compare(demo().log))
 

@@ -20,8 +20,8 @@ from frtkt_core.progress import Progress
 from frtkt_core.saved import Setup
 from frtkt_core.study import Comparison, Study, fit_model
 from frtkt_core.ui import cleanup
-from frtkt_core.ui.data import DEMO_SCORES, OPENING, Data, Files, Replaced, demo, name_of
 from frtkt_core.ui.jobs import Jobs
+from frtkt_core.workspace.files import DEMO_SCORES, OPENING, Data, Files, Replaced, demo, name_of
 
 R = TypeVar("R")
 HIDE_NAMES = "hide_names"

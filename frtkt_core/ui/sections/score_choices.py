@@ -14,8 +14,8 @@ from frtkt_core.proficiency.matching import RULES
 from frtkt_core.proficiency.scores import columns_named, open_scores, student_columns
 from frtkt_core.proficiency.settings import IdRule
 from frtkt_core.ui import controls, questions, show
-from frtkt_core.ui.data import DEMO_SCORES
 from frtkt_core.ui.visit import Visit
+from frtkt_core.workspace.files import DEMO_SCORES
 
 
 def upload(visit: Visit) -> None:

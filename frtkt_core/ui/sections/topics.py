@@ -8,8 +8,8 @@ import streamlit as st
 from frtkt_core.errors import InputError
 from frtkt_core.logs import Upload
 from frtkt_core.ui import controls, show
-from frtkt_core.ui.data import Files
 from frtkt_core.ui.visit import Visit
+from frtkt_core.workspace.files import Files
 
 QUESTIONS_A_PAGE = 30
 MOST_QUESTIONS = 600
