@@ -8,13 +8,14 @@ from frtkt_core.ui.server import IMPORTING, MIDDLEWARE, lifespan
 
 # No icons: Streamlit would fetch a page's icon from Google, for the browser tab.
 PAGES = {
-    "compare": "Compare models",
-    "data": "Data",
-    "response_time": "Response time",
-    "skills": "Skills",
-    "class": "Class",
-    "test_scores": "Test scores",
-    "how_it_works": "How it works",
+    "Your data": {"data": "Data"},
+    "Research": {
+        "compare": "Compare models",
+        "response_time": "Response time",
+        "skills": "Skills",
+        "test_scores": "Test scores",
+    },
+    "Classroom": {"class": "Class", "how_it_works": "How it works"},
 }
 
 
@@ -24,11 +25,14 @@ def main() -> None:
         from frtkt_core.ui import layout  # slow, and the server can start without it
 
     folder = Path(__file__).parent / "pages"
-    pages = [
-        st.Page(folder / f"{name}.py", title=title, default=name == "compare")
-        for name, title in PAGES.items()
-    ]
-    layout.run(st.navigation(pages))
+    pages = {
+        group: [
+            st.Page(folder / f"{name}.py", title=title, default=name == "compare")
+            for name, title in own.items()
+        ]
+        for group, own in PAGES.items()
+    }
+    layout.run(st.navigation(pages, expanded=True))
 
 
 # With navigation at the top level, a deep link would run a file in pages/ without this one.

@@ -8,6 +8,7 @@ import pandas as pd
 from benchmarks.false_positives import DRAWS, with_times
 from benchmarks.measure import say
 from frtkt_core import Settings, Simulation, compare, fit_bkt, read_log, simulate_log
+from frtkt_core.evidence.ranks import SMALLEST_POOL
 from frtkt_core.stats.shares import shares_by
 from frtkt_core.study.groups import groups_of, results_by
 from frtkt_core.study.paired import PairedTest
@@ -15,7 +16,11 @@ from frtkt_core.study.scored import Scored
 
 
 def _shuffled(log, random):
-    keys = [log.item, log.correct, log.timed]
+    """A problem or a skill that is near the least size of a pool is shuffled with the next up."""
+    sizes = [
+        np.bincount(group, log.timed)[group] >= 2 * SMALLEST_POOL for group in (log.item, log.skill)
+    ]
+    keys = [np.select(sizes, [log.item, -2 - log.skill], -1), log.correct, log.timed]
     times = np.empty(len(log))
     times[np.lexsort(keys)] = log.seconds[np.lexsort([random.random(len(log)), *keys])]
     return times
@@ -26,7 +31,7 @@ EMPTY_TIMES = {
     "noise, longer after an error": lambda log, random: (
         random.lognormal(3, 1, len(log)) * np.where(log.correct, 1, 1.5)
     ),
-    "real times, shuffled within problem and result": _shuffled,
+    "real times, shuffled within pool and result": _shuffled,
     "noise around each student's speed": lambda log, random: random.lognormal(
         random.normal(3, 0.5, len(log.students))[log.student], 1
     ),

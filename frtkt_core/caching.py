@@ -6,6 +6,8 @@ from functools import cached_property
 from threading import Lock
 from typing import Any, TypeVar
 
+from frtkt_core.progress import checkpoint
+
 R = TypeVar("R")
 
 
@@ -48,5 +50,6 @@ class Memo:
                 self._slots.popitem(last=False)
         with lock:
             if not slot:
+                checkpoint()
                 slot.append(compute())
             return slot[0]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Kind = Literal["scores", "settings", "model"]
+Kind = Literal["scores", "settings", "model", "project"]
 Choice = Mapping[str, Any]
 """The options that one answer to a question sets."""
 
@@ -76,7 +76,12 @@ class Misplaced(InputError):
         self.cause, self.kind = cause, kind
 
     def __str__(self) -> str:
-        taker = {"scores": "predict_scores", "settings": "saved.load_setup", "model": "load_model"}
+        taker = {
+            "scores": "predict_scores",
+            "settings": "saved.load_setup",
+            "model": "load_model",
+            "project": "workspace.project.open_project",
+        }
         return f"{self.cause} Give it to {taker[self.kind]}."
 
 

@@ -4,8 +4,11 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from threading import Lock
 from typing import Any, TypeVar
+
+from frtkt_core.progress import checkpoint
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -19,11 +22,16 @@ def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     Numba's own `parallel=True` aborts the process when two threads enter it on a machine without
     OpenMP or TBB. Each call has its own pool, so calls may nest.
     """
-    items = list(items)
+    items, context = list(items), copy_context()
+
+    def checked(item: T) -> R:
+        checkpoint()
+        return function(item)
+
     if len(items) < 2:
-        return [function(item) for item in items]
+        return [checked(item) for item in items]
     with ThreadPoolExecutor(CORES) as pool:
-        return list(pool.map(function, items))
+        return list(pool.map(lambda item: context.copy().run(checked, item), items))
 
 
 class _BlasLimit:

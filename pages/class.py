@@ -12,6 +12,7 @@ from frtkt_core.report.coverage import coverage
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.sections import classroom
 from frtkt_core.ui.visit import current
+from frtkt_core.workspace.work import Work
 
 visit = current()
 log, study, settings, thresholds = (
@@ -21,8 +22,8 @@ log, study, settings, thresholds = (
     visit.setup.classroom,
 )
 notes, saved = [], None
-if visit.loaded_model:
-    name, loaded = visit.loaded_model
+if visit.work.model:
+    name, loaded = visit.work.model.file.name, visit.work.model.model
     saved = (
         loaded if visit.result("suits", loaded, lambda _: suits(loaded, log), "Checking") else None
     )
@@ -96,7 +97,7 @@ with top:
     if notes:
         with st.container(horizontal=True, vertical_alignment="center"):
             show.text(*notes, kind="quiet" if saved else "notice")
-            controls.button("Stop using the saved model", setattr, visit, "loaded_model", None)
+            controls.button("Stop using the saved model", visit.change, Work.with_model, None)
 if rooms.real.students:
     sections = {
         "At a glance": classroom.at_a_glance,

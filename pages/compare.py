@@ -7,7 +7,7 @@ from frtkt_core.models.registry import PAPER_MODELS
 from frtkt_core.report import tables
 from frtkt_core.study.wording import EXPLORATORY
 from frtkt_core.ui import show
-from frtkt_core.ui.sections import downloads, groups, leaderboard, ratings
+from frtkt_core.ui.sections import downloads, groups, leaderboard, opening, ratings
 from frtkt_core.ui.visit import current
 
 visit = current()
@@ -27,6 +27,9 @@ show.finding(
 )
 if verdict:
     show.text(result.signal_line)
+else:
+    show.columns_link()
+opening.invitation(visit)
 if result.exploratory:
     show.text(EXPLORATORY, kind="notice")
     if verdict and st.button("Find the best cuts"):

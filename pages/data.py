@@ -4,14 +4,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from frtkt_core.errors import Question
-from frtkt_core.logs import ReadOptions, Upload
 from frtkt_core.logs.export import csv_download
 from frtkt_core.logs.shapes.wide import blank_mark_book
 from frtkt_core.models.settings import MOST_FOLDS
 from frtkt_core.simulate import sample_table
-from frtkt_core.ui import controls, questions, show
-from frtkt_core.ui.sections import audit, downloads, groups, reading, topics
+from frtkt_core.ui import controls, show
+from frtkt_core.ui.sections import audit, downloads, groups, opening, reading, topics
 from frtkt_core.ui.visit import current
 from frtkt_core.workspace.files import Files
 
@@ -24,20 +22,8 @@ else:
 show.finding("Data: what was read, and what was left out?", headline, detail)
 
 
-def take(*uploads: Upload) -> None:
-    if st.session_state.get("add_files") and files.sources:
-        visit.read(replace(files, sources=(*files.sources, *uploads)))
-    else:
-        visit.read(Files(uploads, (), visit.next_options))
-
-
-controls.uploader(
-    "Upload a log or a mark book. It stays on this machine.",
-    "log_files",
-    take,
-    several=True,
-    help="A log needs a student and a result for each answer, and a response time for FRT. Open a "
-    "file above 1 GB with `frtkt app FILE`.",
+opening.uploader(
+    visit, "log_files", adding=not data.is_demo and st.session_state.get("add_files", False)
 )
 show.quiet(
     "It reads CSV, Excel, ODS, Parquet and zip: a row an answer, a mark book, a Moodle, Canvas or "
@@ -53,27 +39,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if not data.is_demo:
         st.checkbox("Add the next upload to this log", key="add_files")
 
-if visit.next_options != ReadOptions():
-    show.quiet("The next upload will be read with the columns and options of the loaded settings.")
-if visit.wanted and visit.trouble:
-    wanted = visit.wanted
-    still = f"Still showing: {visit.name_of(data.log)}."
-    if isinstance(visit.trouble, Question):
-        questions.ask(
-            visit.trouble,
-            f"log {wanted.number}",
-            lambda *each: visit.read(wanted.answered(*each)),
-            still,
-        )
-    else:
-        show.fault(visit.trouble, still)
-    if topics.could_help(visit.trouble):
-        topics.side_table_uploader(visit, wanted, "needed_side")
-    controls.button("Dismiss", visit.read, None)
-elif visit.replaced:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        controls.button("Undo", visit.read, visit.replaced.files, icon=":material/undo:")
-        show.quiet(f"This log replaced {visit.replaced.name}.")
+opening.state(visit)
 
 
 def design() -> None:

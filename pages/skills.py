@@ -1,6 +1,7 @@
 """What are each skill's prior, learn, guess and slip, and can I trust them?"""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -16,11 +17,11 @@ from frtkt_core.ui.visit import current
 
 visit = current()
 study, settings = visit.study, visit.settings
-bkt = replace(settings.bkt, forget=settings.bkt.forget or st.session_state.get("forgetting", False))
-fit = visit.result("fit", (settings, bkt), lambda _: study.bkt(settings, bkt), "Fitting the skills")
+bkt = settings.bkt
+fit = visit.result("fit", settings, lambda _: study.bkt(settings), "Fitting the skills")
 summary = visit.result("skills", fit, lambda _: fit.summary(), "Checking the skills")
 
-visit.mark_results(settings, visit.judged(settings, "cuts", "scale", "previous").after_looking)
+visit.mark_results(settings, visit.work.judged(settings, "cuts", "scale", "previous").after_looking)
 show.finding(
     "Skills: how is each skill learned, and can the numbers be trusted?",
     trust_sentence(summary),
@@ -28,38 +29,59 @@ show.finding(
     "Slip: wrong despite knowing.",
 )
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    search = st.text_input(
-        "Search",
-        placeholder="Search skills",
+    search = controls.search("Search skills", "search")
+    raised = [flag for flag in FLAGS if summary["flags"].str.contains(flag).any()]
+    flag = controls.choice(
+        "Flag",
+        ["any flag", *raised],
+        "flag",
+        None,
+        placeholder="With or without flags",
+        width=210,
         label_visibility="collapsed",
-        key="search",
-        persist_state="session",
     )
-    st.toggle(
+    controls.setting(
+        st.toggle,
         "With forgetting",
-        key="forgetting",
-        persist_state="session",
-        help="Show the fit in which a known skill can be lost.",
+        "study.bkt.forget",
+        help="A known skill can be lost. It holds on every page.",
     )
     show.download("Parameters", "skills.csv", lambda: summary)
 found = summary[summary["skill"].str.contains(search.strip(), case=False, regex=False)]
+if flag:
+    found = found[found["flags"].str.contains("." if flag == "any flag" else flag)]
 found = found.sort_values("answers", ascending=False)
+
+
+def open_row(key: str) -> None:
+    for row, _ in st.session_state[key].selection.cells:
+        visit.chosen["skill"] = found["skill"].iloc[row]
+
 
 left, right = st.columns([7, 3])
 with left:
-    show.grid(found[["skill", *fit.names, "students", "flags"]], 330)
+    key = f"skills {visit.data.files.number} {search} {flag}"
+    rows = found[["skill", *fit.names, "students", "flags"]]
+    show.grid(
+        rows,
+        330,
+        key=key,
+        on_select=controls.callback("skills", partial(open_row, key)),
+        selection_mode="single-cell",
+    )
 with right:
     show.chart(charts.guess_and_slip(found if len(found) else summary), "map")
 
 
 def chosen_skill() -> str:
     skill = controls.choice("Skill", found["skill"].head(show.MOST_ROWS).tolist(), "skill")
-    require(skill is not None, "No skill has that in its name. Shorten the search.")
+    require(skill is not None, "No skill matches. Shorten the search, or clear the flag.")
     return str(skill)
 
 
 def one_skill() -> None:
     skill = chosen_skill()
+    show.title(skill)
     curve, intervals = visit.result(
         "skill",
         (fit, skill),
@@ -78,10 +100,10 @@ def one_skill() -> None:
 
 def its_problems() -> None:
     skill, by_problem = chosen_skill(), replace(bkt, guess_slip_by="problem")
-    require(
-        study.log.has("problem"),
-        "This log names no problems. Choose their column on the Data page.",
-    )
+    if not study.log.has("problem"):
+        show.text("This log names no problems.", kind="notice")
+        show.columns_link()
+        return
     own = visit.result(
         "by problem",
         (settings, bkt),
@@ -103,11 +125,11 @@ def its_problems() -> None:
 
 
 def threshold() -> None:
-    marks, own = visit.setup.classroom, replace(settings, bkt=bkt)
+    marks = visit.setup.classroom
     costs = visit.result(
         "thresholds",
-        (own, marks),
-        lambda tell: threshold_costs(study, own, [marks.nearly, marks.mastered], tell),
+        (settings, marks),
+        lambda tell: threshold_costs(study, settings, [marks.nearly, marks.mastered], tell),
         "Tracing",
     )
     show.title("What it costs to stop practice at a threshold, over all skills")
@@ -120,8 +142,15 @@ def threshold() -> None:
 
 
 def fit_settings() -> None:
-    controls.switch(
-        "Fit", "study.bkt", {BktSettings(): "Default", BktSettings.paper(): "The paper's"}
+    named = {"Default": BktSettings(), "The paper's": BktSettings.paper()}
+    now = next((name for name, each in named.items() if each == replace(bkt, forget=False)), None)
+    controls.bound(
+        st.segmented_control,
+        "Fit",
+        "fit",
+        now,
+        lambda name: visit.set("study.bkt", replace(named.get(name, bkt), forget=bkt.forget)),
+        options=list(named),
     )
     numbers = {
         "max_guess": ("Highest guess", 0.01, "At 1 there is no bound."),

@@ -18,7 +18,12 @@ from frtkt_core.workspace.files import demo
 QUESTION = "Test scores: does the tutor measure proficiency as well as a standardised test?"
 
 visit = current()
-log, source, settings, bkt = visit.data.log, visit.scores, visit.setup.scores, visit.settings.bkt
+log, source, settings, bkt = (
+    visit.data.log,
+    visit.work.scores_in_use,
+    visit.setup.scores,
+    visit.settings.bkt,
+)
 
 
 def fitted(source: AnySource, sha256: str) -> ScoreStudy:

@@ -14,7 +14,10 @@ LONGEST_CURVE = 40
 
 FLAGS = {
     "degenerate": "Guess and slip add up to 1 or more, so a wrong answer raises mastery.",
-    "at a bound": "A parameter sits at 0, at 1 or at its cap, so the data wanted it further out.",
+    **{
+        f"{name} at a bound": "It sits at 0, at 1 or at its cap, so the data wanted it further out."
+        for name in PARAMETERS
+    },
     "not converged": "The fit was still improving when it reached the iteration cap.",
     "few students": f"Fewer than {FEW_STUDENTS} students answered.",
     "all answers alike": "Every answer was right, or every answer was wrong.",
@@ -24,22 +27,22 @@ FLAGS = {
 
 def flags(table: pd.DataFrame, has_three: Mask, settings: BktSettings, free: Mask) -> list[str]:
     """The names in `FLAGS` that apply to each row of a fit's summary, joined by commas."""
-    at_bound = [
-        ~table[name].between(NEAR_BOUND, settings.highest[name] - NEAR_BOUND) & fitted
+    at_bound = {
+        f"{name} at a bound": ~table[name].between(NEAR_BOUND, settings.highest[name] - NEAR_BOUND)
+        & fitted
         for name, fitted in zip(PARAMETERS, free.T, strict=True)
         if name in table
-    ]
-    raised = np.column_stack(
-        [
-            table["guess"] + table["slip"] >= 1,
-            np.any(at_bound, axis=0),
-            ~table["converged"],
-            table["students"] < FEW_STUDENTS,
-            table["correct_rate"].isin([0, 1]),
-            ~has_three,
-        ]
-    )
-    return [", ".join(name for name, up in zip(FLAGS, row, strict=True) if up) for row in raised]
+    }
+    raised = {
+        "degenerate": table["guess"] + table["slip"] >= 1,
+        **at_bound,
+        "not converged": ~table["converged"],
+        "few students": table["students"] < FEW_STUDENTS,
+        "all answers alike": table["correct_rate"].isin([0, 1]),
+        "short sequences": ~has_three,
+    }
+    names = np.array(list(raised))
+    return [", ".join(names[row]) for row in np.column_stack(list(raised.values()))]
 
 
 def trust_sentence(summary: pd.DataFrame) -> str:

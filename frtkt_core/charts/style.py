@@ -120,7 +120,11 @@ def figure(
 def with_mark(drawn: go.Figure, text: str) -> go.Figure:
     """A copy that says `text` within its own frame, so that a saved picture says it too."""
     lines = textwrap.wrap(text, 64)
-    note = {"text": "<br>".join(html.escape(line, False) for line in lines), "font": {"size": 10}}
+    note = {
+        "text": "<br>".join(html.escape(line, False) for line in lines),
+        "font": {"size": 11, "weight": 400},
+    }
+    room = 14 * len(lines) + (16 if any(trace.name for trace in drawn.data) else 0)  # for a legend
     place = {
         "x": 0.01,
         "xanchor": "left",
@@ -131,8 +135,8 @@ def with_mark(drawn: go.Figure, text: str) -> go.Figure:
     }
     return go.Figure(drawn).update_layout(
         title={**note, **place},
-        height=drawn.layout.height + 14 * len(lines),
-        margin_t=28 + 14 * len(lines),
+        height=drawn.layout.height + room,
+        margin_t=28 + room,
     )
 
 

@@ -76,14 +76,16 @@ def distribution(spread: TimeSpread, cuts: Sequence[float]) -> go.Figure:
     bars = [
         go.Bar(
             x=((edges[:-1] + edges[1:]) / 2).tolist(),
-            y=counts.tolist(),
+            y=heights.tolist(),
+            width=(0.96 * np.diff(edges)).tolist(),
             name=name,
             marker_color=colour,
-            customdata=np.column_stack([spread.edges[:-1], spread.edges[1:]]).tolist(),
-            hovertemplate="%{y:,} answers from %{customdata[0]:.1f} to %{customdata[1]:.1f} s",
+            customdata=np.column_stack([spread.edges[:-1], spread.edges[1:], counts]).tolist(),
+            hovertemplate="%{customdata[2]:,} answers from %{customdata[0]:.1f} "
+            "to %{customdata[1]:.1f} s",
         )
-        for counts, name, colour in zip(
-            spread.counts, names, style.bin_colours(len(names)), strict=True
+        for counts, heights, name, colour in zip(
+            spread.counts, spread.heights, names, style.bin_colours(len(names)), strict=True
         )
     ]
     ticks = {
@@ -92,7 +94,9 @@ def distribution(spread: TimeSpread, cuts: Sequence[float]) -> go.Figure:
     }
     shapes = [style.rule("x", float(np.log10(at)), "dash") for at in spread.cut_seconds if at > 0]
     x = {"title": "Seconds to the first response (log scale)", "zeroline": False, **ticks}
-    return style.figure(bars, x, {"title": "Answers"}, barmode="stack", bargap=0.05, shapes=shapes)
+    return style.figure(
+        bars, x, {"title": "Answers, for bars of equal width"}, barmode="stack", shapes=shapes
+    )
 
 
 def rank_curve(curve: pd.DataFrame, cuts: Sequence[float]) -> go.Figure:
@@ -115,7 +119,7 @@ def rank_curve(curve: pd.DataFrame, cuts: Sequence[float]) -> go.Figure:
     return style.figure([dots], x, style.share_axis("Next answer right"), shapes=shapes)
 
 
-def error_map(surface: pd.DataFrame, middle: float) -> go.Figure:
+def error_map(surface: pd.DataFrame, middle: float, cuts: Sequence[float]) -> go.Figure:
     """One slice of the grid. Plotly cannot select a heat map's cells, so each carries a point."""
     part = surface[surface["middle"] == middle]
     grid = part.pivot(index="high", columns="low", values="rmse")
@@ -134,6 +138,7 @@ def error_map(surface: pd.DataFrame, middle: float) -> go.Figure:
         x=grid.columns.get_indexer(part["low"]).tolist(),
         y=grid.index.get_indexer(part["high"]).tolist(),
         mode="markers",
+        showlegend=False,
         marker={"size": 34, "symbol": "square", "color": "rgba(0, 0, 0, 0)"},
         customdata=part[["low", "middle", "high", "rmse"]].to_numpy().tolist(),
         hovertemplate="%{customdata[0]}/%{customdata[1]}/%{customdata[2]}: "
@@ -141,14 +146,32 @@ def error_map(surface: pd.DataFrame, middle: float) -> go.Figure:
     )
     x, y = (
         {
-            **style.named_axis(f"{cut:g}" for cut in cuts),
+            **style.named_axis(f"{cut:g}" for cut in ticks),
             "title": title,
-            "range": [-0.5, len(cuts) - 0.5],
+            "range": [-0.5, len(ticks) - 0.5],
             "fixedrange": True,
         }
-        for cuts, title in ((grid.columns, "Lowest cut"), (grid.index, "Highest cut"))
+        for ticks, title in ((grid.columns, "Lowest cut"), (grid.index, "Highest cut"))
     )
-    return style.figure([cells, points], x, y, 360)
+    best = surface.loc[surface["rmse"].idxmin(), ["low", "middle", "high"]].tolist()
+    frames = [
+        {
+            **{
+                "type": "rect",
+                "name": name,
+                "showlegend": True,
+                "line": {"color": colour, "width": 3, "dash": dash},
+            },
+            **{"x0": at_x - inset, "x1": at_x + inset, "y0": at_y - inset, "y1": at_y + inset},
+        }
+        for name, own, colour, dash, inset in (
+            ("In use", list(cuts), style.VERMILION, "solid", 0.5),
+            ("Lowest of all", best, style.PINK, "dot", 0.42),
+        )
+        if len(own) == 3 and own[1] == middle and own[0] in grid.columns and own[2] in grid.index
+        for at_x, at_y in [(grid.columns.get_loc(own[0]), grid.index.get_loc(own[2]))]
+    ]
+    return style.figure([cells, points], x, y, 360, shapes=frames, showlegend=True)
 
 
 def placebo(result: Placebo) -> go.Figure:

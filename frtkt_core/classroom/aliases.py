@@ -16,6 +16,11 @@ class Aliases:
         width = len(str(len(order)))
         self._aliases = {name: f"Student {i:0{width}}" for i, name in enumerate(order, 1)}
 
+    @property
+    def size(self) -> int:
+        """About how many bytes it takes."""
+        return 250 * len(self._aliases)
+
     def name(self, student: str) -> str:
         return self._aliases.get(student, "Another student")
 

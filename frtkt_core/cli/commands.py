@@ -19,13 +19,15 @@ from frtkt_core.cli.options import (
 )
 from frtkt_core.cli.terminal import aside, progress
 from frtkt_core.cli.wiring import Write, command
+from frtkt_core.errors import InputError, quoted, require
 from frtkt_core.files import Content, to_json
 
 if TYPE_CHECKING:
     from frtkt_core.saved import Setup
     from frtkt_core.study import Study
+    from frtkt_core.workspace.work import Work
 
-Logs = Annotated[list[Path], Argument(metavar="LOG...", help="The files of one log.")]
+Logs = Annotated[list[Path], Argument(metavar="LOG...", help="The files of one log, or a project.")]
 Json = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
 Join = Annotated[
     list[Path] | None,
@@ -39,21 +41,29 @@ TestLog = Annotated[
 @command(reading, fitting, tracing, testing)
 def app(
     setup: "Setup | None" = None,
-    logs: Annotated[list[Path] | None, Argument(metavar="[LOG]...", help="Load these.")] = None,
+    project: "Work | None" = None,
+    logs: Annotated[
+        list[Path] | None, Argument(metavar="[LOG]...", help="A log's files, or a project.")
+    ] = None,
     join: Join = None,
     port: Annotated[int | None, Option(min=1, max=65535, help="Default: 8501.")] = None,
     browser: Annotated[bool, Option(help="Open a browser tab.")] = True,
 ) -> None:
     """Open the dashboard."""
     from frtkt_core.ui.server import serve
+    from frtkt_core.workspace.shelf import Keeping
 
+    Keeping.from_environment()  # refuses a setting that is no number
     if logs or setup:  # otherwise the core is imported while the browser starts
-        from frtkt_core.workspace.files import OPENING, Files
+        from frtkt_core.ui.visit import OPENING
+        from frtkt_core.workspace.files import Files
+        from frtkt_core.workspace.work import Work
 
-        OPENING.setup = setup or OPENING.setup
-        OPENING.data = Files(tuple(logs or ()), (), OPENING.setup.reading, tuple(join or ())).read(
-            progress()
-        )
+        work = project or Work()
+        work = work.with_setup(setup) if setup else work
+        if logs and not project:
+            work = work.with_files(Files(tuple(logs), (), work.next_options, tuple(join or ())))
+        OPENING.work, OPENING.data = work, work.files.read(progress())
     serve(port, browser)
 
 
@@ -106,7 +116,7 @@ def compare(
     from frtkt_core.logs.export import table_content
     from frtkt_core.report import exports, record, report_html
 
-    study = _study(setup, logs, test, join)
+    study = _tested(setup, logs, test, join)
     result = study.compare(setup.study, progress())
     if out:
         files: dict[str, Content] = {
@@ -141,7 +151,7 @@ def tune(
     from frtkt_core.report.exports import marked
     from frtkt_core.study.tuning import error_surface
 
-    study = _study(setup, logs, test, join)
+    study = _tested(setup, logs, test, join)
     result = frtkt.tune(study, setup.study, progress())
     shuffled = frtkt.placebo(study, setup.study, progress()) if placebo else None
     if out:
@@ -156,7 +166,7 @@ def scores(
     setup: "Setup",
     write: Write,
     logs: Logs,
-    scores: Annotated[Path, Option(help="A table with a row a student.")],
+    scores: Annotated[Path | None, Option(help="A table with a row a student.")] = None,
     out: Annotated[Path | None, Option(help="Write each logged student's predicted score.")] = None,
     strands_out: Annotated[
         Path | None, Option(help="Write each student's predicted strands, and who is at risk.")
@@ -168,6 +178,8 @@ def scores(
     from frtkt_core.cli import printing
     from frtkt_core.logs.export import table_content
 
+    if scores is None:
+        raise InputError("No scores were given. Name their file with --scores.")
     log = frtkt.read_log(logs, setup.reading, progress(), join=join or ())
     result = frtkt.predict_scores(log, scores, setup.scores, setup.study.bkt, progress())
     files = [(out, table_content(result.predictions(), out))] if out else []
@@ -309,6 +321,15 @@ def _keeping(setup: "Setup", model: "frtkt.Model | None") -> "Setup":
     """With the columns that the model's parameters differ by."""
     keep = (*setup.reading.keep, *(model.kept_columns if model else ()))
     return replace(setup, reading=replace(setup.reading, keep=keep))
+
+
+def _tested(setup: "Setup", logs: list[Path], test: TestLog, join: Join) -> "Study":
+    require(
+        test or not setup.test_log,
+        f"These settings were used with the test log {quoted(setup.test_log, 3)}. Give it with "
+        "--test, or give --folds to test on folds instead.",
+    )
+    return _study(setup, logs, test, join)
 
 
 def _study(setup: "Setup", logs: list[Path], test: TestLog, join: Join) -> "Study":

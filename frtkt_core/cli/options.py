@@ -24,7 +24,7 @@ def _option(about: str, *names: str, metavar: str | None = None) -> Any:
 
 
 def settings_file(
-    _setup: None,
+    setup: "Setup | None",
     settings: Annotated[
         Path | None,
         _option("A settings file from the dashboard. Other options override it."),
@@ -32,7 +32,7 @@ def settings_file(
 ) -> "Setup":
     from frtkt_core.saved import Setup, load_setup
 
-    return load_setup(settings) if settings else Setup()
+    return load_setup(settings) if settings else setup or Setup()
 
 
 def reading(
@@ -195,6 +195,8 @@ def testing(
         str | None, _option("Keep each class, or the like, in one fold.", metavar="COLUMN")
     ] = None,
 ) -> "Setup":
+    if folds:  # in place of any test log that the settings were used with
+        setup = replace(setup, test_log=())
     return _with_study(setup, folds=folds, seed=seed, folds_by=folds_by)
 
 

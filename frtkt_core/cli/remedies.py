@@ -10,6 +10,7 @@ _PLACES = {
     "scores": "Give it to frtkt scores with --scores, beside a log.",
     "settings": "Give it with --settings, beside a log.",
     "model": "Give it to frtkt predict, before the log.",
+    "project": "Give it alone, in place of the log.",
 }
 _OF_SCORES = {"sheet": "--scores-sheet", "student": "--scores-id"}
 _SWITCHES = {

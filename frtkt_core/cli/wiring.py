@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial, wraps
 from inspect import Signature, signature
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -17,6 +17,9 @@ from frtkt_core.cli.terminal import aside
 from frtkt_core.errors import InputError, require
 from frtkt_core.files import Content, write_files
 
+if TYPE_CHECKING:
+    from frtkt_core.workspace.work import Work
+
 Command = Callable[..., None]
 Write = Callable[[list[tuple[Path, Content]]], None]
 
@@ -25,7 +28,8 @@ def command(*groups: Callable[..., Any]) -> Callable[[Command], Command]:
     """Give a command these groups' options, with their result as its `setup`, and its `write`.
 
     A path is an input, and safe from `write`, unless its parameter's name ends in "out". Where
-    `setup` defaults to None, it stays so unless an option is given, which saves the imports.
+    `setup` defaults to None, it stays so unless an option is given, which saves the imports. A
+    project in place of the log gives its files and settings, and is the command's `project`.
     """
     every: list[Callable[..., Any]] = [settings_file, *groups] if groups else []
     shared = {group: list(signature(group).parameters.values())[1:] for group in every}
@@ -42,6 +46,8 @@ def command(*groups: Callable[..., Any]) -> Callable[[Command], Command]:
             }
             untouched = all(value is None for each in chosen.values() for value in each.values())
             try:
+                if project := _project(given):
+                    supplied |= {"setup": project.setup, "project": project}
                 if chosen and not (untouched and own["setup"].default is None):
                     for group, values in chosen.items():
                         supplied["setup"] = group(supplied["setup"], **values)
@@ -51,13 +57,33 @@ def command(*groups: Callable[..., Any]) -> Callable[[Command], Command]:
                     aside(line)
                 raise typer.Exit(2) from error
 
-        parameters = [each for name, each in own.items() if name not in ("setup", "write")]
+        parameters = [
+            each for name, each in own.items() if name not in ("setup", "write", "project")
+        ]
         parameters += [each for options in shared.values() for each in options]
         run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {each.name: each.annotation for each in parameters}
         return run
 
     return decorate
+
+
+def _project(given: dict[str, Any]) -> "Work | None":
+    """Opens any project that stands for the log, and puts its files among those `given`."""
+    if len(given.get("logs") or ()) != 1:
+        return None
+    from frtkt_core.workspace.project import is_project, open_project
+
+    if not is_project(given["logs"][0]):
+        return None
+    project = open_project(given["logs"][0])
+    given["logs"] = list(project.files.sources)
+    own = {"test": list(project.files.test), "join": list(project.files.joined)}
+    own_files = {"scores": project.scores, "model": project.model and project.model.file}
+    given |= {
+        name: given[name] or value for name, value in {**own, **own_files}.items() if name in given
+    }
+    return project
 
 
 def _inputs(given: dict[str, Any]) -> list[Path]:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from itertools import count
 from typing import Any
 
@@ -51,7 +52,7 @@ def fit_on(
 
     # The ratings take longest, so the rest is done beside them.
     with ThreadPoolExecutor(1) as beside:
-        beside.submit(Recipe("ratings").fit, fold, settings)
+        beside.submit(copy_context().run, Recipe("ratings").fit, fold, settings)
         points, fitted = cut_points(), [*map(fit, recipes)]
     parts = {name: part for each in fitted for name, part in each.items()}
     chance = Chance.fit(parts["ratings"], fold.binned(settings), fold.train)

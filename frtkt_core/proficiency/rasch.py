@@ -12,6 +12,7 @@ from scipy.special import expit
 
 from frtkt_core.arrays import Floats
 from frtkt_core.logs import Log
+from frtkt_core.progress import checkpoint
 
 PRIOR_SD = 2.0
 
@@ -42,6 +43,7 @@ def fit_rasch(log: Log) -> Rasch:
     scale = (answers / 5 + PRIOR_SD**-2) ** -0.5  # about equal curvature on every axis
 
     def loss(scaled: Floats) -> tuple[float, Floats]:
+        checkpoint()
         effects = scaled * scale
         chance = chance_of_result(effects)
         value = np.square(effects).sum() / (2 * PRIOR_SD**2) - np.log(chance).sum()

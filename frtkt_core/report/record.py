@@ -15,7 +15,7 @@ def record(comparison: Comparison, setup: Setup) -> dict[str, Any]:
         **comparison.to_dict(),
         "version": __version__,
         "settings": {
-            **as_plain(setup),
+            **as_plain(setup.tested_on(given.get("test"))),
             "study": as_plain(Setup(study=comparison.settings))["study"],
         },
         "logs": {part: log.summary() for part, log in given.items()},

@@ -1,9 +1,10 @@
 """Settings as a file."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from frtkt_core.classroom import ClassSettings
-from frtkt_core.logs import ReadOptions
+from frtkt_core.logs import Log, ReadOptions
 from frtkt_core.logs.formats.sources import Source
 from frtkt_core.models.registry import with_controls
 from frtkt_core.models.settings import Settings
@@ -13,15 +14,23 @@ from frtkt_core.saved.envelope import opened, validated
 
 @dataclass(frozen=True)
 class Setup:
-    """Everything that a user can set. With the inputs, it reproduces any result."""
+    """Everything that a user can set. With the inputs, it reproduces any result.
+
+    `test_log` names the files of the test log that it was used with, if there was one.
+    """
 
     reading: ReadOptions = field(default_factory=ReadOptions)
     study: Settings = field(default_factory=Settings)
     scores: ScoreSettings = field(default_factory=ScoreSettings)
     classroom: ClassSettings = field(default_factory=ClassSettings)
+    test_log: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         with_controls(self.study.models)  # refuses a name that is no model
+
+    def tested_on(self, log: Log | None) -> Self:
+        inputs = log.audit.anonymous().inputs if log else ()
+        return replace(self, test_log=tuple(each.name for each in inputs))
 
 
 def load_setup(source: Source) -> Setup:

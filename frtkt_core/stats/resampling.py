@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from frtkt_core.arrays import Floats
+from frtkt_core.progress import checkpoint
 from frtkt_core.stats.clusters import Z_95, effective_students, t_95
 
 RESAMPLES = 1000
@@ -15,14 +16,11 @@ def resampled_means(columns: Sequence[np.ndarray], seed: int) -> Floats:
     table = np.array(columns, float)
     students = table.shape[1]
     random = np.random.default_rng(seed)
-    means = [
-        np.einsum(
-            "cs,s->c",
-            table,
-            np.bincount(random.integers(students, size=students), minlength=students) / students,
-        )
-        for _ in range(RESAMPLES)
-    ]
+    means = []
+    for _ in range(RESAMPLES):
+        checkpoint()
+        counts = np.bincount(random.integers(students, size=students), minlength=students)
+        means.append(np.einsum("cs,s->c", table, counts / students))
     return np.array(means).T
 
 

@@ -94,6 +94,12 @@ class TimeSpread:
     cut_seconds: tuple[float, ...]
     pool: str
 
+    @property
+    def heights(self) -> Floats:
+        """The counts, for bars of the median width on a log scale."""
+        widths = np.diff(np.log(self.edges))
+        return np.asarray(self.counts * np.median(widths) / widths)
+
 
 def time_spread(fold: Fold, settings: Settings, problem: str | None) -> TimeSpread:
     """Of one problem, or of all. Each problem has its own cuts, so overall the bins overlap."""
@@ -106,27 +112,24 @@ def time_spread(fold: Fold, settings: Settings, problem: str | None) -> TimeSpre
             cuts, pool = points.problems[problem], "problem"
         elif skill in points.skills:
             cuts, pool = points.skills[skill], "skill"
-    seconds = np.log(log.seconds[chosen])
-    low, high = np.quantile(seconds, [0.001, 0.999]) + np.array([-0.01, 0.01])
-    bar = ((seconds - low) / (high - low) * HISTOGRAM_BARS).clip(0, HISTOGRAM_BARS - 1).astype(int)
-    cell = points.bins(log)[chosen].astype(int) * HISTOGRAM_BARS + bar
-    counts = np.bincount(cell, minlength=(len(settings.cuts) + 1) * HISTOGRAM_BARS)
-    return TimeSpread(
-        np.exp(np.linspace(low, high, HISTOGRAM_BARS + 1)),
-        counts.reshape(-1, HISTOGRAM_BARS),
-        cuts,
-        pool,
+    seconds = log.seconds[chosen]
+    low, high = np.quantile(seconds, [0.001, 0.999]) * np.array([0.99, 1.01])
+    edges = np.geomspace(low, high, HISTOGRAM_BARS + 1)
+    if (seconds % 1 == 0).mean() > 0.9:  # a bar between two whole seconds would be a false gap
+        edges = np.unique(np.append(np.rint(edges[0]) - 0.5, np.rint(edges) + 0.5).clip(0.25))
+    bars = len(edges) - 1
+    bar = (np.searchsorted(edges, seconds) - 1).clip(0, bars - 1)
+    counts = np.bincount(
+        points.bins(log)[chosen].astype(int) * bars + bar, minlength=(len(settings.cuts) + 1) * bars
     )
+    return TimeSpread(edges, counts.reshape(-1, bars), cuts, pool)
 
 
-def commonest_problems(fold: Fold, most: int = 2000) -> list[str]:
+def commonest_problems(fold: Fold) -> list[str]:
+    """Those with a timed answer, from the most answered down."""
     log = fold.log
-    counts = np.bincount(log.problem[fold.train & log.timed] + 1, minlength=len(log.problems) + 1)[
-        1:
-    ]
-    return list(
-        log.problems[np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))]]
-    )
+    counts = np.bincount(log.problem[fold.train & log.timed] + 1)[1:]
+    return list(log.problems[np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]])
 
 
 def skill_curve(fit: BktFit, skill: str) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from frtkt_core.ui import cleanup
 from frtkt_core.ui.visit import current
 
 
-def _callback(name: str, action: Callable[[], object]) -> Callable[[], None]:
+def callback(name: str, action: Callable[[], object]) -> Callable[[], None]:
     """Streamlit never forgets a callback, so the visit keeps the action, and any log in it."""
     current().actions[name] = action
     return partial(_act, name)
@@ -42,13 +42,15 @@ def bound(
         options["value"] = value
     if widget != st.slider or st.session_state.get(key, value) != value:
         st.session_state[key] = value
-    widget(label, key=key, on_change=_callback(key, lambda: keep(st.session_state[key])), **options)
+    widget(label, key=key, on_change=callback(key, lambda: keep(st.session_state[key])), **options)
 
 
 def setting(widget: Callable[..., Any], label: str, path: str, **options: Any) -> None:
     """A control for the setting at a path such as `study.folds`."""
     visit = current()
-    bound(widget, label, path, visit.get(path), lambda value: visit.set(path, value), **options)
+    bound(
+        widget, label, path, visit.work.get(path), lambda value: visit.set(path, value), **options
+    )
 
 
 def switch(label: str, path: str, names: dict[Any, str], **options: Any) -> None:
@@ -64,7 +66,7 @@ def switch(label: str, path: str, names: dict[Any, str], **options: Any) -> None
 
 
 def button(label: str, action: Callable[..., object], *arguments: Any, **options: Any) -> None:
-    pressed = _callback(options.get("key", label), partial(action, *arguments))
+    pressed = callback(options.get("key", label), partial(action, *arguments))
     st.button(label, on_click=pressed, **options)
 
 
@@ -86,6 +88,23 @@ def choice(label: str, options: Sequence[Any], key: str, index: int | None = 0, 
     return value
 
 
+def search(label: str, key: str, **options: Any) -> str:
+    """Text to look for, in this log alone."""
+    chosen = current().chosen
+    keep = partial(chosen.__setitem__, key)
+    bound(
+        st.text_input,
+        label,
+        key,
+        chosen.get(key, ""),
+        keep,
+        placeholder=label,
+        label_visibility="collapsed",
+        **options,
+    )
+    return str(chosen.get(key, "")).strip()
+
+
 def student_choice(students: list[str], key: str) -> str:
     """The same student stays chosen when names are hidden, or shown again."""
     visit = current()
@@ -105,17 +124,13 @@ def student_choice(students: list[str], key: str) -> str:
 
 def filter_by(label: str, options: list[str], default: list[str], everything: str) -> list[str]:
     """Each log has filters of its own."""
-    key = f"{label} filter {current().data.files.number}"
-    return st.multiselect(
-        label,
-        options,
-        default,
-        key=key,
-        placeholder=everything,
-        label_visibility="collapsed",
-        select_all=False,
-        persist_state="session",
+    chosen, key = current().chosen, f"{label} filter"
+    value = [each for each in chosen.get(key, default) if each in options]
+    look = {"placeholder": everything, "label_visibility": "collapsed", "select_all": False}
+    bound(
+        st.multiselect, label, key, value, partial(chosen.__setitem__, key), options=options, **look
     )
+    return value
 
 
 def page_of(label: str, items: list[str], size: int) -> list[str]:
@@ -146,5 +161,5 @@ def uploader(
             take(*(Upload(each.name, each.getvalue()) for each in files))
 
     st.file_uploader(
-        label, key=name, accept_multiple_files=several, on_change=_callback(key, arrived), **options
+        label, key=name, accept_multiple_files=several, on_change=callback(key, arrived), **options
     )

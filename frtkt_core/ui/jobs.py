@@ -2,37 +2,33 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from threading import Thread
+from threading import Event, Thread
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from frtkt_core.bkt.forest import COMPILING, compiled
-from frtkt_core.progress import Progress
+from frtkt_core.progress import UNWANTED, Progress, checkpoint
 
 R = TypeVar("R")
 QUIET_SECONDS = 0.25
 
 
-class _Abandoned(Exception):
-    """Raised inside work whose result nobody wants any more."""
-
-
 class _Job:
     def __init__(self, key: object, work: Callable[[Progress], Any], text: str) -> None:
-        self.key, self.share, self.text, self.wanted = key, 0.0, text, True
+        self.key, self.share, self.text, self.unwanted = key, 0.0, text, Event()
         self.future: Future[Any] = Future()
         Thread(target=self._run, args=[work], daemon=True).start()
 
     def _run(self, work: Callable[[Progress], Any]) -> None:
+        UNWANTED.set(self.unwanted)
         try:
             self.future.set_result(work(self._hear))
         except Exception as error:  # noqa: BLE001  (raised again in the script)
             self.future.set_exception(error)
 
     def _hear(self, share: float, text: str) -> None:
-        if not self.wanted:
-            raise _Abandoned
+        checkpoint()
         self.share, self.text = share, text
 
 
@@ -54,7 +50,7 @@ class Jobs:
                 st.text(f"{job.text}..." if compiled() else COMPILING)
                 st.progress(min(job.share, 1.0))
         place.empty()
-        if not job.wanted:
+        if job.unwanted.is_set():
             st.rerun()
         result: R = job.future.result()
         return result
@@ -63,4 +59,4 @@ class Jobs:
         """With none named, all of them."""
         for slot in slots or list(self._slots):
             if job := self._slots.pop(slot, None):
-                job.wanted = False
+                job.unwanted.set()

@@ -9,6 +9,7 @@ from streamlit.navigation.page import StreamlitPage
 from frtkt_core.errors import InputError, counted
 from frtkt_core.models.settings import Settings
 from frtkt_core.ui import cleanup, controls, show
+from frtkt_core.ui.tabs import tabs
 from frtkt_core.ui.visit import HIDE_NAMES, Visit, current
 
 
@@ -17,13 +18,18 @@ def run(page: StreamlitPage) -> None:
     for sheet in ("ui/style.css", "report/class_grid.css"):
         st.html(Path(__file__).parents[1] / sheet)
     visit = current()
-    visit.mark = ""
+    visit.mark, visit.links = "", 0
     _mark_address(visit)
     with st.container():
-        _finish_reading(visit)
+        if _finish_reading(visit) and page.url_path != "data":
+            st.switch_page("pages/data.py")  # which says what was read, or asks
         if visit.refusal:
             show.fault(visit.refusal)
             visit.refusal = None
+        if visit.message:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                show.text(visit.message, kind="notice")
+                controls.button("OK", setattr, visit, "message", "")
     with st.sidebar:
         _sidebar(visit)
     try:
@@ -31,7 +37,7 @@ def run(page: StreamlitPage) -> None:
     except InputError as error:
         show.finding(page.title, "This page cannot be shown for this log and these settings.")
         show.fault(error)
-        st.page_link("pages/data.py", label="Go to the Data page", icon=":material/table:")
+        show.columns_link()
 
 
 def _mark_address(visit: Visit) -> None:
@@ -41,30 +47,50 @@ def _mark_address(visit: Visit) -> None:
         del st.query_params[HIDE_NAMES]
 
 
-def _finish_reading(visit: Visit) -> None:
+def _finish_reading(visit: Visit) -> bool:
+    """Whether another log has just been opened, or has failed to."""
     files = visit.wanted
-    if files and not visit.trouble:
-        try:
-            data = visit.jobs.result("read", files, files.read, "Reading")
-        except InputError as error:
-            visit.trouble = error
-        else:
-            visit.adopt(data)
-            cleanup.release_memory()
+    if not files or visit.trouble:
+        return False
+    another = files.sources != visit.work.files.sources
+    try:
+        data = visit.jobs.result("read", files, files.read, "Reading")
+    except InputError as error:
+        visit.trouble = error
+    else:
+        visit.adopt(data)
+        visit.message = ""
+        cleanup.release_memory()
+    return another
+
+
+def _forget(visit: Visit) -> None:
+    visit.forget()
+    for key in set(st.session_state) - {"visit"}:  # a filter or a choice can hold a name
+        del st.session_state[key]
+    visit.message = "Your data has been dropped from the server."
+    cleanup.release_memory()
 
 
 def _sidebar(visit: Visit) -> None:
     data, log = visit.data, visit.data.log
     sizes = {"answer": log, "student": log.students, "skill": log.skills}
-    show.title(visit.name_of(log) + " (simulated)" * log.simulated)
+    show.title(visit.name_of(log) + (" (simulated)" if log.simulated else ""))
     show.quiet(
         ", ".join(counted(len(each), noun) for noun, each in sizes.items()),
         *([f"Tested on {visit.name_of(data.test)}"] if data.test else []),
-        *([f"Saved model: {visit.loaded_model[0]}"] if visit.loaded_model else []),
+        *([f"Saved model: {visit.work.model.file.name}"] if visit.work.model else []),
     )
     show.quiet(f"Settings: {visit.settings.describe(data.test is not None)}")
     if visit.trouble:
-        show.text("New files were not loaded. See the Data page.", kind="notice")
+        show.text("New files were not loaded.", kind="notice")
+        st.page_link("pages/data.py", label="See why")
+    if visit.setup.test_log and not data.test:
+        show.text(
+            "These settings were used with a test log, which is not loaded. Results use folds.",
+            kind="notice",
+        )
+        show.tab_link("Add the test log", "Study design")
     controls.bound(
         st.toggle,
         "Hide names",
@@ -80,3 +106,10 @@ def _sidebar(visit: Visit) -> None:
             "study",
             replace(Settings(), models=visit.setup.study.models),
         )
+    if visit.work.size or visit.wanted or not data.is_demo:
+        hours = tabs().shelf.keeping.hours
+        about = (
+            f"Otherwise this tab's work is kept in memory for up to {hours:g} hours after you "
+            "leave."
+        )
+        controls.button("Forget my data", _forget, visit, help=about)

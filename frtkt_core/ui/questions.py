@@ -36,6 +36,7 @@ def ask(question: Question, key: str, take: Callable[..., object], *more: str) -
                 show.text(doubt.text)
                 if doubt.belongs:
                     show.quiet(f"If not: {show.PLACES[doubt.belongs]}")
+                    show.place_link(doubt.belongs)
                 if cells := doubt.cells(label):
                     show.quiet(f"It holds: {' · '.join(cell[:60] for cell in cells)}")
             if label is not None:

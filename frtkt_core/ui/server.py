@@ -12,7 +12,8 @@ from starlette.middleware import Middleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from frtkt_core.ui import cleanup
+from frtkt_core.ui.tab_key import TabKey
+from frtkt_core.ui.tabs import tabs
 
 POLICY = (
     "default-src 'self' data: blob: 'unsafe-inline' 'wasm-unsafe-eval'; "
@@ -47,13 +48,16 @@ class StayLocal:
             await PlainTextResponse("Other sites may not call frtkt.", 403)(scope, receive, send)
 
 
-MIDDLEWARE = [Middleware(StayLocal)]
+MIDDLEWARE = [Middleware(StayLocal), Middleware(TabKey)]
 
 
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
+    # Streamlit's own greeting is turned off, as it can bring a pop-up with it.
+    address, port = (st.get_option(f"server.{name}") for name in ("address", "port"))
+    print(f"frtkt is at http://{address or 'localhost'}:{port}. Ctrl+C stops it.", flush=True)
     Thread(target=_warm_up, daemon=True).start()
-    sweeping = asyncio.create_task(cleanup.sweep())
+    sweeping = asyncio.create_task(tabs().sweep())
     yield
     sweeping.cancel()
 

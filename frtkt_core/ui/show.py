@@ -13,7 +13,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from frtkt_core.charts.style import CONFIG, with_mark
-from frtkt_core.errors import InputError, Misplaced, Question, unquoted
+from frtkt_core.errors import InputError, Kind, Misplaced, Question, unquoted
 from frtkt_core.logs.export import csv_download, labelled
 from frtkt_core.report.exports import marked
 from frtkt_core.ui.terms import TERMS
@@ -24,6 +24,7 @@ PLACES = {
     "scores": "Upload it on the Test scores page, once its log is open.",
     "settings": "Load it on the Data page, under Save and load.",
     "model": "Load it on the Data page, under Save and load.",
+    "project": "Upload it by itself on the Data page.",
 }
 
 
@@ -31,7 +32,7 @@ def finding(question: str, headline: str, detail: str = "", simulated: bool = Fa
     simulated = simulated or current().data.log.simulated
     badge = '<span class="simulated">Simulated data</span>' if simulated else ""
     st.html(
-        f'<header class="finding"><div>{escape(question)}{badge}</div>'
+        f'<header class="finding"><div><b>frtkt</b> {escape(question)}{badge}</div>'
         f"<h1>{escape(headline)}</h1><p>{escape(detail)}</p></header>"
     )
 
@@ -57,6 +58,32 @@ def fault(error: InputError, *more: str) -> None:
     if isinstance(error, Misplaced):
         message = f"{error.cause} {PLACES[error.kind]}"
     text(discreet(message), *more, kind="fault")
+    if isinstance(error, Misplaced):
+        place_link(error.kind)
+
+
+def place_link(kind: Kind) -> None:
+    if kind == "scores":
+        st.page_link(
+            "pages/test_scores.py", label="Go to Test scores", icon=":material/arrow_forward:"
+        )
+    else:
+        tab_link("Go to Save and load", "Save and load")
+
+
+def columns_link() -> None:
+    tab_link("Choose the log's columns", "Columns and options")
+
+
+def tab_link(label: str, tab: str) -> None:
+    """To a tab of the Data page. A page can have several, so each is numbered."""
+    visit = current()
+    visit.links += 1
+    if st.button(
+        label, key=f"link {visit.links}", icon=":material/arrow_forward:", type="tertiary"
+    ):
+        st.session_state["data_tabs"] = tab
+        st.switch_page("pages/data.py")
 
 
 def discreet(message: str) -> str:
@@ -89,7 +116,7 @@ def pairs(items: Iterable[tuple[str, str]]) -> None:
     st.html(f'<dl class="pairs">{"".join(each)}</dl>')
 
 
-def grid(frame: pd.DataFrame, height: int, form: str = "%.3f") -> None:
+def grid(frame: pd.DataFrame, height: int, form: str = "%.3f", **options: Any) -> None:
     """Many rows, to sort and search. `form` is for the columns of small fractions."""
     columns: dict[str, Any] = {}
     for name, values in frame.items():
@@ -104,7 +131,9 @@ def grid(frame: pd.DataFrame, height: int, form: str = "%.3f") -> None:
     shown = current().named(frame).head(MOST_ROWS)
     # A categorical would carry all of its names to the browser, shown or not.
     shown = shown.astype(dict.fromkeys(shown.select_dtypes("category").columns, "str"))
-    st.dataframe(shown, height=height, hide_index=True, column_config=columns, placeholder="")
+    st.dataframe(
+        shown, height=height, hide_index=True, column_config=columns, placeholder="", **options
+    )
     if len(frame) > MOST_ROWS:
         quiet(f"The first {MOST_ROWS:,} of {len(frame):,} rows.")
 

@@ -1,137 +1,149 @@
-"""One visitor's data, settings and results. It outlives a change of page, and is never shared."""
+"""One tab's work, with its results and its choices of view. No other tab can reach it."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
-from functools import reduce
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from frtkt_core.bkt import Parameters
 from frtkt_core.classroom import Aliases
 from frtkt_core.errors import InputError
-from frtkt_core.logs import Log, ReadOptions
-from frtkt_core.logs.formats.opening import AnySource
+from frtkt_core.logs import Log
 from frtkt_core.models.model import Model
 from frtkt_core.models.settings import Settings
-from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.progress import Progress
 from frtkt_core.saved import Setup
 from frtkt_core.study import Comparison, Study, fit_model
-from frtkt_core.ui import cleanup
 from frtkt_core.ui.jobs import Jobs
-from frtkt_core.workspace.files import DEMO_SCORES, OPENING, Data, Files, Replaced, demo, name_of
+from frtkt_core.ui.tab_key import HEADER, RETURNING
+from frtkt_core.ui.tabs import tabs
+from frtkt_core.workspace.files import Data, Files, name_of
+from frtkt_core.workspace.project import saved_setup
+from frtkt_core.workspace.work import Work
 
 R = TypeVar("R")
 HIDE_NAMES = "hide_names"
-"""In the page's address, so that the switch outlives a reload and even a restart."""
+"""In the page's address, so that the switch outlives even a restart."""
+
+
+@dataclass
+class Opening:
+    """What every visitor starts with. `frtkt app` sets it before the server starts."""
+
+    work: Work = field(default_factory=Work)
+    data: Data | None = None
+
+
+OPENING = Opening()
 
 
 class Visit:
-    """`wanted` are files being read. If they fail, `trouble` says why, and `data` stays.
+    """`data` is what `work` gives when it is read.
 
-    `next_options` came from a settings file, and wait for the log that they are meant for.
-    `requested` marks the slow work that the visitor has asked for on this data. `pressed` and
-    `parameters` are the made-up student and skill of the How it works page.
+    `wanted` are files being read, and `loading` any settings or project that came with them. If
+    they fail, `trouble` says why, and the work stays as it was. `requested` marks the slow work
+    that was asked for. `pressed` and `parameters` are the How it works page's student and skill.
     """
 
-    def __init__(self, data: Data, setup: Setup) -> None:
-        self.data, self.setup, self.next_options = data, setup, setup.reading
-        self.jobs = Jobs()
-        self.mark = ""
-        self.hide_names = HIDE_NAMES in st.query_params
-        self.loaded_model: tuple[str, Model] | None = None
-        self.scores: AnySource | None = None
+    def __init__(self, work: Work, data: Data, hide_names: bool) -> None:
+        self.work, self.hide_names, self.jobs = work, hide_names, Jobs()
+        self.mark, self.message, self.links = "", "", 0
         self.refusal: InputError | None = None
         self.pressed: list[tuple[int, str]] = []
         self.parameters = Parameters()
-        self.replaced: Replaced | None = None
-        self.adopt(data)
+        self._use(data)
 
-    def adopt(self, data: Data) -> None:
+    def _use(self, data: Data) -> None:
         self.jobs.drop()
-        before = self.data.files.sources
-        replaced = before and before[0] not in data.files.sources
-        back = self.replaced if self.replaced and self.replaced.files is data.files else None
-        if data.is_demo:  # closing a log forgets it
-            self.replaced = None
-        elif replaced:
-            self.replaced = Replaced(
-                name_of(self.data.log, hide_names=True),
-                self.data.files,
-                self.scores,
-                self.setup.scores,
-            )
-        if not before or replaced or data.is_demo:
-            self.first_seen: tuple[Settings, object] | None = None
         self.data, self.study = data, Study(data.log, data.test)
         self.wanted: Files | None = None
+        self.loading: Setup | Work | None = None
         self.trouble: InputError | None = None
         self.actions: dict[str, Callable[[], object]] = {}
         self.tried: dict[Settings, dict[str, Any]] = {}
         self.chosen: dict[str, Any] = {}
         self.requested: set[Hashable] = set()
         self.aliases = Aliases([*data.log.students, *(data.test.students if data.test else ())])
-        self.set("reading", data.files.options)
-        if data.is_demo:
-            self.use_demo_scores()
-            return
-        self.next_options = ReadOptions()
-        if isinstance(self.scores, pd.DataFrame) or replaced:  # the demo's, or another log's
-            self.scores = None
-        if self.setup.scores == DEMO_SCORES:
-            self.set("scores", ScoreSettings())
-        if back:
-            self.scores = back.scores
-            self.set("scores", back.score_settings)
 
-    def use_demo_scores(self) -> None:
-        self.scores = demo().scores()
-        self.set("scores", DEMO_SCORES)
+    def change(self, transition: Callable[..., Work], *arguments: object) -> None:
+        """For one that needs no file to be read."""
+        self.work = transition(self.work, *arguments)
 
-    def read(self, files: Files | None) -> None:
+    def read(self, files: Files, loading: Setup | Work | None = None) -> None:
+        """Begin to read. An answer about the files that are wanted keeps what came with them."""
         self.jobs.drop("read")
+        again = self.wanted and self.wanted.sources == files.sources
+        self.loading = loading or (self.loading if again else None)
         self.wanted, self.trouble = files, None
+
+    def dismiss(self) -> None:
+        self.jobs.drop("read")
+        self.wanted = self.loading = self.trouble = None
+        self.change(Work.without_waiting)
+
+    def adopt(self, data: Data) -> None:
+        """The files that were wanted have been read, so all that waited on them now happens."""
+        name, work = name_of(self.data.log, hide_names=True), self.work
+        if isinstance(self.loading, Work):
+            work = work.followed_by(self.loading.with_files(data.files), name)
+        else:
+            work = work.with_files(data.files, name)
+            if self.loading:
+                work = work.with_setup(replace(self.loading, reading=data.files.options))
+        self.work = work
+        self._use(data)
+
+    def forget(self) -> None:
+        self.work, self.pressed, self.parameters = Work(), [], Parameters()
+        self._use(self.work.files.read())
+
+    def rest(self) -> None:
+        """Let go of all that can be worked out again."""
+        self.jobs.drop()
+        self.jobs, self.actions, self.trouble = Jobs(), {}, None
+        del self.data, self.study
+
+    def wake(self) -> None:
+        if not hasattr(self, "data"):
+            opening = (
+                OPENING.data if OPENING.data and OPENING.data.files is self.work.files else None
+            )
+            self.data = opening or self.work.files.read()
+            self.study = Study(self.data.log, self.data.test)
+
+    @property
+    def size(self) -> int:
+        """The bytes that it holds at rest."""
+        unread = Work(self.wanted).size if self.wanted else 0
+        return (
+            self.work.size
+            + unread
+            + self.aliases.size
+            + (self.loading.size if isinstance(self.loading, Work) else 0)
+        )
+
+    @property
+    def setup(self) -> Setup:
+        return self.work.setup
+
+    @property
+    def whole_setup(self) -> Setup:
+        return saved_setup(self.work, self.data)
 
     @property
     def settings(self) -> Settings:
         """Without the further models and the groups, which run only where they are shown."""
-        return self.judged(replace(self.setup.study, models=(), by=()))
+        return self.work.judged(replace(self.setup.study, models=(), by=()))
 
-    def judged(self, settings: Settings, *ignoring: str) -> Settings:
-        """These settings, marked if they or the reading differ from the first result's."""
-        if self.first_seen is None:
-            return settings
-        first, reading = self.first_seen
-        same = {name: getattr(first, name) for name in ("models", "by", "after_looking", *ignoring)}
-        changed = (replace(settings, **same), self._reading) != (first, reading)
-        return replace(settings, after_looking=changed or self.setup.study.after_looking)
+    def set(self, path: str, value: Any) -> None:
+        self.change(Work.with_setting, path, value)
 
     def mark_results(self, settings: Settings, exploratory: bool) -> None:
         """From here on, this run's figures and tables carry any exploratory settings."""
         self.mark = settings.describe(self.data.test is not None) if exploratory else ""
-
-    @property
-    def whole_setup(self) -> Setup:
-        """As it is saved."""
-        return replace(self.setup, study=self.judged(self.setup.study))
-
-    @property
-    def _reading(self) -> object:
-        files = self.data.files
-        return replace(files.options, keep=()), files.sources, files.test
-
-    def get(self, path: str) -> Any:
-        """A setting, by a path such as `study.bkt.max_slip`."""
-        return reduce(getattr, path.split("."), self.setup)
-
-    def set(self, path: str, value: Any) -> None:
-        parent, _, name = path.rpartition(".")
-        if parent:
-            self.set(parent, replace(self.get(parent), **{name: value}))
-        else:
-            self.setup = replace(self.setup, **{name: value})
 
     def result(self, slot: str, key: object, work: Callable[[Progress], R], text: str) -> R:
         return self.jobs.result(slot, (self.data, key), work, text)
@@ -144,7 +156,7 @@ class Visit:
             lambda tell: study.compare(settings, tell).with_signal(),
             "Fitting the models",
         )
-        self.first_seen = self.first_seen or (settings, self._reading)
+        self.change(Work.having_seen, settings)
         self.mark_results(settings, comparison.exploratory)
         if comparison.verdict and settings not in self.tried:
             self.tried[settings] = comparison.brief()
@@ -152,7 +164,7 @@ class Visit:
 
     def model(self) -> Model:
         """The saved model if one is loaded, and otherwise the fit to this log."""
-        return self.loaded_model[1] if self.loaded_model else self.own_model()
+        return self.work.model.model if self.work.model else self.own_model()
 
     def own_model(self) -> Model:
         study, settings = self.study, self.settings
@@ -177,7 +189,31 @@ class Visit:
 
 def current() -> Visit:
     if "visit" not in st.session_state:
-        st.session_state["visit"] = Visit(OPENING.data or Files().read(), OPENING.setup)
-        cleanup.watch(st.session_state["visit"].jobs.drop)
+        st.session_state["visit"] = _arrival()
     visit: Visit = st.session_state["visit"]
+    visit.wake()
+    return visit
+
+
+def _arrival() -> Visit:
+    """The tab's earlier visit, or a new one."""
+    context, said = get_script_run_ctx(), st.context.headers.get(HEADER, "")
+    key = said.removesuffix(RETURNING)
+    visit, message = tabs().find(key) if key else None, ""
+    try:
+        if visit:
+            visit.wake()
+    except InputError as error:  # a file from the command line has changed since
+        visit, message = None, f"This tab's work could not be brought back. {error}"
+    if visit is None:
+        visit = Visit(
+            OPENING.work, OPENING.data or OPENING.work.files.read(), HIDE_NAMES in st.query_params
+        )
+        if said != key:
+            visit.message = message or (
+                "This tab's earlier work has gone: the server was restarted, or it was kept as "
+                "long as it could be. Upload the log again, or a saved project."
+            )
+    if context and st.runtime.exists():
+        tabs().hold(key or context.session_id, context.session_id, visit)
     return visit

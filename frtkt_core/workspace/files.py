@@ -1,4 +1,4 @@
-"""The logs that a visitor is looking at, and where they came from."""
+"""A user's files, and the logs that they give."""
 
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -7,12 +7,10 @@ from typing import Self
 from frtkt_core.caching import Memo
 from frtkt_core.errors import Choice
 from frtkt_core.logs import Log, ReadOptions
-from frtkt_core.logs.formats.opening import AnySource
 from frtkt_core.logs.formats.sources import Source
 from frtkt_core.logs.read import read_logs
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.progress import Progress, silent
-from frtkt_core.saved import Setup
 from frtkt_core.simulate import Simulated, simulate_log
 
 DEMO_SCORES = ScoreSettings(
@@ -32,8 +30,9 @@ def demo() -> Simulated:
 
 @dataclass(frozen=True, eq=False)
 class Files:
-    """Paths come only from the command line. A visitor can give only uploads.
+    """A log's files, any test log's and side tables, and how to read them. None is the demo.
 
+    Paths come only from the command line. A visitor can give only uploads.
     `number` tells apart the widgets that belong to each reading.
     """
 
@@ -70,24 +69,3 @@ def name_of(log: Log, hide_names: bool) -> str:
     audit = log.audit.anonymous() if hide_names else log.audit
     first, *others = [each.name for each in audit.inputs] or ["Built-in demo"]
     return f"{first} and {len(others):,} more" if others else first
-
-
-@dataclass(frozen=True, eq=False)
-class Replaced:
-    """What it takes to bring back a log that another replaced. Only its files are held."""
-
-    name: str
-    files: Files
-    scores: AnySource | None
-    score_settings: ScoreSettings
-
-
-@dataclass
-class Opening:
-    """What every visitor starts with. `frtkt app` sets it before the server starts."""
-
-    data: Data | None = None
-    setup: Setup = field(default_factory=Setup)
-
-
-OPENING = Opening()

@@ -38,14 +38,20 @@ SETTLED = """quiet => new Promise(done => {
         }
     }, 20);
 })"""
+# Remembers the page's connections, and while `down`, ends each before it opens.
+SOCKETS = """window.sockets = [];
+window.WebSocket = class extends WebSocket {
+    constructor(...given) { super(...given); sockets.push(this); if (window.down) this.close(); }
+};"""
 
 
 @contextmanager
-def server(*arguments, folder, env=None):
+def server(*arguments, folder, env=None, port=0):
     """`frtkt app`, run in `folder`. FRTKT names an installed copy to use instead of this one."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    if not port:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
     installed = os.environ.get("FRTKT")
     command = [installed] if installed else [sys.executable, "-m", "frtkt_core"]
     command += ["app", *map(str, arguments), "--no-browser", "--port", str(port)]
@@ -87,6 +93,7 @@ class Visitor:
             "console",
             lambda said: "Content Security" in said.text and self.strays.append(said.text),
         )
+        self.page.add_init_script(SOCKETS)
         self.page.goto(f"{url}/{path}".rstrip("/"))
         self.main = self.page.get_by_test_id("stMain")
         self.sidebar = self.page.get_by_test_id("stSidebar")
@@ -101,6 +108,13 @@ class Visitor:
     def sees(self, *texts):
         for text in texts:
             expect(self.main).to_contain_text(text, timeout=WAIT_MS)
+        return self.settle()
+
+    def drop_connection(self, seconds):
+        self.page.evaluate("window.down = true; sockets.forEach(each => each.close())")
+        time.sleep(seconds)
+        self.page.evaluate("window.down = false")
+        self.page.wait_for_selector('[data-test-connection-state="CONNECTED"]')
         return self.settle()
 
     def link(self, name):

@@ -45,7 +45,7 @@ def test_a_researcher(visitor, tmp_path):
     user.go("Response time").slide("Cut 1", 3).sees("Exploratory", rmse(log, cuts=(8, 50, 95)))
     user.press("Find the best cuts").sees(frtkt.tune(log).sentence)
     user.tab("Placebo").sees("in 0 of 99 tries")
-    cell = user.tab("Error map").main.locator(".st-key-error_map .point").first
+    cell = user.tab("Error map").main.locator("[class*=st-key-error_map] .point").first
     cell.scroll_into_view_if_needed()
     cell.click(force=True)
     expect(user.sidebar).to_contain_text("cuts 1/50/75")

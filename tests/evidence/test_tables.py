@@ -5,7 +5,7 @@ import pytest
 from frtkt_core import Settings, Study
 from frtkt_core.evidence import TABLES
 from frtkt_core.models.table import Table
-from frtkt_core.study.summaries import table_cells
+from frtkt_core.study.summaries import table_cells, time_spread
 from tests.support import changed, simulated
 
 SETTINGS = Settings()
@@ -60,3 +60,13 @@ def test_every_table_has_a_view(name):
     cells = table_cells(whole(), SETTINGS, name)
     assert cells["answers"].sum() == len(LOG) - len(LOG.students)
     assert cells["value"].between(0, 1).all()
+
+
+def test_times_in_whole_seconds_give_no_false_gaps_or_spikes():
+    seconds = np.exp(np.random.default_rng(0).uniform(np.log(0.5), np.log(200), 60_000)).round()
+    log = simulated(400, 150)
+    spread = time_spread(
+        whole(changed(log, np.ones(len(log), bool), response_time=seconds)), SETTINGS, None
+    )
+    heights = spread.heights.sum(axis=0)[:-1]
+    assert heights == pytest.approx(np.full(len(heights), np.median(heights)), rel=0.15)

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
-from frtkt_core.errors import InputError, quoted, require
+from frtkt_core.errors import InputError, Misplaced, quoted, require
 from frtkt_core.logs.formats import limits
-from frtkt_core.logs.formats.strangers import refuse_document
+from frtkt_core.logs.formats.strangers import PROJECT_INDEX, refuse_document
 from frtkt_core.logs.formats.table import Unused
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".gz", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
@@ -77,6 +77,8 @@ def _parts(name: str, file: Any, leave_out: Sequence[str] | None) -> list[Unpack
     magic = file.read(4)
     if magic == b"PK\x03\x04":
         archive = zipfile.ZipFile(file)
+        if PROJECT_INDEX in archive.namelist():
+            raise Misplaced(f"{name} is a frtkt project, not a table.", "project")
         limits.check(name, size=sum(member.file_size for member in archive.infolist()))
         if not {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
             require(leave_out is not None, f"{name} is an archive in an archive. Unzip it.")

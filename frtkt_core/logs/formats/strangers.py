@@ -10,6 +10,7 @@ _DOCUMENTS = {
     "a web page or XML": rb"(?i)\s*<(!doctype|html|\?xml|table)",
     "JSON": rb'\s*(\{\s*"|\[\s*[\[{])',
 }
+PROJECT_INDEX = "frtkt-project.json"
 _OFFICE = {b"word/document": "a Word document", b"ppt/presentation": "a slide show"}
 
 

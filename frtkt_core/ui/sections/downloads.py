@@ -1,6 +1,7 @@
 """Results, models and settings to take away and bring back."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -11,11 +12,13 @@ from frtkt_core.models.fitting import unsaved
 from frtkt_core.models.registry import Recipe, model_label
 from frtkt_core.report import exports, record, report_html
 from frtkt_core.report.coverage import coverage
-from frtkt_core.saved import as_json, load_model, load_setup
+from frtkt_core.saved import as_json, load_setup
 from frtkt_core.study import fit_model
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.sections import leaderboard
 from frtkt_core.ui.visit import Visit
+from frtkt_core.workspace.project import NOTICE, SUFFIX, project_bytes
+from frtkt_core.workspace.work import Work
 
 _LABELS = {
     **{"models": "Models", "tests": "Tests", "table1": "The paper's Table 1"},
@@ -26,7 +29,7 @@ _LABELS = {
 
 
 def results(visit: Visit) -> None:
-    comparison, setup = leaderboard.extended(visit), visit.whole_setup
+    comparison, setup = leaderboard.everything(visit), visit.whole_setup
     show.quiet(
         "The report opens offline, prints well and names no student. Only the predictions do. "
         "Point at any chart, and its camera saves it as SVG."
@@ -49,7 +52,7 @@ def results(visit: Visit) -> None:
 
 def _save_settings(visit: Visit) -> None:
     setup = visit.whole_setup
-    about = "Load it on the Data page, or give it to any command with --settings."
+    about = "Every setting, and no data. It loads on the Data page, and on the command line."
     show.download("Settings", "settings.json", lambda: as_json(setup), help=about)
 
 
@@ -61,6 +64,7 @@ def saved_files(visit: Visit) -> None:
         if (why := unsaved(name) or Recipe.named(name).obstacle(study.log, len(study.log.students)))
     }
     settings = replace(visit.settings, models=tuple(name for name in chosen if name not in refused))
+    _project(visit)
     left, right = st.columns(2, gap="large")
     with left:
         show.title("Model")
@@ -70,18 +74,21 @@ def saved_files(visit: Visit) -> None:
             "for a class that is too small to fit."
         )
         controls.uploader(
-            "Load a model", "model_file", lambda file: _take_model(visit, file), max_upload_size=256
+            "Load a model",
+            "model_file",
+            partial(visit.change, Work.with_model),
+            max_upload_size=256,
         )
         with st.container(horizontal=True):
             show.download(
                 "Model of this log", "model.json", lambda: as_json(fit_model(study, settings))
             )
-            if visit.loaded_model:
-                controls.button("Stop using the saved model", setattr, visit, "loaded_model", None)
+            if visit.work.model:
+                controls.button("Stop using the saved model", visit.change, Work.with_model, None)
         for name, why in refused.items():
             show.text(f"The saved model will not hold {model_label(name)}. {why}", kind="notice")
-        if visit.loaded_model:
-            name, model = visit.loaded_model
+        if visit.work.model:
+            name, model = visit.work.model.file.name, visit.work.model.model
             show.text(
                 f"{name}: {coverage(model, study.log, suits(model, study.log))}", kind="notice"
             )
@@ -100,16 +107,34 @@ def saved_files(visit: Visit) -> None:
         _save_settings(visit)
 
 
-def _take_model(visit: Visit, file: Upload) -> None:
-    visit.loaded_model = (file.name, load_model(file))
+def _project(visit: Visit) -> None:
+    work, data = visit.work, visit.data
+    show.title("Project")
+    about = (
+        "One file with your logs, scores, model and settings. Upload it above to carry on. "
+        f"{NOTICE}"
+    )
+    if work.is_demo:
+        about = "Upload a log, and all of your work on it can be saved as one file."
+    elif visit.hide_names:
+        about = (
+            "A project holds your files as they are, with students' names. Turn off Hide names "
+            "to save it."
+        )
+    show.quiet(about)
+    show.download(
+        "Save project",
+        f"project{SUFFIX}",
+        lambda: project_bytes(work, data),
+        type="primary",
+        disabled=work.is_demo or visit.hide_names,
+    )
 
 
 def _take_settings(visit: Visit, file: Upload) -> None:
-    visit.setup = load_setup(file)
-    files = visit.wanted or visit.data.files
-    wanted, same = visit.setup.reading, files.sources and files.options == visit.setup.reading
-    visit.set("reading", visit.data.files.options)  # until a log has been read the new way
-    if not same:
-        visit.next_options = wanted
-    if files.sources and not same:
-        visit.read(replace(files, options=wanted))
+    setup = load_setup(file)
+    files = visit.wanted or visit.work.files
+    if visit.wanted or (files.sources and files.options != setup.reading):
+        visit.read(replace(files, options=setup.reading), setup)  # they hold only if that succeeds
+    else:
+        visit.change(Work.with_setup, setup)

@@ -37,7 +37,7 @@ def runnable(visit: Visit) -> Settings:
         for name in study.models
         if _slow_work(replace(study, models=(name,))) <= visit.requested
     ]
-    return visit.judged(replace(study, models=tuple(ready)))
+    return visit.work.judged(replace(study, models=tuple(ready)))
 
 
 def extended(visit: Visit) -> Comparison:
@@ -50,11 +50,19 @@ def extended(visit: Visit) -> Comparison:
     )
 
 
+def everything(visit: Visit) -> Comparison:
+    """A download must hold every model that its settings name, so the slow ones run too."""
+    visit.requested |= _slow_work(visit.setup.study)
+    return extended(visit)
+
+
 def section(visit: Visit) -> None:
     _choose(visit)
     comparison = extended(visit)
     for name, why in comparison.unavailable.items():
         show.text(f"{model_label(name)} cannot run. {why}", kind="notice")
+    if comparison.unavailable:
+        show.columns_link()
     left, right = st.columns(2)
     with left:
         show.table(tables.leaderboard(comparison).drop(columns=["Student RMSE", "Log loss"]))

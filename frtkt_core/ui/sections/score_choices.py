@@ -15,23 +15,19 @@ from frtkt_core.proficiency.scores import columns_named, open_scores, student_co
 from frtkt_core.proficiency.settings import IdRule
 from frtkt_core.ui import controls, questions, show
 from frtkt_core.ui.visit import Visit
-from frtkt_core.workspace.files import DEMO_SCORES
+from frtkt_core.workspace.work import Work
 
 
 def upload(visit: Visit) -> None:
     def take(file: Upload) -> None:
-        settings = visit.setup.scores
+        work = visit.work.with_scores(file)
+        settings = work.setup.scores
         try:
             header = open_scores(file, settings).header
-            if (
-                not (settings.test and columns_named(settings.test, header))
-                or settings == DEMO_SCORES
-            ):
-                settings = ScoreSettings()
+            suit = not settings.test or bool(columns_named(settings.test, header))
         except Question:  # which sheet: the page asks
-            settings = ScoreSettings()
-        visit.scores = file
-        visit.set("scores", settings)
+            suit = False
+        visit.work = work if suit else work.with_setting("scores", ScoreSettings())
 
     controls.uploader(
         "Upload scores: a row a student, with their id and score", "scores_file", take
@@ -39,8 +35,8 @@ def upload(visit: Visit) -> None:
 
 
 def back_to_demo(visit: Visit) -> None:
-    if visit.data.is_demo and isinstance(visit.scores, Upload):
-        controls.button("Use the demo's scores", visit.use_demo_scores)
+    if visit.work.is_demo and visit.work.scores:
+        controls.button("Use the demo's scores", visit.change, Work.with_scores, None)
 
 
 def fault(visit: Visit, error: InputError) -> None:

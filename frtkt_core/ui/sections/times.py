@@ -1,7 +1,5 @@
 """Views of the response times, and of each evidence table."""
 
-import streamlit as st
-
 from frtkt_core.charts import times as charts
 from frtkt_core.evidence import TABLES
 from frtkt_core.models.registry import Recipe
@@ -9,7 +7,7 @@ from frtkt_core.study import summaries
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.visit import Visit
 
-MOST_GROUPS = 25
+MOST_GROUPS, MOST_PROBLEMS = 25, 2000
 _POOLS = {
     "problem": "This problem's cuts",
     "skill": "It has too few timed answers, so its skill's cuts apply",
@@ -23,6 +21,14 @@ def distribution(visit: Visit) -> None:
     problems = visit.result(
         "problems", whole, lambda _: summaries.commonest_problems(whole), "Counting"
     )
+    if len(problems) > MOST_PROBLEMS:
+        text = controls.search(
+            f"Search all {len(problems):,} problems", "problem search", width=420
+        ).lower()
+        found = [name for name in problems if text in name.lower()]
+        problems = found[:MOST_PROBLEMS]
+        if len(found) > MOST_PROBLEMS:
+            show.quiet(f"The list has the {MOST_PROBLEMS:,} most answered of {len(found):,}.")
     problem = controls.choice(
         "Problem",
         problems,
@@ -38,9 +44,10 @@ def distribution(visit: Visit) -> None:
         lambda _: summaries.time_spread(whole, settings, problem),
         "Counting",
     )
+    show.title("Times on all problems" if problem is None else f"Times on “{problem}”")
     show.chart(charts.distribution(spread, settings.cuts), "distribution")
     seconds = ", ".join(f"{at:,.1f} s" for at in spread.cut_seconds)
-    overlap = " Each problem has its own, so the colours overlap." * (problem is None)
+    overlap = " Each problem has its own, so the colours overlap." if problem is None else ""
     show.quiet(f"{_POOLS[spread.pool]}: {seconds}.{overlap}")
 
 
@@ -67,6 +74,7 @@ def other_tables(visit: Visit) -> None:
     )
     if why := Recipe(table=name).obstacle(whole.log, len(whole.trainers)):
         show.text(why, kind="notice")
+        show.columns_link()
         return
     cells = visit.result(
         "table",
@@ -76,9 +84,7 @@ def other_tables(visit: Visit) -> None:
     )
     groups = cells.groupby("group")["answers"].sum().sort_values(ascending=False).index.tolist()
     if len(groups) > MOST_GROUPS:
-        chosen = st.multiselect(
-            "Skills", groups, placeholder=f"The {MOST_GROUPS} most practised", select_all=False
-        )
+        chosen = controls.filter_by("Skills", groups, [], f"The {MOST_GROUPS} most practised")
         cells = cells[cells["group"].isin(chosen or groups[:MOST_GROUPS])]
     show.quiet(f"{TABLES[name].about} To test it, add it under More models on the Compare page.")
     show.chart(charts.grouped_table(cells), "other_table")

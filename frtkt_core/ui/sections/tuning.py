@@ -17,7 +17,10 @@ from frtkt_core.ui.visit import Visit
 
 
 def search(visit: Visit) -> None:
-    study, settings = visit.study, visit.judged(replace(visit.settings, cuts=DEFAULT_CUTS), "cuts")
+    study, settings = (
+        visit.study,
+        visit.work.judged(replace(visit.settings, cuts=DEFAULT_CUTS), "cuts"),
+    )
     visit.mark_results(settings, settings.after_looking)
     result = visit.result("search", settings, lambda tell: tune(study, settings, tell), "Searching")
     show.title(result.sentence)
@@ -47,17 +50,26 @@ def error_map(visit: Visit) -> None:
         persist_state="session",
     )
 
+    # A chart that kept its selection would take a second click on that cell for letting go of it.
+    clicks = visit.chosen.get("map clicks", 0)
+    key = f"error_map_{clicks}"
+
     def take() -> None:
-        for point in st.session_state["error_map"].selection.points:
+        visit.chosen["map clicks"] = clicks + 1
+        for point in st.session_state[key].selection.points:
             cuts = AXES["low"][int(point["x"])], middle, AXES["high"][int(point["y"])]
             visit.set("study.cuts", cuts)
 
     show.chart(
-        charts.error_map(surface, middle), "error_map", on_select=take, selection_mode="points"
+        charts.error_map(surface, middle, visit.settings.cuts),
+        key,
+        on_select=controls.callback("error map", take),
+        selection_mode="points",
     )
     show.quiet(
-        "The combined model's held-out RMSE. Click a cell to use its cuts. The lowest cell "
-        "flatters itself, since it is the luckiest of many: report the search instead."
+        "The combined model's held-out RMSE. Click a cell to use its cuts. The lowest cell of all, "
+        f"{cuts_text(GRID[surface['rmse'].idxmin()].tolist())}, flatters itself, since it is the "
+        "luckiest of many: report the search instead."
     )
 
 

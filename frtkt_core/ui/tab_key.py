@@ -1,0 +1,69 @@
+"""Telling one browser tab from another, across reloads.
+
+Streamlit knows only connections. So a script in the page keeps a random key in the tab's own
+storage, which no link carries and no new tab has, and gives it whenever it connects.
+"""
+
+import re
+from urllib.parse import parse_qs
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+HEADER = "x-frtkt-tab"
+RETURNING = " again"
+SCRIPT = b"""<script>(() => {
+  let key, again = false;
+  try {
+    key = sessionStorage.frtktTab ||= crypto.getRandomValues(new Uint32Array(4)).join("-");
+    again = sessionStorage.frtktSeen === "yes";
+  } catch { return; }
+  window.WebSocket = class extends WebSocket {
+    constructor(url, protocols) {
+      super(`${url}${`${url}`.includes("?") ? "&" : "?"}tab=${key}&again=${+again}`, protocols);
+      this.addEventListener("message", () => {
+        again = true;
+        sessionStorage.frtktSeen = "yes";
+      }, {once: true});
+    }
+  };
+})()</script>"""
+
+
+class TabKey:
+    """Adds the script to the page, and turns a connection's key into a header for the visit."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":
+            query = parse_qs(scope["query_string"].decode("latin-1"))
+            key, again = query.get("tab", [""])[0], query.get("again") == ["1"]
+            valid = re.fullmatch(r"[\d-]{16,48}", key, re.ASCII)
+            MutableHeaders(scope=scope)[HEADER] = (
+                (key + (RETURNING if again else "")) if valid else ""
+            )
+        elif scope["type"] == "http" and _wants_the_page(scope):
+            headers = MutableHeaders(scope=scope)
+            for name in ("accept-encoding", "if-none-match", "if-modified-since"):
+                del headers[name]
+            send = _with_script(send)
+        await self.app(scope, receive, send)
+
+
+def _wants_the_page(scope: Scope) -> bool:
+    """A download that is HTML is no page of ours."""
+    wanted = scope["method"] == "GET" and "text/html" in Headers(scope=scope).get("accept", "")
+    return wanted and not re.search("/(media|static|_stcore)/", scope["path"])
+
+
+def _with_script(send: Send) -> Send:
+    async def changed(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            del MutableHeaders(scope=message)["content-length"]
+        elif message["type"] == "http.response.body":
+            message["body"] = message.get("body", b"").replace(b"<head>", b"<head>" + SCRIPT, 1)
+        await send(message)
+
+    return changed

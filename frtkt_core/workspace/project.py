@@ -1,0 +1,136 @@
+"""A project: one zip file with a user's original files, how they are read, and every setting."""
+
+import hashlib
+import io
+import zipfile
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from frtkt_core.errors import InputError, require
+from frtkt_core.logs import Log, Upload
+from frtkt_core.logs.formats import limits
+from frtkt_core.logs.formats.opening import named
+from frtkt_core.logs.formats.sources import Source
+from frtkt_core.logs.formats.strangers import PROJECT_INDEX
+from frtkt_core.saved import Setup, as_plain
+from frtkt_core.saved.envelope import LARGEST_BYTES, enveloped, opened, validated
+from frtkt_core.workspace.files import Data, Files
+from frtkt_core.workspace.work import Work
+
+SUFFIX = ".frtkt"
+NOTICE = "This file holds students' data, with their names. Keep it as safe as the logs themselves."
+_PARTS = ("log", "test", "joined", "scores", "model")
+
+
+@dataclass(frozen=True)
+class _Index:
+    """The files' names by their part. The n-th of a part is the member `PART/n`."""
+
+    notice: str
+    files: dict[str, tuple[str, ...]]
+    settings: Setup
+
+
+def is_project(source: Source) -> bool:
+    """By its name, or by its first member, so that a damaged one is still told for what it is."""
+    if isinstance(source, Upload):
+        name, start = source.name, source.data[:100]
+    else:
+        name, start = str(source), b""
+        with suppress(OSError):
+            if Path(source).is_file():  # a pipe could not be read again
+                with Path(source).open("rb") as file:
+                    start = file.read(100)
+    return name.lower().endswith(SUFFIX) or (
+        start.startswith(b"PK") and PROJECT_INDEX.encode() in start
+    )
+
+
+def saved_setup(work: Work, data: Data) -> Setup:
+    """The settings as they are saved: with any mark, and the names of any test log's files."""
+    setup = replace(work.setup, study=work.judged(work.setup.study))
+    return setup.tested_on(data.test)
+
+
+def project_bytes(work: Work, data: Data) -> bytes:
+    files = work.files
+    require(not work.is_demo, "The demo is no project. Upload a log first.")
+    given = [*named(files.sources, files.test), *named(files.joined), *named(work.scores or ())]
+    given += named(work.model.file if work.model else ())
+    names = {
+        part: tuple(each.name for each in group) for part, group in zip(_PARTS, given, strict=True)
+    }
+    index = enveloped("project", as_plain(_Index(NOTICE, names, saved_setup(work, data))))
+    read = _digests(data.log) | (_digests(data.test) if data.test else {})
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.comment = NOTICE.encode()
+        archive.writestr(PROJECT_INDEX, index)
+        for part, group in zip(_PARTS, given, strict=True):
+            for number, each in enumerate(group):
+                content = (
+                    each.source.data
+                    if isinstance(each.source, Upload)
+                    else _unchanged(Path(each.source), read.get(each.name))
+                )
+                archive.writestr(f"{part}/{number}", content)
+    return buffer.getvalue()
+
+
+def open_project(source: Source) -> Work:
+    name = source.name if isinstance(source, Upload) else Path(source).name
+    try:
+        with zipfile.ZipFile(
+            io.BytesIO(source.data) if isinstance(source, Upload) else source
+        ) as archive:
+            limits.check(name, size=sum(member.file_size for member in archive.infolist()))
+            with archive.open(PROJECT_INDEX) as file:
+                _, _, plain = opened(Upload(name, file.read(LARGEST_BYTES + 1)), "project")
+            index: _Index = validated(name, _Index, plain)
+            log, test, joined, scores, model = (
+                tuple(
+                    Upload(each, archive.read(f"{part}/{n}"))
+                    for n, each in enumerate(index.files[part])
+                )
+                for part in _PARTS
+            )
+    except InputError:
+        raise
+    except (
+        OSError,
+        EOFError,
+        KeyError,
+        RuntimeError,
+        ValueError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        raise InputError(
+            f"{name} cannot be opened as a project ({error}). Use another copy, or save it again."
+        ) from error
+    require(log, f"{name} is damaged: it holds no log. Use another copy, or save it again.")
+    setup = replace(index.settings, test_log=())
+    return Work(
+        Files(log, test, setup.reading, joined), setup, next(iter(scores), None)
+    ).with_model(next(iter(model), None))
+
+
+def _digests(log: Log) -> dict[str, str]:
+    sides = {each.name: each.sha256 for each in log.audit.side_tables}
+    return sides | {each.name: each.sha256 for each in log.audit.inputs}
+
+
+def _unchanged(path: Path, digest: str | None) -> bytes:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(
+            f"Cannot open {path}: {error.strerror}. Put it back, or upload it."
+        ) from error
+    require(
+        digest in (None, hashlib.sha256(content).hexdigest()),
+        f"{path} has changed since it was read. Read it again, and then save the project.",
+    )
+    return content
