@@ -97,6 +97,10 @@ def visitors(_options, folder):
             user.sees("500,000 answers").go("Compare models").sees(sentence)
         say("Visitors who saw their own log's result", f"{len(set(expected.values()))} of 8")
         memory("with eight logs of 500,000 answers")
+        say(
+            "Their files, which are kept",
+            f"{sum(path.stat().st_size for path in expected) / 1e6:,.0f} MB",
+        )
         chromium.close()
         time.sleep(LEAVING_SECONDS)
         memory(f"{LEAVING_SECONDS} s after they left")

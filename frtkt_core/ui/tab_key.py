@@ -1,7 +1,8 @@
 """Telling one browser tab from another, across reloads.
 
 Streamlit knows only connections. So a script in the page keeps a random key in the tab's own
-storage, which no link carries and no new tab has, and gives it whenever it connects.
+storage, which no link carries and no new tab has, and gives it whenever it connects. When a lost
+connection comes back it reloads the page, whose controls may belong to a session that has ended.
 """
 
 import re
@@ -13,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 HEADER = "x-frtkt-tab"
 RETURNING = " again"
 SCRIPT = b"""<script>(() => {
-  let key, again = false;
+  let key, again = false, heard = false;
   try {
     key = sessionStorage.frtktTab ||= crypto.getRandomValues(new Uint32Array(4)).join("-");
     again = sessionStorage.frtktSeen === "yes";
@@ -21,8 +22,9 @@ SCRIPT = b"""<script>(() => {
   window.WebSocket = class extends WebSocket {
     constructor(url, protocols) {
       super(`${url}${`${url}`.includes("?") ? "&" : "?"}tab=${key}&again=${+again}`, protocols);
+      if (heard) this.addEventListener("open", () => location.reload());
       this.addEventListener("message", () => {
-        again = true;
+        again = heard = true;
         sessionStorage.frtktSeen = "yes";
       }, {once: true});
     }

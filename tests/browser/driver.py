@@ -23,7 +23,7 @@ PAGES = (
     "Test scores",
     "How it works",
 )
-WAIT_MS = 90_000
+WAIT_MS = 30_000
 
 # The page is settled when the script has ended and nothing has changed for a moment.
 SETTLED = """quiet => new Promise(done => {
@@ -113,8 +113,8 @@ class Visitor:
     def drop_connection(self, seconds):
         self.page.evaluate("window.down = true; sockets.forEach(each => each.close())")
         time.sleep(seconds)
-        self.page.evaluate("window.down = false")
-        self.page.wait_for_selector('[data-test-connection-state="CONNECTED"]')
+        with self.page.expect_event("load"):
+            self.page.evaluate("window.down = false")
         return self.settle()
 
     def link(self, name):

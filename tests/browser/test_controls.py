@@ -36,7 +36,7 @@ def test_a_box_follows_its_result_when_its_choice_goes(visitor):
     user.choose("Skill", "Place value").sees("on “Place value”")
     assert shown(user, "On the skill") == "Place value"
     user.go("Compare models").tab("More models").choose("Against", "KT").choose("Model", "KT")
-    row = user.main.locator(".results").nth(2).locator("td").all_inner_texts()
+    row = user.main.locator(".results").last.locator("td").all_inner_texts()
     assert [shown(user, "Model"), shown(user, "Against")] == row[:2] and row[1] != "KT"
     user.go("Data").upload("Upload a log", CASES / "class" / "five-each.csv").go("Skills")
     assert user.main.get_by_role("textbox", name="Search skills").input_value() == ""

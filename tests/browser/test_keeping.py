@@ -51,8 +51,8 @@ def test_work_outlives_a_dropped_connection_and_a_project_outlives_the_server(br
 
         process.kill()
         process.wait()
-        stack.enter_context(server(folder=tmp_path, port=int(url.rpartition(":")[2])))
-        user.page.reload()
+        with user.page.expect_event("load"):
+            stack.enter_context(server(folder=tmp_path, port=int(url.rpartition(":")[2])))
         (tmp_path / "cut.frtkt").write_bytes(project.read_bytes()[:-100])
         user.sees("earlier work has gone").upload("Upload a log", tmp_path / "cut.frtkt")
         user.sees("cannot be opened as a project", "60,000 answers").upload("Upload a log", project)
