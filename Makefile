@@ -1,6 +1,8 @@
 # Each target makes the environment that it needs. PYTHON must be 3.11 or later.
 PYTHON ?= python3
 VENV ?= .venv
+# More than two cores have, as a browser test spends much of its time waiting.
+WORKERS ?= 3
 BIN = $(VENV)/bin
 
 .PHONY: run test lint bench
@@ -9,7 +11,7 @@ run: $(VENV)/run.done
 	$(BIN)/frtkt app $(ARGS)
 
 test: $(VENV)/dev.done
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n $(WORKERS) --dist worksteal $(ARGS)
 
 lint: $(VENV)/dev.done
 	$(BIN)/ruff check .

@@ -21,6 +21,8 @@ def write_files(contents: Mapping[Path, Content], inputs: Iterable[Path] = ()) -
     inputs = list(inputs)
     targets = {path: Path(os.path.realpath(path)) for path in contents}
     drafts: dict[Path, Path] = {}
+    set_aside: dict[Path, Path] = {}
+    placed: list[Path] = []
     try:
         for path, target in targets.items():
             require(not target.is_dir(), f"{path} is a folder. Give the name of a file to write.")
@@ -37,15 +39,25 @@ def write_files(contents: Mapping[Path, Content], inputs: Iterable[Path] = ()) -
                 if target.exists():
                     shutil.copymode(target, draft)
                 file.write(content.encode()) if isinstance(content, str) else content(file)
+        # Windows will not move a file that Excel has open, which must show before any is replaced.
         for path, draft in drafts.items():
-            draft.replace(targets[path])
+            if len(drafts) > 1 and targets[path].exists():
+                set_aside[path] = targets[path].replace(draft.with_suffix(".old"))
+        for path, draft in drafts.items():
+            placed.append(draft.replace(targets[path]))
     except OSError as error:
         raise InputError(
-            f"Cannot write {path}: {error.strerror or error}. Choose another name or folder."
+            f"Cannot write {path}: {error.strerror or error}. Close it if it is open, or choose "
+            "another name or folder."
         ) from error
     finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+        if len(placed) < len(contents):
+            for target in placed:
+                target.unlink()
+            for path, old in set_aside.items():
+                old.replace(targets[path])
+        for spare in (*drafts.values(), *set_aside.values()):
+            spare.unlink(missing_ok=True)
 
 
 def to_json(value: Any) -> str:

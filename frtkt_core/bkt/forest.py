@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -90,6 +90,9 @@ class Forest:
 
 
 def compiled() -> bool:
-    """Whether the kernels are on disk already, or the first fit must compile them."""
-    cache = Path(kernels.fit_trees.stats.cache_path)  # type: ignore[attr-defined]
-    return any(cache.glob("kernels.fit_trees-*.nbi"))
+    """Whether the kernels are ready, in memory or on disk, or the first fit must compile them."""
+    fit: Any = kernels.fit_trees
+    cache = fit.stats.cache_path
+    return bool(fit.signatures) or (
+        bool(cache) and any(Path(cache).glob("kernels.fit_trees-*.nbi"))
+    )

@@ -1,11 +1,13 @@
 """The `frtkt` command. Numerical libraries are imported inside commands, so help is instant."""
 
 import io
+import os
 import sys
 
 import typer
 
 from frtkt_core.cli import commands
+from frtkt_core.cli.terminal import aside
 
 app = typer.Typer(
     help="Ask what a tutor's logs say about what students know.",
@@ -21,4 +23,16 @@ for _command in commands.ALL:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot carry every name
         sys.stdout.reconfigure(errors="backslashreplace")
-    app(prog_name="frtkt")
+    try:
+        try:
+            # Typer would take the pattern of --items for one of files. Logs' are expanded later.
+            app(prog_name="frtkt", windows_expand_args=False)
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        if error.filename:
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting tries again
+        if not isinstance(error, BrokenPipeError):
+            aside(f"Error: Cannot write the output: {error.strerror}. Send it somewhere else.")
+        sys.exit(2)

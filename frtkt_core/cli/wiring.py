@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Callable
 from functools import partial, wraps
+from glob import glob
 from inspect import Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -39,6 +40,11 @@ def command(*groups: Callable[..., Any]) -> Callable[[Command], Command]:
 
         @wraps(function)
         def run(**given: Any) -> None:
+            given |= {
+                name: _expanded(given[name])
+                for name in ("logs", "test", "join")
+                if _is_paths(given.get(name))
+            }
             supplied: dict[str, Any] = {"setup": None, "write": partial(_write, _inputs(given))}
             chosen = {
                 group: {each.name: given.pop(each.name) for each in options}
@@ -66,6 +72,19 @@ def command(*groups: Callable[..., Any]) -> Callable[[Command], Command]:
         return run
 
     return decorate
+
+
+def _is_paths(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(each, Path) for each in value)
+
+
+def _expanded(paths: list[Path]) -> list[Path]:
+    """A shell on Windows leaves a pattern such as *.csv to the program."""
+    found = []
+    for path in paths:
+        matches = [] if os.path.lexists(path) else sorted(glob(os.path.expanduser(path)))  # noqa: PTH111, PTH207
+        found += [*map(Path, matches)] or [path]
+    return found
 
 
 def _project(given: dict[str, Any]) -> "Work | None":

@@ -1,16 +1,18 @@
 """Starting the server, with the guards that keep students' data on the machine."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 from threading import Lock, Thread
 
 import streamlit as st
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit import config
 
 from frtkt_core.ui.tab_key import TabKey
 from frtkt_core.ui.tabs import tabs
@@ -39,8 +41,12 @@ class StayLocal:
                 MutableHeaders(scope=message)["Content-Security-Policy"] = POLICY
             await send(message)
 
-        headers = Headers(raw=scope.get("headers", []))
-        if "origin" not in headers or headers["origin"].partition("//")[2] == headers.get("host"):
+        headers = MutableHeaders(raw=list(scope.get("headers", [])))
+        origin, host = headers.get("origin", "").partition("//")[2], headers.get("host")
+        if origin and re.sub(r":\d+$", "", origin) == host:  # a proxy has dropped the port
+            headers["host"] = host = origin
+            scope["headers"] = headers.raw
+        if "origin" not in headers or origin == host:
             await self.app(scope, receive, with_policy)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})
@@ -53,6 +59,8 @@ MIDDLEWARE = [Middleware(StayLocal), Middleware(TabKey)]
 
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
+    if hosts := st.get_option("server.allowedHosts"):  # a proxy's name adds to this machine's
+        config.set_option("server.allowedHosts", [*hosts, "localhost", "127.0.0.1"])
     # Streamlit's own greeting is turned off, as it can bring a pop-up with it.
     address, port = (st.get_option(f"server.{name}") for name in ("address", "port"))
     print(f"frtkt is at http://{address or 'localhost'}:{port}. Ctrl+C stops it.", flush=True)

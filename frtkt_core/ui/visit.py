@@ -148,14 +148,18 @@ class Visit:
     def result(self, slot: str, key: object, work: Callable[[Progress], R], text: str) -> R:
         return self.jobs.result(slot, (self.data, key), work, text)
 
-    def comparison(self) -> Comparison:
+    def unseen_comparison(self) -> Comparison:
+        """For its counts alone. Settings may still be chosen without being marked."""
         study, settings = self.study, self.settings
-        comparison = self.result(
+        return self.result(
             "compare",
             settings,
             lambda tell: study.compare(settings, tell).with_signal(),
             "Fitting the models",
         )
+
+    def comparison(self) -> Comparison:
+        comparison, settings = self.unseen_comparison(), self.settings
         self.change(Work.having_seen, settings)
         self.mark_results(settings, comparison.exploratory)
         if comparison.verdict and settings not in self.tried:

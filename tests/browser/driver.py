@@ -23,7 +23,7 @@ PAGES = (
     "Test scores",
     "How it works",
 )
-WAIT_MS = 30_000
+WAIT_MS = 90_000
 
 # The page is settled when the script has ended and nothing has changed for a moment.
 SETTLED = """quiet => new Promise(done => {
@@ -45,13 +45,32 @@ window.WebSocket = class extends WebSocket {
 };"""
 
 
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def listening(process, port):
+    """Waits for a server that has just been started, and ends it afterwards."""
+    try:
+        while True:
+            assert process.poll() is None, "The server stopped."
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.05)
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
 @contextmanager
 def server(*arguments, folder, env=None, port=0):
     """`frtkt app`, run in `folder`. FRTKT names an installed copy to use instead of this one."""
-    if not port:
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
+    port = port or free_port()
     installed = os.environ.get("FRTKT")
     command = [installed] if installed else [sys.executable, "-m", "frtkt_core"]
     command += ["app", *map(str, arguments), "--no-browser", "--port", str(port)]
@@ -60,18 +79,8 @@ def server(*arguments, folder, env=None, port=0):
         "PYTHONPATH": "" if installed else str(Path(__file__).parents[2]),
         **(env or {}),
     }
-    process = subprocess.Popen(command, cwd=folder, env=env)
-    try:
-        while True:
-            assert process.poll() is None, "The server stopped."
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.05)
+    with listening(subprocess.Popen(command, cwd=folder, env=env), port) as process:
         yield f"http://127.0.0.1:{port}", process
-    finally:
-        process.kill()
-        process.wait()
 
 
 class Visitor:

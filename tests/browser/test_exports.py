@@ -26,3 +26,9 @@ def test_a_setting_changed_after_a_result_marks_the_downloads_until_it_is_put_ba
 
     user.press("Reset settings").go("Response time").slide("Cut 1", 2).sees("Exploratory")
     assert "exploratory" not in pd.read_csv(user.tab("Best cuts").download("This result (CSV)"))
+
+
+def test_a_design_that_is_chosen_before_any_result_is_not_marked(visitor):
+    user = visitor("data").tab("Study design").choose("Keep together", "class").go("Compare models")
+    assert "5 folds by class" in user.sidebar.inner_text()
+    assert "Exploratory" not in user.main.inner_text()

@@ -42,6 +42,7 @@ def named(*groups: Sources) -> list[list[Named]]:
         name = _name(source)
         if counts[name] > 1 and isinstance(source, str | os.PathLike):
             name = "/".join(Path(source).absolute().parts[-2:])
+        name = name.encode(errors="replace").decode()  # a file's name can be any bytes
         taken[name] += 1
         name = name if taken[name] == 1 else f"{name} ({taken[name]})"
         return Named(source, name, alone=counts.total() == 1)

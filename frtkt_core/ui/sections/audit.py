@@ -24,7 +24,7 @@ def section(visit: Visit) -> None:
     else:
         _account(visit, "training", data.log, files.sources, files.test)
         _account(visit, "test", data.test, files.test, files.sources)
-    comparison = visit.comparison()
+    comparison = visit.unseen_comparison()
     show.table(
         visit.result("pools", visit.settings, lambda _: tables.fallbacks(comparison), "Counting")
     )
