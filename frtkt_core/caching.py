@@ -41,6 +41,9 @@ class Memo:
         """A pickled copy starts empty."""
         return Memo, (self._capacity,)
 
+    def __contains__(self, key: Hashable) -> bool:
+        return bool(self._slots.get(key, (None, []))[1])
+
     def get(self, key: Hashable, compute: Callable[[], R]) -> R:
         slot: list[R]
         with self._lock:

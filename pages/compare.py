@@ -48,8 +48,7 @@ with left:
 with right:
     show.chart(gains, "gains")
 if verdict:
-    tests = visit.result("tests", result, lambda _: result.tests[:2], "Testing")
-    show.table(tables.tests(tests).drop(columns=["Holm p", "Wilcoxon p", "d_z"]))
+    show.table(visit.result("tests", result, lambda _: tables.main_tests(result), "Testing"))
     show.quiet(
         "Combining also rescales KT's predictions, which can win the paper's test without any help "
         "from time. So the verdict is against KT recalibrated in the same way."

@@ -79,6 +79,13 @@ def tests(rows: list[dict[str, object]]) -> pd.DataFrame:
     return worded(table, columns)
 
 
+def main_tests(comparison: Comparison) -> pd.DataFrame:
+    """The paper's test and the verdict's. It needs a verdict."""
+    assert comparison.verdict and comparison.paper_test
+    pairs = ((comparison.paper_test, None), (comparison.verdict.test, comparison.verdict.name))
+    return tests([{**test.to_dict(brief=True), "verdict": name} for test, name in pairs])
+
+
 def tried(rows: pd.DataFrame) -> pd.DataFrame:
     verdicts = rows["verdict"].map(_VERDICTS) + rows["exploratory"].map(
         {True: " (exploratory)", False: ""}

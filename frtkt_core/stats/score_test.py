@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
-from frtkt_core.arrays import Floats, Ints, kernel
+from frtkt_core.arrays import Floats, Ints
 
 FLIPS = 1999
 STUDENTS_AT_ONCE = 256
@@ -21,13 +22,19 @@ _SIGNS = 2.0 * np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1) - 
 
 @dataclass(frozen=True, eq=False)
 class ScoreTest:
-    """All of the test that does not depend on the bins. `basis` is an orthonormal one, by rows."""
+    """All of the test that does not depend on the bins.
+
+    `basis` is the covariates', orthonormal, by rows. `by_student` sums its products with the
+    residual, `by_stratum` sums it, and `by_both` sums the residual.
+    """
 
     student: Ints
     stratum: Ints
     basis: Floats
     residual: Floats
-    student_sums: Floats
+    by_student: Floats
+    by_stratum: Floats
+    by_both: sparse.csr_array
 
     @classmethod
     def of(cls, correct: Ints, covariates: Floats, stratum: Ints, student: Ints) -> Self:
@@ -36,19 +43,33 @@ class ScoreTest:
         kept = values > 1e-12 * values.max()
         basis = np.einsum("ab,ai->bi", vectors[:, kept] / np.sqrt(values[kept]), covariates)
         residual = correct - np.einsum("b,bi->i", np.einsum("bi,i->b", basis, correct), basis)
-        sums = np.array([np.bincount(student, residual * row) for row in basis], float).T
+        student, stratum = student.astype(np.intp), stratum.astype(np.intp)
         return cls(
-            student.astype(np.int32),
-            stratum.astype(np.int32),
-            basis.astype(np.float32),
+            student,
+            stratum,
+            basis,
             residual,
-            sums,
+            by_student=np.array([np.bincount(student, residual * row) for row in basis], float),
+            by_stratum=np.array([np.bincount(stratum, row) for row in basis], float),
+            by_both=sparse.csr_array((residual, (student, stratum))),
         )
 
     def scores(self, bins: Ints, width: int) -> Floats:
-        """U, a row a student."""
-        own, slopes = _sums(self.student, self.stratum, bins, self.residual, self.basis, width)
-        return np.asarray(own - np.einsum("sc,cb->sb", self.student_sums, slopes))[:, 1:]
+        """U, a row a student. The centring and the regression are taken off the sums."""
+        (students, strata), bins = self.by_both.shape, bins.astype(np.intp)
+        counts = np.bincount(self.stratum * width + bins, minlength=strata * width).reshape(
+            -1, width
+        )
+        share = counts / counts.sum(axis=1, keepdims=True).clip(1)
+        own = np.bincount(self.student * width + bins, self.residual, students * width).reshape(
+            -1, width
+        )
+        slopes = np.array([np.bincount(bins, row, width) for row in self.basis]) - np.einsum(
+            "cg,gb->cb", self.by_stratum, share
+        )
+        return np.asarray(
+            own - self.by_both @ share - np.einsum("cs,cb->sb", self.by_student, slopes)
+        )[:, 1:]
 
     def p(self, bins: Ints, width: int, seed: int) -> float:
         scores = self.scores(bins, width)
@@ -72,26 +93,3 @@ def _flipped_sums(scores: Floats, random: np.random.Generator) -> Floats:
         ):
             sums += table.take(flips, axis=0)
     return sums
-
-
-@kernel
-def _sums(
-    student: Ints, stratum: Ints, bins: Ints, residual: Floats, basis: Floats, width: int
-) -> tuple[Floats, Floats]:
-    """The centred indicators' products: with the residual by student, and with each of `basis`."""
-    strata = stratum.max() + 1
-    share, size = np.zeros((strata, width)), np.zeros(strata)
-    for i in range(len(bins)):
-        share[stratum[i], bins[i]] += 1
-        size[stratum[i]] += 1
-    for g in range(strata):
-        for b in range(width):
-            share[g, b] /= max(size[g], 1)
-    own, slopes = np.zeros((student.max() + 1, width)), np.zeros((len(basis), width))
-    for i in range(len(bins)):
-        for b in range(width):
-            centred = (bins[i] == b) - share[stratum[i], b]
-            own[student[i], b] += centred * residual[i]
-            for c in range(len(basis)):
-                slopes[c, b] += centred * basis[c, i]
-    return own, slopes

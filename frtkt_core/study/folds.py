@@ -155,6 +155,9 @@ class Split:
             return self.memo.get((recipe, BASES[recipe.base].uses(settings)), compute)
         return compute()
 
+    def has_scored(self, base: Recipe, settings: Settings) -> bool:
+        return (base, BASES[base.name].uses(settings)) in self.memo
+
     def score_with(
         self,
         predict: Callable[[Fold], tuple[Floats, int]],

@@ -105,6 +105,8 @@ class PairedTest:
             central_95(gain, np.ones(len(answers))),
         ]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, brief: bool = False) -> dict[str, Any]:
+        """A `brief` one has no need of scipy.stats."""
         names = "model against t p wilcoxon_p d_z gain interval student_gain student_interval"
-        return {name: getattr(self, name) for name in names.split()}
+        left_out = ("wilcoxon_p", "d_z") if brief else ()
+        return {name: getattr(self, name) for name in names.split() if name not in left_out}

@@ -74,10 +74,9 @@ def _warm_up() -> None:
     """Load the kernels and Plotly while the browser is still starting."""
     with IMPORTING:
         from frtkt_core.charts.models import paper_gains
-        from frtkt_core.study import compare
-        from frtkt_core.workspace.files import demo
+        from frtkt_core.workspace.files import Files
 
-    paper_gains(compare(demo().log))
+    paper_gains(Files().read().study.compare().with_signal())
 
 
 def serve(port: int | None, browser: bool) -> None:

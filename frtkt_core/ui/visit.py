@@ -58,7 +58,7 @@ class Visit:
 
     def _use(self, data: Data) -> None:
         self.jobs.drop()
-        self.data, self.study = data, Study(data.log, data.test)
+        self.data = data
         self.wanted: Files | None = None
         self.loading: Setup | Work | None = None
         self.trouble: InputError | None = None
@@ -104,7 +104,7 @@ class Visit:
         """Let go of all that can be worked out again."""
         self.jobs.drop()
         self.jobs, self.actions, self.trouble = Jobs(), {}, None
-        del self.data, self.study
+        del self.data
 
     def wake(self) -> None:
         if not hasattr(self, "data"):
@@ -112,7 +112,6 @@ class Visit:
                 OPENING.data if OPENING.data and OPENING.data.files is self.work.files else None
             )
             self.data = opening or self.work.files.read()
-            self.study = Study(self.data.log, self.data.test)
 
     @property
     def size(self) -> int:
@@ -124,6 +123,10 @@ class Visit:
             + self.aliases.size
             + (self.loading.size if isinstance(self.loading, Work) else 0)
         )
+
+    @property
+    def study(self) -> Study:
+        return self.data.study
 
     @property
     def setup(self) -> Setup:

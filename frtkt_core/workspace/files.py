@@ -12,6 +12,7 @@ from frtkt_core.logs.read import read_logs
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.progress import Progress, silent
 from frtkt_core.simulate import Simulated, simulate_log
+from frtkt_core.study import Study
 
 DEMO_SCORES = ScoreSettings(
     test="grade8",
@@ -21,7 +22,7 @@ DEMO_SCORES = ScoreSettings(
     strands=("strand_*",),
     maximum=40,
 )
-_shared = Memo(1)
+_shared = Memo(2)
 
 
 def demo() -> Simulated:
@@ -48,17 +49,26 @@ class Files:
     def read(self, progress: Progress = silent) -> "Data":
         """With no sources, the demo."""
         if not self.sources:
-            return Data(self, demo().log, None)
+            return Data(self, _shared.get("study", lambda: Study(demo().log)))
         groups = [self.sources, self.test] if self.test else [self.sources]
         log, *test = read_logs(groups, self.options, progress, join=self.joined)
-        return Data(self, log, next(iter(test), None))
+        return Data(self, Study(log, next(iter(test), None)))
 
 
 @dataclass(frozen=True, eq=False)
 class Data:
+    """What files gave. Visitors share the demo's `study`, and so what has been fitted to it."""
+
     files: Files
-    log: Log
-    test: Log | None
+    study: Study
+
+    @property
+    def log(self) -> Log:
+        return self.study.log
+
+    @property
+    def test(self) -> Log | None:
+        return self.study.test
 
     @property
     def is_demo(self) -> bool:

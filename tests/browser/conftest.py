@@ -21,14 +21,14 @@ def url(browser, tmp_path_factory):
         yield address
 
 
+@pytest.fixture(scope="session")
+def window(browser):
+    """Tabs of one window share its compiled scripts, which halves the time to open each."""
+    return browser.new_context(reduced_motion="reduce")
+
+
 @pytest.fixture
-def visitor(browser, url):
-    opened = []
-
-    def arrive(path=""):
-        opened.append(Visitor(browser, url, path))
-        return opened[-1].settle()
-
-    yield arrive
-    for each in opened:
-        each.context.close()
+def visitor(window, url):
+    yield lambda path="": Visitor(window, url, path).settle()
+    for page in window.pages:
+        page.close()

@@ -87,7 +87,8 @@ class Visitor:
     """Every step checks for an error. `strays` are attempts to reach anywhere but the server."""
 
     def __init__(self, browser, url, path="", **options):
-        self.context = browser.new_context(viewport={"width": 1280, "height": 720}, **options)
+        """`browser` may be a context too, in which this is one more tab."""
+        self.context = browser.new_context(**options) if hasattr(browser, "contexts") else browser
         self.page, self.strays = self.context.new_page(), []
         self.page.set_default_timeout(WAIT_MS)
         own = (url, url.replace("http", "ws"), "data:", "blob:")

@@ -20,7 +20,7 @@ def has_the_work(user):
     return "cuts 7/50/95" in user.settle().sidebar.inner_text()
 
 
-def test_work_outlives_a_reload_and_back_and_belongs_to_one_tab(visitor, url, tmp_path):
+def test_work_outlives_a_reload_and_back_and_belongs_to_one_tab(visitor, browser, url, tmp_path):
     user = tuned(visitor(), tmp_path)
     user.page.reload()
     assert has_the_work(user)
@@ -29,8 +29,10 @@ def test_work_outlives_a_reload_and_back_and_belongs_to_one_tab(visitor, url, tm
     assert has_the_work(user)
     beside = user.context.new_page()
     beside.goto(user.page.url)
-    for sidebar in (beside.get_by_test_id("stSidebar"), visitor("response_time").sidebar):
+    elsewhere = Visitor(browser, url, "response_time")
+    for sidebar in (beside.get_by_test_id("stSidebar"), elsewhere.sidebar):
         expect(sidebar).to_contain_text("Built-in demo", timeout=WAIT_MS)
+    elsewhere.context.close()
     user.press("Forget my data").sees("has been dropped").page.reload()
     assert "Built-in demo" in user.settle().sidebar.inner_text()
 
