@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from frtkt_core.cli import commands
+from frtkt_core.cli import commands, model_commands
 from frtkt_core.cli.terminal import aside
 
 app = typer.Typer(
@@ -16,7 +16,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # its tracebacks can print variables, and so students' data
 )
-for _command in commands.ALL:
+for _command in (
+    *(commands.app, commands.inspect, commands.compare, commands.tune, commands.scores),
+    *(model_commands.fit, model_commands.predict, model_commands.class_, commands.simulate),
+):
     app.command(_command.__name__.rstrip("_"))(_command)
 
 

@@ -1,14 +1,13 @@
 """Each command reads its inputs, makes one call into the core, and hands the result on."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 import frtkt_core as frtkt
+from frtkt_core.cli.inputs import Join, Json, Logs, TestLog, tested_study
 from frtkt_core.cli.options import (
-    banding,
     fitting,
     grouping,
     more_models,
@@ -17,25 +16,14 @@ from frtkt_core.cli.options import (
     testing,
     tracing,
 )
-from frtkt_core.cli.terminal import aside, progress
+from frtkt_core.cli.terminal import progress
 from frtkt_core.cli.wiring import Write, command
-from frtkt_core.errors import InputError, quoted, require
+from frtkt_core.errors import InputError
 from frtkt_core.files import Content, to_json
 
 if TYPE_CHECKING:
     from frtkt_core.saved import Setup
-    from frtkt_core.study import Study
     from frtkt_core.workspace.work import Work
-
-Logs = Annotated[list[Path], Argument(metavar="LOG...", help="The files of one log, or a project.")]
-Json = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
-Join = Annotated[
-    list[Path] | None,
-    Option(metavar="FILE", help="A side table of problems or of students. Repeatable."),
-]
-TestLog = Annotated[
-    list[Path] | None, Option(metavar="LOG", help="Test on this log instead of folds. Repeatable.")
-]
 
 
 @command(reading, fitting, tracing, testing)
@@ -116,7 +104,7 @@ def compare(
     from frtkt_core.logs.export import table_content
     from frtkt_core.report import exports, record, report_html
 
-    study = _tested(setup, logs, test, join)
+    study = tested_study(setup, logs, test, join)
     result = study.compare(setup.study, progress())
     if out:
         files: dict[str, Content] = {
@@ -151,7 +139,7 @@ def tune(
     from frtkt_core.report.exports import marked
     from frtkt_core.study.tuning import error_surface
 
-    study = _tested(setup, logs, test, join)
+    study = tested_study(setup, logs, test, join)
     result = frtkt.tune(study, setup.study, progress())
     shuffled = frtkt.placebo(study, setup.study, progress()) if placebo else None
     if out:
@@ -189,104 +177,6 @@ def scores(
     printing.scores(result, json)
 
 
-@command(reading, fitting, tracing, more_models)
-def fit(
-    setup: "Setup",
-    write: Write,
-    logs: Logs,
-    out: Annotated[Path, Option(help="The model file to write.")],
-    join: Join = None,
-    json: Json = False,
-) -> None:
-    """Fit the models to all students, and save them. The file holds no student data."""
-    from frtkt_core.cli import printing
-    from frtkt_core.saved import as_json
-
-    study = _study(setup, logs, None, join)
-    model = frtkt.fit_model(study, setup.study, progress())
-    write([(out, as_json(model))])
-    printing.model(model, study, json)
-
-
-@command(reading)
-def predict(
-    setup: "Setup",
-    write: Write,
-    model: Annotated[Path, Argument(help="A file from frtkt fit, or from the dashboard.")],
-    logs: Logs,
-    out: Annotated[Path, Option(help="A row an answer, as .csv or .parquet.")],
-    explain: Annotated[
-        bool, Option("--explain", help="Write the parts of the ratings' predictions instead.")
-    ] = False,
-    join: Join = None,
-    json: Json = False,
-) -> None:
-    """Apply a saved model to a log."""
-    from frtkt_core.cli import printing
-    from frtkt_core.logs.export import table_content
-
-    loaded = frtkt.load_model(model)
-    log = frtkt.read_log(logs, _keeping(setup, loaded).reading, progress(), join=join or ())
-    write([(out, table_content(loaded.explain(log) if explain else loaded.predict(log), out))])
-    printing.prediction(loaded, log, json)
-
-
-@command(reading, fitting, tracing, banding)
-def class_(
-    setup: "Setup",
-    write: Write,
-    logs: Logs,
-    out: Annotated[Path, Option(help="The folder for the sheet and the tables.")],
-    model: Annotated[Path | None, Option(help="A saved model. Default: a fit to this log.")] = None,
-    only: Annotated[
-        list[str] | None, Option("--class", metavar="NAME", help="Only this class. Repeatable.")
-    ] = None,
-    hide_names: Annotated[
-        bool, Option("--hide-names", help="Number the students instead.")
-    ] = False,
-    join: Join = None,
-) -> None:
-    """Who needs help with what: a sheet to print, a slip for each student, and a grid."""
-    from frtkt_core.classroom import Aliases, TrackRecord
-    from frtkt_core.classroom.room import suits
-    from frtkt_core.cli import printing
-    from frtkt_core.logs.export import csv_download, labelled, table_content
-    from frtkt_core.report import class_sheet, class_tables
-    from frtkt_core.report.coverage import coverage
-
-    saved = frtkt.load_model(model) if model else None
-    study, settings = (
-        _study(_keeping(setup, saved), logs, None, join),
-        replace(setup.study, models=()),
-    )
-    log = study.log
-    notes = [coverage(saved, log, used=suits(saved, log))] if saved else []
-    if saved and suits(saved, log):
-        used, record = saved, TrackRecord.of(saved, log)
-    else:
-        used, record = (
-            frtkt.fit_model(study, settings, progress()),
-            TrackRecord.by_folds(study, settings, progress()),
-        )
-    room = frtkt.Classroom.of(log, used, setup.classroom).only(only or ())
-    if hide_names:
-        room = room.renamed(Aliases(log.students).name)
-    simulated = log.simulated or used.simulated
-    files: dict[str, Content] = {
-        "mastery.csv": table_content(labelled(room.mastery, simulated), Path("mastery.csv"))
-    }
-    if why := class_sheet.too_large(room):
-        notes.append(why)
-    else:
-        grid = csv_download(labelled(class_tables.spreadsheet(room), simulated))
-        files["class.html"] = class_sheet.sheet_html(
-            room, record, ", ".join(only or ["Class sheet"]), notes, log.simulated
-        )
-        files["grid.csv"] = lambda file: file.write(grid)
-    write([(out / name, content) for name, content in files.items()])
-    printing.classroom(room, record, notes, simulated)
-
-
 @command()
 def simulate(
     write: Write,
@@ -315,36 +205,3 @@ def simulate(
     if scores_out:
         files.append((scores_out, table_content(made.scores(), scores_out)))
     write(files)
-
-
-def _keeping(setup: "Setup", model: "frtkt.Model | None") -> "Setup":
-    """With the columns that the model's parameters differ by."""
-    keep = (*setup.reading.keep, *(model.kept_columns if model else ()))
-    return replace(setup, reading=replace(setup.reading, keep=keep))
-
-
-def _tested(setup: "Setup", logs: list[Path], test: TestLog, join: Join) -> "Study":
-    require(
-        test or not setup.test_log,
-        f"These settings were used with the test log {quoted(setup.test_log, 3)}. Give it with "
-        "--test, or give --folds to test on folds instead.",
-    )
-    return _study(setup, logs, test, join)
-
-
-def _study(setup: "Setup", logs: list[Path], test: TestLog, join: Join) -> "Study":
-    from frtkt_core.bkt.forest import COMPILING, compiled
-    from frtkt_core.logs.read import read_logs
-    from frtkt_core.study import Study
-
-    if test:
-        train, held_out = read_logs([logs, test], setup.reading, progress(), join=join or ())
-        study = Study(train, held_out)
-    else:
-        study = Study(frtkt.read_log(logs, setup.reading, progress(), join=join or ()))
-    if not compiled():
-        aside(COMPILING)
-    return study
-
-
-ALL = (app, inspect, compare, tune, scores, fit, predict, class_, simulate)
