@@ -90,9 +90,9 @@ def test_compare_writes_what_python_gives(folder):
         facts["inputs"][0]["sha256"]
         == hashlib.sha256((folder / "log.csv").read_bytes()).hexdigest()
     )
-    rows = pd.read_csv("out/predictions.csv")
+    rows = pd.read_csv("out/predictions.csv", engine="pyarrow")
     assert rows["combined"].equals(expected.predictions()["combined"])
-    assert len(pd.read_csv("out/skills.csv")) == 6
+    assert len(pd.read_csv("out/skills.csv", engine="pyarrow")) == 6
 
 
 def test_a_settings_file_applies_and_an_option_overrides_it(folder):

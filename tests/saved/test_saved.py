@@ -113,7 +113,7 @@ def test_a_model_predicts_exactly_as_before_in_a_new_process(tmp_path, settings)
     command = [sys.executable, "-m", "frtkt_core", "predict", *files[:2], "--out", files[2]]
     subprocess.run(command, check=True, cwd=ROOT)
     names = ["mastery_before", "mastery_after", "frt", "kt", "combined", "ratings_time"]
-    assert pd.read_csv(files[2])[names].equals(model.predict(log)[names])
+    assert pd.read_csv(files[2], engine="pyarrow")[names].equals(model.predict(log)[names])
 
 
 def test_a_model_holds_no_student():
