@@ -1,10 +1,15 @@
 """What only the server can see. The pages themselves are tested in a browser."""
 
 import gc
+import tomllib
 import weakref
 
 from streamlit.testing.v1 import AppTest
 
+from frtkt_core.logs import Upload
+from frtkt_core.ui.visit import Visit
+from frtkt_core.workspace.files import Files
+from frtkt_core.workspace.work import Work
 from tests.support import CASES, ROOT
 
 
@@ -18,3 +23,31 @@ def test_a_log_that_was_replaced_is_let_go():
         logs.append(weakref.ref(app.session_state["visit"].data.log))
     gc.collect()
     assert logs[0]() is None
+
+
+def test_a_visit_at_rest_holds_its_files_alone_and_wakes_with_the_same_log():
+    file = Upload("names.csv", (CASES / "names.csv").read_bytes())
+    work = Work().with_files(Files((file,)))
+    visit = Visit(work, work.files.read(), hide_names=True)
+    log, alias = weakref.ref(visit.data.log), visit.name(visit.data.log.students[0])
+    visit.study.compare()
+    visit.rest()
+    gc.collect()
+    assert log() is None and len(file.data) <= visit.size < len(file.data) + 1000
+    visit.wake()
+    assert (len(visit.data.log), visit.name(visit.data.log.students[0])) == (8, alias)
+
+
+def test_streamlits_greeting_and_its_pop_up_are_off():
+    options = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text())
+    assert options["logger"]["hideWelcomeMessage"]
+
+
+def test_flags_name_their_parameter_and_filter_the_skills():
+    app = AppTest.from_string("from app import main; main()", default_timeout=120).run()
+    app.session_state["visit"].set("study.bkt.max_guess", 0.19)
+    app.switch_page(str(ROOT / "pages" / "skills.py")).run()
+    every = app.dataframe[0].value
+    capped = set(every["skill"][every["guess"] > 0.189])
+    app.selectbox(key="flag").select("guess at a bound").run()
+    assert set(app.dataframe[0].value["skill"]) == capped and 0 < len(capped) < len(every)

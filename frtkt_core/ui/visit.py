@@ -12,11 +12,12 @@ from frtkt_core.bkt import Parameters
 from frtkt_core.classroom import Aliases
 from frtkt_core.errors import InputError
 from frtkt_core.logs import Log
+from frtkt_core.models.fitting import fit_on
 from frtkt_core.models.model import Model
 from frtkt_core.models.settings import Settings
 from frtkt_core.progress import Progress
 from frtkt_core.saved import Setup
-from frtkt_core.study import Comparison, Study, fit_model
+from frtkt_core.study import Comparison, Study
 from frtkt_core.ui.jobs import Jobs
 from frtkt_core.ui.tab_key import HEADER, RETURNING
 from frtkt_core.ui.tabs import tabs
@@ -174,9 +175,13 @@ class Visit:
         return self.work.model.model if self.work.model else self.own_model()
 
     def own_model(self) -> Model:
-        study, settings = self.study, self.settings
+        """Without the ratings with time, which take as long again, and which no band rests on."""
+        study, settings, names = self.study, self.settings, ("frt", "kt", "combined", "ratings")
         return self.result(
-            "model", settings, lambda tell: fit_model(study, settings, tell), "Fitting the model"
+            "model",
+            settings,
+            lambda tell: fit_on(study.split(settings).whole, settings, tell, names),
+            "Fitting the model",
         )
 
     def name_of(self, log: Log) -> str:

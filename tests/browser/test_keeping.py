@@ -11,7 +11,9 @@ from tests.support import simulated
 
 def tuned(user, folder):
     write_log(simulated(40), folder / "mine.csv")
-    user.press("Upload your own log").upload("Upload a log", folder / "mine.csv")
+    user.sees("frtkt Compare models").press("Upload your own log").upload(
+        "Upload a log", folder / "mine.csv"
+    )
     return user.sees("by 40 students").go("Response time").slide("Cut 1", 2).sees("Exploratory")
 
 

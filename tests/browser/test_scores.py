@@ -12,6 +12,9 @@ def test_the_demos_scores_come_back_after_others_that_raised_a_question(visitor,
     user.press("Scores file").upload("Upload scores", tmp_path / "own.csv").page.keyboard.press(
         "Escape"
     )
-    user.choose("Test", "grade8").sees("Does that mean no score?").press("Use this answer")
+    assert (
+        "--" not in user.choose("Test", "grade8").sees("Does that mean no score?").main.inner_text()
+    )
+    user.press("Use this answer")
     assert "Strands" not in user.sees("to within").page.get_by_role("tab").all_inner_texts()
     user.press("Use the demo's scores").sees("the later test", "Strands")
