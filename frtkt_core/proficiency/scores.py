@@ -72,7 +72,7 @@ def open_scores(source: AnySource, settings: ScoreSettings) -> Table:
 
 def _lacks_header(table: Table) -> bool:
     """Whether most headers could be cells of their own columns. A year such as 2026 is no score."""
-    if student_columns(table.header, ScoreSettings()):
+    if len(table.header) < 2 or student_columns(table.header, ScoreSettings()):
         return False
     others = list(range(1, min(len(table.header), 20)))
     cells, alike = table.read(others), 0
