@@ -24,6 +24,7 @@ PAGES = (
     "How it works",
 )
 WAIT_MS = 90_000
+expect.set_options(timeout=WAIT_MS)
 
 # The page is settled when the script has ended and nothing has changed for a moment.
 SETTLED = """quiet => new Promise(done => {
@@ -153,6 +154,9 @@ class Visitor:
 
     def choose(self, label, option):
         box = self.page.get_by_role("combobox", name=label, exact=True)
+        # A list closes when the page scrolls, so all scrolling is done before it opens.
+        box.evaluate("box => box.scrollIntoView({block: 'center'})")
+        self.settle()
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option, exact=True).click()
