@@ -94,8 +94,9 @@ def class_(
         replace(setup.study, models=()),
     )
     log = study.log
-    notes = [coverage(saved, log, used=suits(saved, log))] if saved else []
-    if saved and suits(saved, log):
+    suited = saved is not None and suits(saved, log)
+    notes = [coverage(saved, log, used=suited)] if saved else []
+    if saved and suited:
         used, record = saved, TrackRecord.of(saved, log)
     else:
         used, record = (
