@@ -76,6 +76,9 @@ class Strand:
     def rmse(self, predicted: pd.Series) -> float:
         return float(np.sqrt(((predicted - self.actual) ** 2).mean()))
 
+    def at_risk(self, scores: pd.Series) -> pd.Series:
+        return scores <= self.actual.quantile(AT_RISK)
+
 
 @dataclass(frozen=True, eq=False)
 class Strands:
@@ -100,8 +103,8 @@ class Strands:
             self.by_name.items(), holm([each.p for each in self.by_name.values()]), strict=True
         ):
             errors = each.rmse(each.overall), each.rmse(each.predicted)
-            add, line = p < ALPHA and errors[1] < errors[0], each.actual.quantile(AT_RISK)
-            risky = (each.predicted if add else each.overall) <= line
+            add = p < ALPHA and errors[1] < errors[0]
+            risky = each.at_risk(each.predicted if add else each.overall)
             rows.append(
                 {
                     "strand": name,
@@ -112,7 +115,7 @@ class Strands:
                     "add": add,
                     "skills": list(each.skills) if add else [],
                     "at_risk": int(risky.sum()),
-                    "at_risk_right": (each.actual[risky].dropna() <= line).mean(),
+                    "at_risk_right": each.at_risk(each.actual[risky].dropna()).mean(),
                 }
             )
         return pd.DataFrame(rows)
@@ -123,9 +126,8 @@ class Strands:
         for row in self.summary().itertuples():
             each = self.by_name[row.strand]
             predicted = each.predicted if row.add else each.overall
-            at_risk = predicted <= each.actual.quantile(AT_RISK)
             tables[row.strand] = pd.DataFrame(
-                {"predicted": predicted, "actual": each.actual, "at_risk": at_risk}
+                {"predicted": predicted, "actual": each.actual, "at_risk": each.at_risk(predicted)}
             )
         table = pd.concat(tables, names=["strand", "student"]).swaplevel().reset_index()
         return table.sort_values("student", kind="stable", ignore_index=True)
