@@ -127,7 +127,7 @@ class _Body:
     def read(self, wanted: Sequence[int]) -> Grid:
         if self.start == self.end:
             return Grid({index: pa.chunked_array([], pa.string()) for index in wanted})
-        lines = self._lines() if self._count('"') else 0
+        lines = self._lines() if self._has('"') else 0
         # Tutors write tab-separated files without quoting. If every line is a whole row, a quote
         # that a student typed is only a character.
         literal = self.delimiter == "\t" and lines > 0 and self._every_line_is_whole()
@@ -141,15 +141,24 @@ class _Body:
             ) from error
         if not literal and (table.num_rows + len(ragged) < lines or (lines and ragged)):
             self._refuse_stray_quote()
-        spaced = lines and self._count(self.delimiter + ' "')
-        columns = [_unquote(cells) if literal or spaced else cells for cells in table.columns]
+        # After a space, Arrow takes a quote for a character.
+        columns = [
+            _unquote(cells)
+            if literal or (lines and pc.any(pc.starts_with(cells, " ")).as_py())
+            else cells
+            for cells in table.columns
+        ]
         return self._with_ragged(dict(zip(wanted, columns, strict=True)), table.num_rows, ragged)
+
+    def _has(self, text: str) -> bool:
+        return self.data.find(text.encode(), self.start, self.end) >= 0
 
     def _count(self, text: str) -> int:
         return self.data.count(text.encode(), self.start, self.end)
 
     def _lines(self) -> int:
-        return self._count("\n") + self._count("\r") - self._count("\r\n") + 1
+        lone_returns = self._count("\r") - self._count("\r\n") if self._has("\r") else 0
+        return self._count("\n") + lone_returns + 1
 
     def _every_line_is_whole(self) -> bool:
         filled = sum(1 for _ in re.compile(rb"[\r\n][^\r\n]").finditer(self.data, self.start - 1))
