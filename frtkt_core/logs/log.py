@@ -152,12 +152,22 @@ class Log:
     @kept
     def opportunity(self) -> Ints:
         """How many answers the student had already given on the skill."""
-        grouped = self.answers.groupby(["student", "skill"], observed=True, sort=False)
-        return np.asarray(grouped.cumcount(), np.int32)
+        order, place = _in_order_of(self.skill), np.arange(len(self), dtype=np.int32)
+        first = np.maximum.accumulate(np.where(self.previous_on_skill[order] < 0, place, 0))
+        earlier = np.empty_like(place)
+        earlier[order] = place - first
+        return earlier
+
+    @kept
+    def last_on_skill(self) -> Mask:
+        """Whether it is the student's last answer on the skill."""
+        last = np.ones(len(self) + 1, bool)
+        last[self.previous_on_skill] = False
+        return last[:-1]
 
     def previous_within(self, group: Ints) -> Ints:
         """The index of the student's previous answer in the same group, or -1."""
-        order = np.argsort(group.astype(np.min_scalar_type(group.max())), kind="stable")
+        order = _in_order_of(group)
         before, after = order[:-1], order[1:]
         same = (group[before] == group[after]) & (self.student[before] == self.student[after])
         index = np.full(len(self), -1, np.int32)
@@ -233,6 +243,11 @@ class Log:
             "reinterpreted": self.audit.reinterpreted,
             "simulated": self.simulated,
         }
+
+
+def _in_order_of(group: Ints) -> Ints:
+    """A stable sort of small integers is by radix, and so in linear time."""
+    return np.argsort(group.astype(np.min_scalar_type(group.max())), kind="stable")
 
 
 def _is_clean(answers: pd.DataFrame) -> bool:

@@ -39,21 +39,20 @@ def standings(model: Model, log: Log) -> tuple[pd.DataFrame, Floats]:
     each = chance_of(
         model, known.skills, known.skill, so_far, mastery, after[:, ABILITY] + after[:, ON_SKILL]
     )
-    rows = log.answers[["student", "skill"]].assign(right=log.correct.astype(int))
-    grouped = rows.groupby(["student", "skill"], observed=True)
-    latest = rows["right"].where(grouped.cumcount(ascending=False) < LATEST, 0)
+    pair = log.student * np.int64(len(log.skills)) + log.skill
+    last = np.flatnonzero(log.last_on_skill)
+    last = last[np.argsort(pair[last])]
+    row = np.searchsorted(pair[last], pair)
+    latest = so_far[last][row] - so_far < LATEST
     table = (
-        rows.assign(latest=latest, last=rows.index)
-        .groupby(["student", "skill"], observed=True)
-        .agg(
-            answers=("right", "size"),
-            right=("right", "sum"),
-            latest_right=("latest", "sum"),
-            last=("last", "max"),
+        log.answers.loc[last, ["student", "skill"]]
+        .reset_index(drop=True)
+        .assign(
+            answers=so_far[last].astype(int),
+            right=np.bincount(row, log.correct).astype(int),
+            latest_right=np.bincount(row, log.correct & latest).astype(int),
         )
-        .reset_index()
     )
-    last = table.pop("last").to_numpy()
     own = after[log.student_starts[log.student[last] + 1] - 1, ABILITY] + after[last, ON_SKILL]
     chance = chance_of(model, known.skills, known.skill[last], so_far[last], mastery[last], own)
     return table.assign(chance=chance, mastery=mastery[last]), each

@@ -82,8 +82,6 @@ def online_metrics(log: Log, bkt: BktSettings) -> pd.DataFrame:
     rank = fold.ranks(Settings()).rank
     hints, available = log.values("hints"), log.values("hints_available")
     offered = ~np.isnan(hints) & (available > 0)
-    last = np.ones(len(log), bool)
-    last[log.previous_on_skill[log.previous_on_skill >= 0]] = False
     mastery = Kt.of(fold.bkt(bkt)).trace(log).mastery_after
     followed = fitted_ratings("ratings", fold, Settings()).follow(fold.binned(Settings()))
 
@@ -103,7 +101,7 @@ def online_metrics(log: Log, bkt: BktSettings) -> pd.DataFrame:
         "median_rank": each(rank).median(),
         "total_hours": each(log.seconds).sum(min_count=1) / 3600,
         "share_rushed": each((rank < DEFAULT_CUTS[0]) & (log.correct == 0), log.timed).mean(),
-        "final_mastery": each(mastery, last).mean(),
+        "final_mastery": each(mastery, log.last_on_skill).mean(),
     }
     return pd.DataFrame(metrics).set_axis(log.students.rename("student"))
 

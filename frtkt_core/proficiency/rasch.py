@@ -3,15 +3,16 @@
 Both have a normal prior, so a perfect score stays finite. The estimates are the posterior mode.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import scipy
-from scipy.special import expit
 
-from frtkt_core.arrays import Floats
+from frtkt_core.arrays import Floats, Ints, kernel
 from frtkt_core.logs import Log
+from frtkt_core.parallel import one_blas_thread
 from frtkt_core.progress import checkpoint
 
 PRIOR_SD = 2.0
@@ -25,44 +26,55 @@ class Rasch:
     problems: pd.DataFrame
 
 
+@kernel
+def _log_loss(
+    student: Ints, item: Ints, correct: Ints, effects: Floats
+) -> tuple[float, Floats, Floats]:
+    """With its slope and its curvature in each effect. An answer's log-odds are the sum of two."""
+    odds, slope, curvature = np.exp(effects), np.zeros(len(effects)), np.zeros(len(effects))
+    loss, product = 0.0, 1.0
+    for i in range(len(correct)):
+        own, other = student[i], item[i]
+        p = 1 - 1 / (1 + odds[own] * odds[other])
+        miss = p - correct[i]
+        for each in (np.uint64(own), np.uint64(other)):
+            slope[each] += miss
+            curvature[each] += p * (1 - p)
+        product *= 1 - abs(miss)  # a logarithm for every answer would be most of the cost
+        if product < 1e-200:
+            loss, product = loss - math.log(product), 1.0
+    return loss - math.log(product), slope, curvature
+
+
 def fit_rasch(log: Log) -> Rasch:
     """Where the problem is not known, the skill stands in for it."""
-    items, item = np.unique(log.item, return_inverse=True)
-    students, student = len(log.students), log.student.astype(np.intp)
-    sign = 2.0 * log.correct - 1
-
-    def totals(values: Floats) -> Floats:
-        return np.concatenate(
-            [np.bincount(student, values), np.bincount(item, values)], dtype=float
-        )
-
-    def chance_of_result(effects: Floats) -> Floats:
-        return np.asarray(expit(sign * (effects[:students][student] + effects[students:][item])))
-
-    answers = totals(np.ones(len(log)))
+    item, items = pd.factorize(log.item, sort=True)
+    students = len(log.students)
+    item, answers = item + students, np.concatenate([np.bincount(log.student), np.bincount(item)])
     scale = (answers / 5 + PRIOR_SD**-2) ** -0.5  # about equal curvature on every axis
 
     def loss(scaled: Floats) -> tuple[float, Floats]:
         checkpoint()
         effects = scaled * scale
-        chance = chance_of_result(effects)
-        value = np.square(effects).sum() / (2 * PRIOR_SD**2) - np.log(chance).sum()
-        return value, scale * (effects / PRIOR_SD**2 - totals(sign * (1 - chance)))
+        value, slope, _ = _log_loss(log.student, item, log.correct, effects)
+        prior = np.square(effects).sum() / (2 * PRIOR_SD**2)
+        return value + prior, scale * (slope + effects / PRIOR_SD**2)
 
-    found = scipy.optimize.minimize(
-        loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options={"ftol": 1e-12}
-    )
+    with one_blas_thread():
+        found = scipy.optimize.minimize(
+            loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options={"ftol": 1e-12}
+        )
     effects = found.x * scale
     # Moving all students and problems together changes only the prior, so the search is slowest
     # in that direction, and its best point is known.
     direction = np.where(np.arange(len(effects)) < students, 1, -1)
     effects -= direction * (direction * effects).mean()
-    chance = chance_of_result(effects)
+    _, _, curvature = _log_loss(log.student, item, log.correct, effects)
     table = pd.DataFrame(
         {
             "estimate": direction * effects,
-            "standard_error": (totals(chance * (1 - chance)) + PRIOR_SD**-2) ** -0.5,
-            "answers": answers.astype(int),
+            "standard_error": (curvature + PRIOR_SD**-2) ** -0.5,
+            "answers": answers,
         }
     )
     names = log.problems.append(log.skills)[items].rename("problem")

@@ -58,7 +58,7 @@ class Chance:
             np.append(after[:, scope], 0)[previous]
             for scope, previous in ((ABILITY, log.previous), (ON_SKILL, log.previous_on_skill))
         )
-        last = np.setdiff1d(np.arange(len(log)), log.previous_on_skill)
+        last = np.flatnonzero(log.last_on_skill)
         ended = (
             after[log.student_starts[log.student[last] + 1] - 1, ABILITY] + after[last, ON_SKILL]
         )
@@ -79,7 +79,7 @@ class Chance:
         self, ratings: Ratings, skills: pd.Index, skill: Ints, answers: Ints, own: Floats
     ) -> Floats:
         """After so many `answers` on a `skill`, with ability and skill rating that sum to `own`."""
-        _easiness, drift = self.skills.rows(skills, (0, 0))[skill].T
+        drift = self.skills.rows(skills, (0, 0))[skill, 1]
         _, logit, practice = _columns(ratings, self.skills, skills, skill, answers, own - drift)
         return np.asarray(
             expit(self.intercept + self.weight * logit + self.practice_weight * practice)
