@@ -60,7 +60,7 @@ def write_files(contents: Mapping[Path, Content], inputs: Iterable[Path] = ()) -
             spare.unlink(missing_ok=True)
 
 
-def to_json(value: Any) -> str:
+def to_json(value: Any, compact: bool = False) -> str:
     """Strict JSON: a number that is not finite becomes null."""
 
     def finite(item: Any) -> Any:
@@ -72,4 +72,5 @@ def to_json(value: Any) -> str:
             return [finite(inner) for inner in item]
         return None if isinstance(item, float) and not math.isfinite(item) else item
 
-    return json.dumps(finite(value), indent=2, allow_nan=False) + "\n"
+    look: dict[str, Any] = {"separators": (",", ":")} if compact else {"indent": 2}
+    return json.dumps(finite(value), allow_nan=False, **look) + "\n"

@@ -6,36 +6,22 @@ from functools import partial
 import streamlit as st
 
 from frtkt_core.classroom import Classroom, TrackRecord, wording
-from frtkt_core.classroom.room import suits
 from frtkt_core.report.class_sheet import sheet_html
-from frtkt_core.report.coverage import coverage
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.sections import classroom
 from frtkt_core.ui.visit import current
 from frtkt_core.workspace.work import Work
 
 visit = current()
-log, study, settings, thresholds = (
-    visit.data.log,
-    visit.study,
-    visit.settings,
-    visit.setup.classroom,
-)
-notes, saved = [], None
-if visit.work.model:
-    name, loaded = visit.work.model.file.name, visit.work.model.model
-    saved = (
-        loaded if visit.result("suits", loaded, lambda _: suits(loaded, log), "Checking") else None
-    )
-    notes.append(f"Saved model: {name}. {coverage(loaded, log, used=bool(saved))}")
-model = saved or visit.own_model()
+log, thresholds, basis = visit.data.log, visit.setup.classroom, visit.basis()
+notes = [f"Saved model: {visit.work.model.file.name}. {basis.note}"] if visit.work.model else []
 everyone = visit.result(
-    "everyone", model, lambda _: Classroom.of(log, model), "Tracing each student"
+    "everyone", basis, lambda _: Classroom.of(log, basis.model), "Tracing each student"
 )
 
 top = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    first = everyone.classes[:1] if visit.data.is_demo else []
+    first = everyone.classes[:1] if visit.work.is_demo else []
     classes = (
         controls.filter_by("Class", everyone.classes, first, "All classes")
         if everyone.classes
@@ -65,14 +51,7 @@ def rooms_of(hide_names: bool) -> classroom.Rooms:
 
 
 def track_record() -> TrackRecord:
-    return visit.result(
-        "record",
-        (saved, settings),
-        lambda tell: (
-            TrackRecord.of(saved, log) if saved else TrackRecord.by_folds(study, settings, tell)
-        ),
-        "Checking the bands",
-    )
+    return visit.result("record", basis, basis.track_record, "Checking the bands")
 
 
 def downloads() -> None:
@@ -96,7 +75,7 @@ with top:
     trust = st.container()
     if notes:
         with st.container(horizontal=True, vertical_alignment="center"):
-            show.text(*notes, kind="quiet" if saved else "notice")
+            show.text(*notes, kind="quiet" if basis.saved else "notice")
             controls.button("Stop using the saved model", visit.change, Work.with_model, None)
 if rooms.real.students:
     sections = {

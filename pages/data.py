@@ -23,7 +23,7 @@ show.finding("Data: what was read, and what was left out?", headline, detail)
 
 
 opening.uploader(
-    visit, "log_files", adding=not data.is_demo and st.session_state.get("add_files", False)
+    visit, "log_files", adding=not visit.work.is_demo and st.session_state.get("add_files", False)
 )
 show.quiet(
     "It reads CSV, Excel, ODS, Parquet and zip: a row an answer, a mark book, a Moodle, Canvas or "
@@ -36,7 +36,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     )
     about = "A small simulated log, with a row an answer."
     show.download("Sample log", "sample.csv", lambda: csv_download(sample_table()), help=about)
-    if not data.is_demo:
+    if not visit.work.is_demo:
         st.checkbox("Add the next upload to this log", key="add_files")
 
 opening.state(visit)
@@ -89,12 +89,12 @@ def design() -> None:
             controls.setting(st.number_input, label, f"study.{name}", min_value=0, width=200)
     if data.test:
         controls.button("Stop using the test log", visit.read, replace(files, test=()))
-    elif not data.is_demo:
+    elif not visit.work.is_demo:
         label = "Or test on a separate log of other students"
         controls.uploader(
             label, "test_files", lambda *test: visit.read(replace(files, test=test)), several=True
         )
-    if not data.is_demo:
+    if not visit.work.is_demo:
         controls.button("Close this log and show the demo", visit.read, Files())
 
 

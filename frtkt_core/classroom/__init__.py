@@ -2,6 +2,7 @@
 
 from frtkt_core.classroom.aliases import Aliases
 from frtkt_core.classroom.bands import BANDS, ClassSettings
+from frtkt_core.classroom.basis import Basis
 from frtkt_core.classroom.lists import ActionList, action_lists
 from frtkt_core.classroom.record import TrackRecord
 from frtkt_core.classroom.room import Classroom
@@ -10,6 +11,7 @@ __all__ = [
     "BANDS",
     "ActionList",
     "Aliases",
+    "Basis",
     "ClassSettings",
     "Classroom",
     "TrackRecord",

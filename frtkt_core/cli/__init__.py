@@ -3,9 +3,11 @@
 import io
 import os
 import sys
+from typing import Annotated
 
 import typer
 
+from frtkt_core import __version__
 from frtkt_core.cli import commands, model_commands
 from frtkt_core.cli.terminal import aside
 
@@ -21,6 +23,21 @@ for _command in (
     *(model_commands.fit, model_commands.predict, model_commands.class_, commands.simulate),
 ):
     app.command(_command.__name__.rstrip("_"))(_command)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"frtkt {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_the_command(
+    _asked: Annotated[
+        bool, typer.Option("--version", callback=_version, help="Say which frtkt this is.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -1,6 +1,5 @@
 """The commands that fit a model to save, or use one."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -81,32 +80,19 @@ def class_(
     join: Join = None,
 ) -> None:
     """Who needs help with what: a sheet to print, a slip for each student, and a grid."""
-    from frtkt_core.classroom import Aliases, TrackRecord
-    from frtkt_core.classroom.room import suits
+    from frtkt_core.classroom import Aliases, Basis
     from frtkt_core.cli import printing
     from frtkt_core.logs.export import csv_download, labelled, table_content
     from frtkt_core.report import class_sheet, class_tables
-    from frtkt_core.report.coverage import coverage
 
     saved = frtkt.load_model(model) if model else None
-    study, settings = (
-        read_study(keeping(setup, saved), logs, None, join),
-        replace(setup.study, models=()),
-    )
-    log = study.log
-    suited = saved is not None and suits(saved, log)
-    notes = [coverage(saved, log, used=suited)] if saved else []
-    if saved and suited:
-        used, record = saved, TrackRecord.of(saved, log)
-    else:
-        used, record = (
-            frtkt.fit_model(study, settings, progress()),
-            TrackRecord.by_folds(study, settings, progress()),
-        )
-    room = frtkt.Classroom.of(log, used, setup.classroom).only(only or ())
+    study = read_study(keeping(setup, saved), logs, None, join)
+    log, basis = study.log, Basis.of(study, setup.study, saved, progress())
+    notes, record = [basis.note] if saved else [], basis.track_record(progress())
+    room = frtkt.Classroom.of(log, basis.model, setup.classroom).only(only or ())
     if hide_names:
         room = room.renamed(Aliases(log.students).name)
-    simulated = log.simulated or used.simulated
+    simulated = log.simulated or basis.model.simulated
     files: dict[str, Content] = {
         "mastery.csv": table_content(labelled(room.mastery, simulated), Path("mastery.csv"))
     }

@@ -2,6 +2,7 @@
 
 from frtkt_core.classroom import Classroom, TrackRecord
 from frtkt_core.classroom import wording as class_wording
+from frtkt_core.classroom.basis import coverage
 from frtkt_core.cli.terminal import say, show
 from frtkt_core.errors import counted
 from frtkt_core.files import to_json
@@ -10,13 +11,11 @@ from frtkt_core.models.model import Model
 from frtkt_core.proficiency import ScoreStudy
 from frtkt_core.proficiency.prediction import RECONSTRUCTION
 from frtkt_core.report import reading, record, score_tables, tables
-from frtkt_core.report.coverage import coverage
+from frtkt_core.report.exports import SIMULATED
 from frtkt_core.saved import Setup, as_plain
 from frtkt_core.study import Comparison, Placebo, Study, Tuning, wording
 from frtkt_core.study.folds import Split
 from frtkt_core.study.wording import EXPLORATORY
-
-SIMULATED = "Simulated data."
 
 
 def _json(value: object) -> None:
@@ -92,16 +91,17 @@ def model(result: Model, study: Study, json: bool) -> None:
     say(result.simulated and SIMULATED, study.log.sentence, *study.split(result.settings).left_out)
     return say(
         f"Fitted {', '.join(result.parts)} to {counted(len(result.skills), 'skill')}.",
-        result.timing and f"Combined = {result.timing.formula}",
     )
 
 
 def prediction(result: Model, log: Log, json: bool) -> None:
     simulated = log.simulated or result.simulated
     if json:
-        return _json(
-            {**log.summary(), "simulated": simulated, "unseen_skills": result.unseen_skills(log)}
-        )
+        unknown = {
+            "unseen_skills": result.unseen_skills(log),
+            "missing_columns": result.missing_columns(log),
+        }
+        return _json({**log.summary(), "simulated": simulated, **unknown})
     return say(simulated and SIMULATED, log.sentence, coverage(result, log))
 
 

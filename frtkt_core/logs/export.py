@@ -50,7 +50,7 @@ def csv_download(frame: pd.DataFrame) -> bytes:
 def table_content(frame: pd.DataFrame, path: Path) -> Content:
     """Parquet if the path says so, and otherwise CSV."""
     require(
-        path.suffix.lower() not in (".xlsx", ".xls", ".ods", ".tsv", ".json", ".gz", ".zip"),
+        path.suffix.lower() in ("", ".csv", ".txt", ".parquet"),
         f"{path.name} would hold CSV under another format's name. End it in .csv or .parquet.",
     )
     if path.suffix.lower() == ".parquet":

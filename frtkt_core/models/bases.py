@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
 from frtkt_core.arrays import Floats
+from frtkt_core.caching import Memo
 from frtkt_core.models.boosted import Boosted
 from frtkt_core.models.external import External
 from frtkt_core.models.fitted import Fitted
@@ -17,6 +19,7 @@ from frtkt_core.models.ratings import Ratings
 from frtkt_core.models.ratings.fit import fit_ratings
 from frtkt_core.models.settings import Settings
 
+R = TypeVar("R")
 INNER_FOLDS = 3
 
 
@@ -40,14 +43,16 @@ class Base:
     unsaved: str = ""
 
     def fitted(self, fold: Fold, settings: Settings) -> Fitted:
-        memo = fold.slow if self.slow else fold.fits
-        return memo.get((self, self.uses(settings)), lambda: self.fit(fold, settings))
+        return self._kept(fold, fold.fits, settings, "fit", lambda: self.fit(fold, settings))
 
     def held_out(self, fold: Fold, settings: Settings) -> Floats:
         if not self.overfits(settings):
             return self.everywhere(fold, settings)[fold.test]
-        return (fold.slow if self.slow else fold.fits).get(
-            (self, self.uses(settings), "held out"),
+        return self._kept(
+            fold,
+            fold.fits,
+            settings,
+            "held out",
             lambda: self.fitted(fold, settings).predict(fold.held_out_answers(settings)),
         )
 
@@ -67,8 +72,13 @@ class Base:
                     predicted[each.test] = self.held_out(each, settings)
             return predicted
 
-        memo = fold.slow if self.slow else fold.memo
-        return memo.get((self, self.uses(settings), "everywhere"), compute)
+        return self._kept(fold, fold.memo, settings, "everywhere", compute)
+
+    def _kept(
+        self, fold: Fold, memo: Memo, settings: Settings, what: str, compute: Callable[[], R]
+    ) -> R:
+        """A slow base's results are kept apart, where quick ones cannot push them out."""
+        return (fold.slow if self.slow else memo).get((self, self.uses(settings), what), compute)
 
 
 def _always(_settings: Settings) -> bool:

@@ -20,7 +20,7 @@ from frtkt_core.logs.read import AnyLog, as_log
 from frtkt_core.models.binned import Binned
 from frtkt_core.models.combination import Combination
 from frtkt_core.models.fitted import Live
-from frtkt_core.models.kt import Kt
+from frtkt_core.models.kt import ByColumn, Kt
 from frtkt_core.models.logistic import Logistic
 from frtkt_core.models.mean import Mean
 from frtkt_core.models.ratings import Chance, Ratings
@@ -107,8 +107,14 @@ class Model:
     @kept
     def columns(self) -> tuple[str, ...]:
         """The columns that a parameter of knowledge tracing differs by."""
-        tracers = [each for each in self.parts.values() if isinstance(each, Kt)]
-        return tuple({own.column: None for each in tracers for own in each.by_columns})
+        return tuple({each.column: None for each in self._by_columns})
+
+    @kept
+    def columns_before(self) -> tuple[str, ...]:
+        """Those that a prediction needs. Learning comes only after the answer."""
+        return tuple(
+            {each.column: None for each in self._by_columns if "learn" not in each.values.values}
+        )
 
     @property
     def kept_columns(self) -> tuple[str, ...]:
@@ -139,6 +145,17 @@ class Model:
         """The log's skills that get the pooled parameters."""
         log = self.vocabulary.respelled(as_log(log))
         return [name for name in log.skills.tolist() if name not in self.skills]
+
+    def missing_columns(self, log: Log) -> list[str]:
+        """Those that it was fitted with, and that the log lacks."""
+        used = dict.fromkeys(self.columns, True)
+        used["problem"] = "problem" in used or any(
+            len(each.problems) for each in self._ratings.values()
+        )
+        used["response_time"] = self.cut_seconds is not None
+        return [
+            name for name in ("response_time", *OWN_COLUMNS) if used.get(name) and not log.has(name)
+        ]
 
     def binned(self, log: Log) -> Binned:
         """A log as the parts read it."""
@@ -179,6 +196,11 @@ class Model:
         """
         log = as_log(log)
         return self._table(log, **self.ratings(name).explain(self.binned(log)))
+
+    @property
+    def _by_columns(self) -> list[ByColumn]:
+        tracers = [each for each in self.parts.values() if isinstance(each, Kt)]
+        return [own for each in tracers for own in each.by_columns]
 
     @property
     def _ratings(self) -> dict[str, Ratings]:

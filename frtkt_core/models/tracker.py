@@ -1,7 +1,7 @@
 """A model inside a tutor: one answer at a time."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -10,14 +10,17 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.errors import InputError, counted, quoted, require
+from frtkt_core.logs.attributes import values_of
 from frtkt_core.logs.cells.names import one_name
 from frtkt_core.logs.columns.roles import bare
+from frtkt_core.logs.read import AnyLog, as_log
 from frtkt_core.models.live import OVERALL, Answer, Memory, Turn
 from frtkt_core.models.model import Model
 from frtkt_core.models.ratings import PARTS
 from frtkt_core.models.standing import LATEST, chance_of
 
-Name = str | int
+Name = Hashable | Collection[Hashable]
+"""Text, a number or a UUID. Several skills may come as a list."""
 _NUMBER = (int, float, np.integer, np.floating, np.bool_, Decimal)
 
 
@@ -70,7 +73,7 @@ class Tracker:
     ) -> dict[str, float]:
         """Each model's P(correct) for the student's next answer. It changes nothing."""
         own = self._find(student)
-        turn = self._turn(own, skill, problem, columns or {})
+        turn = self._turn(own, skill, problem, columns or {}, self.model.columns_before)
         predicted: dict[str, Any] = {
             name: part.expect(own.memories.get(name, {}), turn)
             for name, part in self.model.live.items()
@@ -83,7 +86,7 @@ class Tracker:
         self,
         student: Name,
         skill: Name,
-        correct: bool | int,
+        correct: bool | int | np.bool_ | np.integer[Any],
         problem: Name | None = None,
         seconds: float | None = None,
         *,
@@ -102,7 +105,7 @@ class Tracker:
             _number(attempts, "attempts"),
         )
         counts = {"hints": hints, "attempts": attempts}
-        turn = self._turn(own, skill, problem, {**counts, **(columns or {})})
+        turn = self._turn(own, skill, problem, {**counts, **(columns or {})}, self.model.columns)
         points, seconds = self.model.cut_seconds, round(1000 * (seconds or 0)) / 1000
         time_bin = (
             points.bin_of(turn.skill, turn.problem, seconds) if points and seconds > 0 else -1
@@ -119,13 +122,24 @@ class Tracker:
         own.previous[self._scope(turn.skill)] = answer
         self.students[name] = own
 
+    def replay(self, log: AnyLog) -> None:
+        """Take all of a log's answers, as after a new fit. The log may be a DataFrame or a path."""
+        log = as_log(log, self.model.kept_columns)
+        names = self.model.columns
+        given = log.answers.reindex(
+            columns=["student", "skill", "correct", "problem", "response_time", "hints", "attempts"]
+        ).itertuples(index=False)
+        for row, *values in zip(given, *(values_of(log, name) for name in names), strict=True):
+            columns = dict(zip(names, values, strict=True))
+            self.update(*row[:5], hints=row.hints, attempts=row.attempts, columns=columns)
+
     def explain(
         self, student: Name, skill: Name, problem: Name | None = None, name: str | None = None
     ) -> dict[str, float]:
         """The parts that add up to the log-odds of the ratings' prediction, as `Model.explain`."""
         own, name = self._find(student), self.model.ratings_name(name)
         parts = self.model.ratings(name).parts(
-            own.memories.get(name, {}), self._turn(own, skill, problem, {})
+            own.memories.get(name, {}), self._turn(own, skill, problem, {}, ())
         )
         return dict(zip(PARTS, parts, strict=True))
 
@@ -174,20 +188,24 @@ class Tracker:
         return OVERALL if self.model.previous == "any" else skill
 
     def _turn(
-        self, own: Student, skill: Name, problem: Name | None, columns: Mapping[str, object]
+        self,
+        own: Student,
+        skill: Name,
+        problem: Name | None,
+        columns: Mapping[str, object],
+        needed: tuple[str, ...],
     ) -> Turn:
         spelling = self.model.vocabulary.spelling
         skill, problem = spelling("skill", _needed(skill, "skill")), one_name(problem)
-        given = (
-            {bare(name): one_name(value) for name, value in columns.items()}
-            if self.model.columns
-            else {}
-        )
-        values = {
-            name: spelling(name, value)
-            for name in self.model.columns
-            if (value := given.get(bare(name)))
-        }
+        given, values = {bare(name): value for name, value in columns.items() if needed}, {}
+        for name in needed:
+            if name != "problem" and bare(name) not in given:
+                raise InputError(
+                    f"This model's parameters differ by {quoted([name])}. Give "
+                    f"columns={{{name!r}: value}}, with None where it is not known."
+                )
+            if value := one_name(given.get(bare(name))):
+                values[name] = spelling(name, value)
         return Turn.of(
             skill,
             problem and self.model.vocabulary.problem(skill, problem),
@@ -205,6 +223,6 @@ def _needed(value: object, role: str) -> str:
 def _number(value: object, what: str) -> float | None:
     if value is None or value is pd.NA:
         return None
-    if not isinstance(value, _NUMBER):
+    if not isinstance(value, _NUMBER) or isinstance(value, np.timedelta64):
         raise InputError(f"The {what} must be a number or None, and not {quoted([value])}.")
     return float(value) if math.isfinite(value) else None

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from frtkt_core.logs import Log
-from frtkt_core.logs.cells.names import IN_SKILL, renamed
+from frtkt_core.logs.cells.names import IN_SKILL, renamed, tags_of
 from frtkt_core.logs.spelling import KnownNames, key_of
 
 
@@ -38,7 +38,11 @@ class Vocabulary:
         """The model's name for this one or, if it has none, one that all its spellings share."""
         if column not in self._known:
             return name
-        return self._known[column].spelling(name) or f" {key_of(name)}"  # no name starts so
+        found = self._known[column].spelling(name)
+        if found is None and column == "skill":
+            name = tags_of(name) or name
+            found = self._known[column].spelling(name)
+        return found or f" {key_of(name)}"  # no name starts so
 
     def problem(self, skill: str, name: str) -> str:
         """As `spelling`, on a skill that is already spelt so."""

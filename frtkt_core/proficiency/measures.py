@@ -3,8 +3,12 @@
 No test score enters here.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
+from operator import call
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +22,7 @@ from frtkt_core.models.bases import fitted_ratings
 from frtkt_core.models.kt import Kt
 from frtkt_core.models.ratings.kernels import ABILITY
 from frtkt_core.models.settings import Settings
+from frtkt_core.parallel import in_parallel
 from frtkt_core.proficiency.rasch import Rasch, fit_rasch
 from frtkt_core.progress import Progress, silent
 from frtkt_core.study import Study
@@ -67,11 +72,15 @@ class Measures:
         cls, log: Log, until: date | None, bkt: BktSettings, progress: Progress = silent
     ) -> "Measures":
         log, notes = _before(log, until)
-        progress(0.1, "Fitting the Rasch model")
-        rasch = fit_rasch(log)
-        progress(0.6, "Measuring each student")
-        metrics = online_metrics(log, bkt).assign(proficiency=rasch.students["proficiency"])
-        metrics = metrics[list(METRICS)].dropna(axis=1, how="all")
+        progress(0.1, "Measuring each student")
+        parts: list[Callable[[], Any]] = [
+            partial(fit_rasch, log),
+            partial(online_metrics, log, bkt),
+        ]
+        rasch, metrics = in_parallel(call, parts)
+        metrics = metrics.assign(proficiency=rasch.students["proficiency"])[list(METRICS)].dropna(
+            axis=1, how="all"
+        )
         if gaps := metrics.isna().any(axis=1).sum():
             notes.append(f"{counted(gaps, 'student')} lacked a metric, and got its median.")
         return cls(metrics.fillna(metrics.median()), rasch, log, tuple(notes))

@@ -9,6 +9,7 @@ from frtkt_core.logs.export import labelled
 from frtkt_core.report import tables
 from frtkt_core.study import Comparison, Tuning
 
+SIMULATED = "Simulated data."
 USUAL_GROUPINGS = ("ability", "opportunity")
 
 
@@ -17,6 +18,12 @@ def marked(frame: pd.DataFrame, exploratory: str) -> pd.DataFrame:
     if not exploratory or "exploratory" in frame:
         return frame
     return frame.assign(exploratory=True, settings=pd.Series(exploratory, frame.index, "category"))
+
+
+def caveat(simulated: bool, exploratory: str) -> str:
+    """What a figure or a printed table says of itself. `exploratory` names any such settings."""
+    marks = [SIMULATED] if simulated else []
+    return " ".join([*marks, f"Exploratory: {exploratory}."] if exploratory else marks)
 
 
 def groupings(result: Comparison) -> list[str]:
@@ -61,13 +68,11 @@ def latex_tables(result: Comparison) -> dict[str, Callable[[], str]]:
 def latex(result: Comparison, make: Callable[[Comparison], pd.DataFrame] = tables.models) -> str:
     """A `tabular` for the booktabs package. A mark is a row: a comment would not print."""
     table = make(result)
-    marks = ["Simulated data."] if result.log.simulated else []
-    if result.exploratory:
-        marks.append(f"Exploratory: {result.description}.")
+    marks = caveat(result.log.simulated, result.description if result.exploratory else "")
     rows = [" & ".join(map(_escaped, row)) + r" \\" for row in (table.columns, *table.to_numpy())]
     width = len(table.columns)
     across = rf"\multicolumn{{{width}}}{{p{{0.9\linewidth}}}}"
-    note = [rf"{across}{{\footnotesize {_escaped(' '.join(marks))}}}"] if marks else []
+    note = [rf"{across}{{\footnotesize {_escaped(marks)}}}"] if marks else []
     start = rf"\begin{{tabular}}{{l{'r' * (width - 1)}}}"
     lines = [
         start,

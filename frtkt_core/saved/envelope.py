@@ -1,14 +1,17 @@
 """What every saved file shares: its kind, the version of its format, and strict reading."""
 
+import io
 import json
+import os
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from frtkt_core import __version__
 from frtkt_core.errors import InputError, require
-from frtkt_core.files import to_json
+from frtkt_core.files import to_json, write_files
 from frtkt_core.logs import Upload
 from frtkt_core.logs.formats.sources import Source
 
@@ -26,22 +29,34 @@ def enveloped(kind: str, content: object) -> str:
         "format_version": FORMAT_VERSIONS[kind],
         "frtkt": __version__,
     }
-    text = to_json({**about, kind: content})
+    text = to_json({**about, kind: content}, compact=kind == "tracker")
     require(
         len(text) <= LARGEST_BYTES,
-        f"This {kind} is past the limit of 256 MB, and could not be opened again. Divide it.",
+        f"This {kind} is past the limit of 256 MB, and could not be opened again. "
+        + ("Keep several, each of some students." if kind == "tracker" else "Fit fewer models."),
     )
     return text
 
 
-def opened(source: Source, kind: str) -> tuple[str, int, Any]:
+def write(text: str, target: str | Path | IO[Any], inputs: Iterable[Path] = ()) -> None:
+    """To an open file, or to a path: whole or not at all, and never over one of `inputs`."""
+    if isinstance(target, str | os.PathLike):
+        write_files({Path(target): text}, inputs)
+    else:
+        target.write(text if isinstance(target, io.TextIOBase) else text.encode())
+
+
+def opened(source: Source | IO[Any], kind: str) -> tuple[str, int, Any]:
     """The file's name, its format's version, and its content."""
-    if not isinstance(source, Upload):
+    if isinstance(source, str | os.PathLike):
         try:
             with Path(source).open("rb") as file:
                 source = Upload(Path(source).name, file.read(LARGEST_BYTES + 1))
         except OSError as error:
             raise InputError(f"Cannot open {source}: {error.strerror}. Check the path.") from error
+    elif not isinstance(source, Upload):
+        data = source.read(LARGEST_BYTES + 1)
+        source = Upload("The file", data.encode() if isinstance(data, str) else data)
     name, remedy = source.name, f"Give a {kind} file saved by frtkt."
     require(len(source.data) <= LARGEST_BYTES, f"{name} is past the limit of 256 MB. {remedy}")
     try:

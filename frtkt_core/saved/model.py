@@ -2,21 +2,21 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import IO, Any
 
 from frtkt_core.errors import InputError, require
-from frtkt_core.files import write_files
 from frtkt_core.logs.formats.sources import Source
 from frtkt_core.models.model import Model
-from frtkt_core.saved.envelope import as_plain, enveloped, opened, validated
+from frtkt_core.saved.envelope import as_plain, enveloped, opened, validated, write
 from frtkt_core.saved.model_1 import Model1
 
 
-def save_model(model: Model, path: str | Path, inputs: Iterable[Path] = ()) -> None:
-    """Write a model as JSON, whole or not at all, and never over one of `inputs`."""
-    write_files({Path(path): enveloped("model", as_plain(model))}, inputs)
+def save_model(model: Model, path: str | Path | IO[Any], inputs: Iterable[Path] = ()) -> None:
+    """Write a model as JSON to a path or an open file, and never over one of `inputs`."""
+    write(enveloped("model", as_plain(model)), path, inputs)
 
 
-def load_model(source: Source) -> Model:
+def load_model(source: Source | IO[Any]) -> Model:
     """Open a model that this frtkt, or any earlier one, has saved."""
     name, version, plain = opened(source, "model")
     found: Model | Model1 = validated(name, Model1 if version == 1 else Model, plain)

@@ -15,7 +15,6 @@ def facts(result: "Comparison") -> dict[str, Any]:
         "verdict": verdict and verdict.name,
         "sentence": f"{result.headline} {result.detail} {result.signal_line}".strip(),
         "signal": result.signal and {"p": result.signal.p, "found": result.signal.found},
-        "students_needed": verdict and verdict.students_needed,
         "exploratory": result.exploratory,
         "simulated": result.log.simulated,
         "answers": len(result.log),

@@ -83,7 +83,7 @@ def compare(
 
     Either log may be a DataFrame or a path. `settings.models` adds to the paper's.
 
-    >>> compare("log.csv", Settings(models="ratings_time")).summary()
+    >>> compare("log.csv", Settings(models=("ratings_time",))).summary()
     """
     settings = settings or Settings()
     return Study(log, test, settings.kept_columns).compare(settings, progress)
@@ -96,7 +96,7 @@ def fit_model(
 
     It holds KT, FRT, their combination and the ratings, and any that `settings.models` names.
 
-    >>> save_model(fit_model("log.csv", Settings(models="kt_forget")), "model.json")
+    >>> save_model(fit_model("log.csv", Settings(models=("kt_forget",))), "model.json")
     """
     settings = settings or Settings()
     return fit_on(Study.of(data, settings).split(settings).whole, settings, progress)

@@ -106,7 +106,7 @@ def _sidebar(visit: Visit) -> None:
             "study",
             replace(Settings(), models=visit.setup.study.models),
         )
-    if visit.work.size or visit.wanted or not data.is_demo:
+    if visit.work.size or visit.wanted or not visit.work.is_demo:
         hours = tabs().shelf.keeping.hours
         about = (
             f"Otherwise this tab's work is kept in memory for up to {hours:g} hours after you "

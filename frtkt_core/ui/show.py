@@ -15,7 +15,7 @@ import streamlit as st
 from frtkt_core.charts.style import CONFIG, with_mark
 from frtkt_core.errors import InputError, Kind, Misplaced, Question, unquoted
 from frtkt_core.logs.export import csv_download, labelled
-from frtkt_core.report.exports import marked
+from frtkt_core.report.exports import caveat, marked
 from frtkt_core.ui.terms import TERMS
 from frtkt_core.ui.visit import current
 
@@ -140,11 +140,8 @@ def grid(frame: pd.DataFrame, height: int, form: str = "%.3f", **options: Any) -
 
 def chart(figure: go.Figure, key: str, **options: Any) -> None:
     visit = current()
-    marks = ["Simulated data."] if visit.data.log.simulated else []
-    if visit.mark:
-        marks.append(f"Exploratory: {visit.mark}.")
-    if marks:
-        figure = with_mark(figure, " ".join(marks))
+    if marks := caveat(visit.data.log.simulated, visit.mark):
+        figure = with_mark(figure, marks)
     buttons = {
         "toImageButtonOptions": {"format": "svg", "filename": key},
         "modeBarButtons": [["toImage", "resetScale2d"]],

@@ -9,10 +9,9 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from frtkt_core.bkt import Parameters
-from frtkt_core.classroom import Aliases
+from frtkt_core.classroom import Aliases, Basis
 from frtkt_core.errors import InputError
 from frtkt_core.logs import Log
-from frtkt_core.models.fitting import fit_on
 from frtkt_core.models.model import Model
 from frtkt_core.models.settings import Settings
 from frtkt_core.progress import Progress
@@ -170,19 +169,22 @@ class Visit:
             self.tried[settings] = comparison.brief()
         return comparison
 
-    def model(self) -> Model:
-        """The saved model if one is loaded, and otherwise the fit to this log."""
-        return self.work.model.model if self.work.model else self.own_model()
-
-    def own_model(self) -> Model:
-        """Without the ratings with time, which take as long again, and which no band rests on."""
-        study, settings, names = self.study, self.settings, ("frt", "kt", "combined", "ratings")
+    def basis(self) -> Basis:
+        study, settings, saved = (
+            self.study,
+            self.settings,
+            self.work.model and self.work.model.model,
+        )
         return self.result(
-            "model",
-            settings,
-            lambda tell: fit_on(study.split(settings).whole, settings, tell, names),
+            "basis",
+            (settings, saved),
+            lambda tell: Basis.of(study, settings, saved, tell),
             "Fitting the model",
         )
+
+    def model(self) -> Model:
+        """The saved model if one is loaded, and otherwise the fit to this log."""
+        return self.work.model.model if self.work.model else self.basis().model
 
     def name_of(self, log: Log) -> str:
         return name_of(log, self.hide_names)

@@ -70,10 +70,6 @@ class Data:
     def test(self) -> Log | None:
         return self.study.test
 
-    @property
-    def is_demo(self) -> bool:
-        return not self.files.sources
-
 
 def name_of(log: Log, hide_names: bool) -> str:
     audit = log.audit.anonymous() if hide_names else log.audit

@@ -1,3 +1,4 @@
+import io
 import json
 import pickle
 
@@ -155,6 +156,7 @@ def test_a_students_state_does_not_grow_with_their_answers_and_can_be_dropped():
         ({"correct": "wrong"}, "True or False"),
         ({"correct": 0.5}, "True or False"),
         ({"seconds": "9 s"}, "must be a number"),
+        ({"seconds": np.timedelta64(9, "s")}, "must be a number"),
         ({"skill": " "}, "skill is missing"),
         ({"student": None}, "student is missing"),
     ],
@@ -177,3 +179,33 @@ def test_a_state_resumes_only_whole_and_with_its_own_model(tmp_path):
     path.write_text(json.dumps(content))
     with pytest.raises(InputError, match="damaged"):
         load_tracker(path, MODEL)
+
+
+@pytest.mark.parametrize("given", ["[4, 7]", "7;4", [7, 4], np.array([4, 7]), ("4", "7"), "4~~7"])
+def test_a_list_of_skills_is_the_joint_skill_that_the_reader_makes(given):
+    rows = pd.DataFrame(
+        {"student": "a", "skill": ["7;4", "7;4", "2", "2"], "correct": [1, 1, 0, 0]}
+    )
+    model = fit_model(rows)
+    assert Tracker(model).predict("b", given)["kt"] == pytest.approx(model.predict(rows)["kt"][0])
+    assert Tracker(model).predict("b", [2])["kt"] == pytest.approx(model.predict(rows)["kt"][2])
+
+
+def test_a_column_that_the_model_needs_must_be_given_though_it_may_be_unknown():
+    model = fit_model(TRAIN, Settings(bkt=BY_COLUMNS))
+    with pytest.raises(InputError, match='differ by "class"'):
+        Tracker(model).predict("s", "Ratios", columns={"class_id": "Class 1"})
+    assert Tracker(model).predict("s", "Ratios", columns={"Class": None})
+    bare = read_log(NEW.answers[["student", "skill", "correct", "hints"]])
+    assert model.missing_columns(bare) == ["response_time", "problem", "class"]
+    assert model.missing_columns(NEW) == []
+
+
+def test_a_replayed_log_leaves_the_state_that_its_answers_did_and_that_fits_in_a_database():
+    model = fit_model(TRAIN, Settings(bkt=BY_COLUMNS, models=("assistance",)))
+    by_hand, at_once, blob = Tracker(model), Tracker(model), io.BytesIO()
+    replayed(by_hand, NEW.answers)
+    at_once.replay(NEW)
+    save_tracker(at_once, blob)
+    assert load_tracker(io.StringIO(blob.getvalue().decode()), model).students == by_hand.students
+    assert len(by_hand.students) == 4

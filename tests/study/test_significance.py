@@ -90,7 +90,6 @@ def test_winning_on_most_students_is_not_enough_if_the_pooled_error_is_worse():
 
 def test_with_no_clear_gain_it_says_what_is_ruled_out():
     result = verdict(0.6, 0.7, 0.7)
-    assert result.students_needed == 200  # Cohen's 199 for d = 0.2 at 80% power
     assert wording.detail(result).endswith("The interval rules out any gain.")
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import uuid
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -15,6 +16,7 @@ JOINT = " + "
 IN_SKILL = " / "
 PARTS = "~~"
 _UNSEEN, _NO_NAME = "\0\ufeff\u200b", ("", ".")
+_TAGS = re.compile(r"\[? *(-?[0-9]+(\.0)?( *[;| ] *-?[0-9]+)* *;?)? *\]?|\[[-0-9, ]*\]")
 _TYPESET = str.maketrans("’–", "'-")
 
 
@@ -52,8 +54,21 @@ def one_name(value: object) -> str | None:
         if pd.isna(value) is True:
             return None
         value = int(value) if isinstance(value, float) and value.is_integer() else value
-    text = unicodedata.normalize("NFC", str(value).strip(_UNSEEN).strip())
+    text = unicodedata.normalize("NFC", as_text(value).strip(_UNSEEN).strip())
     return None if text in _NO_NAME else text
+
+
+def as_text(cell: object) -> str:
+    """A list of skills becomes one cell, as DataShop writes it. A database's raw id is a UUID."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, bytes):
+        text = cell.decode(errors="backslashreplace")
+        raw = len(cell) == 16 and (text.encode() != cell or not text.isprintable())
+        return str(uuid.UUID(bytes=cell)) if raw else text
+    if pd.api.types.is_list_like(cell) and not isinstance(cell, dict):
+        return PARTS.join(map(as_text, cell))  # type: ignore[call-overload]
+    return str(cell)
 
 
 def renamed(values: pd.Categorical, rename: Callable[[str], str | None]) -> pd.Categorical:
@@ -95,15 +110,17 @@ def skill_parts(name: str) -> list[str]:
 
 def tag_lists(skills: pd.Categorical) -> pd.Categorical:
     """Where every skill is a number or a list of them, 7;9 is two skills and -1 is none."""
-    tags = r"\[? *(-?[0-9]+(\.0)?( *[;| ] *-?[0-9]+)* *;?)? *\]?|\[[-0-9, ]*\]"
-    if not skills.categories.str.fullmatch(tags).all():
-        return skills
+    return (
+        renamed(skills, tags_of) if skills.categories.str.fullmatch(_TAGS.pattern).all() else skills
+    )
 
-    def listed(name: str) -> str | None:
-        found = re.findall(r"-?[0-9]+(?:\.0)?", name)
-        return PARTS.join(tag for tag in found if float(tag) != -1) or None
 
-    return renamed(skills, listed)
+def tags_of(name: str) -> str | None:
+    """A list of numbers as a joint skill. Any other name stays as it is."""
+    if not _TAGS.fullmatch(name):
+        return name
+    found = re.findall(r"-?[0-9]+(?:\.0)?", name)
+    return PARTS.join(tag for tag in found if float(tag) != -1) or None
 
 
 def untypeset(name: str) -> str:

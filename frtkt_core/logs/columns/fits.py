@@ -14,7 +14,7 @@ from frtkt_core.errors import InputError
 from frtkt_core.logs.cells.dates import moments
 from frtkt_core.logs.cells.numbers import CLOCK, MISSING, Column
 from frtkt_core.logs.cells.results import RIGHT, WRONG
-from frtkt_core.logs.columns.roles import words_of
+from frtkt_core.logs.columns.roles import bare, words_of
 from frtkt_core.logs.formats.stack import Stack
 from frtkt_core.logs.formats.table import SAMPLE_ROWS
 
@@ -36,6 +36,7 @@ _OF_COUNT = (
 )
 _OF_NAME = "id$|^(no|nr|number|code|key)$"
 _OF_SKILL = "tag|zone|unit|chapter|subject|categor|strand|standard|objective|lesson|topic|skill"
+_SERIAL = "(log|event|row|response|interaction)?id|(seq|sequence|order|position|trial)(no|number)?"
 _OF_ANSWER = "answer|response|input|comment|feedback|text"
 
 
@@ -50,6 +51,14 @@ def mostly(stack: Stack, index: int, pattern: str) -> bool:
 
 def holds_dates(stack: Stack, index: int) -> bool:
     return mostly(stack, index, _DATE)
+
+
+def dated_header(stack: Stack) -> bool:
+    """Whether a column of dates has a date for its header, which is then a row like any other."""
+    return any(
+        re.search(_DATE, name) and holds_dates(stack, index)
+        for index, name in enumerate(stack.first.header)
+    )
 
 
 def holds_days(stack: Stack, index: int) -> bool:
@@ -90,11 +99,18 @@ def likeliest(role: str, stack: Stack, free: Iterable[int]) -> int | None:
     return min(named or words, key=variety, default=None)
 
 
+def is_serial(header: str) -> bool:
+    """Whether it names a number that a database or a tutor gives each row in turn."""
+    return bool(re.fullmatch(_SERIAL, bare(header)))
+
+
 def could_order(stack: Stack, index: int) -> bool:
     """Whether a column may say when. If so, `reorders` tells whether that matters."""
     timely = says(stack.header[index], _OF_TIME)
     if says(stack.header[index], "^(due|deadline|birth|born|dob|export)"):
         return False
+    if is_serial(stack.header[index]):
+        return mostly(stack, index, r"^[0-9]+$")
     if holds_dates(stack, index):
         return timely or not says(stack.header[index], _OF_NAME)
     return timely and (mostly(stack, index, f"^{CLOCK}$") or holds_numbers(stack, index))
@@ -109,6 +125,9 @@ def reorders(column: Column, student: Ints, order: Ints) -> bool:
     steps = [_steps(values[order], student[order]) for values in found.readings.values()]
     if found.dated:
         return all((each < 0).any() for each in steps)
+    if is_serial(column.header):  # one that a student has twice counts within something else
+        numbers = pd.DataFrame({"student": student[order], "value": found.values[order]})
+        return bool((steps[0] < 0).any()) and not numbers.dropna().duplicated().any()
     # Bare numbers that go up and down are durations.
     return bool((steps[0] < 0).sum() > 9 * (steps[0] > 0).sum())
 

@@ -90,7 +90,8 @@ def _refuse_other_shapes(stack: Stack, mapping: Mapping, options: ReadOptions) -
         mapping.columns or (len(filled) > 1 and 2 * sentences <= len(rows)),
         f"{stack.name} looks like a document or a list, not a table. {NEEDS}.",
     )
-    if roles_named(header, options) < 2 and len(filled) > 2 and {"0", "1"} & set(header[1:]):
+    like_data = {"0", "1"} & set(header[1:]) or fits.dated_header(stack)
+    if roles_named(header, options) < 2 and len(filled) > 2 and like_data:
         raise InputError(
             f"{stack.name} has no header: its first row looks like data. Add a row above it that "
             "names the columns, such as student, skill and correct, or Name, Q1 and Q2."

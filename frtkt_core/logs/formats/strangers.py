@@ -23,6 +23,11 @@ def refuse_document(name: str, data: bytes) -> None:
         if own[1] == b"model":
             raise Misplaced(f"{name} is a saved frtkt model, not a table.", "model")
         raise Misplaced(f"{name} is a frtkt settings file, not a table.", "settings")
+    if what == "JSON":
+        raise InputError(
+            f"{name} is JSON, not a table that frtkt reads. Save it as CSV or Parquet, or in "
+            "Python give frtkt the DataFrame that pandas.read_json makes of it."
+        )
     if what:
         raise InputError(
             f"{name} is {what}, not a table that frtkt reads. If it holds one, put that in a "

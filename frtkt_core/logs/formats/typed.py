@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from pyarrow import parquet
 
 from frtkt_core.errors import InputError
+from frtkt_core.logs.cells.names import as_text
 from frtkt_core.logs.formats import limits
 from frtkt_core.logs.formats.sources import Unpacked
 from frtkt_core.logs.formats.table import SAMPLE_ROWS, Grid, Table
@@ -78,7 +79,7 @@ def _arrow(values: pd.Series) -> pa.ChunkedArray:
     if isinstance(values.dtype, pd.PeriodDtype):
         values = values.dt.to_timestamp()
     if values.dtype == object:  # may mix numbers, text and lists
-        return pa.chunked_array([values.map(_text, na_action="ignore")], pa.string())
+        return pa.chunked_array([values.map(as_text, na_action="ignore")], pa.string())
     if values.dtype in ("category", "interval") or values.dtype.kind == "c":
         values = values.astype("str")
     return _flat(pa.table({"cells": values})["cells"])
@@ -96,15 +97,6 @@ def _flat(column: pa.ChunkedArray) -> pa.ChunkedArray:
         column = column.cast(pa.float64()) if kind != pa.float32() else column
         return pc.if_else(pc.is_nan(column), None, column)
     if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType) or "binary" in str(kind):
-        cells = [None if cell is None else _text(cell) for cell in column.to_pylist()]
+        cells = [None if cell is None else as_text(cell) for cell in column.to_pylist()]
         return pa.chunked_array([cells], pa.string())
     return column
-
-
-def _text(cell: object) -> str:
-    """A list of skills becomes one cell, as DataShop writes it."""
-    if isinstance(cell, bytes):
-        return cell.decode(errors="backslashreplace")
-    if pd.api.types.is_list_like(cell) and not isinstance(cell, dict):
-        return "~~".join(map(_text, cell))  # type: ignore[call-overload]
-    return str(cell)

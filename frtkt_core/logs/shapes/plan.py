@@ -7,6 +7,7 @@ import numpy as np
 
 from frtkt_core.errors import Doubt, InputError, Question, quoted
 from frtkt_core.logs.cells.results import RIGHT, WRONG
+from frtkt_core.logs.columns import fits
 from frtkt_core.logs.columns.layouts import GENERIC, layout_of
 from frtkt_core.logs.columns.mapping import positions
 from frtkt_core.logs.columns.roles import candidates
@@ -38,7 +39,7 @@ def plan_of(table: Table, options: ReadOptions, keyed: bool) -> Plan | None:
     if given or headerless or layout_of(header) is not GENERIC:
         return None
     stack = Stack([table])
-    if _is_long(stack):
+    if _is_long(stack) or fits.dated_header(stack):
         return None
     _refuse_transposed(stack)
     questions = questions_in(stack, options)

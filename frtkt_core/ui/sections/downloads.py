@@ -5,13 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from frtkt_core.classroom.room import suits
+from frtkt_core.classroom.basis import coverage
 from frtkt_core.files import to_json
 from frtkt_core.logs import Upload
 from frtkt_core.models.fitting import unsaved
 from frtkt_core.models.registry import Recipe, model_label
 from frtkt_core.report import exports, record, report_html
-from frtkt_core.report.coverage import coverage
 from frtkt_core.saved import as_json, load_setup
 from frtkt_core.study import fit_model
 from frtkt_core.ui import controls, show
@@ -89,9 +88,7 @@ def saved_files(visit: Visit) -> None:
             show.text(f"The saved model will not hold {model_label(name)}. {why}", kind="notice")
         if visit.work.model:
             name, model = visit.work.model.file.name, visit.work.model.model
-            show.text(
-                f"{name}: {coverage(model, study.log, suits(model, study.log))}", kind="notice"
-            )
+            show.text(f"{name}: {coverage(model, study.log, for_class=True)}", kind="notice")
     with right:
         show.title("Settings")
         show.quiet(

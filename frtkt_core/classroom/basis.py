@@ -1,0 +1,69 @@
+"""The model that a class's bands rest on: a saved one if it suits the log, or else its own fit."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from frtkt_core.classroom.record import TrackRecord
+from frtkt_core.classroom.room import suits
+from frtkt_core.errors import counted, quoted
+from frtkt_core.logs import Log
+from frtkt_core.models.fitting import fit_on
+from frtkt_core.models.model import Model
+from frtkt_core.models.settings import Settings
+from frtkt_core.progress import Progress, silent
+from frtkt_core.study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """`note` says what became of any saved model, and `saved` whether `model` is that one."""
+
+    study: Study
+    settings: Settings
+    model: Model
+    saved: bool
+    note: str
+
+    @classmethod
+    def of(
+        cls, study: Study, settings: Settings, saved: Model | None, progress: Progress = silent
+    ) -> Self:
+        settings, note = (
+            replace(settings, models=()),
+            coverage(saved, study.log, True) if saved else "",
+        )
+        if saved and suits(saved, study.log):
+            return cls(study, settings, saved, True, note)
+        # The ratings with time would take as long again, and no band rests on them.
+        names = ("frt", "kt", "combined", "ratings")
+        return cls(
+            study,
+            settings,
+            fit_on(study.split(settings).whole, settings, progress, names),
+            False,
+            note,
+        )
+
+    def track_record(self, progress: Progress = silent) -> TrackRecord:
+        if self.saved:
+            return TrackRecord.of(self.model, self.study.log)
+        return TrackRecord.by_folds(self.study, self.settings, progress)
+
+
+def coverage(model: Model, log: Log, for_class: bool = False) -> str:
+    """How much of a log a saved model knows, in words."""
+    unseen, skills = model.unseen_skills(log), len(log.skills)
+    said = ["It was fitted to simulated data."] if model.simulated else []
+    said.append(
+        f"The model knows {skills - len(unseen):,} of the log's {counted(skills, 'skill')}."
+    )
+    if for_class and not suits(model, log):
+        said.append("That is too few, so the class's bands come from a fit to this log instead.")
+        return " ".join(said)
+    if unseen:
+        said.append(f"These get its pooled parameters: {quoted(unseen, 4)}.")
+    if missing := model.missing_columns(log):
+        said.append(
+            f"It was fitted with {quoted(missing)}, which the log lacks, so it predicts less well."
+        )
+    return " ".join(said)
