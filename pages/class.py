@@ -30,8 +30,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     skills = controls.filter_by("Skill", log.skills.tolist(), [], "All skills")
     with st.popover("Thresholds"):
         for label, name in (
-            ("Mastered, from a chance of", "mastered_chance"),
-            ("Needs help, under a chance of", "help_chance"),
+            ("Mastered, from", "mastered_chance"),
+            ("Needs help, under", "help_chance"),
         ):
             controls.setting(
                 st.slider,
@@ -40,6 +40,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
                 min_value=0.0,
                 max_value=1.0,
                 format="percent",
+                help="The chance of a right answer or, with part marks, the share of the marks.",
             )
 
 

@@ -40,6 +40,10 @@ with st.container(horizontal=True, vertical_alignment="center"):
         st.checkbox("Add the next upload to this log", key="add_files")
 
 opening.state(visit)
+if not (visit.work.is_demo or visit.trouble):
+    with st.container(horizontal=True, gap="medium"):
+        for page, label in (("class", "See who needs help"), ("compare", "Compare the models")):
+            st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")
 
 
 def design() -> None:

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from frtkt_core.charts import style
-from frtkt_core.classroom import BANDS, ClassSettings
+from frtkt_core.classroom import BANDS
 from frtkt_core.classroom.bands import NOT_STARTED, TOO_EARLY
 
 BAND_COLOURS = dict(
@@ -38,24 +38,17 @@ def bands_by_skill(counts: pd.DataFrame) -> go.Figure:
     )
 
 
-def student_history(
-    history: pd.DataFrame, bins: Sequence[str], settings: ClassSettings
-) -> go.Figure:
+def student_history(history: pd.DataFrame, bins: Sequence[str]) -> go.Figure:
     """Right answers stand along the top and wrong ones along the bottom, coloured by their time."""
-    lines = {
-        "Chance on the next": (history["chance"], {"color": style.BLUE, "width": 3}),
-        "KT mastery": (history["mastery_after"], {"color": style.PINK, "dash": "dash"}),
-    }
     traces = [
         go.Scatter(
             x=history["answer"].tolist(),
-            y=values.tolist(),
-            name=name,
-            line=line,
+            y=history["chance"].tolist(),
+            name="Chance on the next",
+            line={"color": style.BLUE, "width": 3},
             mode="lines" if len(history) > 1 else "markers",
             hovertemplate="After answer %{x}: %{y:.0%}",
         )
-        for name, (values, line) in lines.items()
     ]
     names, colours = [*bins, "Untimed"], [*style.bin_colours(len(bins)), style.GREY]
     time_bin = history["time_bin"].fillna(len(bins)).to_numpy(int)
@@ -82,12 +75,8 @@ def student_history(
         "ticktext": ["Wrong", "0%", "50%", "100%", "Right"],
         "zeroline": False,
     }
-    marks = [
-        {**style.rule("y", at), "line": {"color": style.PINK, "width": 1, "dash": "dot"}}
-        for at in (settings.nearly, settings.mastered)
-    ]
     x = _answers_axis("Answer on this skill", history["answer"].min(), history["answer"].max())
-    return style.figure(traces, x, y, 330, shapes=marks)
+    return style.figure(traces, x, y, 330, showlegend=True)
 
 
 def walk(steps: pd.DataFrame, names: Mapping[str, str]) -> go.Figure:

@@ -18,8 +18,9 @@ LOW_SHARE, DOUBTFUL_SHARE, HIGH_SHARE = 0.4, 0.6, 0.8
 class ClassSettings:
     """The thresholds of a class.
 
-    `mastered_chance` and `help_chance` are of the chance of a right answer, and decide the bands.
-    `mastered` and `nearly` are of KT mastery, and only mark the places that show it.
+    `mastered_chance` and `help_chance` decide the bands. They are of the chance of a right answer
+    or, on a skill with part marks, of the share of its marks. `mastered` and `nearly` are the
+    levels of KT mastery whose cost the Skills page shows.
     """
 
     mastered: float = 0.95
@@ -42,8 +43,15 @@ def banded(standings: pd.DataFrame, settings: ClassSettings) -> pd.DataFrame:
     """Adds each standing's `band`, and the `rule` that gave it, which is the first that applies."""
     answers, chance = standings["answers"], standings["chance"]
     share = standings["latest_right"] / answers.clip(upper=LATEST)
+    by_marks, earned = standings["by_marks"], (standings["right"] / answers).round(9)
     rules = {
         "few": (TOO_EARLY, answers < ENOUGH_ANSWERS),
+        "low marks": (NEEDS_HELP, by_marks & (earned < settings.help_chance)),
+        "high marks": (
+            MASTERED,
+            by_marks & (earned >= settings.mastered_chance) & (answers >= LATEST),
+        ),
+        "some marks": (GETTING_THERE, by_marks),
         "low share": (NEEDS_HELP, share < LOW_SHARE),
         "low chance": (NEEDS_HELP, (chance < settings.help_chance) & (share < DOUBTFUL_SHARE)),
         "all right": (MASTERED, (answers >= LATEST) & (standings["right"] == answers)),

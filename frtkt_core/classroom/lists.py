@@ -49,9 +49,17 @@ def to_help(room: Classroom) -> ActionList:
     """A student can have too few answers on every skill, and still plainly need help."""
     table, skills = room.by_student, _needs(room, "student", "skill")
     low = (table["answers"] >= LATEST) & (table["share"] < LOW_SHARE)
-    rows = table.loc[(table[NEEDS_HELP] > 0) | low, ["right", "answers"]].reset_index()
+    answers = room.answers.assign(earned=room.answers.get("points", room.answers["correct"]))
+    latest = answers.groupby("student", observed=True).tail(LATEST)
+    lately = latest.groupby("student", observed=True)["earned"].agg(["sum", "size"])
+    stalled = ((lately["sum"] == 0) & (lately["size"] == LATEST)).reindex(table.index)
+    rows = table.loc[(table[NEEDS_HELP] > 0) | low | stalled, ["right", "answers"]].reset_index()
     rows["skills"] = [skills.get(student, []) for student in rows["student"]]
-    rule = f"They need help with a skill, or have under {LOW_SHARE:.0%} of all their answers right."
+    rows["stalled"] = stalled[rows["student"]].to_numpy()
+    rule = (
+        f"They need help with a skill, have under {LOW_SHARE:.0%} right in all, or got their "
+        f"latest {LATEST} answers wrong."
+    )
     return ActionList("Who to help", rule, rows).unless(
         rows.empty and not table["judged"].any(), TOO_FEW
     )
@@ -70,14 +78,14 @@ def reteach(room: Classroom) -> ActionList:
     many = table["need_help"] >= (RETEACH_SHARE * table["judged"]).clip(min(2, len(room.students)))
     rows = table.loc[many & table["widely_judged"], ["need_help", "judged", "share"]].reset_index()
     rule = (
-        f"A third or more of the students with {ENOUGH_ANSWERS} answers on it need help, and not "
+        "A third or more of the students who have done enough of it need help, and not "
         "just one. The lowest share right comes first."
     )
     return ActionList("Skills to reteach", rule, rows).unless(not table["judged"].any(), TOO_FEW)
 
 
-def _needs(room: Classroom, by: str, of: str) -> dict[str, list[tuple[str, int, int]]]:
-    found: dict[str, list[tuple[str, int, int]]] = {}
+def _needs(room: Classroom, by: str, of: str) -> dict[str, list[tuple[str, float, float]]]:
+    found: dict[str, list[tuple[str, float, float]]] = {}
     cells = in_need(room.cells[room.cells["band"] == NEEDS_HELP])
     for key, name, right, answers in cells[[by, of, "right", "answers"]].itertuples(index=False):
         found.setdefault(key, []).append((name, right, answers))
@@ -85,7 +93,7 @@ def _needs(room: Classroom, by: str, of: str) -> dict[str, list[tuple[str, int, 
 
 
 def _stuck(room: Classroom) -> ActionList:
-    long = room.cells[room.cells["answers"] >= STUCK_ANSWERS]
+    long = room.cells[(room.cells["answers"] >= STUCK_ANSWERS) & ~room.cells["by_marks"]]
     rows = in_need(long[long["band"] == NEEDS_HELP])[["student", "skill", "right", "answers"]]
     rule = f"{STUCK_ANSWERS} or more answers on a skill, and they still need help with it."
     why = f"It needs {STUCK_ANSWERS} answers on a skill, and no student has that many."

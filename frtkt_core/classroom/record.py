@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.classroom.bands import ENOUGH_ANSWERS, ClassSettings, banded
+from frtkt_core.classroom.marks import with_marks
 from frtkt_core.logs import Log
 from frtkt_core.models.fitting import fit_on
 from frtkt_core.models.fold import Fold
@@ -81,5 +82,7 @@ def _checks(model: Model, log: Log) -> pd.DataFrame:
                 log.answers.loc[rows, list(names)].astype(names).assign(next=log.correct[rows])
             )
             following["check"] = following["student"] + " " + place[rows].astype(str)
-            found.append(standings(model, log.where(before))[0].astype(names).merge(following))
+            so_far = log.where(before)
+            table = with_marks(standings(model, so_far)[0], so_far)
+            found.append(table[~table["by_marks"]].astype(names).merge(following))
     return pd.concat(found) if found else pd.DataFrame()

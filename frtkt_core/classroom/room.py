@@ -16,6 +16,7 @@ from frtkt_core.classroom.bands import (
     ClassSettings,
     banded,
 )
+from frtkt_core.classroom.marks import with_marks
 from frtkt_core.errors import listed, quoted, require
 from frtkt_core.logs import Log
 from frtkt_core.logs.read import AnyLog, as_log
@@ -38,7 +39,8 @@ class Classroom:
     """A log's students, each in a band on each skill. Make one with `Classroom.of`.
 
     `mastery` is the table to start from. `answers` is the model's prediction for each answer, with
-    the `chance` after it, and `standings` is as `Tracker.standing` for every student.
+    the `chance` after it, and `standings` is as `Tracker.standing` for every student. `absent`
+    are the students of a mark book who have no marks.
 
     >>> Classroom.of("quiz.csv", fit_model("quiz.csv")).mastery
     """
@@ -47,6 +49,7 @@ class Classroom:
     answers: pd.DataFrame
     standings: pd.DataFrame
     settings: ClassSettings
+    absent: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return f"Classroom({len(self.students):,} students, {len(self.skills):,} skills)"
@@ -59,13 +62,15 @@ class Classroom:
                 "The model knows few of this log's skills. Fit one to the log.", stacklevel=2
             )
         table, chance = standings(model, log)
-        own = log.answers.filter(["class", "timestamp"])
+        own = log.answers.filter(["class", "timestamp", "points", "max_points"])
         if "doubtful_date" in log.answers:  # as it was written, and not as our guess
             own["timestamp"] = (
                 log.answers["doubtful_date"].astype("str").fillna(own["timestamp"].astype("str"))
             )
         answers = model.predict(log).reset_index(drop=True).assign(chance=chance, **own)
-        return cls(model, answers, table, settings or ClassSettings())
+        return cls(
+            model, answers, with_marks(table, log), settings or ClassSettings(), log.audit.absent
+        )
 
     @kept
     def classes(self) -> list[str]:
@@ -86,7 +91,9 @@ class Classroom:
         answers, table = self.answers, self.standings
         for column, names in wanted.items():
             answers, table = (each[each[column].isin(names)] for each in (answers, table))
-        return replace(self, answers=answers, standings=table)
+        return replace(
+            self, answers=answers, standings=table, absent=() if classes else self.absent
+        )
 
     def renamed(self, name: Callable[[str], str]) -> Self:
         """With other names for its students, and nothing left in the order of the old ones."""
@@ -96,7 +103,12 @@ class Classroom:
             students = students.cat.reorder_categories(students.cat.categories.sort_values())
             return table.assign(student=students).sort_values("student", kind="stable")
 
-        return replace(self, answers=of(self.answers), standings=of(self.standings))
+        return replace(
+            self,
+            answers=of(self.answers),
+            standings=of(self.standings),
+            absent=("",) * len(self.absent),
+        )
 
     @kept
     def cells(self) -> pd.DataFrame:
@@ -108,9 +120,16 @@ class Classroom:
         """A row for each student and started skill.
 
         It has their `answers`, those that were `right`, the `chance` that the next is, their
-        `band`, and KT's `mastery`.
+        `band`, and KT's `mastery`. If any skill has part marks, `by_marks` says which: there
+        `answers` and `right` count marks.
         """
-        return self.cells[["student", "skill", "answers", "right", "chance", "band", "mastery"]]
+        columns = ["student", "skill", "answers", "right", "chance", "band", "mastery"]
+        return self.cells[[*columns, "by_marks"] if self.marked_skills else columns]
+
+    @kept
+    def marked_skills(self) -> frozenset[str]:
+        """Those that go by their marks."""
+        return frozenset(self.standings["skill"][self.standings["by_marks"]].unique())
 
     @kept
     def by_student(self) -> pd.DataFrame:

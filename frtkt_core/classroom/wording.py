@@ -10,10 +10,13 @@ from frtkt_core.classroom.bands import (
     ClassSettings,
 )
 from frtkt_core.classroom.lists import reteach, to_help
+from frtkt_core.classroom.marks import amount
 from frtkt_core.classroom.record import TrackRecord
 from frtkt_core.classroom.room import Classroom
 from frtkt_core.errors import counted
 from frtkt_core.models.standing import LATEST
+
+MOST_NAMED = 6
 
 
 def percent(chance: float) -> str:
@@ -25,15 +28,25 @@ def percent(chance: float) -> str:
 
 def finding(room: Classroom) -> tuple[str, str]:
     """The headline, and the line below it."""
+    headline, detail = _finding(room)
+    if not room.absent:
+        return headline, detail
+    few = all(room.absent) and len(room.absent) <= MOST_NAMED
+    who = _and(list(room.absent)) if few else counted(len(room.absent), "student")
+    return headline, f"{detail.strip()} There are no marks for {who}."
+
+
+def _finding(room: Classroom) -> tuple[str, str]:
     if room.cells.empty:
         return "None of these students has started these skills.", "Change the filters."
     skills, students = reteach(room).rows, to_help(room).rows["student"].tolist()
     first = f"See {_and(students[:3])} first." if students else ""
     if len(skills):
         top = skills.iloc[0]
+        of = "marks were earned" if top["skill"] in room.marked_skills else "answers are right"
         return (
-            f"Reteach “{_short(top['skill'])}” first: {top['share']:.0%} of its answers are right.",
-            f"Of the {counted(top['judged'], 'student')} with enough answers on it, "
+            f"Reteach “{_short(top['skill'])}” first: {top['share']:.0%} of its {of}.",
+            f"Of the {counted(top['judged'], 'student')} who have done enough of it, "
             f"{top['need_help']:,} {'needs' if top['need_help'] == 1 else 'need'} help. {first}",
         )
     lowest = room.by_skill.iloc[0]
@@ -49,16 +62,21 @@ def finding(room: Classroom) -> tuple[str, str]:
 
 def why(cell: Any, settings: ClassSettings) -> str:
     """Of a row of `Classroom.cells`."""
+    if cell.by_marks:
+        record = f"{amount(cell.right)} of {amount(cell.answers)} marks"
+        short = cell.band != NEEDS_HELP and cell.answers < LATEST
+        few = f", and it takes {ENOUGH_ANSWERS if cell.band == TOO_EARLY else LATEST} to be sure"
+        return f"{cell.band}: {record} ({cell.right / cell.answers:.0%}){few if short else ''}."
     if cell.band == TOO_EARLY:
         return (
-            f"{TOO_EARLY}: {cell.right} of {cell.answers} right, and it takes {ENOUGH_ANSWERS} "
-            "answers to tell."
+            f"{TOO_EARLY}: {amount(cell.right)} of {amount(cell.answers)} right, and it takes "
+            f"{ENOUGH_ANSWERS} answers to tell."
         )
-    record = f"{cell.right:,} of {cell.answers:,} right"
+    record = f"{amount(cell.right)} of {amount(cell.answers)} right"
     if cell.answers > LATEST and cell.rule != "all right":
         record = (
-            f"{cell.latest_right} of the latest {LATEST} right ({cell.right:,} of "
-            f"{cell.answers:,} in all)"
+            f"{cell.latest_right} of the latest {LATEST} right ({amount(cell.right)} of "
+            f"{amount(cell.answers)} in all)"
         )
     chance = f"the chance of getting the next one right is {percent(cell.chance)}"
     reasons = {
@@ -74,17 +92,26 @@ def why(cell: Any, settings: ClassSettings) -> str:
     return f"{cell.band}: {reasons[cell.rule]}."
 
 
-def rules(settings: ClassSettings) -> str:
+def rules(room: Classroom) -> str:
+    settings = room.settings
+    of_marks = (
+        f"cell is marks earned out of those on offer. {NEEDS_HELP}: under "
+        f"{settings.help_chance:.0%}. {MASTERED}: at least {settings.mastered_chance:.0%}, of "
+        f"{LATEST} or more."
+    )
+    if room.marked_skills and len(room.marked_skills) == len(room.skills):
+        return f"Each {of_marks}"
     return (
         f"Each cell is right out of answered. Its band goes by the latest {LATEST} answers, and by "
         f"the chance of getting the next one right. {NEEDS_HELP}: under 40% of them right, or "
         f"under 60% with a chance under {settings.help_chance:.0%}. {MASTERED}: at least 80% "
         f"right with a chance of {settings.mastered_chance:.0%}, or {LATEST} or more answers and "
         "all right."
-    )
+    ) + (f" On a skill with part marks, a {of_marks}" if room.marked_skills else "")
 
 
 def track_record(record: TrackRecord, settings: ClassSettings) -> str:
+    """Empty if the log is too small to tell."""
     shares = record.shares(settings)
     found = [
         f"{shares[band]:.0%} of those called {band}"
@@ -92,7 +119,7 @@ def track_record(record: TrackRecord, settings: ClassSettings) -> str:
         if band in shares
     ]
     if not found:
-        return "This log is too small to tell how often the bands turn out right."
+        return ""
     whom = "students whom the model was not fitted to"
     if not record.held_out:
         whom = "this log's students, which is fair if the saved model was not fitted to them"

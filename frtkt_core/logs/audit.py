@@ -73,8 +73,8 @@ WHY_MARKED = {
     Mark.UNTIMED: "Untimed: the response time is missing, zero or negative",
     Mark.UNREADABLE_TIME: "Untimed: the response time is not a number",
     Mark.UNREADABLE_NUMBER: "Hints, attempts or prediction not a usable number, and left empty",
-    Mark.PARTIAL_WRONG: "Partial score counted as wrong",
-    Mark.PARTIAL_RIGHT: "Partial score counted as right",
+    Mark.PARTIAL_WRONG: "Part marks, which the models count as wrong",
+    Mark.PARTIAL_RIGHT: "Part marks, which the models count as right",
     Mark.UNDATED: "No readable timestamp, so kept beside the student's previous row",
     Mark.RESPELLED: "Name merged with one that differs only in letter case, spacing or a final .0",
     Mark.JOINT_SKILL: "Several skills, made one joint skill",
@@ -128,7 +128,8 @@ class SideTable:
 class Audit:
     """What became of the input. `fates`, `marks` and `places` have an entry for each of its rows.
 
-    `private_notes` quote cells, which could be students' names. `date_doubt` is set if the dates
+    `private_notes` quote cells, which could be students' names. `absent` are a mark book's
+    students who have no answer. `date_doubt` is set if the dates
     could be read another way that gives the same order, and `match_case` if the user said that
     Ann and ann are two names.
     """
@@ -141,6 +142,7 @@ class Audit:
     side_tables: tuple[SideTable, ...] = ()
     notes: tuple[str, ...] = ()
     private_notes: tuple[str, ...] = ()
+    absent: tuple[str, ...] = ()
     attempt_rows: bool = False
     match_case: bool = False
     date_doubt: Doubt | None = None

@@ -15,8 +15,8 @@ from pyarrow import csv, parquet
 from frtkt_core.errors import require
 from frtkt_core.files import Content
 from frtkt_core.logs.cells.names import renamed
-from frtkt_core.logs.columns.layouts import EXPORT_ID
-from frtkt_core.logs.log import Log
+from frtkt_core.logs.columns.layouts import EXPORT_ID, EXPORT_SHARED
+from frtkt_core.logs.log import Log, problems_recur
 
 _FORMULA = re.compile(r"(?!-?[\d.]+\Z)['\s]*[-=+@]")
 
@@ -69,4 +69,6 @@ def clean_table(log: Log) -> pd.DataFrame:
     if "doubtful_date" in answers:  # written as ambiguously as it came, and not as our guess
         certain = answers["timestamp"].dt.strftime("%Y-%m-%d %H:%M:%S.%f")
         answers["timestamp"] = answers.pop("doubtful_date").astype("str").fillna(certain)
+    if not log.problems_in_skills and problems_recur(answers):
+        answers[EXPORT_SHARED] = True
     return labelled(log.origins.attached_to(answers), log.simulated)

@@ -16,9 +16,11 @@ from frtkt_core.logs.origins import Origins, concatenate
 
 NAMED = ("student", "skill", "problem", "class")
 COUNTS = ("hints", "hints_available", "attempts")
+PART_MARKS = ("points", "max_points")
+"""What an answer earned, and what it was worth. A log has them if it has totals and part marks."""
 COLUMNS = (
     *("student", "skill", "problem", "correct", "response_time", "timestamp"),
-    *(*COUNTS, "class", "prediction", "doubtful_date"),
+    *(*COUNTS, "class", "prediction", *PART_MARKS, "doubtful_date"),
 )
 
 
@@ -225,8 +227,15 @@ class Log:
     @property
     def detail(self) -> str:
         facts = self.summary()
-        median = f", with a median of {facts['median_seconds']:,.1f} s" if facts["timed"] else ""
-        return f"{facts['correct_rate']:.1%} are right. {facts['timed']:,} are timed{median}."
+        said = f"{facts['correct_rate']:.1%} are right."
+        if self.has("points"):
+            earned = self.values("points").sum() / self.values("max_points").sum()
+            said = f"They earned {earned:.1%} of the marks."
+        if facts["timed"]:
+            said += (
+                f" {facts['timed']:,} are timed, with a median of {facts['median_seconds']:,.1f} s."
+            )
+        return said
 
     def summary(self) -> dict[str, Any]:
         timed = self.seconds[self.timed]
@@ -243,6 +252,15 @@ class Log:
             "reinterpreted": self.audit.reinterpreted,
             "simulated": self.simulated,
         }
+
+
+def problems_recur(answers: pd.DataFrame) -> bool:
+    """Whether most names of problems stand under several skills."""
+    problem, skill = answers["problem"].array, answers["skill"].array
+    named, width = problem.codes >= 0, len(skill.categories)
+    pairs = pd.unique(problem.codes[named].astype(np.int64) * width + skill.codes[named])
+    skills = np.bincount(pairs // width)
+    return bool(2 * (skills > 1).sum() > (skills > 0).sum())
 
 
 def _in_order_of(group: Ints) -> Ints:

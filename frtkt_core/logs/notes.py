@@ -40,6 +40,8 @@ def unmatched(sides: list[Match]) -> Iterator[str]:
 def not_students(draft: Draft) -> Iterator[str]:
     if names := dict.fromkeys(name for file in draft.files for name in file.not_students):
         yield f"These rows were not taken for students: {quoted(names, 20)}."
+    if absent := draft.log.audit.absent:
+        yield f"These students have no marks: {quoted(absent, 20)}."
 
 
 def code_pages(draft: Draft) -> Iterator[str]:
@@ -95,9 +97,10 @@ def _of_columns(draft: Draft) -> Iterator[str]:
         for role in OF_EVERY_FILE:
             if role not in file.columns and any(role in other.columns for other in draft.files):
                 yield f"{file.name} has no {role} column, though other files do."
-    if not draft.log.has("response_time"):
+    timed = draft.log.has("response_time")
+    if not timed and draft.log.audit.noun == "row":
         yield "No answer has a response time, so only knowledge tracing can run."
-    elif not draft.log.has("problem"):
+    elif timed and not draft.log.has("problem"):
         yield "No column names the problem, so times are ranked within each skill."
 
 

@@ -86,7 +86,11 @@ class ReadOptions:
         object.__setattr__(self, "files", files)
         FileOptions(self.time_unit, self.correct_value, self.encoding)
         unknown = set(self.columns) - set(ROLES)
-        require(not unknown, f"{quoted(unknown)} is not a role. Use one of {', '.join(ROLES)}.")
+        require(
+            not unknown,
+            f"{quoted(unknown)} is not a role. Use one of {', '.join(ROLES)}. A layout's other "
+            "parts, such as its step, give way when their role is given.",
+        )
         unknown = set(self.accept) - set(CHECKS)
         require(not unknown, f"{quoted(unknown)} is not a check. Use one of {', '.join(CHECKS)}.")
         require(0 < self.credit_threshold <= 1, "Give a credit threshold above 0 and at most 1.")

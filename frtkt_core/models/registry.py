@@ -98,7 +98,7 @@ class Recipe:
         if missing := [column for column in dict.fromkeys(needs) if not log.has(column)]:
             return (
                 f"The {called} has no {' or '.join(_MISSING[column] for column in missing)}. "
-                f"Map a column to {' and '.join(missing)} to use this model."
+                "If the file has such a column, choose it among the log's columns."
             )
         if "prediction" in needs and (unusable := (~log.answers["prediction"].between(0, 1)).sum()):
             return f"{unusable:,} answers lack a prediction from 0 to 1. Give one for every answer."

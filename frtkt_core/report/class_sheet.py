@@ -1,12 +1,14 @@
 """A class as HTML: the grid of its counts, and a sheet to print with a slip for each student."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 from markupsafe import Markup
 
 from frtkt_core.classroom import BANDS, Classroom, TrackRecord, action_lists, wording
 from frtkt_core.classroom.bands import GETTING_THERE, MASTERED, NEEDS_HELP, NOT_STARTED, TOO_EARLY
+from frtkt_core.classroom.marks import amount
 from frtkt_core.classroom.room import in_need
 from frtkt_core.errors import require
 from frtkt_core.report import class_tables
@@ -48,6 +50,7 @@ def grid_html(
         rows={student: cells[student] for student in students if student in cells},
         skills=room.by_skill["share"].loc[list(skills)].to_dict(),
         why=lambda cell: wording.why(cell, room.settings),
+        amount=amount,
         bands=BANDS,
         marks=MARKS,
         key=key,
@@ -72,12 +75,16 @@ def sheet_html(
         title=title,
         simulated=simulated,
         finding=wording.finding(room),
-        notes=[*notes, wording.rules(room.settings), wording.track_record(record, room.settings)],
+        notes=[*notes, wording.rules(room), wording.track_record(record, room.settings)],
         grids=[
             grid_html(room, students, room.skills[first : first + SKILLS_ACROSS], key=not first)
             for first in range(0, len(room.skills), SKILLS_ACROSS)
         ],
-        lists=[(each, class_tables.action_list(each.rows)) for each in action_lists(room)],
+        lists=[
+            (each, class_tables.action_list(each.rows)) for each in action_lists(room) if each.known
+        ],
         slips=slips,
+        amount=amount,
+        today=date.today(),
         on_a_slip=ON_A_SLIP,
     )

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from frtkt_core.classroom import Classroom
+from frtkt_core.classroom.marks import amount
 from frtkt_core.classroom.wording import percent
+from frtkt_core.models.standing import LATEST
 from frtkt_core.report.tables import worded
 
 WALK_COLUMNS = {
@@ -19,12 +21,17 @@ WALK_COLUMNS = {
 def action_list(rows: pd.DataFrame, most: int | None = None) -> pd.DataFrame:
     """A cell names the `most` pressing of its skills or students, and counts the rest."""
 
-    def named(each: list[tuple[str, int, int]]) -> str:
-        shown = ", ".join(f"{name} ({right}/{answers})" for name, right, answers in each[:most])
+    def named(each: list[tuple[str, float, float]]) -> str:
+        shown = ", ".join(
+            f"{name} ({amount(right)}/{amount(answers)})" for name, right, answers in each[:most]
+        )
         more = len(each) - len(each[:most])
         return f"{shown} and {more:,} more" if more else shown or "No one skill stands out yet"
 
     texts = {name: rows[name].map(named) for name in ("skills", "students") if name in rows}
+    if "stalled" in rows:
+        only = rows["stalled"] & ~rows["skills"].map(bool).astype(bool)
+        texts["skills"] = texts["skills"].mask(only, f"Their latest {LATEST} answers were wrong")
     for count, total in (
         ("right", "answers"),
         ("need_help", "judged"),
@@ -33,7 +40,7 @@ def action_list(rows: pd.DataFrame, most: int | None = None) -> pd.DataFrame:
     ):
         if count in rows:
             texts[count] = [
-                f"{a:,} of {b:,}" for a, b in zip(rows[count], rows[total], strict=True)
+                f"{amount(a)} of {amount(b)}" for a, b in zip(rows[count], rows[total], strict=True)
             ]
     titles = {
         **{"student": "Student", "skill": "Skill", "right": "Right", "skills": "Needs help with"},
@@ -41,11 +48,11 @@ def action_list(rows: pd.DataFrame, most: int | None = None) -> pd.DataFrame:
         **{"rushed": "Wrong and very fast", "slow": "Slow right answers"},
     }
     columns = {name: (title, "") for name, title in titles.items()}
-    share = {"share": ("Answers right", ".0%")} if "need_help" in rows else {}
+    share = {"share": ("Right", ".0%")} if "need_help" in rows else {}
     return worded(rows.assign(**texts), {**columns, **share})
 
 
-def history(answers: pd.DataFrame, bins: Sequence[str]) -> pd.DataFrame:
+def history(answers: pd.DataFrame, bins: Sequence[str], by_marks: bool) -> pd.DataFrame:
     """Of `Classroom.history`, without the columns that the log leaves empty."""
     table = {
         "answer": answers["answer"],
@@ -59,8 +66,10 @@ def history(answers: pd.DataFrame, bins: Sequence[str]) -> pd.DataFrame:
         "seconds": answers["response_time"],
         "time": answers["time_bin"].map(dict(enumerate(bins))),
         "chance_on_the_next": answers["chance"].map(percent),
-        "KT_mastery": answers["mastery_after"].map(percent),
     }
+    if by_marks:
+        table["result"] = answers["points"].map(amount) + " of " + answers["max_points"].map(amount)
+        del table["chance_on_the_next"]
     return pd.DataFrame(table).dropna(axis=1, how="all")
 
 
@@ -68,9 +77,9 @@ def spreadsheet(room: Classroom) -> pd.DataFrame:
     """A row a student and a column a skill. A spreadsheet would take 2/3 for a date."""
     cells = room.cells.astype({"student": "str", "skill": "str"})
     text = (
-        cells["right"].astype("str")
+        cells["right"].map(amount)
         + " of "
-        + cells["answers"].astype("str")
+        + cells["answers"].map(amount)
         + ": "
         + cells["band"].astype("str")
     )

@@ -81,7 +81,9 @@ def _sidebar(visit: Visit) -> None:
         *([f"Tested on {visit.name_of(data.test)}"] if data.test else []),
         *([f"Saved model: {visit.work.model.file.name}"] if visit.work.model else []),
     )
-    show.quiet(f"Settings: {visit.settings.describe(data.test is not None)}")
+    changed = replace(visit.setup.study, models=(), by=()) != Settings()
+    if changed or log.has("response_time"):
+        show.quiet(f"Settings: {visit.settings.describe(data.test is not None)}")
     if visit.trouble:
         show.text("New files were not loaded.", kind="notice")
         st.page_link("pages/data.py", label="See why")
@@ -99,7 +101,7 @@ def _sidebar(visit: Visit) -> None:
         lambda on: setattr(visit, "hide_names", on),
         help="Numbers replace students' names, on every page and in every download.",
     )
-    if replace(visit.setup.study, models=(), by=()) != Settings():
+    if changed:
         controls.button(
             "Reset settings",
             visit.set,

@@ -40,8 +40,8 @@ def finding(question: str, headline: str, detail: str = "", simulated: bool = Fa
 def text(
     *lines: str, kind: Literal["plain", "quiet", "title", "notice", "fault"] = "plain"
 ) -> None:
-    role = ' role="alert"' * (kind == "fault")
-    if lines:
+    role = ' role="alert"' if kind == "fault" else ""
+    if lines := tuple(filter(None, lines)):
         st.html(f'<div class="said {kind}"{role}>{"<br>".join(map(escape, lines))}</div>')
 
 

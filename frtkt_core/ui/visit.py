@@ -151,18 +151,14 @@ class Visit:
     def result(self, slot: str, key: object, work: Callable[[Progress], R], text: str) -> R:
         return self.jobs.result(slot, (self.data, key), work, text)
 
-    def unseen_comparison(self) -> Comparison:
-        """For its counts alone. Settings may still be chosen without being marked."""
+    def comparison(self) -> Comparison:
         study, settings = self.study, self.settings
-        return self.result(
+        comparison = self.result(
             "compare",
             settings,
             lambda tell: study.compare(settings, tell).with_signal(),
             "Fitting the models",
         )
-
-    def comparison(self) -> Comparison:
-        comparison, settings = self.unseen_comparison(), self.settings
         self.change(Work.having_seen, settings)
         self.mark_results(settings, comparison.exploratory)
         if comparison.verdict and settings not in self.tried:

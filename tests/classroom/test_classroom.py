@@ -190,7 +190,7 @@ def test_the_track_record_sets_each_cut_beside_the_next_answer():
     assert record.shares(ClassSettings()).to_dict() == pytest.approx({"Mastered": 2 / 3})
     assert "67% of those called Mastered got" in wording.track_record(record, ClassSettings())
     fewer = TrackRecord.of(MODEL, log.where(log.student > 0))
-    assert "too small to tell" in wording.track_record(fewer, ClassSettings())
+    assert wording.track_record(fewer, ClassSettings()) == ""
 
 
 def test_no_held_out_student_reaches_the_fit_that_judges_another():

@@ -37,6 +37,13 @@ def test_an_unused_column_that_fits_an_empty_role_is_asked_about(role):
     assert read_log(files, ReadOptions({role: ""})).audit.unused_columns == ["Spalte"]
 
 
+def test_a_serial_id_is_asked_about_if_it_would_change_the_order():
+    rows = ROWS.drop(columns="timestamp").assign(id=np.arange(len(ROWS)))
+    assert read(csv(rows)).audit.unused_columns == ["id"]
+    dumped = uploads(log=csv(rows.sample(frac=1, random_state=0)))
+    assert as_likely(dumped).seconds.tolist() == ROWS["response_time"].tolist()
+
+
 def test_the_likely_columns_of_a_log_in_another_language():
     ids = ROWS["student"].map(lambda name: f"Stu_{hashlib.md5(name.encode()).hexdigest()}")
     rows = ROWS.assign(student=ids)[::-1].set_axis(
@@ -239,6 +246,11 @@ def test_another_of_our_files_is_told_where_it_belongs(path, kind):
             "looks like a document",
         ),
         ("a,S,1\na,S,0\nb,S,1\n", "has no header"),
+        (
+            "7,a,S,t,2026-10-25 02:51:46\n8,b,S,f,2026-10-25 02:52:00\n9,c,S,t,2026-10-25 "
+            "02:53:00\n",
+            "has no header",
+        ),
         ("student,skill\na,S\n", "it has only"),
         ("a,S,1\nstudent,skill,correct\nb,S,0\n", "row 1: this looks like an answer"),
         (

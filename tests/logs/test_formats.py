@@ -187,3 +187,8 @@ def test_a_doubtful_number_gets_a_question():
         1234,
         1.234,
     ]
+
+
+def test_a_databases_raw_id_is_written_as_a_uuid():
+    rows = pd.DataFrame({"student": [bytes(range(16))], "skill": "S", "correct": 1})
+    assert list(read_log(rows).students) == ["00010203-0405-0607-0809-0a0b0c0d0e0f"]

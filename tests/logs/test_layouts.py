@@ -5,7 +5,8 @@ import io
 import pandas as pd
 import pytest
 
-from frtkt_core import read_log
+from frtkt_core import Question, read_log
+from frtkt_core.logs.export import clean_table
 from tests.support import column, read
 
 STEPS = """Anon Student Id|Problem Name|Step Name|Step Start Time|First Transaction Time|\
@@ -131,3 +132,26 @@ def test_datashop_transactions_keep_first_attempts_and_join_repeated_kc_columns(
     )
     assert rows(log, "skill", "correct", "response_time") == [("Add + Sub", 0, 9), ("Add", 1, None)]
     assert log.audit.excluded == {"retry": 1, "not_an_attempt": 1}
+
+
+TRANSACTIONS = pd.DataFrame(
+    {
+        "Anon Student Id": "a",
+        "Time": ["2015-11-02 19:50:06", "2015-11-02 19:49:38"],
+        "Duration (sec)": [28, 32],
+        "Problem Name": "P",
+        "Step Name": "x",
+        "Outcome": ["CORRECT", "INCORRECT"],
+        "KC (Default)": ["Mean", "Variance"],
+    }
+)
+
+
+def test_transactions_with_no_attempt_numbers_keep_their_times_and_order():
+    assert read_log(TRANSACTIONS).seconds.tolist() == [32, 28]
+    with pytest.raises(Question, match="would change their order"):
+        read_log(TRANSACTIONS.rename(columns={"Time": "Answered"}))
+
+
+def test_a_vendors_problems_stay_shared_by_its_skills_in_the_clean_log():
+    assert list(read_log(clean_table(read_log(TRANSACTIONS))).problems) == ["P / x"]

@@ -288,3 +288,16 @@ def test_what_cannot_be_read_is_told_its_shape(text, message):
 def test_the_blank_mark_book_reads_once_it_is_filled_in():
     text = csv_download(blank_mark_book(3)).decode().replace('"Topic",,,', "Topic,Area,,Ratio")
     assert answers(read(text + "Al,1,0,1\nBo,0,1,0\n")) == ANSWERS
+
+
+FORM = (
+    "Timestamp,Email Address,Score,Your name,Which part holds DNA?,Name the unit in which force "
+    "is measured\n2026-11-12 09:10:03,al@school.example,2 / 2,Al,Nucleus,Newton\n2026-11-12 "
+    "09:11:03,bo@school.example,1 / 2,Bo,Wall,Newton\n"
+)
+
+
+def test_a_forms_sheet_of_responses_asks_for_a_key_and_names_children_by_their_names():
+    assert "add a row named Key" in questions(FORM)["mark book"].text
+    log = read(f"{FORM},,,Key,nucleus,newton\n")
+    assert answers(log) == [("Al", "log", 1), ("Al", "log", 1), ("Bo", "log", 0), ("Bo", "log", 1)]

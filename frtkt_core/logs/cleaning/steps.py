@@ -12,7 +12,7 @@ from frtkt_core.logs.cleaning import retries
 from frtkt_core.logs.cleaning.ordering import DoubtfulDates, in_time_order
 from frtkt_core.logs.cleaning.repeats import merge_repeats
 from frtkt_core.logs.columns.layouts import EXPORT
-from frtkt_core.logs.log import Log
+from frtkt_core.logs.log import PART_MARKS, Log, problems_recur
 from frtkt_core.logs.options import ReadOptions
 from frtkt_core.logs.origins import Origins, concatenate
 from frtkt_core.logs.places import Places
@@ -66,7 +66,7 @@ def clean(files: list[Rows], options: ReadOptions, alike_ids: tuple[str, ...]) -
     rows = survivors(rows)
     rows = _joint_skills(rows)
     in_skills = _problems_are_in_skills(rows, files)
-    unsaid = options.attempt_rows is None and all(f.layout.attempt_rows is None for f in files)
+    unsaid = options.attempt_rows is None and all(f.layout.attempt_rows is not False for f in files)
     returns = retries.returns(rows, in_skills) if unsaid and numbers is None else retries.Returns()
     if attempt_rows and numbers is None:
         rows = survivors(retries.fold_unnumbered(rows, in_skills))
@@ -75,8 +75,13 @@ def clean(files: list[Rows], options: ReadOptions, alike_ids: tuple[str, ...]) -
     marks[rows.index] = rows["marks"]
     if any(file.when and file.when.dated for file in files):
         rows = rows.assign(timestamp=rows["moment"].to_numpy().round().astype("datetime64[ms]"))
+    rows = _with_part_marks(rows)
     audit = replace(
-        audit, marks=marks, attempt_rows=attempt_rows, match_case=options.ignore_case is False
+        audit,
+        absent=_absent(rows, files),
+        marks=marks,
+        attempt_rows=attempt_rows,
+        match_case=options.ignore_case is False,
     )
     simulated = any(file.simulated for file in files)
     log = Log.of(rows, audit, simulated, _origins(rows, audit.places, files), in_skills)
@@ -140,15 +145,36 @@ def _joint_skills(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _problems_are_in_skills(rows: pd.DataFrame, files: list[Rows]) -> bool:
-    """Whether most names of problems recur under several skills. A vendor's ids are its own."""
-    vendors = [file for file in files if file.layout.known and file.layout is not EXPORT]
+    """A vendor's ids are its own, and the clean log of one says so."""
+    vendors = [
+        file
+        for file in files
+        if file.layout.known and (file.layout is not EXPORT or "shared" in file.columns)
+    ]
     if any(each.counts == "rows" for file in vendors for each in file.inputs):
         return False
-    problem, skill = rows["problem"].array, rows["skill"].array
-    named, width = problem.codes >= 0, len(skill.categories)
-    pairs = pd.unique(problem.codes[named].astype(np.int64) * width + skill.codes[named])
-    skills = np.bincount(pairs // width)
-    return bool(2 * (skills > 1).sum() > (skills > 0).sum())
+    return problems_recur(rows)
+
+
+def _with_part_marks(rows: pd.DataFrame) -> pd.DataFrame:
+    """Where every answer is all or nothing, its marks say no more than its result."""
+    if "points" not in rows:
+        return rows
+    stated = rows["points"].between(0, rows["max_points"]) & (rows["max_points"] > 0)
+    if not rows["points"].between(0, rows["max_points"], "neither").any():
+        return rows.drop(columns=list(PART_MARKS))
+    return rows.assign(
+        points=rows["points"].where(stated, rows["correct"]),
+        max_points=rows["max_points"].where(stated, 1),
+    )
+
+
+def _absent(rows: pd.DataFrame, files: list[Rows]) -> tuple[str, ...]:
+    roll = {text.loosely(name): name for file in files for name in file.roll}
+    # Namesakes are told apart by an id in brackets.
+    present = [text.loosely(name) for name in rows["student"].unique()] if roll else []
+    marked = {*present, *(name.rpartition(" (")[0] for name in present)}
+    return tuple(name for key, name in roll.items() if key not in marked)
 
 
 def _origins(rows: pd.DataFrame, places: Places, files: list[Rows]) -> Origins:

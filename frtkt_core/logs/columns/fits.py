@@ -44,6 +44,10 @@ def says(header: str, *patterns: str) -> bool:
     return any(re.search("|".join(patterns), word) for word in words_of(header))
 
 
+def is_an_id(header: str) -> bool:
+    return says(header, _OF_NAME)
+
+
 def mostly(stack: Stack, index: int, pattern: str) -> bool:
     cells = [cell for cell in stack.sampled(index) if cell.lower() not in MISSING]
     return 3 * sum(bool(re.search(pattern, cell)) for cell in cells) > 2 * len(cells)

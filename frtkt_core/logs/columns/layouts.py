@@ -23,6 +23,9 @@ PARTS = {
     "bundle": ("", "bundle"),
     "corrects": ("attempts", "right attempts"),
     "attempt_number": ("attempts", "number of the transaction"),
+    "points": ("correct", "marks earned"),
+    "max_points": ("correct", "marks on offer"),
+    "shared": ("", "says that skills share their problems"),
     "kind": ("", "finds what is not an answer"),
 }
 """What a layout may name beside the roles: the role that overrules each, and its meaning.
@@ -30,6 +33,7 @@ PARTS = {
 A `stand_in` is the skill if no column, of the file or of a side table, is named as one.
 """
 EXPORT_ID = "frtkt_answer"
+EXPORT_SHARED = "frtkt_shared_problems"
 
 
 @dataclass(frozen=True)
@@ -92,7 +96,13 @@ _DATASHOP = {
 
 GENERIC = Layout("Plain table", attempt_rows=None, known=False, open=True)
 EXPORT = Layout(
-    "frtkt clean log", (EXPORT_ID,), {**{role: role for role in ROLES}, "answer_id": EXPORT_ID}
+    "frtkt clean log",
+    (EXPORT_ID,),
+    {
+        **{role: role for role in (*ROLES, "points", "max_points")},
+        "answer_id": EXPORT_ID,
+        "shared": EXPORT_SHARED,
+    },
 )
 LAYOUTS = (
     EXPORT,
@@ -154,7 +164,7 @@ LAYOUTS = (
     ),
     Layout(
         "DataShop transactions",
-        ("Anon Student Id", "Attempt At Step", "Outcome"),
+        ("Anon Student Id", "Attempt At Step|Step Name", "Outcome"),
         {
             **_DATASHOP,
             "correct": "Outcome",

@@ -56,7 +56,8 @@ class Shape:
     """How a table was given a row an answer. `layout` says which of its new columns is what.
 
     `made` names the columns that were not in the file, and `shown` has those that they came from.
-    `blanks` counts the cells that held no answer, and `not_students` names the other rows.
+    `blanks` counts the cells that held no answer. `roll` names a mark book's students, even those
+    with no marks, and `not_students` its other rows.
     """
 
     layout: "Layout"
@@ -64,6 +65,7 @@ class Shape:
     notes: tuple[str, ...] = ()
     blanks: int = 0
     not_students: tuple[str, ...] = ()
+    roll: tuple[str, ...] = ()
     made: tuple[str, ...] = ()
 
     def worded(self, columns: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:

@@ -48,6 +48,7 @@ class Rows:
     sheets: tuple[str, ...]
     notes: tuple[str, ...]
     not_students: tuple[str, ...]
+    roll: tuple[str, ...]
     simulated: bool
 
     @property
@@ -68,7 +69,8 @@ def read_rows(stack: Stack, mapping: Mapping, joins: Sequence[Join], options: Re
     strays.exclude(cells, frame)
     frame |= scoring.counts(cells)
     scoring.exclude_other_events(cells, frame)
-    frame["correct"], correct_values = scoring.results(cells, has_skill=~frame["skill"].isna())
+    results, correct_values = scoring.results(cells, has_skill=~frame["skill"].isna())
+    frame |= results
     when = timing.when(cells)
     frame["response_time"], units = timing.seconds(cells, when, frame["student"].codes)
     frame["pinned"] = timing.pinned(frame, when)
@@ -123,5 +125,6 @@ def read_rows(stack: Stack, mapping: Mapping, joins: Sequence[Join], options: Re
         tuple(name for table in tables for name in table.sheets),
         tuple(note for table in tables if table.shape for note in table.shape.notes),
         tuple(name for table in tables if table.shape for name in table.shape.not_students),
+        tuple(name for table in tables if table.shape for name in table.shape.roll),
         any(table.simulated for table in tables),
     )

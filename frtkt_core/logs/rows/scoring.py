@@ -34,15 +34,15 @@ def exclude_other_events(cells: RoleCells, frame: dict[str, np.ndarray]) -> None
         cells.exclude(_holds(cells.at(index), pattern), fate)
 
 
-def results(cells: RoleCells, has_skill: Mask) -> tuple[Ints, list[str | None]]:
-    """1, 0, or -1 for none; and the value that was taken to mean correct in each file."""
+def results(cells: RoleCells, has_skill: Mask) -> tuple[dict[str, np.ndarray], list[str | None]]:
+    """`correct` as 1, 0, or -1 for none, with any marks; and what meant correct in each file."""
     taken: list[str | None] = [None] * len(cells.stack.tables)
     if cells.has("key"):
-        return _against_the_key(cells), taken
+        return {"correct": _against_the_key(cells)}, taken
     if cells.has("out_of"):
-        (marks, _), (totals, _) = (numbers(cells.of(role)[0]) for role in ("correct", "out_of"))
-        usable = (totals > 0) & (marks <= totals)
-        score = np.divide(marks, totals, np.full(cells.size, np.nan), where=usable)
+        (marks, _), (out_of, _) = (numbers(cells.of(role)[0]) for role in ("correct", "out_of"))
+        usable = (out_of > 0) & (marks <= out_of)
+        score = np.divide(marks, out_of, np.full(cells.size, np.nan), where=usable)
     else:
         read = [credit(each, cells.live & has_skill, cells.options) for each in cells.of("correct")]
         score, _ = first_number([(values, np.isnan(values)) for values, _ in read])
@@ -50,7 +50,20 @@ def results(cells: RoleCells, has_skill: Mask) -> tuple[Ints, list[str | None]]:
     right, partial = score >= cells.options.credit_threshold, (score > 0) & (score < 1)
     cells.mark(partial & right, Mark.PARTIAL_RIGHT)
     cells.mark(partial & ~right, Mark.PARTIAL_WRONG)
-    return np.where(np.isnan(score), -1, right).astype(np.int8), taken
+    found: dict[str, np.ndarray] = {"correct": np.where(np.isnan(score), -1, right).astype(np.int8)}
+    if (totals := _totals(cells, taken)) is not None:
+        points = numbers(cells.of("points")[0])[0] if cells.has("points") else score * totals
+        found |= {"points": points.round(6), "max_points": totals}
+    return found, taken
+
+
+def _totals(cells: RoleCells, taken: list[str | None]) -> Floats | None:
+    """A tutor's score out of 100 is one answer, but a mark book's question is worth its total."""
+    for role in filter(cells.has, ("out_of", "max_points")):
+        return numbers(cells.of(role)[0])[0]
+    if cells.stack.first.shape and any(taken):
+        return np.repeat(pd.to_numeric(taken, "coerce"), np.diff(cells.places.starts))
+    return None
 
 
 def _against_the_key(cells: RoleCells) -> Ints:

@@ -56,9 +56,15 @@ def _free(
     role: str, stack: Stack, mapping: Mapping, unused: list[int], options: ReadOptions
 ) -> list[int]:
     """The columns that a question could offer for a role."""
-    if mapping.layout is not GENERIC or role in mapping.columns or options.declined(role):
+    if role in mapping.columns or options.declined(role):
         return []
-    return [index for index in unused if index < stack.width and stack.header[index]]
+    free = [index for index in unused if index < stack.width and stack.header[index]]
+    if mapping.layout is GENERIC:
+        return free
+    # A vendor's other columns are known to be no use, unless its own dates were taken out.
+    ordered = {"answer_id", "order"} & set(mapping.columns)
+    undated = role == "timestamp" and role in mapping.layout.columns and not ordered
+    return [index for index in free if undated and fits.holds_dates(stack, index)]
 
 
 def _reordering(

@@ -12,7 +12,7 @@ from frtkt_core.logs.cells.names import as_response, distinct
 from frtkt_core.logs.formats.table import Table
 from frtkt_core.logs.options import ReadOptions
 from frtkt_core.logs.shapes import marks
-from frtkt_core.logs.shapes.headings import is_wordy
+from frtkt_core.logs.shapes.headings import could_be_a_test, is_wordy
 from frtkt_core.logs.shapes.labels import ALSO_NAMES, kind_of
 from frtkt_core.logs.shapes.plan import Plan
 
@@ -51,6 +51,11 @@ class Book:
         """The names of the rows that were taken not to be students'."""
         return [name for name, kind in zip(self.names, self.kinds, strict=True) if name and kind]
 
+    @property
+    def roll(self) -> tuple[str, ...]:
+        named = zip(self.names, self.kinds, strict=True) if self.plan.name else ()
+        return tuple(name for name, kind in named if name and not kind)
+
     def block(self, columns: Sequence[int]) -> tuple[Ints, list[str]]:
         """Codes as narrow as the texts allow, found a few columns at a time to spare memory."""
         known: dict[str, int] = {}
@@ -82,10 +87,15 @@ class Book:
         near += [self._row(at) for at in range(min(2, len(self.names))) if self.kinds[at] == "note"]
         wordy = (row for row in near if is_wordy(row[0]) and not any(c.endswith(":") for c in row))
         row = _spread(self._named("topic") or next(wordy, [""] * len(self.columns)))
-        return [
-            each.topic or own
-            for each, own in zip(self.plan.questions.headings.values(), row, strict=True)
-        ]
+        headings = self.plan.questions.headings.values()
+        topics = [each.topic or own for each, own in zip(headings, row, strict=True)]
+        if not any(topics) and all(map(could_be_a_test, headings)) and self._has_part_marks():
+            return [each.text for each in headings]
+        return topics
+
+    def _has_part_marks(self) -> bool:
+        texts = (self.texts[code] for code in np.flatnonzero(self.used()))
+        return any(marks.number(text) > 1 or 0 < marks.share(text) < 1 for text in texts)
 
     def totals(self) -> Floats:
         """NaN where a question has none. A cell may say /2 or 2 marks."""

@@ -23,7 +23,9 @@ _OUT_OF = re.compile(
 )
 _PERSON = "(student|pupil|candidate|learner|child|admission|roll|exam|reg|user)"
 NAMES = {
-    "whole": f"(full|childs?)?name|(child|player|candidate)(name)?|{ROLES['student'].names[0]}",
+    "whole": (
+        f"(full|childs?|(whatis)?your(full)?)?name|(child|player|candidate)(name)?|{ROLES['student'].names[0]}"
+    ),
     "first": ".*(first|given|fore|preferred)name|first|vorname|prénom|nombre",
     "last": ".*(sur|last|family)name|last|nachname|nom(defamille)?|apellidos?",
     "email": "e?mail(address|adresse)?",
@@ -80,6 +82,16 @@ def _labelled(text: str) -> Heading:
 def is_wordy(text: str) -> bool:
     """Whether it could name a topic, as y or AO1 could not."""
     return bool(re.search(r"[^\W\d_]{3}|[^\x00-\u024f]{2}", text))
+
+
+def could_be_a_test(each: Heading) -> bool:
+    """Whether a column may hold the marks of a whole topic, as under "Fractions /10"."""
+    return not each.number and is_wordy(each.text) and not is_spoken(each.text)
+
+
+def is_spoken(header: str) -> bool:
+    """Whether it is a question as it was put to the students."""
+    return "?" in header or len(header.split()) > 5
 
 
 def with_topics(questions: Sequence[Heading]) -> list[Heading]:

@@ -42,7 +42,12 @@ def share(cell: str) -> float:
     if text in RIGHT or text in WRONG:
         return float(text in RIGHT)
     found = _FRACTION.fullmatch(text)
-    return float(found[1]) / float(found[2] or 100) if found else np.nan
+    return float(found[1]) / _written_total(cell) if found else np.nan
+
+
+def _written_total(cell: str) -> float:
+    found = _FRACTION.fullmatch(tidied(cell).replace(",", "."))
+    return float(found[2] or 100) if found else np.nan
 
 
 def paired(cells: Iterable[str]) -> dict[str, str]:
@@ -80,8 +85,11 @@ class Marks:
         absent = np.array([text in ("absent", "abs") for text in responses])[self.codes]
         return np.where(keyed & ~absent, given == wanted, np.nan)
 
-    def credit(self, totals: Floats, options: ReadOptions) -> Floats:
-        """NaN for a cell that cannot be a mark. `totals` has NaN for a question with none."""
+    def credit(self, totals: Floats, options: ReadOptions) -> tuple[Floats, Floats]:
+        """Each cell's credit, or NaN if it cannot be a mark, and what it is out of.
+
+        `totals` has NaN for a question with none.
+        """
         marks = np.array([number(text) for text in self.texts])[self.codes]
         shares = np.array([share(text) for text in self.texts])[self.codes]
         unstated = np.isnan(totals)[self.question]
@@ -96,7 +104,9 @@ class Marks:
         with np.errstate(invalid="ignore", divide="ignore"):
             out_of = np.where(np.isnan(totals), highest, totals)[self.question]
             credit = np.where(np.isnan(marks), shares, marks / out_of)
-        return np.where(credit <= 1 + 1e-9, np.minimum(credit, 1), np.nan)
+        written = np.array([_written_total(text) for text in self.texts])[self.codes]
+        out_of = np.where(unstated & (written > 0), written, out_of)
+        return np.where(credit <= 1 + 1e-9, np.minimum(credit, 1), np.nan), out_of
 
     @staticmethod
     def _are_slips(marks: Floats, above: Mask) -> bool:

@@ -15,7 +15,7 @@ from frtkt_core.logs.formats.stack import Stack
 from frtkt_core.logs.formats.table import Table
 from frtkt_core.logs.options import ReadOptions
 from frtkt_core.logs.shapes import marks
-from frtkt_core.logs.shapes.headings import heading, named, numbers_questions
+from frtkt_core.logs.shapes.headings import heading, is_spoken, named, numbers_questions
 from frtkt_core.logs.shapes.questions import Questions, holds_marks, names_a_test, questions_in
 
 
@@ -86,7 +86,10 @@ def _student(stack: Stack, others: list[int], options: ReadOptions) -> tuple[lis
         cells = list(filter(None, stack.sampled(index)))
         return cells == [str(number) for number in range(1, len(cells) + 1)]
 
-    whole = sorted(named("whole", header), key=lambda index: not worded(index))
+    def least_like_a_name(index: int) -> tuple[bool, bool]:
+        return not worded(index), fits.mostly(stack, index, "@")
+
+    whole = sorted(named("whole", header), key=least_like_a_name)
     first, last = named("first", header)[:1], named("last", header)[:1]
     parts = (first or whole[:1]) + (last or whole[:1]) if first or last else []
     ids = [
@@ -135,10 +138,12 @@ def _ask_if_scores(stack: Stack, others: list[int]) -> None:
 
 def _ask_if_responses(stack: Stack, questions: Questions) -> None:
     """Under a question that is written out, Yes or 7 is what a student answered."""
-    keyed = any(re.match(r"(?i)\s*(key|answer|out of|max)", row[0]) for row in stack.sample)
+    labels = (cell for row in stack.sample for cell in row[: max(1, min(questions.headings))])
+    keyed = any(re.match(r"(?i)\s*(key|answer|out of|max)\b", cell) for cell in labels)
     for index, each in () if keyed or questions.responses else questions.headings.items():
         cells = {cell.lower() for cell in stack.sampled(index)} - {""}
-        spoken = "?" in each.text and each.text == stack.header[index]
+        put = "?" in each.text or (is_spoken(each.text) and not holds_marks(stack, index, 100))
+        spoken = put and each.text == stack.header[index]
         spoken = spoken and bool(
             cells & {"yes", "no", "true", "false"} or not holds_marks(stack, index)
         )

@@ -14,6 +14,8 @@ from frtkt_core.logs.shapes.headings import (
     Heading,
     heading,
     headings_of,
+    is_spoken,
+    named,
     numbers_questions,
     with_topics,
 )
@@ -157,11 +159,17 @@ def _plain(stack: Stack, headings: dict[int, Heading]) -> list[int]:
         possible = {
             i: each for i, each in possible.items() if ends[0] <= i <= ends[-1] or i in worth
         }
-    return [
+    found = [
         index
         for index, each in possible.items()
         if index in numbered or holds_marks(stack, index, worth.get(index, 1))
     ]
+    spoken = [
+        i
+        for i, each in headings.items()
+        if is_spoken(each.text) and i not in named("whole", stack.header)
+    ]
+    return spoken if len(spoken) > max(1, 2 * len(found)) else found  # a form's sheet of responses
 
 
 def _worth(stack: Stack, headings: dict[int, Heading]) -> dict[int, float]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from frtkt_core.arrays import Ints, Mask
+from frtkt_core.arrays import Floats, Ints, Mask
 from frtkt_core.errors import Choice, Doubt, Question, quoted, require
 from frtkt_core.logs.audit import Fate
 from frtkt_core.logs.cells.names import loosely
@@ -58,13 +58,12 @@ def mark_book(table: Table, options: ReadOptions, lent: Set[str]) -> Table | Non
         for own, topic in zip(own_names, topics, strict=True)
     ]
     origins = pd.Categorical(own_names).take(question)
-    result, results = _results(book, meanings, at, question, origins, options, lent)
     made = {
         "student": ("(name)", coded(at, book.names)),
         "skill_id": ("(topic)", coded(question, [topic or table.stem for topic in topics])),
         "problem": ("(question)", coded(question, problems)),
         "label": ("(label)", coded(question, labels)),
-        result: ("(mark)", results),
+        **_results(book, meanings, at, question, origins, options, lent),
         **_times_and_dates(book, at, question),
     }
     taken = {*plan.questions.columns, *plan.name}
@@ -78,7 +77,9 @@ def mark_book(table: Table, options: ReadOptions, lent: Set[str]) -> Table | Non
     blanks = int((~filled[students & np.array([bool(name) for name in book.names])]).sum())
     roles = {role: name for role, (name, _) in made.items()}
     shape = _shape(book, set(carried), roles, any(topics))
-    shape = replace(shape, notes=tuple(notes), blanks=blanks, not_students=tuple(book.others))
+    shape = replace(
+        shape, notes=tuple(notes), blanks=blanks, not_students=tuple(book.others), roll=book.roll
+    )
     return long_table(table, shape, at, carried, columns, origins, book.grid.long)
 
 
@@ -109,7 +110,7 @@ def _shape(book: Book, carried: set[int], roles: dict[str, str], has_topics: boo
         roles.get("response_time", "(time)"): tuple(
             whole[i] for i in plan.questions.times.values()
         ),
-        **dict.fromkeys(("(question)", "(label)", "(row)"), ()),
+        **dict.fromkeys(("(question)", "(label)", "(row)", "(out of)"), ()),
     }
     columns = {role: (name,) for role, name in roles.items()}
     return Shape(replace(_LAYOUT, name=plan.title, columns=columns), shown)
@@ -185,8 +186,8 @@ def _results(
     origins: pd.Categorical,
     options: ReadOptions,
     lent: Set[str],
-) -> tuple[str, pa.ChunkedArray]:
-    """Each cell's credit, or its text if a side table or the user will say what is right."""
+) -> dict[str, tuple[str, pa.ChunkedArray]]:
+    """Each cell's credit and worth, or its text if a side table or the user says what is right."""
     table, codes = book.table, book.codes[at, question]
     own = np.flatnonzero(book.students[at])
 
@@ -198,16 +199,24 @@ def _results(
     key, totals, words = book.key(), book.totals(), given.words
     wordy, untotalled = 3 * words.sum() > len(own), np.isnan(totals).all()
     if not key and (("key" in lent and untotalled) or (wordy and np.count_nonzero(words) > 2)):
-        return "response", coded(codes, book.texts)
+        return {"response": ("(mark)", coded(codes, book.texts))}
     told = options.of_file(table.name).correct_value or options.correct_value or "out_of" in lent
     if not key and (wordy or (told and untotalled)):
-        return "correct", coded(codes, meanings)
-    values = np.full(len(codes), np.nan)
-    values[own] = (
-        replace(given, texts=book.texts).against(key) if key else given.credit(totals, options)
-    )
-    codes, found = pd.factorize(values, use_na_sentinel=False)
-    return "correct", coded(codes, [f"{value:.12g}" for value in found])
+        return {"correct": ("(mark)", coded(codes, meanings))}
+
+    def column(of_students: Floats) -> pa.ChunkedArray:
+        values = np.full(len(codes), np.nan)
+        values[own] = of_students
+        places, found = pd.factorize(values, use_na_sentinel=False)
+        return coded(places, [f"{value:.12g}" for value in found])
+
+    if key:
+        return {"correct": ("(mark)", column(replace(given, texts=book.texts).against(key)))}
+    credit, out_of = given.credit(totals, options)
+    found = {"correct": ("(mark)", column(credit))}
+    if (out_of != 1).any() or (credit % 1 > 0).any():
+        found["max_points"] = "(out of)", column(out_of)
+    return found
 
 
 def _times_and_dates(

@@ -5,7 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from frtkt_core.logs import Log
-from frtkt_core.logs.columns.layouts import EXPORT_ID
+from frtkt_core.logs.columns.layouts import EXPORT_ID, EXPORT_SHARED
 from frtkt_core.logs.export import clean_table
 from frtkt_core.logs.formats.sources import Source
 from frtkt_core.logs.reopening import excluded_rows
@@ -24,11 +24,6 @@ def section(visit: Visit) -> None:
     else:
         _account(visit, "training", data.log, files.sources, files.test)
         _account(visit, "test", data.test, files.test, files.sources)
-    comparison = visit.unseen_comparison()
-    show.table(
-        visit.result("pools", visit.settings, lambda _: tables.fallbacks(comparison), "Counting")
-    )
-    show.quiet(*comparison.split.notes)
 
 
 def _account(
@@ -69,4 +64,4 @@ def preview(visit: Visit) -> None:
         show.download("Clean log", "clean-log.csv", lambda: clean_table(log))
         show.quiet("The first answers, as the models see them. Response times are in seconds.")
     first = clean_table(log.where(np.arange(len(log)) < PREVIEW_ROWS))
-    show.grid(first.drop(columns=[EXPORT_ID, "simulated"], errors="ignore"), 330)
+    show.grid(first.drop(columns=[EXPORT_ID, EXPORT_SHARED, "simulated"], errors="ignore"), 330)

@@ -35,15 +35,16 @@ def at_a_glance(_visit: Visit, rooms: Rooms) -> None:
         students = controls.page_of("Students", ordered, STUDENTS_AT_ONCE)
         skills = controls.page_of("Skills", room.started_by(students), class_sheet.SKILLS_ACROSS)
     st.html(str(class_sheet.grid_html(room, students, skills)))
-    show.quiet(wording.rules(room.settings))
+    show.quiet(wording.rules(room))
 
 
 def next_steps(visit: Visit, rooms: Rooms) -> None:
     lists = visit.result("lists", rooms, lambda _: action_lists(rooms.shown), "Making the lists")
+    known = [each for each in lists[2:] if each.known]
     with st.container(border=True):
         for each in lists[:2]:
             _listed(each)
-    for place, each in zip([*st.columns(2), *st.columns(2)], lists[2:], strict=True):
+    for place, each in zip([*st.columns(2), *st.columns(2)], known, strict=False):
         with place.container(border=True, height="stretch"):
             _listed(each)
 
@@ -76,13 +77,12 @@ def one_student(visit: Visit, rooms: Rooms) -> None:
     show.title(f"{visit.name(student)} on “{skill}”")
     show.text(wording.why(cells[skill], room.settings))
     history, bins = room.history(student, skill).tail(show.MOST_ROWS), bin_names(room.model.cuts)
-    show.chart(charts.student_history(history, bins, room.settings), "history")
-    show.grid(class_tables.history(history, bins), min(40 + 35 * len(history), 390), "%.1f")
-    show.quiet(
-        "The chance allows for their other skills, so the last figure is as of today. KT mastery "
-        "is knowledge tracing's estimate that they know the skill, with dotted lines at "
-        f"{room.settings.nearly:.0%} and {room.settings.mastered:.0%}. It does not decide the "
-        "band."
+    by_marks = skill in room.marked_skills
+    if not by_marks:
+        show.chart(charts.student_history(history, bins), "history")
+        show.quiet("The chance allows for their other skills, so the last figure is as of today.")
+    show.grid(
+        class_tables.history(history, bins, by_marks), min(40 + 35 * len(history), 390), "%.1f"
     )
 
 

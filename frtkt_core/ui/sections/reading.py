@@ -114,7 +114,13 @@ def _of_files(options: ReadOptions, only: str | None, alone: bool) -> dict[str, 
         ),
     }
     threshold = places[3].number_input(
-        "Credit that counts as right", 0.0, 1.0, options.credit_threshold, 0.05
+        "Credit that counts as right",
+        0.0,
+        1.0,
+        options.credit_threshold,
+        0.05,
+        help="The models take an answer as right if it has this share of its marks. "
+        "The Class page counts the marks themselves.",
     )
     changed = {name: value for name, value in chosen.items() if value != now[name]}
     if only and changed:
