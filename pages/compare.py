@@ -60,7 +60,6 @@ show.quiet(*result.split.notes)
 def calibration() -> None:
     show.text("A model on the dotted line is right as often as it says.")
     show.chart(charts.calibration(result), "calibration")
-    show.table(tables.models(result))
 
 
 show.tabs(

@@ -8,7 +8,7 @@ from frtkt_core.logs.export import csv_download
 from frtkt_core.logs.formats.opening import AnySource
 from frtkt_core.proficiency import Measures, ScoreStudy
 from frtkt_core.proficiency.prediction import RECONSTRUCTION
-from frtkt_core.proficiency.scores import open_scores, read_scores
+from frtkt_core.proficiency.scores import open_scores, read_scores, with_sole_test
 from frtkt_core.report import score_tables
 from frtkt_core.ui import show
 from frtkt_core.ui.sections import score_choices, scores
@@ -75,7 +75,7 @@ try:
         score_choices.back_to_demo(visit)
         table = open_scores(source, settings)
         score_choices.columns(visit, table)
-    study = fitted(source, table.sha256) if settings.test else None
+    study = fitted(source, table.sha256) if with_sole_test(table, settings).test else None
 except InputError as error:
     with top:
         show.finding(QUESTION, "These scores cannot be used yet.")

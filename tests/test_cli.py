@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from frtkt_core import ReadOptions, Settings, compare, read_log
+from frtkt_core import ReadOptions, Settings, __version__, compare, read_log
 from frtkt_core.cli import app
 from frtkt_core.saved import Setup, as_json
 from tests.support import CASES, ROOT
@@ -272,3 +272,13 @@ def test_a_repeated_later_test_is_refused_and_repeated_strands_are_all_used():
     facts = printed(*start, "--strands", "strand_ratio", "--strands", "strand_n*", "--by-month")
     assert list(facts["strands"]) == ["strand_ratio", "strand_number"]
     assert facts["by_month"][-1]["mad"] == facts["models"]["mixed"]["mad"]
+
+
+def test_the_results_of_a_comparison_serve_as_its_settings():
+    run("compare", "log.csv", "--cuts", "40", "--folds", 3, "--out", "first")
+    facts = printed("compare", "log.csv", "--settings", "first/results.json")
+    assert (len(facts["table"]), facts["folds"]) == (2, 3)
+
+
+def test_it_says_its_version():
+    assert run("--version").stdout == f"frtkt {__version__}\n"

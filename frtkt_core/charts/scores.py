@@ -2,13 +2,11 @@
 
 from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from frtkt_core.charts import style
 from frtkt_core.proficiency.against_test import Triangle
-from frtkt_core.proficiency.measures import METRICS
 from frtkt_core.proficiency.models import ScoreModel
 
 MOST_STUDENTS = 3000
@@ -28,20 +26,6 @@ def predicted_and_actual(model: ScoreModel) -> go.Figure:
     line = style.diagonal(pairs.min(axis=None), pairs.max(axis=None))
     return style.figure(
         [line, dots], {"title": "Predicted from the log"}, {"title": "Actual score"}, 290
-    )
-
-
-def weights(model: ScoreModel) -> go.Figure:
-    table = model.weights()
-    bars = go.Bar(
-        x=table["per_sd"].tolist(),
-        orientation="h",
-        marker_color=np.where(table["per_sd"] > 0, style.GREEN, style.VERMILION).tolist(),
-        hovertemplate="%{x:+.2f} points<extra></extra>",
-    )
-    x = {"title": "Points for one standard deviation more"}
-    return style.figure(
-        [bars], x, style.rows_axis(table["metric"].map(METRICS)), 110 + 34 * len(table)
     )
 
 

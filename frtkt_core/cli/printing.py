@@ -52,10 +52,12 @@ def comparison(result: Comparison, setup: Setup, json: bool) -> None:
     if result.timing:
         table = ", ".join(f"{share:.3f}" for share in result.timing.table)
         say(f"Share right after each time bin: {table}", f"Combined = {result.timing.formula}")
-    show(tables.tests(result.tests).drop(columns=["Wilcoxon p", "d_z"]))
+    show(tables.all_tests(result).drop(columns=["Wilcoxon p", "d_z"]))
     for name in result.settings.by:
-        say(f"By {name}, without groups of under ten students:")
-        show(tables.groups(result.by(name)))
+        table = result.by(name)
+        say(f"By {name}:")
+        show(tables.groups(table))
+        say(wording.left_out(len(result.log) - table["answers"].sum()))
     return say(f"Settings: {result.description}.", *result.notes)
 
 

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from frtkt_core.proficiency.models import ScoreModel
-from frtkt_core.stats.clusters import Z_95
+from frtkt_core.proficiency.models import ScoreModel, fisher_interval
 from frtkt_core.stats.significance import p_text
 
 _VERDICTS = {
@@ -50,8 +49,7 @@ class Triangle:
     def interval(self) -> tuple[float, float]:
         """Zou's (2007) 95% interval for model minus test."""
         a, b, c = np.clip([self.r_model, self.r_test, self.r_between], -1 + 1e-9, 1 - 1e-9)
-        reach = np.array([-1, 1]) * Z_95 / np.sqrt(self.students - 3)
-        from_a, from_b = (np.abs(np.tanh(np.arctanh(r) + reach) - r) for r in (a, b))
+        from_a, from_b = (np.abs(fisher_interval(r, self.students) - r) for r in (a, b))
         shared = ((c - a * b / 2) * (1 - a**2 - b**2 - c**2) + c**3) / ((1 - a**2) * (1 - b**2))
         variance = from_a**2 + from_b[::-1] ** 2 - 2 * shared * from_a * from_b[::-1]
         below, above = np.sqrt(variance.clip(0))
@@ -110,11 +108,8 @@ class SplitHalf:
     def of(
         cls, metrics: pd.DataFrame, odd: pd.Series, even: pd.Series, maximum: float
     ) -> "SplitHalf":
-        model, half = (
-            ScoreModel(each, even, None).errors.abs() for each in (metrics, odd.to_frame())
-        )
-        p = float(scipy.stats.ttest_rel(model, half).pvalue)
-        return cls(model.mean() / maximum, half.mean() / maximum, p, len(even))
+        model, half = (ScoreModel(each, even, maximum) for each in (metrics, odd.to_frame()))
+        return cls(model.mad / maximum, half.mad / maximum, model.p_against(half), len(even))
 
     @property
     def sentence(self) -> str:

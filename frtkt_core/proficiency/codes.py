@@ -17,6 +17,8 @@ def doubt_about(columns: dict[str, Floats], settings: ScoreSettings) -> Doubt | 
     for header, values in columns.items():
         values = values[np.isfinite(values) & ~np.isin(values, real)]
         if len(codes := _far_values(values)):
+            # The furthest hide any that are nearer.
+            codes = np.union1d(codes, _far_values(values[~np.isin(values, codes)]))
             rest, texts = values[~np.isin(values, codes)], tuple(f"{each:.15g}" for each in codes)
             return Doubt(
                 "codes for no score",

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtr
 
 from frtkt_core.arrays import Floats
 from frtkt_core.caching import kept
 from frtkt_core.proficiency.measures import METRICS
 from frtkt_core.proficiency.stepwise import Regression, fit_scores
+from frtkt_core.stats.clusters import Z_95
 
 COVERAGE = 0.9
 MODELS = {
@@ -22,6 +24,11 @@ MODELS = {
     "mixed": ("Mixed", list(METRICS)),
 }
 """Each model's label and candidate metrics. Where there are several, BIC chooses among them."""
+
+
+def fisher_interval(r: float, students: int) -> Floats:
+    reach = np.array([-1, 1]) * Z_95 / np.sqrt(students - 3)
+    return np.asarray(np.tanh(np.arctanh(np.clip(r, -1 + 1e-9, 1 - 1e-9)) + reach))
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +47,12 @@ class ScoreModel:
 
     @kept
     def predicted(self) -> pd.Series:
-        return self._clipped(self.fit.predicted)
+        """With no maximum given, none is above the highest score of the other students."""
+        predicted = self._clipped(self.fit.predicted)
+        if self.maximum is not None:
+            return predicted
+        first, second = self.actual.nlargest(2)
+        return predicted.clip(upper=np.where(self.actual == first, second, first))
 
     @property
     def errors(self) -> pd.Series:
@@ -58,6 +70,19 @@ class ScoreModel:
     def r(self) -> float | None:
         """None without predictive skill: leaving one out makes an empty model's r exactly -1."""
         return float(self.predicted.corr(self.actual)) if self.r_squared > 0 else None
+
+    @property
+    def r_interval(self) -> tuple[float, float]:
+        """Fisher's 95% interval."""
+        low, high = fisher_interval(self.r or 0, len(self.errors))
+        return float(low), float(high)
+
+    def p_against(self, other: "ScoreModel") -> float:
+        """From the paired t-test of the two models' absolute errors."""
+        gaps = (self.errors.abs() - other.errors.abs()).dropna()
+        if not gaps.std() > 1e-9 * self.actual.std():
+            return 1.0
+        return float(2 * stdtr(len(gaps) - 1, -abs(gaps.mean() / gaps.sem())))
 
     def weights(self) -> pd.DataFrame:
         """The chosen metrics. `per_sd` is the points that go with a standard deviation more."""

@@ -20,8 +20,8 @@ from frtkt_core.proficiency.scores import Scores, read_scores
 from frtkt_core.proficiency.settings import ScoreSettings
 from frtkt_core.proficiency.strands import Strands
 from frtkt_core.progress import Progress, silent
+from frtkt_core.stats.significance import ALPHA, p_text
 
-RELIABLE_BIC = 10
 RECONSTRUCTION = (
     "The models are our reconstruction of those of Feng, Beck, Heffernan and Koedinger (2008), "
     "whose exact definitions we do not have."
@@ -113,8 +113,9 @@ class ScoreStudy:
             return self.across_years.headline("the later test")
         if self.models["mixed"].r is None:
             return "The mixed model has no predictive skill for this test."
-        mad = self.models["mixed"].mad
-        return f"The tutor predicts the test to within {mad:.1f} points on average."
+        return (
+            f"The tutor predicts the test to within {_points(self.models['mixed'].mad)} on average."
+        )
 
     @property
     def detail(self) -> str:
@@ -123,17 +124,19 @@ class ScoreStudy:
             return self.across_years.detail
         if mixed.r is None:
             return "For students it was not fitted to, it does no better than the mean score."
-        lead = baseline.fit.bic - mixed.fit.bic
-        fits = "reliably better" if lead >= RELIABLE_BIC else "not reliably better"
+        (low, high), p = mixed.r_interval, mixed.p_against(baseline)
+        clear = p < ALPHA and mixed.mad < baseline.mad
         return (
-            f"For students it was not fitted to, the mixed model has r = {mixed.r:.3f}. Percent "
-            f"correct alone is off by {baseline.mad:.1f} points. By BIC, the mixed model is {fits}."
+            f"For students it was not fitted to, the mixed model has r = {mixed.r:.3f} (95% "
+            f"interval {low:.3f} to {high:.3f}). Percent correct alone is off by "
+            f"{_points(baseline.mad)}, which is {'reliably' if clear else 'not clearly'} worse "
+            f"({p_text(p)})."
         )
 
     @property
     def notes(self) -> list[str]:
         top = self.models["mixed"].actual.abs().max()
-        highest = f"No maximum was given, so shares are of the highest score, {top:g}."
+        highest = f"No maximum was given, so the highest score, {top:g}, stands in for it."
         notes = [*self.measures.notes, *self.scores.notes, *self.matching.notes]
         if few := len(self.measures.metrics) - len(self.models["mixed"].metrics):
             notes.append(
@@ -186,6 +189,10 @@ class ScoreStudy:
             "split_half": self.split_half and asdict(self.split_half),
             "notes": [*self.notes, RECONSTRUCTION],
         }
+
+
+def _points(error: float) -> str:
+    return f"{error:.1f} points" if error >= 1 else f"{error:.2g} points"
 
 
 def predict_scores(

@@ -11,7 +11,7 @@ from frtkt_core.errors import Doubt, InputError, Question, counted, quoted, requ
 from frtkt_core.logs.cells import names as text
 from frtkt_core.logs.cells.numbers import MISSING, Column, parse
 from frtkt_core.logs.columns.mapping import positions, positions_like
-from frtkt_core.logs.columns.roles import candidates
+from frtkt_core.logs.columns.roles import bare, candidates
 from frtkt_core.logs.formats.opening import AnySource, named, open_tables
 from frtkt_core.logs.formats.table import Table
 from frtkt_core.logs.formats.workbooks import ALL_SHEETS
@@ -98,9 +98,19 @@ def columns_named(name: str, header: Sequence[str]) -> list[int]:
     return positions_like(name, header)
 
 
+def with_sole_test(table: Table, settings: ScoreSettings) -> ScoreSettings:
+    """Where there is one column beside the ids, that is the test."""
+    student = student_columns(table.header, settings)
+    others = [name for index, name in enumerate(table.header) if name and index not in student]
+    others = [name for name in others if bare(name) != "simulated"]
+    sole = not settings.test and len(student) == len(others) == 1
+    return replace(settings, test=others[0]) if sole else settings
+
+
 def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
     table = open_scores(source, settings)
     student = student_columns(table.header, settings)
+    settings = with_sole_test(table, settings)
     if not settings.test:
         raise _which("test", f"Which column of {table.name} is the test?", table)
     if len(student) != 1:

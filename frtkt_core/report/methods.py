@@ -8,7 +8,9 @@ from frtkt_core.bkt.answer_kernels import TOWARD_SKILL
 from frtkt_core.errors import counted
 from frtkt_core.evidence import cuts_text
 from frtkt_core.evidence.ranks import SMALLEST_POOL
+from frtkt_core.logs import Log
 from frtkt_core.models.bases import BASES
+from frtkt_core.models.registry import ALWAYS
 from frtkt_core.models.settings import Settings
 from frtkt_core.stats.resampling import RESAMPLES
 from frtkt_core.stats.score_test import FLIPS
@@ -21,14 +23,27 @@ def methods_paragraph(comparison: Comparison) -> str:
         f"We analysed {len(log):,} {'simulated ' if log.simulated else ''}first responses by "
         f"{counted(len(log.students), 'student')} on {counted(len(log.skills), 'skill')} with "
         f"frtkt {__version__}, following Wang and Heffernan (2012).",
+        *(_excluded(part, given) for part, given in split.given.items() if given.audit.excluded),
         *split.notes,
         *_knowledge_tracing(comparison.settings.bkt),
     ]
     if comparison.verdict:
         sentences.append(_time(comparison.settings))
-    if others := [base.about for name, base in BASES.items() if name in comparison.models][2:]:
-        sentences += ["Further models:", *others]
+    for name, base in BASES.items():
+        if name in comparison.models and name not in ALWAYS:
+            sentences.append(f"We also fitted “{base.label}”. {base.about}")
     return " ".join([*sentences, *_testing(comparison)])
+
+
+def _excluded(part: str, log: Log) -> str:
+    audit, which = log.audit, "log" if part == "log" else f"{part} log"
+    reasons = ", ".join(
+        f"{why.replace('_', ' ')} {count:,}" for why, count in audit.excluded.items()
+    )
+    return (
+        f"Of the {which}'s {counted(audit.rows_read, audit.noun)}, {audit.rows_read - len(log):,} "
+        f"were merged or excluded ({reasons})."
+    )
 
 
 def _knowledge_tracing(bkt: BktSettings) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """One HTML file that opens offline and names no student."""
 
 import json
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -12,7 +13,7 @@ from frtkt_core.report.exports import groupings
 from frtkt_core.report.methods import methods_paragraph
 from frtkt_core.report.record import record
 from frtkt_core.report.templates import TEMPLATES
-from frtkt_core.saved import Setup
+from frtkt_core.saved import Setup, as_plain
 from frtkt_core.study import Comparison, summaries
 from frtkt_core.study.wording import EXPLORATORY, for_whom
 
@@ -34,7 +35,7 @@ def report_html(comparison: Comparison, setup: Setup | None = None) -> str:
     if settings.models:
         figures["leaderboard"] = models.leaderboard(comparison)
     facts = record(comparison, setup or Setup())
-    used = {name: facts["settings"][name] for name in ("reading", "study")}
+    used, usual = (_flat(each) for each in (facts["settings"], as_plain(Setup())))
     return TEMPLATES.get_template("report.html").render(
         comparison=comparison,
         for_whom=for_whom(comparison.main_test),
@@ -45,14 +46,19 @@ def report_html(comparison: Comparison, setup: Setup | None = None) -> str:
         reading=reading,
         fitted=fitted,
         facts=facts,
-        settings=pd.json_normalize(used)
-        .iloc[0]
-        .map(lambda value: json.dumps(value, default=lambda n: n.item(), ensure_ascii=False)),
+        settings={name: value for name, value in used.items() if value != usual.get(name)},
         methods=methods_paragraph(comparison),
         figures={name: _for_the_page(figure) for name, figure in figures.items()},
         config={**style.CONFIG, "displayModeBar": False},
         plotly=get_plotlyjs(),
     )
+
+
+def _flat(settings: dict[str, Any]) -> dict[str, str]:
+    (row,) = pd.json_normalize({name: settings[name] for name in ("reading", "study")}).to_dict(
+        "records"
+    )
+    return {name: json.dumps(value, ensure_ascii=False) for name, value in row.items()}
 
 
 def _for_the_page(figure: go.Figure) -> object:

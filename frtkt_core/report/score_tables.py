@@ -13,7 +13,7 @@ def score_models(study: ScoreStudy) -> pd.DataFrame:
     columns = {
         "model": ("Model", ""),
         "r": ("r", ".3f"),
-        "mad": ("MAD", ".2f"),
+        "mad": ("MAD", ".3g"),
         "mad_share": ("MAD %", ".1%"),
         "r_squared": ("R²", ".3f"),
         "bic": ("BIC", ".1f"),
@@ -43,8 +43,8 @@ def later_test(study: ScoreStudy) -> pd.DataFrame:
 def strands(table: pd.DataFrame) -> pd.DataFrame:
     columns = {
         "strand": ("Strand", ""),
-        "rmse_overall": ("RMSE, overall only", ".2f"),
-        "rmse_with_skills": ("With skills", ".2f"),
+        "rmse_overall": ("RMSE, overall only", ".3g"),
+        "rmse_with_skills": ("With skills", ".3g"),
         "p_holm": ("Holm p", ""),
         "at_risk": ("At risk", ","),
         "at_risk_right": ("Who did struggle", ".0%"),
@@ -53,8 +53,8 @@ def strands(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def months(table: pd.DataFrame) -> pd.DataFrame:
-    columns = {"month": ("Up to", ""), "students": ("Students", ","), "mad": ("MAD", ".2f")}
-    return worded(table, {**columns, "r": ("r", ".3f"), "mad_mean": ("MAD of the mean", ".2f")})
+    columns = {"month": ("Up to", ""), "students": ("Students", ","), "mad": ("MAD", ".3g")}
+    return worded(table, {**columns, "r": ("r", ".3f"), "mad_mean": ("MAD of the mean", ".3g")})
 
 
 def weights(model: ScoreModel) -> pd.DataFrame:
@@ -66,6 +66,6 @@ def weights(model: ScoreModel) -> pd.DataFrame:
         {
             "metric": ("Metric", ""),
             "weight": ("Weight", ".4g"),
-            "per_sd": ("Points per SD", "+.2f"),
+            "per_sd": ("Points per SD", "+.3g"),
         },
     )

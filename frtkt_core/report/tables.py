@@ -8,7 +8,13 @@ from frtkt_core.models.registry import model_label
 from frtkt_core.stats.significance import p_text
 from frtkt_core.study import Comparison
 
-_VERDICTS = {"helps": "Helps", "no_clear_gain": "No clear gain", None: "The paper's test"}
+_VERDICTS = {
+    "helps": "Helps",
+    "no_clear_gain": "No clear gain",
+    "may_echo": "May echo the last result",
+    "worse": "Worse",
+    None: "The paper's test",
+}
 _FALLBACKS = {
     "problem_pool": "Time ranked among answers to the same problem",
     "skill_pool": "Time ranked within the skill: the problem has under 20 timed answers",
@@ -79,10 +85,19 @@ def tests(rows: list[dict[str, object]]) -> pd.DataFrame:
     return worded(table, columns)
 
 
+def all_tests(comparison: Comparison) -> pd.DataFrame:
+    return tests(
+        [
+            {**row, "verdict": comparison.finding} if row["kind"] == "verdict" else row
+            for row in comparison.tests
+        ]
+    )
+
+
 def main_tests(comparison: Comparison) -> pd.DataFrame:
     """The paper's test and the verdict's. It needs a verdict."""
     assert comparison.verdict and comparison.paper_test
-    pairs = ((comparison.paper_test, None), (comparison.verdict.test, comparison.verdict.name))
+    pairs = ((comparison.paper_test, None), (comparison.verdict.test, comparison.finding))
     return tests([{**test.to_dict(brief=True), "verdict": name} for test, name in pairs])
 
 
@@ -106,7 +121,11 @@ def tried(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def fallbacks(comparison: Comparison) -> pd.DataFrame:
-    rows = [(why, f"{comparison.fallbacks[name]:,}") for name, why in _FALLBACKS.items()]
+    rows = [
+        (why, f"{comparison.fallbacks[name]:,}")
+        for name, why in _FALLBACKS.items()
+        if comparison.fallbacks[name]
+    ]
     return pd.DataFrame(rows, columns=["When held out", "Answers"])
 
 
@@ -134,7 +153,7 @@ def at_a_glance(comparison: Comparison) -> pd.DataFrame:
         "Gain": f"{comparison.verdict.test.gain:z.4f}",
         "Paper's p": bare_p(comparison.paper_test.p),
         "Verdict's p": bare_p(comparison.verdict.p),
-        "Verdict": _VERDICTS[comparison.verdict.name],
+        "Verdict": _VERDICTS[comparison.finding],
         "Signal p": bare_p(comparison.signal.p),
     }
     return pd.DataFrame([row])
@@ -181,7 +200,10 @@ def groups(table: pd.DataFrame) -> pd.DataFrame:
         **{"answers": ("Answers", ","), "rmse": ("RMSE", ".4f"), "auc": ("AUC", ".3f")},
         **{"predicted": ("Predicted", ".1%"), "observed": ("Right", ".1%")},
         **{"gain": ("Gain", "z.4f"), "span": ("95% interval", ""), "p_holm": ("Holm p", "")},
+        "verdict": ("Verdict", ""),
     }
+    if "verdict" in table:
+        table = table.assign(verdict=table["verdict"].map(_VERDICTS)).drop(columns=["rmse", "auc"])
     table = table.assign(span=_spans(table["gain_low"], table["gain_high"], "z.4f"))
     return worded(
         table.assign(**{name: table[name].map(bare_p) for name in table.filter(["p_holm"])}),

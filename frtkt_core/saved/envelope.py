@@ -63,6 +63,8 @@ def opened(source: Source | IO[Any], kind: str) -> tuple[str, int, Any]:
         content = json.loads(source.data)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is damaged, or is not JSON ({error}). {remedy}") from error
+    if kind == "settings" and isinstance(content, dict) and {"verdict", kind} <= set(content):
+        return name, FORMAT_VERSIONS[kind], content[kind]  # a comparison's results record them
     require(
         isinstance(content, dict) and content.get("format") == f"frtkt {kind}",
         f"{name} is not a {kind} file. {remedy}",

@@ -20,7 +20,7 @@ from frtkt_core.models.settings import GROUPINGS, Settings
 from frtkt_core.models.timing import Timing
 from frtkt_core.parallel import in_parallel
 from frtkt_core.stats.resampling import central_95, resampled_means
-from frtkt_core.stats.significance import holm
+from frtkt_core.stats.significance import ALPHA, holm
 from frtkt_core.study import wording
 from frtkt_core.study.facts import facts
 from frtkt_core.study.folds import Split
@@ -73,6 +73,13 @@ class Comparison:
     @kept
     def signal(self) -> Signal | None:
         return Signal.of(self.split, self.settings) if self.verdict else None
+
+    @property
+    def finding(self) -> str | None:
+        """The verdict's name, or `may_echo` where it helps but time shows no signal."""
+        if not (self.verdict and self.signal):
+            return None
+        return "may_echo" if self.verdict.helps and not self.signal.found else self.verdict.name
 
     @property
     def main_test(self) -> PairedTest:
@@ -206,9 +213,27 @@ class Comparison:
     def by(self, name: str) -> pd.DataFrame:
         """The main test within each group of ten or more students.
 
-        `name` is `ability`, `opportunity`, `skill`, `class` or a kept column.
+        `name` is `ability`, `opportunity`, `skill`, `class` or a kept column. A group's `verdict`
+        is `helps` only if time also carries a signal, in the whole log and in that group.
+        Otherwise a gain `may_echo` the previous result.
         """
-        return results_by(self.main_test, groups_of(self.log, column_name(name, GROUPINGS) or ""))
+        groups = groups_of(self.log, column_name(name, GROUPINGS) or "")
+        table = results_by(self.main_test, groups)
+
+        def verdict(group: str, gain: float, p: float) -> str:
+            if not p < ALPHA:
+                return "no_clear_gain"
+            if gain < 0:
+                return "worse"
+            if self.signal is None:
+                return "helps"
+            among = np.asarray(groups == group)
+            found = self.signal.found and Signal.of(self.split, self.settings, among).found
+            return "helps" if found else "may_echo"
+
+        return table.assign(
+            verdict=list(map(verdict, table["group"], table["gain"], table["p_holm"]))
+        )
 
     def by_fold(self) -> pd.DataFrame:
         folds = pd.Categorical(self.split.fold_numbers())
@@ -288,7 +313,7 @@ class Comparison:
             "gain": self.verdict.test.gain,
             "p": self.verdict.p,
             "signal_p": self.signal and self.signal.p,
-            "verdict": self.verdict.name,
+            "verdict": self.finding,
             "exploratory": self.exploratory,
         }
 

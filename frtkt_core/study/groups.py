@@ -7,6 +7,7 @@ from frtkt_core.arrays import Floats, Ints
 from frtkt_core.errors import quoted, require
 from frtkt_core.logs import Log
 from frtkt_core.logs.attributes import values_of
+from frtkt_core.logs.columns import fits
 from frtkt_core.stats import metrics
 from frtkt_core.stats.clusters import rmse_gain
 from frtkt_core.stats.significance import holm
@@ -41,7 +42,9 @@ def groups_of(log: Log, name: str) -> pd.Categorical:
         values.codes.max() >= 0,
         f"The log has no {quoted([name])} to give results by. Choose another.",
     )
-    values = _in_order(values, log)
+    values = _in_order(
+        values, log, ids=name in ("skill", "class", "problem") or fits.is_an_id(name)
+    )
     return (
         values.add_categories(["(empty)"]).fillna("(empty)")
         if "(empty)" not in values.categories
@@ -60,13 +63,13 @@ def _by_record(log: Log) -> pd.Categorical:
     )
 
 
-def _in_order(values: pd.Categorical, log: Log) -> pd.Categorical:
-    """Numbers that too few students share, such as a score, go in quarters."""
+def _in_order(values: pd.Categorical, log: Log, ids: bool) -> pd.Categorical:
+    """Numbers that too few students share, such as a score, go in quarters, but ids do not."""
     numbers = pd.to_numeric(values.categories, "coerce")
     if not np.isfinite(numbers).all():
         return values.reorder_categories(values.categories.sort_values())
     students = pd.Series(log.student).groupby(values, observed=True).transform("nunique").dropna()
-    if (students >= FEWEST_STUDENTS).mean() > 0.5 or len(numbers) <= 8:
+    if ids or (students >= FEWEST_STUDENTS).mean() > 0.95 or len(numbers) <= 8:
         return values.reorder_categories(values.categories[np.argsort(numbers)])
     each = np.append(numbers, np.nan)[values.codes]
     edges = np.unique(np.nanquantile(each, [0.25, 0.5, 0.75], method="lower"))

@@ -54,13 +54,6 @@ class PairedTest:
         return float((self.student_gains > 0).mean())
 
     @property
-    def concentration(self) -> float | None:
-        """The share of the whole gain in squared error from the best-served 5% of students."""
-        gains = np.sort(self.second.student_errors - self.first.student_errors)
-        top = round(0.05 * len(gains))
-        return float(gains[-top:].sum() / gains.sum()) if top and self.gain > ROUNDING else None
-
-    @property
     def d_z(self) -> float:
         """Cohen's d_z. If every student differs by the same amount, there is nothing to test."""
         spread = self.student_gains.std(ddof=1)

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from frtkt_core.arrays import Floats
+from frtkt_core.arrays import Floats, Mask
 from frtkt_core.evidence import bins_of
 from frtkt_core.models.bases import BASES
 from frtkt_core.models.settings import Settings
@@ -29,20 +29,26 @@ class Signal:
         return self.p < ALPHA
 
     @classmethod
-    def of(cls, split: Split, settings: Settings) -> Self:
+    def of(cls, split: Split, settings: Settings, among: Mask | None = None) -> Self:
+        """`among` picks some of the tested answers."""
         key = (settings.bkt, settings.previous, settings.scale)
-        test, rank = split.signals.get(key, lambda: _prepared(split, settings))
+        if among is None:
+            test, rank = split.signals.get(key, lambda: _prepared(split, settings, None))
+        else:
+            test, rank = _prepared(split, settings, among)
         if test is None:
             return cls(1.0)
         return cls(test.p(bins_of(rank, settings.cuts), len(settings.cuts) + 1, settings.seed))
 
 
-def _prepared(split: Split, settings: Settings) -> tuple[ScoreTest | None, Floats]:
+def _prepared(
+    split: Split, settings: Settings, among: Mask | None
+) -> tuple[ScoreTest | None, Floats]:
     """Over answers with a timed previous one, and that one's rank. Each is from its own fold."""
     log, parts = split.log, []
-    for fold in split.folds:
+    for fold, places in zip(split.folds, split.fold_rows, strict=True):
         previous = fold.binned(settings).previous[fold.test]
-        usable = (previous >= 0) & log.timed[previous]
+        usable = (previous >= 0) & log.timed[previous] & (among is None or among[places])
         rows, previous = fold.test[usable], previous[usable]
         kt, rank = BASES["kt"].held_out(fold, settings)[usable], fold.ranks(settings).rank[previous]
         parts.append(

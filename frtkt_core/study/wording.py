@@ -40,11 +40,11 @@ def after_search(verdict: Verdict) -> str:
 
 
 def for_whom(test: PairedTest) -> str:
-    said = f"{test.share_improved:.0%} of students are predicted better."
-    if (share := test.concentration) is None:
-        return said
-    part = f"{share:.0%} of the whole gain" if share <= 1 else "all of the gain, and more"
-    return f"{said} The 5% who gain most supply {part}, though some of that is their luck."
+    return f"{test.share_improved:.0%} of students are predicted better."
+
+
+def left_out(answers: int) -> str:
+    return f"Groups of under ten students are not shown: {answers:,} answers." if answers else ""
 
 
 def detail(verdict: Verdict | None) -> str:

@@ -3,7 +3,6 @@
 TERMS = {
     "Model": "FRT uses only the previous answer's time. KT uses only earlier results.",
     "RMSE": "The typical size of a prediction's error. Lower is better.",
-    "Student RMSE": "RMSE worked out for each student, and then averaged.",
     "AUC": "How well it ranks right answers above wrong ones: 0.5 is a coin, and 1 is perfect. "
     "It is the mean over folds.",
     "Log loss": "An error that punishes confident mistakes. Lower is better.",
@@ -19,6 +18,9 @@ TERMS = {
     "Paper's p": "From the paper's test: the combined model against KT.",
     "Verdict's p": "From the fairer test: the combined model against recalibrated KT.",
     "Signal p": "From the test of whether time says anything beyond KT and the previous result.",
+    "Verdict": (
+        "A gain with no signal behind it may come only from times that echo the last result."
+    ),
     "Predicted": "The mean prediction. If the model is calibrated here, it equals the share right.",
     "Points per SD": "The points that go with one standard deviation more of the metric.",
     "Prior": "The chance of knowing the skill before any practice.",
@@ -27,7 +29,6 @@ TERMS = {
     "Slip": "The chance of a wrong answer despite knowing the skill.",
     "Forget": "The chance of losing a known skill at each answer.",
     "Flags": "Reasons to doubt the skill's parameters.",
-    "KT mastery": "Knowledge tracing's chance that the student knows the skill, after that answer.",
     "r": "The correlation of predicted and actual scores. 1 is perfect.",
     "MAD": "Mean absolute deviation: how many points a prediction is off, on average.",
     "MAD %": "MAD as a share of the maximum score.",

@@ -87,3 +87,9 @@ def test_a_file_that_cannot_be_read_says_how_to_mend_it(name, message):
 def test_years_as_headers_are_a_header():
     table = pd.DataFrame({"Kid": range(20), "2025": POINTS, "2026": POINTS})
     assert read_scores(table, ScoreSettings("2025", student="Kid")).test.count() == 20
+
+
+def test_a_far_code_does_not_hide_a_nearer_one():
+    scores = pd.DataFrame({"test": [*POINTS * 5, -99, -99, -99, 999, 999, 999]})
+    with pytest.raises(Question, match="-99 or 999 in 6 rows"):
+        read_scores(scores.rename_axis("student"), ScoreSettings())

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from frtkt_core import ScoreSettings, Simulation, predict_scores, simulate_log
 from frtkt_core.proficiency.against_test import Triangle
@@ -83,3 +84,19 @@ def test_the_split_half_and_the_proxy():
     similar = SCORES[["autumn_test", "winter_test"]]
     proxy = (similar / similar.std()).sum(axis=1)
     assert result.proxy.r_test == pytest.approx(proxy.corr(SCORES["grade8"]))
+
+
+def test_with_no_maximum_nobody_is_predicted_above_the_highest_other_score():
+    capped = SCORES[["student"]].assign(test=SCORES["grade8"].clip(upper=SCORES["grade8"].median()))
+    table = predict_scores(MADE.log, capped, ScoreSettings()).predictions()  # the only column
+    assert table["predicted"].max() == capped["test"].max()
+
+
+def test_the_mixed_model_is_set_against_percent_correct_by_its_held_out_errors():
+    result = predict_scores(MADE.log, SCORES, ScoreSettings(test="grade8"))
+    mixed, plain = result.models["mixed"], result.models["percent_correct"]
+    p = stats.ttest_rel(mixed.errors.abs(), plain.errors.abs()).pvalue
+    both = pd.concat([mixed.predicted, mixed.actual], axis=1).dropna().to_numpy().T
+    assert mixed.p_against(plain) == pytest.approx(p)
+    assert mixed.r_interval == pytest.approx(stats.pearsonr(*both).confidence_interval())
+    assert ("reliably" in result.detail) == (p < 0.05)

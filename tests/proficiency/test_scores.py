@@ -67,7 +67,7 @@ def test_who_matched_is_reported_on_each_side():
         ("who,grade8\n" + ROWS, {}, "holds the student ids"),
         ("grade8\n3\n4\n", {}, "holds the student ids"),
         ("student,maths\n" + ROWS, {}, 'no column "grade8".*"maths"'),
-        ("student,grade8\n" + ROWS, {"test": None}, "is the test"),
+        ("student,grade8,grade10\n" + ROWS, {"test": None}, "is the test"),
         ("student,grade8\n" + ROWS, {"later": "grade8"}, "chosen twice"),
         ("student,grade8\n" + ROWS, {"maximum": 10}, "row 11.*10.5 is not from 0 to 10"),
         ("student,grade8\n" + ROWS, {"until": "31/5/26"}, "2026-05-31"),

@@ -82,3 +82,17 @@ def test_folds_keep_a_class_together_and_have_figures_of_their_own():
 def test_a_column_that_cannot_serve_is_refused(settings, message):
     with pytest.raises(InputError, match=message):
         compare(simulated(20), Settings(**settings))
+
+
+def test_a_group_is_not_said_to_be_helped_by_times_that_only_echo_the_result():
+    log, random = simulated(200, 80, link=0), np.random.default_rng(0)
+    streaks = (random.random(len(log)) < 0.2).cumsum() % 2
+    times = log.seconds * np.where(streaks, 1, 8)
+    echo = changed(log, log.student >= 0, correct=streaks, response_time=times)
+    assert set(compare(echo).by("ability")["verdict"]) & {"helps", "may_echo"} == {"may_echo"}
+    assert "helps" in set(compare(simulated(400, 150, 12, 15)).by("opportunity")["verdict"])
+
+
+def test_numbers_that_are_ids_are_never_taken_in_quarters():
+    rows = ROWS.assign(school_id=np.minimum(LOG.student, 50))
+    assert compare(rows, Settings(by="school_id")).by("school_id")["group"].tolist() == ["50"]

@@ -43,24 +43,11 @@ def for_whom(visit: Visit, result: Comparison) -> None:
     if len(shown):
         show.chart(charts.groups(shown, test.model), "groups")
         show.table(tables.groups(shown))
-    left_out = len(result.log) - table["answers"].sum()
-    show.quiet(
-        *(
-            [f"The {MOST_GROUPS} largest of {len(table):,} groups. Downloads has all."]
-            if len(table) > MOST_GROUPS
-            else []
-        ),
-        *(
-            [f"Groups of under ten students are not shown: {left_out:,} answers."]
-            if left_out
-            else []
-        ),
-        *(
-            ["Ability goes by earlier answers only, so a student can move between groups."]
-            if name == "ability"
-            else []
-        ),
-    )
+    if len(table) > MOST_GROUPS:
+        show.quiet(f"The {MOST_GROUPS} largest of {len(table):,} groups. Downloads has all.")
+    show.quiet(wording.left_out(len(result.log) - table["answers"].sum()))
+    if name == "ability":
+        show.quiet("Ability goes by earlier answers only, so a student can move between groups.")
     show.title("Student by student")
     show.text(wording.for_whom(test))
     show.chart(charts.student_gains(test), "students")
@@ -70,6 +57,7 @@ def by_fold(visit: Visit, result: Comparison) -> None:
     show.table(
         tables.tests(result.tests[:2]).filter(["Model", "Against", "p", "Wilcoxon p", "d_z"])
     )
+    show.table(visit.result("pools", result, lambda _: tables.fallbacks(result), "Counting"))
     if result.split.has_test_log:
         return
     show.title("Each fold of students")

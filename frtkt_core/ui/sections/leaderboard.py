@@ -63,14 +63,14 @@ def section(visit: Visit) -> None:
         show.text(f"{model_label(name)} cannot run. {why}", kind="notice")
     if comparison.unavailable:
         show.columns_link()
-    left, right = st.columns(2)
+    left, right = st.columns([3, 2])
     with left:
-        show.table(tables.leaderboard(comparison).drop(columns=["Student RMSE", "Log loss"]))
+        show.table(tables.leaderboard(comparison).drop(columns="Student RMSE"))
     with right:
         show.chart(charts.leaderboard(comparison), "leaderboard")
     show.title("Each model against its control")
     show.quiet("A control is the same model with time taken out. A base is tested against KT.")
-    show.table(tables.tests(comparison.tests).drop(columns=["Wilcoxon p", "d_z"]))
+    show.table(tables.all_tests(comparison).drop(columns=["Wilcoxon p", "d_z"]))
     _any_two(comparison)
     show.title("RMSE by skill")
     labels = {name: model_label(name) for name in comparison.models}

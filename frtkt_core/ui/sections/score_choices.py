@@ -11,7 +11,12 @@ from frtkt_core.logs.cells.names import loosely
 from frtkt_core.logs.formats.table import Table
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.proficiency.matching import RULES
-from frtkt_core.proficiency.scores import columns_named, open_scores, student_columns
+from frtkt_core.proficiency.scores import (
+    columns_named,
+    open_scores,
+    student_columns,
+    with_sole_test,
+)
 from frtkt_core.proficiency.settings import IdRule
 from frtkt_core.ui import controls, questions, show
 from frtkt_core.ui.visit import Visit
@@ -55,7 +60,7 @@ def fault(visit: Visit, error: InputError) -> None:
 
 
 def columns(visit: Visit, table: Table) -> None:
-    settings = visit.setup.scores
+    settings = with_sole_test(table, visit.setup.scores)
     header = list(dict.fromkeys(filter(None, table.header)))
 
     students = set(map(loosely, visit.data.log.students.tolist() if visit.hide_names else ()))

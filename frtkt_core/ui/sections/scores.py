@@ -19,10 +19,10 @@ def tabs(study: ScoreStudy) -> dict[str, Callable[[], None]]:
     rivals = any(study.across_years_by_model.values()) or study.proxy or study.split_half
     sections = (
         ("Against the test", against_the_test, rivals),
-        ("Strands", strands, study.strands),
-        ("By month", by_month, spans_months(study.measures.log)),
-        ("Chosen metrics", metrics, True),
         ("Predicted scores", predictions, True),
+        ("Strands", strands, study.strands),
+        ("Chosen metrics", metrics, True),
+        ("By month", by_month, spans_months(study.measures.log)),
         ("Who matched", matching, True),
     )
     return {name: partial(section, study) for name, section, allowed in sections if allowed}
@@ -98,12 +98,8 @@ def metrics(study: ScoreStudy) -> None:
     if model.weights().empty:
         show.text("No metric earns its place, so this model predicts the mean score.")
         return
-    left, right = st.columns(2, gap="large")
-    with left:
-        show.table(score_tables.weights(model))
-        show.quiet("Metrics overlap, so a weight is not the effect of changing that one thing.")
-    with right:
-        show.chart(charts.weights(model), "weights")
+    show.table(score_tables.weights(model))
+    show.quiet("Metrics overlap, so a weight is not the effect of changing that one thing.")
 
 
 def predictions(study: ScoreStudy) -> None:
@@ -114,6 +110,7 @@ def predictions(study: ScoreStudy) -> None:
     show.grid(study.predictions().drop(columns="simulated", errors="ignore"), 300)
     with st.container(horizontal=True):
         show.download("Predicted scores", "predicted-scores.csv", study.predictions)
+        show.download("The models' errors", "score-models.csv", study.summary)
         show.download(
             "Problem difficulties", "difficulties.csv", study.measures.rasch.problems.reset_index
         )
