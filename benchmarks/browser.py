@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.measure import paper_sized, say
 from frtkt_core import compare, write_log
-from tests.browser.driver import CHROMIUM, PAGES, Visitor, server
+from tests.browser.driver import CHROMIUM, PAGES, Visitor, free_port, server
 
 # From the next key press or click until the script has ended and every chart is drawn.
 STOPWATCH = """() => { window.took = new Promise(done => {
@@ -26,6 +26,12 @@ STOPWATCH = """() => { window.took = new Promise(done => {
         : setTimeout(look, 5);
     look();
 }); }"""
+# Playwright's own wait looks only twice a second.
+FIRST_CHART = """() => new Promise(done => {
+    const look = () => document.querySelector(".js-plotly-plot .point")
+        ? requestAnimationFrame(done) : setTimeout(look, 10);
+    look();
+})"""
 LEAVING_SECONDS = 120
 
 
@@ -37,14 +43,22 @@ def waited(user, action):
     return took
 
 
-def starting(chromium, folder):
+def starting(window, folder, port):
+    """In a new tab of an open window, as `frtkt app` opens it. On a new port nothing is cached."""
     start = time.perf_counter()
-    with server(folder=folder, env={"NUMBA_CACHE_DIR": str(folder / "kernels")}) as (url, _):
-        user = Visitor(chromium, url)
-        user.page.wait_for_selector(".js-plotly-plot .point")
+    with server(folder=folder, env={"NUMBA_CACHE_DIR": str(folder / "kernels")}, port=port) as (
+        url,
+        _,
+    ):
+        user = Visitor(window, url)
+        user.page.evaluate(FIRST_CHART)
         took = time.perf_counter() - start
-        user.settle().context.close()
+        user.settle().page.close()
     return took
+
+
+def spread(times):
+    return f"median {statistics.median(times):.2f} s, from {min(times):.2f} to {max(times):.2f}"
 
 
 def run(_options, folder):
@@ -53,11 +67,14 @@ def run(_options, folder):
     write_log(paper_sized(), folder / "log.parquet")
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=CHROMIUM)
-        first, *later = (starting(chromium, folder) for _ in range(6))
+        window, port = chromium.new_context(), free_port()
+        window.new_page()
+        first, *later = (starting(window, folder, port) for _ in range(8))
         say("frtkt app to the first chart, first run, which compiles", f"{first:.1f} s")
+        say("frtkt app to the first chart, later runs", spread(later))
         say(
-            "frtkt app to the first chart, later runs",
-            f"median {statistics.median(later):.1f} s, most {max(later):.1f} s",
+            "The same, with nothing in the browser's cache",
+            spread([starting(window, folder, 0) for _ in range(5)]),
         )
         with server(folder / "log.parquet", folder=folder) as (url, _):
             user = Visitor(chromium, url).settle()
@@ -66,10 +83,7 @@ def run(_options, folder):
                     say(f"To {page}, {visit}", f"{waited(user, user.link(page).click):.2f} s")
             user.go("Response time")
             times = [waited(user, lambda: user.slide("Cut 1", 1)) for _ in range(11)]
-            say(
-                "Slider to redrawn page",
-                f"median {statistics.median(times):.2f} s, most {max(times):.2f} s",
-            )
+            say("Slider to redrawn page", spread(times))
     return None
 
 

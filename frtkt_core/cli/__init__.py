@@ -1,5 +1,6 @@
 """The `frtkt` command. Numerical libraries are imported inside commands, so help is instant."""
 
+import gc
 import io
 import os
 import sys
@@ -41,6 +42,7 @@ def _before_the_command(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # by default, collections take a sixth of the time that imports do
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot carry every name
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -1,6 +1,7 @@
 """Starting the server, with the guards that keep students' data on the machine."""
 
 import asyncio
+import gc
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -14,6 +15,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import config
 
+from frtkt_core.ui.page_head import PageHead
 from frtkt_core.ui.tab_key import TabKey
 from frtkt_core.ui.tabs import tabs
 
@@ -54,7 +56,7 @@ class StayLocal:
             await PlainTextResponse("Other sites may not call frtkt.", 403)(scope, receive, send)
 
 
-MIDDLEWARE = [Middleware(StayLocal), Middleware(TabKey)]
+MIDDLEWARE = [Middleware(StayLocal), Middleware(TabKey), Middleware(PageHead)]
 
 
 @asynccontextmanager
@@ -76,6 +78,7 @@ def _warm_up() -> None:
         from frtkt_core.charts.models import paper_gains
         from frtkt_core.workspace.files import Files
 
+        gc.freeze()  # the libraries' objects never go, so no collection need look at them again
     paper_gains(Files().read().study.compare().with_signal())
 
 

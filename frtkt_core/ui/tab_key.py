@@ -8,8 +8,8 @@ connection comes back it reloads the page, whose controls may belong to a sessio
 import re
 from urllib.parse import parse_qs
 
-from starlette.datastructures import Headers, MutableHeaders
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 HEADER = "x-frtkt-tab"
 RETURNING = " again"
@@ -26,6 +26,7 @@ SCRIPT = b"""<script>(() => {
       this.addEventListener("message", () => {
         again = heard = true;
         sessionStorage.frtktSeen = "yes";
+        dispatchEvent(new Event("frtkt-connected"));
       }, {once: true});
     }
   };
@@ -33,7 +34,7 @@ SCRIPT = b"""<script>(() => {
 
 
 class TabKey:
-    """Adds the script to the page, and turns a connection's key into a header for the visit."""
+    """Turns a connection's key into a header for the visit."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -46,26 +47,4 @@ class TabKey:
             MutableHeaders(scope=scope)[HEADER] = (
                 (key + (RETURNING if again else "")) if valid else ""
             )
-        elif scope["type"] == "http" and _wants_the_page(scope):
-            headers = MutableHeaders(scope=scope)
-            for name in ("accept-encoding", "if-none-match", "if-modified-since"):
-                del headers[name]
-            send = _with_script(send)
         await self.app(scope, receive, send)
-
-
-def _wants_the_page(scope: Scope) -> bool:
-    """A download that is HTML is no page of ours."""
-    wanted = scope["method"] == "GET" and "text/html" in Headers(scope=scope).get("accept", "")
-    return wanted and not re.search("/(media|static|_stcore)/", scope["path"])
-
-
-def _with_script(send: Send) -> Send:
-    async def changed(message: Message) -> None:
-        if message["type"] == "http.response.start":
-            del MutableHeaders(scope=message)["content-length"]
-        elif message["type"] == "http.response.body":
-            message["body"] = message.get("body", b"").replace(b"<head>", b"<head>" + SCRIPT, 1)
-        await send(message)
-
-    return changed

@@ -78,6 +78,7 @@ def server(*arguments, folder, env=None, port=0):
     env = {
         **os.environ,
         "PYTHONPATH": "" if installed else str(Path(__file__).parents[2]),
+        "PYTHONDONTWRITEBYTECODE": "",  # as for a user, whose later starts are the quicker for it
         **(env or {}),
     }
     with listening(subprocess.Popen(command, cwd=folder, env=env), port) as process:

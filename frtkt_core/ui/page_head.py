@@ -1,0 +1,55 @@
+"""Adding our own scripts to the page that Streamlit serves."""
+
+import re
+from pathlib import Path
+
+import streamlit
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from frtkt_core.ui import tab_key
+
+
+def _early_charts() -> bytes:
+    """Plotly takes the browser a second to load, which Streamlit starts only at the first chart.
+
+    The first page opens with one, so that second is spent while the server works it out.
+    """
+    folder = Path(streamlit.__file__).parent / "static" / "static" / "js"
+    return "".join(
+        f'<link rel="modulepreload" href="{url}">'
+        f'<script>addEventListener("frtkt-connected", () => import("{url}"))</script>'
+        for url in (f"./static/js/{each.name}" for each in folder.glob("PlotlyChart.*.js"))
+    ).encode()
+
+
+class PageHead:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app, self.charts = app, _early_charts()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and _wants_the_page(scope):
+            headers = MutableHeaders(scope=scope)
+            for name in ("accept-encoding", "if-none-match", "if-modified-since"):
+                del headers[name]
+            send = _adding(
+                tab_key.SCRIPT + (self.charts if scope["path"].endswith("/") else b""), send
+            )
+        await self.app(scope, receive, send)
+
+
+def _wants_the_page(scope: Scope) -> bool:
+    """A download that is HTML is no page of ours."""
+    wanted = scope["method"] == "GET" and "text/html" in Headers(scope=scope).get("accept", "")
+    return wanted and not re.search("/(media|static|_stcore)/", scope["path"])
+
+
+def _adding(tags: bytes, send: Send) -> Send:
+    async def changed(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            del MutableHeaders(scope=message)["content-length"]
+        elif message["type"] == "http.response.body":
+            message["body"] = message.get("body", b"").replace(b"</head>", tags + b"</head>", 1)
+        await send(message)
+
+    return changed
