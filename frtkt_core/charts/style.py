@@ -19,6 +19,7 @@ from frtkt_core.models.registry import Recipe
 GREY, ORANGE, SKY, GREEN = "#8C8C8C", "#E69F00", "#56B4E9", "#009E73"
 BLUE, VERMILION, PINK = "#0072B2", "#D55E00", "#CC79A7"
 FAINT = "rgba(140, 140, 140, 0.18)"
+TOP = 28
 CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
 
 _MODELS = {
@@ -103,7 +104,7 @@ def figure(
 ) -> go.Figure:
     common = {
         "height": height,
-        "margin": {"l": 8, "r": 16, "t": 28, "b": 8},
+        "margin": {"l": 8, "r": 16, "t": TOP, "b": 8},
         "legend": {
             "orientation": "h",
             "x": 0,
@@ -117,8 +118,11 @@ def figure(
     return go.Figure(traces, {**common, **layout})
 
 
-def with_mark(drawn: go.Figure, text: str) -> go.Figure:
-    """A copy that says `text` within its own frame, so that a saved picture says it too."""
+def mark(drawn: go.Figure, text: str) -> None:
+    """Say `text` within the figure's own frame, so that a saved picture says it too.
+
+    It replaces any earlier mark. A copy would take Plotly twice as long as the figure did.
+    """
     lines = textwrap.wrap(text, 64)
     note = {
         "text": "<br>".join(html.escape(line, False) for line in lines),
@@ -133,11 +137,9 @@ def with_mark(drawn: go.Figure, text: str) -> go.Figure:
         "pad": {"t": 12},
         "yanchor": "top",
     }
-    return go.Figure(drawn).update_layout(
-        title={**note, **place},
-        height=drawn.layout.height + room,
-        margin_t=28 + room,
-    )
+    layout = drawn.layout
+    layout.title, layout.height = {**note, **place}, layout.height - layout.margin.t + TOP + room
+    layout.margin.t = TOP + room
 
 
 def share_axis(title: str, whole: bool = False) -> dict[str, Any]:

@@ -88,14 +88,21 @@ class Pools:
         return Ranks(rank, pool)
 
     def cut_points(self, train: Mask, cuts: Sequence[float], scale: Scale) -> CutPoints:
-        def of(level: int, names: list[str]) -> dict[str, tuple[float, ...]]:
-            groups, seconds = _Counted(self._slots(level), train[self.log.timed]).points(
-                cuts, scale
-            )
-            return {names[g]: tuple(row) for g, row in zip(groups, seconds.tolist(), strict=True)}
+        problems, skills = ["", *self.log.problems.tolist()], self.log.skills.tolist()
+        return CutPoints(
+            self._points(0, problems, train, cuts, scale),
+            self._points(1, skills, train, cuts, scale),
+            self.overall_points(train, cuts, scale),
+        )
 
-        log = self.log
-        return CutPoints(of(0, ["", *log.problems]), of(1, list(log.skills)), of(2, [""])[""])
+    def overall_points(self, train: Mask, cuts: Sequence[float], scale: Scale) -> tuple[float, ...]:
+        return self._points(2, [""], train, cuts, scale)[""]
+
+    def _points(
+        self, level: int, names: list[str], train: Mask, cuts: Sequence[float], scale: Scale
+    ) -> dict[str, tuple[float, ...]]:
+        groups, seconds = _Counted(self._slots(level), train[self.log.timed]).points(cuts, scale)
+        return {names[g]: tuple(row) for g, row in zip(groups, seconds.tolist(), strict=True)}
 
     @kept
     def _times(self) -> tuple[Ints, Floats]:
@@ -156,7 +163,7 @@ class _Counted:
         kth -= 100 * (kth - 1) / size >= cut  # undo any rounding up in the product
         kth += 100 * kth / size < cut
         return groups, self.slots.seconds[
-            np.searchsorted(self.running, self.before[groups, None] + kth) - 1
+            np.searchsorted(self.running, self.before[groups, None] + kth.astype(np.int32)) - 1
         ]
 
     def _log_moments(self) -> tuple[Floats, Floats]:

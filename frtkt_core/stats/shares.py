@@ -14,8 +14,12 @@ def shares_by(group: Ints, correct: Ints, student: Ints, **averaged: Floats) -> 
     as the share does when each student is left out in turn. One student gives none.
     """
     groups = int(group.max(initial=0)) + 1
-    pair, pairs = pd.factorize(student.astype(np.int64) * groups + group)
-    n, right, of = np.bincount(pair).astype(float), np.bincount(pair, correct), pairs % groups
+    pair, pairs = student.astype(np.int64) * groups + group, None
+    if pair.max(initial=0) > len(pair):  # a count for every possible pair would be the larger
+        pair, pairs = pd.factorize(pair)
+    n, right = np.bincount(pair), np.bincount(pair, correct)
+    met = np.flatnonzero(n)
+    n, right, of = n[met].astype(float), right[met], (met if pairs is None else pairs) % groups
 
     def total(values: np.ndarray | None) -> Floats:
         return np.bincount(of, values, groups).astype(float)

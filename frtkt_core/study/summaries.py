@@ -103,26 +103,36 @@ class TimeSpread:
 
 def time_spread(fold: Fold, settings: Settings, problem: str | None) -> TimeSpread:
     """Of one problem, or of all. Each problem has its own cuts, so overall the bins overlap."""
-    log, points = fold.log, fold.pools.cut_points(fold.train, settings.cuts, settings.scale)
-    chosen, cuts, pool = fold.train & log.timed, points.overall, "all"
+    log, how = fold.log, (fold.train, settings.cuts, settings.scale)
+    edges, bar = fold.memo.get((_bars, problem), lambda: _bars(fold, problem))
+    cuts, pool = fold.pools.overall_points(*how), "all"
     if problem is not None:
-        chosen &= log.problem == log.problems.get_loc(problem)
-        skill = log.skills[log.skill[chosen.argmax()]]
+        points, skill = fold.pools.cut_points(*how), log.skills[log.skill[(bar > 0).argmax()]]
         if problem in points.problems:
             cuts, pool = points.problems[problem], "problem"
         elif skill in points.skills:
             cuts, pool = points.skills[skill], "skill"
+    answers, places = fold.binned(settings), len(edges)
+    counts = np.bincount(
+        answers.bins.astype(np.intp) * places + bar, minlength=(answers.width + 1) * places
+    )
+    return TimeSpread(edges, counts.reshape(-1, places)[:-1, 1:], cuts, pool)
+
+
+def _bars(fold: Fold, problem: str | None) -> tuple[Floats, Ints]:
+    """The edges, and each answer's bar from 1, or 0 if it is not shown. No cut changes them."""
+    log = fold.log
+    chosen = fold.train & log.timed
+    if problem is not None:
+        chosen &= log.problem == log.problems.get_loc(problem)
     seconds = log.seconds[chosen]
     low, high = np.quantile(seconds, [0.001, 0.999]) * np.array([0.99, 1.01])
     edges = np.geomspace(low, high, HISTOGRAM_BARS + 1)
     if (seconds % 1 == 0).mean() > 0.9:  # a bar between two whole seconds would be a false gap
         edges = np.unique(np.append(np.rint(edges[0]) - 0.5, np.rint(edges) + 0.5).clip(0.25))
-    bars = len(edges) - 1
-    bar = (np.searchsorted(edges, seconds) - 1).clip(0, bars - 1)
-    counts = np.bincount(
-        points.bins(log)[chosen].astype(int) * bars + bar, minlength=(len(settings.cuts) + 1) * bars
-    )
-    return TimeSpread(edges, counts.reshape(-1, bars), cuts, pool)
+    bar = np.zeros(len(log), np.int8)
+    bar[chosen] = np.searchsorted(edges, seconds).clip(1, len(edges) - 1)
+    return edges, bar
 
 
 def commonest_problems(fold: Fold) -> list[str]:

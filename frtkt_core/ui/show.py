@@ -12,7 +12,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from frtkt_core.charts.style import CONFIG, with_mark
+from frtkt_core.charts.style import CONFIG, mark
 from frtkt_core.errors import InputError, Kind, Misplaced, Question, unquoted
 from frtkt_core.logs.export import csv_download, labelled
 from frtkt_core.report.exports import caveat, marked
@@ -141,7 +141,7 @@ def grid(frame: pd.DataFrame, height: int, form: str = "%.3f", **options: Any) -
 def chart(figure: go.Figure, key: str, **options: Any) -> None:
     visit = current()
     if marks := caveat(visit.data.log.simulated, visit.mark):
-        figure = with_mark(figure, marks)
+        mark(figure, marks)
     buttons = {
         "toImageButtonOptions": {"format": "svg", "filename": key},
         "modeBarButtons": [["toImage", "resetScale2d"]],
@@ -156,12 +156,12 @@ def download(
 ) -> None:
     """The file is made only on a click. A table obeys the switch that hides names."""
     visit = current()
-    simulated, mark = visit.data.log.simulated, visit.mark
+    simulated, exploratory = visit.data.log.simulated, visit.mark
 
     def content() -> str | bytes:
         made = make()
         return (
-            csv_download(labelled(marked(visit.named(made), mark), simulated))
+            csv_download(labelled(marked(visit.named(made), exploratory), simulated))
             if isinstance(made, pd.DataFrame)
             else made
         )
