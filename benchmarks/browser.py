@@ -82,8 +82,10 @@ def run(_options, folder):
                 for page in (*PAGES[1:], PAGES[0]):
                     say(f"To {page}, {visit}", f"{waited(user, user.link(page).click):.2f} s")
             user.go("Response time")
-            times = [waited(user, lambda: user.slide("Cut 1", 1)) for _ in range(11)]
-            say("Slider to redrawn page", spread(times))
+            for tab in ("Fine curve", "Times"):
+                user.tab(tab)
+                times = [waited(user, lambda: user.slide("Cut 1", 1)) for _ in range(15)]
+                say(f"Slider to redrawn page, with {tab} open", spread(times))
     return None
 
 

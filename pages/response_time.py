@@ -41,7 +41,7 @@ left, right = st.columns([2, 3], gap="large")
 with left:
     places = st.columns(1 + (len(cuts) - 1) // 4)
     for number, (cut, sd) in enumerate(zip(cuts, standard_deviations(cuts), strict=True)):
-        with places[number % len(places)]:
+        with places[number * len(places) // len(cuts)]:
             controls.bound(
                 st.slider,
                 f"Cut {number + 1}" + f" ({sd:+.2f} SD)" * (settings.scale == "sd"),
@@ -89,8 +89,8 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     )
 
 sections = {
-    "Times": times.distribution,
     "Fine curve": times.curve,
+    "Times": times.distribution,
     "Best cuts": tuning.search,
     "Error map": tuning.error_map,
     "Placebo": tuning.shuffled,

@@ -100,11 +100,22 @@ def diagonal(low: float, high: float) -> go.Scatter:
 
 
 def figure(
-    traces: list[Any], x: dict[str, Any], y: dict[str, Any], height: int = 300, **layout: Any
+    traces: list[Any],
+    x: dict[str, Any],
+    y: dict[str, Any],
+    height: int = 300,
+    tick_lines: int = 0,
+    **layout: Any,
 ) -> go.Figure:
+    """Plotly draws a figure twice to fit its margins to its labels.
+
+    One that follows a slider is spared that: it has numbers up the side, and says how many
+    `tick_lines` it has below.
+    """
+    room = {"l": 64, "b": 36 + 17 * tick_lines} if tick_lines else {"l": 8, "b": 8}
     common = {
         "height": height,
-        "margin": {"l": 8, "r": 16, "t": TOP, "b": 8},
+        "margin": {**room, "r": 16, "t": TOP},
         "legend": {
             "orientation": "h",
             "x": 0,
@@ -112,8 +123,8 @@ def figure(
             "yanchor": "bottom",
             "traceorder": "normal",
         },
-        "xaxis": {"automargin": True, **x},
-        "yaxis": {"automargin": True, **y},
+        "xaxis": {"automargin": not tick_lines, **x},
+        "yaxis": {"automargin": not tick_lines, **y},
     }
     return go.Figure(traces, {**common, **layout})
 

@@ -38,10 +38,15 @@ def table(cells: pd.DataFrame, fallback: float) -> go.Figure:
         f"{name.replace(' ', '<br>', 1) if crowded else name}<br>{'n = ' * (not crowded)}{count:,}"
         for name, count in zip(axis["ticktext"], cells["answers"], strict=True)
     ]
-    axis |= {"tickangle": 0, "tickfont_size": 10} if crowded else {}
+    axis |= {"tickangle": 0, **({"tickfont_size": 10} if crowded else {})}
     x = {**axis, "title": "Time on the previous answer", "range": [-0.5, len(cells) - 0.3]}
     return style.figure(
-        [dots], x, style.share_axis("Next answer right"), 280, shapes=[style.rule("y", fallback)]
+        [dots],
+        x,
+        style.share_axis("Next answer right"),
+        280,
+        3 if crowded else 2,
+        shapes=[style.rule("y", fallback)],
     )
 
 
@@ -95,7 +100,12 @@ def distribution(spread: TimeSpread, cuts: Sequence[float]) -> go.Figure:
     shapes = [style.rule("x", float(np.log10(at)), "dash") for at in spread.cut_seconds if at > 0]
     x = {"title": "Seconds to the first response (log scale)", "zeroline": False, **ticks}
     return style.figure(
-        bars, x, {"title": "Answers, for bars of equal width"}, barmode="stack", shapes=shapes
+        bars,
+        x,
+        {"title": "Answers, for bars of equal width"},
+        tick_lines=1,
+        barmode="stack",
+        shapes=shapes,
     )
 
 
@@ -116,7 +126,9 @@ def rank_curve(curve: pd.DataFrame, cuts: Sequence[float]) -> go.Figure:
     )
     x = {"title": "Time rank of the previous answer (0 is fastest)", "range": [0, 100]}
     shapes = [style.rule("x", cut, "dash") for cut in cuts]
-    return style.figure([dots], x, style.share_axis("Next answer right"), shapes=shapes)
+    return style.figure(
+        [dots], x, style.share_axis("Next answer right"), tick_lines=1, shapes=shapes
+    )
 
 
 def error_map(surface: pd.DataFrame, middle: float, cuts: Sequence[float]) -> go.Figure:

@@ -4,6 +4,7 @@ Students' logs are cut short, and each standing at the cut is set beside their n
 skill.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -18,10 +19,13 @@ from frtkt_core.models.fold import Fold
 from frtkt_core.models.model import Model
 from frtkt_core.models.settings import Settings
 from frtkt_core.models.standing import standings
+from frtkt_core.parallel import in_parallel
 from frtkt_core.progress import Progress, silent
 from frtkt_core.study import Study
 
 CUTS = (0.4, 0.6, 0.8)
+ENOUGH_CHECKED = 200_000
+"""In a larger log, only the first folds that hold so many answers are checked."""
 FEWEST_ANSWERS, FEWEST_STUDENTS = 30, 10
 """A band's figure needs so many different answers, from so many students."""
 
@@ -47,9 +51,9 @@ class TrackRecord:
             model = fit_on(fold, settings, usual=("kt", "ratings"))
             return _checks(model, fold.held_out_answers(settings).log)
 
-        return cls(
-            pd.concat(split.each_fold(checks, "Checking the bands", progress)), held_out=True
-        )
+        folds = math.ceil(len(split.folds) * ENOUGH_CHECKED / len(split.tested))
+        progress(0, "Checking the bands")
+        return cls(pd.concat(in_parallel(checks, split.folds[:folds])), held_out=True)
 
     @classmethod
     def of(cls, model: Model, log: Log) -> Self:
