@@ -43,7 +43,7 @@ class ScoreTest:
         kept = values > 1e-12 * values.max()
         basis = np.einsum("ab,ai->bi", vectors[:, kept] / np.sqrt(values[kept]), covariates)
         residual = correct - np.einsum("b,bi->i", np.einsum("bi,i->b", basis, correct), basis)
-        student, stratum = student.astype(np.intp), stratum.astype(np.intp)
+        student, stratum = student.astype(np.int32), stratum.astype(np.int32)
         return cls(
             student,
             stratum,
@@ -57,13 +57,13 @@ class ScoreTest:
     def scores(self, bins: Ints, width: int) -> Floats:
         """U, a row a student. The centring and the regression are taken off the sums."""
         (students, strata), bins = self.by_both.shape, bins.astype(np.intp)
-        counts = np.bincount(self.stratum * width + bins, minlength=strata * width).reshape(
-            -1, width
-        )
+        counts = np.bincount(
+            self.stratum * np.intp(width) + bins, minlength=strata * width
+        ).reshape(-1, width)
         share = counts / counts.sum(axis=1, keepdims=True).clip(1)
-        own = np.bincount(self.student * width + bins, self.residual, students * width).reshape(
-            -1, width
-        )
+        own = np.bincount(
+            self.student * np.intp(width) + bins, self.residual, students * width
+        ).reshape(-1, width)
         slopes = np.array([np.bincount(bins, row, width) for row in self.basis]) - np.einsum(
             "cg,gb->cb", self.by_stratum, share
         )

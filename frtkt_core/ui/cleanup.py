@@ -1,4 +1,4 @@
-"""Giving back the memory of data that a visitor has replaced or left."""
+"""Giving back the memory of finished work, and of data that a visitor has replaced or left."""
 
 import ctypes
 import gc
@@ -18,5 +18,10 @@ def release_memory() -> None:
 
     gc.collect()
     pyarrow.default_memory_pool().release_unused()
+    trim()
+
+
+def trim() -> None:
+    """Each thread's heap would otherwise keep the most that it has ever held."""
     with suppress(AttributeError, OSError, TypeError):  # only glibc has it, or needs it
         ctypes.CDLL(None).malloc_trim(0)

@@ -1,5 +1,6 @@
 """Long work runs beside the script, so that touching a widget neither loses nor repeats it."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from threading import Event, Thread
@@ -9,6 +10,7 @@ import streamlit as st
 
 from frtkt_core.bkt.forest import COMPILING, compiled
 from frtkt_core.progress import UNWANTED, Progress, checkpoint
+from frtkt_core.ui import cleanup
 
 R = TypeVar("R")
 QUIET_SECONDS = 0.25
@@ -22,10 +24,13 @@ class _Job:
 
     def _run(self, work: Callable[[Progress], Any]) -> None:
         UNWANTED.set(self.unwanted)
+        start = time.monotonic()
         try:
             self.future.set_result(work(self._hear))
         except Exception as error:  # noqa: BLE001  (raised again in the script)
             self.future.set_exception(error)
+        if time.monotonic() - start > QUIET_SECONDS:
+            cleanup.trim()
 
     def _hear(self, share: float, text: str) -> None:
         checkpoint()
