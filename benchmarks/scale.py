@@ -13,7 +13,7 @@ from frtkt_core.logs.export import write_csv
 
 READ = """
 import sys, time
-from frtkt_core import placebo, read_log
+from frtkt_core import read_log
 start = time.perf_counter()
 log = read_log(sys.argv[1])
 print(f"{time.perf_counter() - start:.2f} s for {len(log):,} answers")
