@@ -1,15 +1,19 @@
-"""What only the server can see. The pages themselves are tested in a browser."""
+"""What needs no browser to see, or only the server can. The rest is in `browser/`."""
 
 import gc
+import re
 import tomllib
 import weakref
 
+import pytest
 from streamlit.testing.v1 import AppTest
 
+from app import PAGES
 from frtkt_core.logs import Upload
 from frtkt_core.ui.visit import Visit
 from frtkt_core.workspace.files import Files
 from frtkt_core.workspace.work import Work
+from tests.classroom.test_marks import BOOK
 from tests.support import CASES, ROOT
 
 
@@ -51,3 +55,22 @@ def test_flags_name_their_parameter_and_filter_the_skills():
     capped = set(every["skill"][every["guess"] > 0.189])
     app.selectbox(key="flag").select("guess at a bound").run()
     assert set(app.dataframe[0].value["skill"]) == capped and 0 < len(capped) < len(every)
+
+
+@pytest.mark.parametrize("name", ["names.csv", "saved-by-excel.csv", "part-marks.csv"])
+def test_every_tab_copes_with_a_tiny_log(name):
+    content = BOOK.encode() if name == "part-marks.csv" else (CASES / name).read_bytes()
+    app = AppTest.from_string("from app import main; main()", default_timeout=120).run()
+    app.switch_page(str(ROOT / "pages" / "data.py")).run()
+    app.file_uploader[0].set_value((name, content, "text/csv")).run()
+    seen = set()
+    for page in (page for group in PAGES.values() for page in group):
+        app.switch_page(str(ROOT / "pages" / f"{page}.py")).run()
+        for label in [tab.label for tab in app.tabs] or [""]:
+            for key in ("data", "compare", "time", "skill", "score", "class"):
+                app.session_state[f"{key}_tabs"] = label
+            app.run()
+            said = "".join(each.proto.body for each in app.get("html"))
+            assert not app.exception and name in said and re.search("<h1>[^<]", said)
+            seen |= {tab.label for tab in app.tabs if len(tab.children)}
+    assert seen >= {"Preview", "Fit settings", "One student"}

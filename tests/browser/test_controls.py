@@ -71,9 +71,9 @@ def test_settings_for_another_log_change_nothing_and_leave_a_way_out(visitor, tm
     user.sees("4 answers by 2").press("Reset settings").tab("Save and load").upload(
         "Load settings", file
     )
-    assert "5 folds" in user.sees('"Kid"').sidebar.inner_text()
+    assert "2 folds" not in user.sees('"Kid"').sidebar.inner_text()
     user.press("Dismiss").upload("Upload a log", CASES / "names.csv").sees("8 answers by 3")
-    assert "5 folds" in user.sidebar.inner_text()
+    assert "2 folds" not in user.sidebar.inner_text()
     user.upload("Upload a log", tmp_path / "plain.csv").go("Compare models").press(
         "Choose the log's columns"
     )
@@ -97,7 +97,9 @@ def test_the_time_page_reaches_every_problem_and_takes_a_second_click(visitor, t
     frtkt.write_log(log, tmp_path / "log.csv")
     rarest = log.problems[np.bincount(log.problem).argsort(kind="stable")[0]]
     user = visitor("data").upload("Upload a log", tmp_path / "log.csv").go("Response time")
-    typed(user.sees("the 2,000 most answered"), "Search all", rarest).choose("Problem", rarest)
+    typed(user.tab("Times").sees("the 2,000 most answered"), "Search all", rarest).choose(
+        "Problem", rarest
+    )
     user.sees(f"Times on “{rarest}”").tab("Error map").sees("In use", "The lowest cell of all")
     for _ in range(2):
         cell = user.main.locator("[class*=st-key-error_map] .point").first

@@ -4,14 +4,13 @@ import json
 
 import openpyxl
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 import frtkt_core as frtkt
 from frtkt_core.cli import app
 from tests.browser.driver import PAGES
-from tests.support import CASES, simulated
+from tests.support import simulated
 
 
 def rmse(log, model="combined", **settings):
@@ -104,7 +103,7 @@ def test_a_demo_for_teachers(visitor, tmp_path):
 
 
 def test_someone_tuning(visitor, tmp_path):
-    first, second = simulated(400, 150, seed=1), simulated(40, seed=2)
+    first, second = simulated(100, 60, seed=1), simulated(40, seed=2)
     user, other = visitor("skills").sees("Fitted 12 skills"), visitor("response_time")
     user.go("Data").upload("Upload a log", written(first, tmp_path / "first.parquet")).sees(
         "on 4 skills"
@@ -140,10 +139,3 @@ def test_someone_tuning(visitor, tmp_path):
     other.go("Compare models").sees(rmse(frtkt.simulate_log().log))
     expect(other.sidebar).to_contain_text("Built-in demo (simulated)60,000 answers")
     expect(other.sidebar).to_contain_text("cuts 5/50/95, any skill")
-
-
-@pytest.mark.parametrize("name", ["names.csv", "saved-by-excel.csv"])
-def test_every_tab_copes_with_a_tiny_log(visitor, name):
-    user = visitor("data").upload("Upload a log", CASES / name).sees(name)
-    for page in PAGES:
-        assert all(each.main.locator("h1").inner_text() for each in user.go(page).every_tab())

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from frtkt_core import InputError, Settings, Study, fit_model, placebo, tune
+from frtkt_core import InputError, Settings, Study, placebo, tune
+from frtkt_core.models.registry import Recipe
 from frtkt_core.study.tuning import GRID, error_surface
 from tests import oracle
 from tests.support import changed, from_sequences, simulated
@@ -20,8 +21,12 @@ def test_the_search_picks_the_least_training_error():
     study = Study(log := simulated(30, 40))
 
     def error(cuts):
-        rows = fit_model(study, Settings(cuts=cuts)).predict(log)
-        fitted = oracle.least_squares([rows["frt"], rows["kt"]], log.correct, slice(None))
+        settings = Settings(cuts=cuts)
+        whole = study.split(settings).whole
+        parts, answers = Recipe.named("combined").fit(whole, settings), whole.binned(settings)
+        fitted = oracle.least_squares(
+            [parts[name].predict(answers) for name in ("frt", "kt")], log.correct, slice(None)
+        )
         return np.square(fitted - log.correct).mean()
 
     assert error(tune(study).cuts) == pytest.approx(min(map(error, GRID)), abs=1e-12)
