@@ -42,7 +42,7 @@ def for_whom(visit: Visit, result: Comparison) -> None:
     show.title(f"{model_label(test.model)} against {model_label(test.against)}, by {name}")
     if len(shown):
         show.chart(charts.groups(shown, test.model), "groups")
-        show.table(tables.groups(shown))
+        show.table(tables.groups(shown).drop(columns=["Answers", "95% interval"]))
     if len(table) > MOST_GROUPS:
         show.quiet(f"The {MOST_GROUPS} largest of {len(table):,} groups. Downloads has all.")
     show.quiet(wording.left_out(len(result.log) - table["answers"].sum()))
