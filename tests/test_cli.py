@@ -10,6 +10,7 @@ import pytest
 from typer.testing import CliRunner
 
 from frtkt_core import ReadOptions, Settings, __version__, compare, read_log
+from frtkt_core.bkt.forest import COMPILING
 from frtkt_core.cli import app
 from frtkt_core.saved import Setup, as_json
 from tests.support import CASES, ROOT
@@ -208,7 +209,9 @@ def test_a_fault_exits_with_2_and_one_message_and_changes_no_file(folder, argume
     before = {path: path.read_bytes() for path in folder.iterdir()}
     result = run(*arguments)
     assert (result.exit_code, result.stdout) == (2, "")
-    assert message in result.stderr and len(result.stderr.splitlines()) == 1
+    # A busy machine reports progress first, and a new one that it is compiling.
+    (said,) = (line for line in result.stderr.splitlines() if not line.endswith(("...", COMPILING)))
+    assert message in said
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 

@@ -30,6 +30,7 @@ BOOKS = {
     "only topics": "Name,Area,Area,Ratio\nAl,1,0,1\nBo,0,1,0",
     "topics above": "Year 5\n,Area,,Ratio\nName,1,2,3\nAl,1,0,1\nBo,0,1,0",
     "topics below": "Name,Q1,Q2,Q3\nTopic,Area,Area,Ratio\nAl,1,0,1\nBo,0,1,0",
+    "topics below, in another language": "Name,Q1,Q2,Q3\nThema,Area,,Ratio\nAl,1,0,1\nBo,0,1,0",
     "no header for the names": f"{HEADER.removeprefix('Name')}\nAl,Y,N,Y\nBo,n,y,n",
     "ticks": f"{HEADER}\nAl,✔️,x,✓\nBo,✗,✅,X",
     "totals in the headers": "Name,Area Q1 /2,Area Q2 (3),Ratio Q1 [4 marks]\nAl,2,1,4\nBo,0,3,3",

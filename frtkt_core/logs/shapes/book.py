@@ -54,7 +54,7 @@ class Book:
     @property
     def roll(self) -> tuple[str, ...]:
         named = zip(self.names, self.kinds, strict=True) if self.plan.name else ()
-        return tuple(name for name, kind in named if name and not kind)
+        return tuple(name for name, kind in named if any(map(str.isalnum, name)) and not kind)
 
     def block(self, columns: Sequence[int]) -> tuple[Ints, list[str]]:
         """Codes as narrow as the texts allow, found a few columns at a time to spare memory."""
@@ -153,12 +153,26 @@ class Book:
                     self._row(at)
                 )
                 kinds[at] = next(labels, "total" if out_of else "note" if wordy else None)
+        for at in range(min(2, len(kinds) - 1)):
+            kinds[at] = kinds[at] or ("note" if self._holds_topics(at) else None)
         if self.names[0].lower() == "total":  # above the class, it is what each question is worth
             kinds[0] = "total"
         for at in range(max(1, len(kinds) - LAST_ROWS), len(kinds)):
             if kinds[at] == "key" and not any(self._row(at)):  # a legend follows
                 kinds[at:] = ["summary"] * (len(kinds) - at)
         return kinds
+
+    def _holds_topics(self, at: int) -> bool:
+        """Whatever its label, as in another language: several words, over rows of numbers."""
+        words, below = set(self._row(at)) - {""}, self.codes[at + 1 : at + 1 + LARGEST_CLASS_LIST]
+        wordy = all(is_wordy(word) and np.isnan(marks.share(word)) for word in words)
+        own = not np.isin(below, [self.texts.index(word) for word in words]).any()
+        return (
+            wordy
+            and own
+            and len(words) > 1
+            and 2 * np.isfinite(self.values[below]).sum() > below.size
+        )
 
     def _spare_children(self) -> None:
         """Sum and Ava Standard are children if their cells are like the other children's."""
