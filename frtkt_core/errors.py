@@ -103,7 +103,7 @@ def listed(items: Any) -> tuple[Any, ...]:
 def quoted(values: Iterable[object], most: int = 8) -> str:
     """Users' values as a message shows them: quoted, and cut short if long or many."""
     texts = [str(value).replace('"', "”") for value in values]
-    shown = ", ".join(f'"{text[:60]}{"..." * (len(text) > 60)}"' for text in texts[:most])
+    shown = ", ".join(f'"{text[:60]}{"..." if text[60:] else ""}"' for text in texts[:most])
     return shown + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
 
 

@@ -44,7 +44,7 @@ with left:
         with places[number * len(places) // len(cuts)]:
             controls.bound(
                 st.slider,
-                f"Cut {number + 1}" + f" ({sd:+.2f} SD)" * (settings.scale == "sd"),
+                f"Cut {number + 1}" + (f" ({sd:+.2f} SD)" if settings.scale == "sd" else ""),
                 f"cut_{number}",
                 cut,
                 partial(move, number),

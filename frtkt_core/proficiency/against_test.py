@@ -69,11 +69,12 @@ class Triangle:
     @property
     def detail(self) -> str:
         low, high = self.interval
+        turned = " The two scales run opposite ways, so the signs are turned."
         return (
             f"The correlation is {self.r_model:.3f} for the tutor and {self.r_test:.3f} for the "
             f"test: a difference of {self.difference:+.3f} (95% interval {low:+.3f} to "
             f"{high:+.3f}; {self.students:,} students)."
-        ) + " The two scales run opposite ways, so the signs are turned." * self.third_reversed
+        ) + (turned if self.third_reversed else "")
 
     @property
     def test_text(self) -> str:

@@ -20,11 +20,11 @@ from frtkt_core.models.settings import GROUPINGS, Settings
 from frtkt_core.models.timing import Timing
 from frtkt_core.parallel import in_parallel
 from frtkt_core.stats.resampling import central_95, resampled_means
-from frtkt_core.stats.significance import ALPHA, holm
+from frtkt_core.stats.significance import holm
 from frtkt_core.study import wording
 from frtkt_core.study.facts import facts
 from frtkt_core.study.folds import Split
-from frtkt_core.study.groups import groups_of, results_by
+from frtkt_core.study.groups import group_verdicts, groups_of, results_by
 from frtkt_core.study.paired import PairedTest
 from frtkt_core.study.scored import Scored
 from frtkt_core.study.signal import Signal
@@ -219,20 +219,8 @@ class Comparison:
         """
         groups = groups_of(self.log, column_name(name, GROUPINGS) or "")
         table = results_by(self.main_test, groups)
-
-        def verdict(group: str, gain: float, p: float) -> str:
-            if not p < ALPHA:
-                return "no_clear_gain"
-            if gain < 0:
-                return "worse"
-            if self.signal is None:
-                return "helps"
-            among = np.asarray(groups == group)
-            found = self.signal.found and Signal.of(self.split, self.settings, among).found
-            return "helps" if found else "may_echo"
-
         return table.assign(
-            verdict=list(map(verdict, table["group"], table["gain"], table["p_holm"]))
+            verdict=group_verdicts(table, groups, self.signal, self.split, self.settings)
         )
 
     def by_fold(self) -> pd.DataFrame:

@@ -8,10 +8,13 @@ from frtkt_core.errors import quoted, require
 from frtkt_core.logs import Log
 from frtkt_core.logs.attributes import values_of
 from frtkt_core.logs.columns import fits
+from frtkt_core.models.settings import Settings
 from frtkt_core.stats import metrics
 from frtkt_core.stats.clusters import rmse_gain
-from frtkt_core.stats.significance import holm
+from frtkt_core.stats.significance import ALPHA, holm
+from frtkt_core.study.folds import Split
 from frtkt_core.study.paired import PairedTest
+from frtkt_core.study.signal import Signal
 
 FEWEST_STUDENTS = 10
 RECORD_ANSWERS = 10
@@ -95,6 +98,28 @@ def results_by(
     ]
     table = pd.DataFrame(found, columns=COLUMNS)
     return table.assign(p_holm=holm(table["p"].tolist()))
+
+
+def group_verdicts(
+    table: pd.DataFrame,
+    groups: pd.Categorical,
+    signal: Signal | None,
+    split: Split,
+    settings: Settings,
+) -> list[str]:
+    """For each row of `results_by`. `signal` is the whole log's, if it has times."""
+    clear, gains = (table["p_holm"] < ALPHA).to_numpy(), (table["gain"] > 0).to_numpy()
+    helps = clear & gains & (signal is None or signal.found)
+    if signal and helps.any():
+        wanted = groups.categories.get_indexer(table["group"][helps])
+        helps[helps.copy()] = [
+            each.found for each in Signal.within(split, settings, groups.codes, wanted)
+        ]
+    return list(
+        np.select(
+            [helps, clear & gains, clear], ["helps", "may_echo", "worse"], "no_clear_gain"
+        ).tolist()
+    )
 
 
 def _figures(test: PairedTest, rows: Ints, fewest: int) -> tuple[float, ...]:

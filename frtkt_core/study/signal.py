@@ -4,12 +4,14 @@ The verdict asks whether the paper's model predicts better. That seldom shows in
 times that only echo the previous result are enough for it. So this question stands beside it.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
-from frtkt_core.arrays import Floats, Mask
+from frtkt_core.arrays import Floats, Ints
 from frtkt_core.evidence import bins_of
 from frtkt_core.models.bases import BASES
 from frtkt_core.models.settings import Settings
@@ -29,39 +31,65 @@ class Signal:
         return self.p < ALPHA
 
     @classmethod
-    def of(cls, split: Split, settings: Settings, among: Mask | None = None) -> Self:
-        """`among` picks some of the tested answers."""
+    def of(cls, split: Split, settings: Settings) -> Self:
         key = (settings.bkt, settings.previous, settings.scale)
-        if among is None:
-            test, rank = split.signals.get(key, lambda: _prepared(split, settings, None))
-        else:
-            test, rank = _prepared(split, settings, among)
+        return cls._of(
+            *split.signals.get(key, lambda: _Answers.of(split, settings).prepared()), settings
+        )
+
+    @classmethod
+    def within(
+        cls, split: Split, settings: Settings, group: Ints, wanted: Iterable[int]
+    ) -> Iterator[Self]:
+        """For each of the `wanted` values of `group`, which has one for each tested answer."""
+        answers = _Answers.of(split, settings)
+        rows = pd.Series(answers.place).groupby(group[answers.place]).indices
+        for each in wanted:
+            own = _Answers(*(values[rows.get(each, [])] for values in answers))
+            student, stratum = (pd.factorize(codes)[0] for codes in (own.student, own.stratum))
+            yield cls._of(*own._replace(student=student, stratum=stratum).prepared(), settings)
+
+    @classmethod
+    def _of(cls, test: ScoreTest | None, rank: Floats, settings: Settings) -> Self:
         if test is None:
             return cls(1.0)
         return cls(test.p(bins_of(rank, settings.cuts), len(settings.cuts) + 1, settings.seed))
 
 
-def _prepared(
-    split: Split, settings: Settings, among: Mask | None
-) -> tuple[ScoreTest | None, Floats]:
-    """Over answers with a timed previous one, and that one's rank. Each is from its own fold."""
-    log, parts = split.log, []
-    for fold, places in zip(split.folds, split.fold_rows, strict=True):
-        previous = fold.binned(settings).previous[fold.test]
-        usable = (previous >= 0) & log.timed[previous] & (among is None or among[places])
-        rows, previous = fold.test[usable], previous[usable]
-        kt, rank = BASES["kt"].held_out(fold, settings)[usable], fold.ranks(settings).rank[previous]
-        parts.append(
-            (
-                log.correct[rows],
-                log.student[rows],
-                kt,
-                log.correct[previous],
-                fold.strata(settings, previous),
-                rank,
+class _Answers(NamedTuple):
+    """Tested answers with a timed previous one. `before`, `stratum` and `rank` are of that one."""
+
+    place: Ints
+    correct: Ints
+    student: Ints
+    kt: Floats
+    before: Ints
+    stratum: Ints
+    rank: Floats
+
+    @classmethod
+    def of(cls, split: Split, settings: Settings) -> Self:
+        """Each is from its own fold."""
+        log, parts = split.log, []
+        for fold, places in zip(split.folds, split.fold_rows, strict=True):
+            previous = fold.binned(settings).previous[fold.test]
+            usable = (previous >= 0) & log.timed[previous]
+            rows, previous = fold.test[usable], previous[usable]
+            parts.append(
+                cls(
+                    place=places[usable],
+                    correct=log.correct[rows],
+                    student=log.student[rows],
+                    kt=BASES["kt"].held_out(fold, settings)[usable],
+                    before=log.correct[previous],
+                    stratum=fold.strata(settings, previous),
+                    rank=fold.ranks(settings).rank[previous],
+                )
             )
-        )
-    correct, student, kt, before, stratum, rank = map(np.concatenate, zip(*parts, strict=True))
-    if not len(rank):
-        return None, rank
-    return ScoreTest.of(correct, np.array([np.ones(len(kt)), kt, before]), stratum, student), rank
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def prepared(self) -> tuple[ScoreTest | None, Floats]:
+        if not len(self.rank):
+            return None, self.rank
+        covariates = np.array([np.ones(len(self.kt)), self.kt, self.before])
+        return ScoreTest.of(self.correct, covariates, self.stratum, self.student), self.rank

@@ -88,5 +88,5 @@ def serve(port: int | None, browser: bool) -> None:
 
     package = Path(__file__).parents[1]
     folder = package / "_app" if (package / "_app").is_dir() else package.parent
-    flags = [f"--server.headless={not browser}", *[f"--server.port={port}"] * bool(port)]
+    flags = [f"--server.headless={not browser}", *([f"--server.port={port}"] if port else [])]
     main(["run", str(folder / "app.py"), *flags], prog_name="streamlit")
