@@ -27,7 +27,7 @@ def test_the_tests_equal_scipy():
         return np.sqrt(b.sum() / n.sum()) - np.sqrt(a.sum() / n.sum())
 
     columns = (*errors.sum().to_numpy().T, errors.size().to_numpy())
-    expected = stats.bootstrap(columns, gain, paired=True, method="percentile", rng=0)
+    expected = stats.bootstrap(columns, gain, paired=True, method="percentile", random_state=0)
     assert found.interval == pytest.approx(
         expected.confidence_interval, abs=0.3 * expected.standard_error
     )
