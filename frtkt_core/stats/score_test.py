@@ -7,6 +7,7 @@
 5. p is the share of sign flips of the students' U, and the data itself, that reach it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -24,52 +25,64 @@ _SIGNS = 2.0 * np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1) - 
 class ScoreTest:
     """All of the test that does not depend on the bins.
 
-    `basis` is the covariates', orthonormal, by rows. `by_student` sums its products with the
-    residual, `by_stratum` sums it, and `by_both` sums the residual.
+    `inverse` is that of the covariates' cross products. `by_student` sums their products with the
+    residual, and `by_stratum` sums them. `by_run` has the residuals by stratum, with a row for each
+    run of one student's answers. It shares their memory.
     """
 
     student: Ints
     stratum: Ints
-    basis: Floats
+    covariates: Sequence[np.ndarray]
+    inverse: Floats
     residual: Floats
     by_student: Floats
     by_stratum: Floats
-    by_both: sparse.csr_array
+    by_run: sparse.csr_array
 
     @classmethod
-    def of(cls, correct: Ints, covariates: Floats, stratum: Ints, student: Ints) -> Self:
-        """`covariates` has a row each, with any intercept among them."""
-        values, vectors = np.linalg.eigh(np.einsum("ai,bi->ab", covariates, covariates))
-        kept = values > 1e-12 * values.max()
-        basis = np.einsum("ab,ai->bi", vectors[:, kept] / np.sqrt(values[kept]), covariates)
-        residual = correct - np.einsum("b,bi->i", np.einsum("bi,i->b", basis, correct), basis)
-        student, stratum = student.astype(np.int32), stratum.astype(np.int32)
+    def of(
+        cls, correct: Ints, covariates: Sequence[np.ndarray], stratum: Ints, student: Ints
+    ) -> Self:
+        """Any intercept is among the `covariates`."""
+        products = np.array(
+            [
+                [np.einsum("i,i->", a, b, dtype=float) for b in (*covariates, correct)]
+                for a in covariates
+            ]
+        )
+        inverse, residual = (
+            np.linalg.pinv(products[:, :-1], 1e-12, hermitian=True),
+            correct.astype(float),
+        )
+        for weight, each in zip(inverse @ products[:, -1], covariates, strict=True):
+            residual -= weight * each
+        runs = np.flatnonzero(np.diff(student, prepend=-1, append=-1)).astype(stratum.dtype)
         return cls(
             student,
             stratum,
-            basis,
+            covariates,
+            inverse,
             residual,
-            by_student=np.array([np.bincount(student, residual * row) for row in basis], float),
-            by_stratum=np.array([np.bincount(stratum, row) for row in basis], float),
-            by_both=sparse.csr_array((residual, (student, stratum))),
+            by_student=np.array([np.bincount(student, residual * each) for each in covariates]),
+            by_stratum=np.array([np.bincount(stratum, each) for each in covariates]),
+            by_run=sparse.csr_array((residual, stratum, runs)),
         )
 
     def scores(self, bins: Ints, width: int) -> Floats:
         """U, a row a student. The centring and the regression are taken off the sums."""
-        (students, strata), bins = self.by_both.shape, bins.astype(np.intp)
-        counts = np.bincount(
-            self.stratum * np.intp(width) + bins, minlength=strata * width
-        ).reshape(-1, width)
+
+        def table(group: Ints, groups: int, weights: Floats | None) -> Floats:
+            cell = group * np.intp(width)
+            cell += bins
+            return np.bincount(cell, weights, groups * width).reshape(-1, width).astype(float)
+
+        counts = table(self.stratum, self.by_stratum.shape[1], None)
         share = counts / counts.sum(axis=1, keepdims=True).clip(1)
-        own = np.bincount(
-            self.student * np.intp(width) + bins, self.residual, students * width
-        ).reshape(-1, width)
-        slopes = np.array([np.bincount(bins, row, width) for row in self.basis]) - np.einsum(
-            "cg,gb->cb", self.by_stratum, share
-        )
-        return np.asarray(
-            own - self.by_both @ share - np.einsum("cs,cb->sb", self.by_student, slopes)
-        )[:, 1:]
+        own = table(self.student, self.by_student.shape[1], self.residual)
+        np.subtract.at(own, self.student[self.by_run.indptr[:-1]], self.by_run @ share)
+        sums = np.array([np.bincount(bins, each, width) for each in self.covariates])
+        slopes = self.inverse @ (sums - np.einsum("cg,gb->cb", self.by_stratum, share))
+        return np.asarray(own - np.einsum("cs,cb->sb", self.by_student, slopes))[:, 1:]
 
     def p(self, bins: Ints, width: int, seed: int) -> float:
         scores = self.scores(bins, width)

@@ -1,8 +1,11 @@
 """A comparison as plain values, for JSON."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+
+from frtkt_core.parallel import in_parallel
 
 if TYPE_CHECKING:
     from frtkt_core.study.comparison import Comparison
@@ -10,6 +13,7 @@ if TYPE_CHECKING:
 
 def facts(result: "Comparison") -> dict[str, Any]:
     verdict, timing = result.verdict, result.timing
+    in_parallel(partial(getattr, result), ("tests", "signal"))  # the slowest two, side by side
     models = result.summary().set_index("model")
     return {
         "verdict": verdict and verdict.name,

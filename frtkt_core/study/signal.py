@@ -14,7 +14,9 @@ import pandas as pd
 from frtkt_core.arrays import Floats, Ints
 from frtkt_core.evidence import bins_of
 from frtkt_core.models.bases import BASES
+from frtkt_core.models.fold import Fold
 from frtkt_core.models.settings import Settings
+from frtkt_core.parallel import in_parallel
 from frtkt_core.stats.score_test import ScoreTest
 from frtkt_core.stats.significance import ALPHA
 from frtkt_core.study.folds import Split
@@ -70,26 +72,29 @@ class _Answers(NamedTuple):
     @classmethod
     def of(cls, split: Split, settings: Settings) -> Self:
         """Each is from its own fold."""
-        log, parts = split.log, []
-        for fold, places in zip(split.folds, split.fold_rows, strict=True):
+        log = split.log
+
+        def of_fold(fold: Fold, places: Ints) -> _Answers:
             previous = fold.binned(settings).previous[fold.test]
             usable = (previous >= 0) & log.timed[previous]
             rows, previous = fold.test[usable], previous[usable]
-            parts.append(
-                cls(
-                    place=places[usable],
-                    correct=log.correct[rows],
-                    student=log.student[rows],
-                    kt=BASES["kt"].held_out(fold, settings)[usable],
-                    before=log.correct[previous],
-                    stratum=fold.strata(settings, previous),
-                    rank=fold.ranks(settings).rank[previous],
-                )
+            return cls(
+                place=places[usable].astype(np.int32),
+                correct=log.correct[rows],
+                student=log.student[rows],
+                kt=BASES["kt"].held_out(fold, settings)[usable],
+                before=log.correct[previous],
+                stratum=fold.strata(settings, previous).astype(np.int32),
+                rank=fold.ranks(settings).rank[previous],
             )
+
+        parts = in_parallel(
+            lambda pair: of_fold(*pair), zip(split.folds, split.fold_rows, strict=True)
+        )
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def prepared(self) -> tuple[ScoreTest | None, Floats]:
         if not len(self.rank):
             return None, self.rank
-        covariates = np.array([np.ones(len(self.kt)), self.kt, self.before])
+        covariates = (np.ones(len(self.kt), np.int8), self.kt, self.before)
         return ScoreTest.of(self.correct, covariates, self.stratum, self.student), self.rank
