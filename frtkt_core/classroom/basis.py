@@ -28,21 +28,16 @@ class Basis:
     def of(
         cls, study: Study, settings: Settings, saved: Model | None, progress: Progress = silent
     ) -> Self:
-        settings, note = (
-            replace(settings, models=()),
-            coverage(saved, study.log, True) if saved else "",
-        )
-        if saved and suits(saved, study.log):
-            return cls(study, settings, saved, True, note)
+        settings, note = replace(settings, models=()), ""
+        if saved:
+            used = suits(saved, study.log)
+            note = coverage(saved, study.log, used)
+            if used:
+                return cls(study, settings, saved, True, note)
         # The ratings with time would take as long again, and no band rests on them.
         names = ("frt", "kt", "combined", "ratings")
-        return cls(
-            study,
-            settings,
-            fit_on(study.split(settings).whole, settings, progress, names),
-            False,
-            note,
-        )
+        own = fit_on(study.split(settings).whole, settings, progress, names)
+        return cls(study, settings, own, False, note)
 
     def track_record(self, progress: Progress = silent) -> TrackRecord:
         if self.saved:
@@ -50,14 +45,14 @@ class Basis:
         return TrackRecord.by_folds(self.study, self.settings, progress)
 
 
-def coverage(model: Model, log: Log, for_class: bool = False) -> str:
+def coverage(model: Model, log: Log, used: bool = True) -> str:
     """How much of a log a saved model knows, in words."""
     unseen, skills = model.unseen_skills(log), len(log.skills)
     said = ["It was fitted to simulated data."] if model.simulated else []
     said.append(
         f"The model knows {skills - len(unseen):,} of the log's {counted(skills, 'skill')}."
     )
-    if for_class and not suits(model, log):
+    if not used:
         said.append("That is too few, so the class's bands come from a fit to this log instead.")
         return " ".join(said)
     if unseen:

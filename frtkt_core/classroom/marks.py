@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.logs import Log
+from frtkt_core.logs.log import PART_MARKS, partly_right
 
 
 def with_marks(standings: pd.DataFrame, log: Log) -> pd.DataFrame:
@@ -14,9 +15,8 @@ def with_marks(standings: pd.DataFrame, log: Log) -> pd.DataFrame:
     if not log.has("points"):
         return standings.assign(by_marks=False)
     rows = log.answers
-    partial = rows["points"].between(0, rows["max_points"], "neither")
-    by_marks = standings["skill"].isin(rows["skill"][partial])
-    totals = rows.groupby(["student", "skill"], observed=True)[["points", "max_points"]].sum()
+    by_marks = standings["skill"].isin(rows["skill"][partly_right(rows)])
+    totals = rows.groupby(["student", "skill"], observed=True)[list(PART_MARKS)].sum()
     return standings.assign(
         right=np.where(by_marks, totals["points"], standings["right"]),
         answers=np.where(by_marks, totals["max_points"], standings["answers"]),

@@ -19,6 +19,7 @@ from frtkt_core.classroom.bands import (
 from frtkt_core.classroom.marks import with_marks
 from frtkt_core.errors import listed, quoted, require
 from frtkt_core.logs import Log
+from frtkt_core.logs.log import PART_MARKS
 from frtkt_core.logs.read import AnyLog, as_log
 from frtkt_core.models.model import Model
 from frtkt_core.models.standing import standings
@@ -62,7 +63,7 @@ class Classroom:
                 "The model knows few of this log's skills. Fit one to the log.", stacklevel=2
             )
         table, chance = standings(model, log)
-        own = log.answers.filter(["class", "timestamp", "points", "max_points"])
+        own = log.answers.filter(["class", "timestamp", *PART_MARKS])
         if "doubtful_date" in log.answers:  # as it was written, and not as our guess
             own["timestamp"] = (
                 log.answers["doubtful_date"].astype("str").fillna(own["timestamp"].astype("str"))

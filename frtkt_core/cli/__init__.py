@@ -42,7 +42,7 @@ def _before_the_command(
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # by default, collections take a sixth of the time that imports do
+    gc.set_threshold(50_000)  # the default collects again and again while libraries load
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot carry every name
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -129,9 +129,8 @@ class Audit:
     """What became of the input. `fates`, `marks` and `places` have an entry for each of its rows.
 
     `private_notes` quote cells, which could be students' names. `absent` are a mark book's
-    students who have no answer. `date_doubt` is set if the dates
-    could be read another way that gives the same order, and `match_case` if the user said that
-    Ann and ann are two names.
+    students who have no answer. `date_doubt` is set if the dates could be read another way that
+    gives the same order, and `match_case` if the user said that Ann and ann are two names.
     """
 
     inputs: tuple[Input, ...] = ()

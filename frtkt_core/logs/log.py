@@ -254,6 +254,11 @@ class Log:
         }
 
 
+def partly_right(answers: pd.DataFrame) -> pd.Series:
+    """Which answers earned some of their marks, but not all."""
+    return answers["points"].between(0, answers["max_points"], "neither")
+
+
 def problems_recur(answers: pd.DataFrame) -> bool:
     """Whether most names of problems stand under several skills."""
     problem, skill = answers["problem"].array, answers["skill"].array

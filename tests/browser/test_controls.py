@@ -71,9 +71,10 @@ def test_settings_for_another_log_change_nothing_and_leave_a_way_out(visitor, tm
     user.sees("4 answers by 2").press("Reset settings").tab("Save and load").upload(
         "Load settings", file
     )
-    assert "2 folds" not in user.sees('"Kid"').sidebar.inner_text()
+    # With no times, the sidebar shows the settings, and offers a reset, only if any has changed.
+    assert "settings" not in user.sees('"Kid"').sidebar.inner_text().lower()
     user.press("Dismiss").upload("Upload a log", CASES / "names.csv").sees("8 answers by 3")
-    assert "2 folds" not in user.sidebar.inner_text()
+    assert "settings" not in user.sidebar.inner_text().lower()
     user.upload("Upload a log", tmp_path / "plain.csv").go("Compare models").press(
         "Choose the log's columns"
     )

@@ -12,7 +12,7 @@ from frtkt_core.logs.cleaning import retries
 from frtkt_core.logs.cleaning.ordering import DoubtfulDates, in_time_order
 from frtkt_core.logs.cleaning.repeats import merge_repeats
 from frtkt_core.logs.columns.layouts import EXPORT
-from frtkt_core.logs.log import PART_MARKS, Log, problems_recur
+from frtkt_core.logs.log import PART_MARKS, Log, partly_right, problems_recur
 from frtkt_core.logs.options import ReadOptions
 from frtkt_core.logs.origins import Origins, concatenate
 from frtkt_core.logs.places import Places
@@ -160,9 +160,9 @@ def _with_part_marks(rows: pd.DataFrame) -> pd.DataFrame:
     """Where every answer is all or nothing, its marks say no more than its result."""
     if "points" not in rows:
         return rows
-    stated = rows["points"].between(0, rows["max_points"]) & (rows["max_points"] > 0)
-    if not rows["points"].between(0, rows["max_points"], "neither").any():
+    if not partly_right(rows).any():
         return rows.drop(columns=list(PART_MARKS))
+    stated = rows["points"].between(0, rows["max_points"]) & (rows["max_points"] > 0)
     return rows.assign(
         points=rows["points"].where(stated, rows["correct"]),
         max_points=rows["max_points"].where(stated, 1),

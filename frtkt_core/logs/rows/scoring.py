@@ -43,15 +43,17 @@ def results(cells: RoleCells, has_skill: Mask) -> tuple[dict[str, np.ndarray], l
         (marks, _), (out_of, _) = (numbers(cells.of(role)[0]) for role in ("correct", "out_of"))
         usable = (out_of > 0) & (marks <= out_of)
         score = np.divide(marks, out_of, np.full(cells.size, np.nan), where=usable)
+        totals: Floats | None = out_of
     else:
         read = [credit(each, cells.live & has_skill, cells.options) for each in cells.of("correct")]
         score, _ = first_number([(values, np.isnan(values)) for values, _ in read])
         taken = read[0][1]
+        totals = _totals(cells, taken)
     right, partial = score >= cells.options.credit_threshold, (score > 0) & (score < 1)
     cells.mark(partial & right, Mark.PARTIAL_RIGHT)
     cells.mark(partial & ~right, Mark.PARTIAL_WRONG)
     found: dict[str, np.ndarray] = {"correct": np.where(np.isnan(score), -1, right).astype(np.int8)}
-    if (totals := _totals(cells, taken)) is not None:
+    if totals is not None:
         points = numbers(cells.of("points")[0])[0] if cells.has("points") else score * totals
         found |= {"points": points.round(6), "max_points": totals}
     return found, taken
@@ -59,8 +61,8 @@ def results(cells: RoleCells, has_skill: Mask) -> tuple[dict[str, np.ndarray], l
 
 def _totals(cells: RoleCells, taken: list[str | None]) -> Floats | None:
     """A tutor's score out of 100 is one answer, but a mark book's question is worth its total."""
-    for role in filter(cells.has, ("out_of", "max_points")):
-        return numbers(cells.of(role)[0])[0]
+    if cells.has("max_points"):
+        return numbers(cells.of("max_points")[0])[0]
     if cells.stack.first.shape and any(taken):
         return np.repeat(pd.to_numeric(taken, "coerce"), np.diff(cells.places.starts))
     return None

@@ -164,11 +164,8 @@ def _plain(stack: Stack, headings: dict[int, Heading]) -> list[int]:
         for index, each in possible.items()
         if index in numbered or holds_marks(stack, index, worth.get(index, 1))
     ]
-    spoken = [
-        i
-        for i, each in headings.items()
-        if is_spoken(each.text) and i not in named("whole", stack.header)
-    ]
+    names = named("whole", stack.header)
+    spoken = [i for i, each in headings.items() if is_spoken(each.text) and i not in names]
     return spoken if len(spoken) > max(1, 2 * len(found)) else found  # a form's sheet of responses
 
 

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from frtkt_core.classroom.basis import coverage
+from frtkt_core.classroom.room import suits
 from frtkt_core.files import to_json
 from frtkt_core.logs import Upload
 from frtkt_core.models.fitting import unsaved
@@ -88,7 +89,9 @@ def saved_files(visit: Visit) -> None:
             show.text(f"The saved model will not hold {model_label(name)}. {why}", kind="notice")
         if visit.work.model:
             name, model = visit.work.model.file.name, visit.work.model.model
-            show.text(f"{name}: {coverage(model, study.log, for_class=True)}", kind="notice")
+            show.text(
+                f"{name}: {coverage(model, study.log, suits(model, study.log))}", kind="notice"
+            )
     with right:
         show.title("Settings")
         show.quiet(
