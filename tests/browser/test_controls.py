@@ -74,7 +74,7 @@ def test_settings_for_another_log_change_nothing_and_leave_a_way_out(visitor, tm
     # With no times, the sidebar shows the settings, and offers a reset, only if any has changed.
     assert "settings" not in user.sees('"Kid"').sidebar.inner_text().lower()
     user.press("Dismiss").upload("Upload a log", CASES / "names.csv").sees("8 answers by 3")
-    assert "settings" not in user.sidebar.inner_text().lower()
+    assert "5 folds" in user.sidebar.inner_text()
     user.upload("Upload a log", tmp_path / "plain.csv").go("Compare models").press(
         "Choose the log's columns"
     )
