@@ -302,3 +302,15 @@ def test_a_forms_sheet_of_responses_asks_for_a_key_and_names_children_by_their_n
     assert "add a row named Key" in questions(FORM)["mark book"].text
     log = read(f"{FORM},,,Key,nucleus,newton\n")
     assert answers(log) == [("Al", "log", 1), ("Al", "log", 1), ("Bo", "log", 0), ("Bo", "log", 1)]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Answers,yes,no\nAl,yes,no\nBo,no,no",
+        "Maximum,2,2\nAl,2,2\nBo,0,2",
+        "Al,2,2\nBo,0,2\nMax,2,2",
+    ],
+)
+def test_questions_that_are_written_out_are_not_asked_about_if_a_row_says_what_is_right(rows):
+    assert read(f"Name,Is 7 odd?,Is 8 odd?\n{rows}").correct.tolist() == [1, 1, 0, 1]

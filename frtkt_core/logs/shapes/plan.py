@@ -16,6 +16,7 @@ from frtkt_core.logs.formats.table import Table
 from frtkt_core.logs.options import ReadOptions
 from frtkt_core.logs.shapes import marks
 from frtkt_core.logs.shapes.headings import heading, is_spoken, named, numbers_questions
+from frtkt_core.logs.shapes.labels import kind_of
 from frtkt_core.logs.shapes.questions import Questions, holds_marks, names_a_test, questions_in
 
 
@@ -139,7 +140,9 @@ def _ask_if_scores(stack: Stack, others: list[int]) -> None:
 def _ask_if_responses(stack: Stack, questions: Questions) -> None:
     """Under a question that is written out, Yes or 7 is what a student answered."""
     labels = (cell for row in stack.sample for cell in row[: max(1, min(questions.headings))])
-    keyed = any(re.match(r"(?i)\s*(key|answer|out of|max)\b", cell) for cell in labels)
+    keyed = any(
+        kind_of(cell) in ("key", "total") or cell.strip().lower() == "max" for cell in labels
+    )
     for index, each in () if keyed or questions.responses else questions.headings.items():
         cells = {cell.lower() for cell in stack.sampled(index)} - {""}
         put = "?" in each.text or (is_spoken(each.text) and not holds_marks(stack, index, 100))

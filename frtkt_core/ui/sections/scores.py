@@ -7,6 +7,7 @@ import streamlit as st
 
 from frtkt_core.charts import scores as charts
 from frtkt_core.errors import require
+from frtkt_core.logs.export import labelled
 from frtkt_core.proficiency import ScoreStudy
 from frtkt_core.proficiency.models import MODELS
 from frtkt_core.proficiency.months import error_by_month, spans_months
@@ -110,7 +111,11 @@ def predictions(study: ScoreStudy) -> None:
     show.grid(study.predictions().drop(columns="simulated", errors="ignore"), 300)
     with st.container(horizontal=True):
         show.download("Predicted scores", "predicted-scores.csv", study.predictions)
-        show.download("The models' errors", "score-models.csv", study.summary)
+        show.download(
+            "The models' errors",
+            "score-models.csv",
+            lambda: labelled(study.summary(), study.simulated),
+        )
         show.download(
             "Problem difficulties", "difficulties.csv", study.measures.rasch.problems.reset_index
         )
