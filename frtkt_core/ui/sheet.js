@@ -15,6 +15,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const before = root.querySelector(".sheet");
   const [left, top] = [before?.scrollLeft ?? 0, before?.scrollTop ?? 0];
   const opened = [...root.querySelectorAll("details[open] summary")].map((s) => s.textContent);
+  const focused = root.getRootNode().activeElement?.ariaLabel;
   root.replaceChildren();
 
   // Typing is sent once it leaves the text boxes, or a new sheet would arrive in mid-word.
@@ -40,8 +41,12 @@ export default function ({ data, parentElement, setTriggerValue }) {
       box.onchange = () => { note(); send(); };
     } else {
       Object.assign(box, { value: each.value, placeholder: each.placeholder, oninput: note });
-      box.onkeydown = (event) => event.key === "Enter" && send();
-      box.onblur = (event) => root.contains(event.relatedTarget) && event.relatedTarget.tagName === "INPUT" || send();
+      box.addEventListener("keydown", (event) => {
+        if (event.key === "Enter") send();
+      });
+      box.addEventListener("blur", ({ relatedTarget: next }) => {
+        if (!(root.contains(next) && next.tagName === "INPUT")) send();
+      });
     }
   }
 
@@ -81,4 +86,6 @@ export default function ({ data, parentElement, setTriggerValue }) {
     }
   }
   sheet.scrollTo(left, top);
+  const boxes = [...root.querySelectorAll("input, select")];
+  boxes.find((box) => box.ariaLabel === focused)?.focus({ preventScroll: true });
 }

@@ -159,16 +159,30 @@ class Visitor:
         # A list closes when the page scrolls, so all scrolling is done before it opens.
         box.evaluate("box => box.scrollIntoView({block: 'center'})")
         self.settle()
-        box.click()
-        box.fill(option)
+        self._type_in(box, option)
         self.page.get_by_role("option", name=option, exact=True).click()
         self.page.keyboard.press("Tab")  # closes the list of a box that takes several
         return self.settle()
 
     def mark(self, label, option):
         """In a box of the user's own sheet."""
-        self.page.get_by_role("combobox", name=label, exact=True).select_option(label=option)
+        box = self.page.get_by_role("combobox", name=label, exact=True)
+        place = box.locator("option:enabled").all_inner_texts().index(option)
+        box.click()
+        for key in ("Home", *["ArrowDown"] * place, "Enter"):
+            self.page.keyboard.press(key)
         return self.settle()
+
+    def type(self, label, text, then="Enter"):
+        self._type_in(self.page.get_by_role("textbox", name=label), text)
+        self.page.keyboard.press(then)
+        return self.settle()
+
+    def _type_in(self, box, text):
+        box.click()
+        self.page.keyboard.press("ControlOrMeta+A")
+        self.page.keyboard.press("Backspace")
+        self.page.keyboard.type(text)
 
     def enter_day(self, label, day):
         box = self.page.get_by_test_id("stDateInput").filter(has_text=label)
@@ -187,7 +201,9 @@ class Visitor:
 
     def upload(self, label, *paths):
         box = self.page.get_by_test_id("stFileUploader").filter(has_text=label)
-        box.locator("input[type=file]").set_input_files(paths)
+        with self.page.expect_file_chooser() as opened:
+            box.get_by_test_id("stBaseButton-secondary").click()
+        opened.value.set_files(paths)
         return self.settle()
 
     def download(self, name):

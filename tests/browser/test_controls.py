@@ -10,18 +10,11 @@ def shown(user, label):
     return user.main.get_by_role("combobox", name=label, exact=True).input_value()
 
 
-def typed(user, label, text):
-    box = user.main.get_by_role("textbox", name=label)
-    box.fill(text)
-    box.press("Enter")
-    return user.settle()
-
-
 def test_a_box_follows_its_result_when_its_choice_goes(visitor):
     user = visitor("skills").tab("One skill").choose("Skill", "Ratios")
-    assert shown(typed(user, "Search skills", "area"), "Skill") == "Area of a triangle"
+    assert shown(user.type("Search skills", "area"), "Skill") == "Area of a triangle"
     assert user.main.locator(".said.title").inner_text() == "Area of a triangle"
-    typed(user, "Search skills", "pyth").go("Class").tab("One student").choose(
+    user.type("Search skills", "pyth").go("Class").tab("One student").choose(
         "On the skill", "Ratios"
     )
     user.choose("Skill", "Place value").sees("on “Place value”")
@@ -54,7 +47,7 @@ def test_the_time_page_reaches_every_problem_and_takes_a_second_click(visitor, t
     frtkt.write_log(log, tmp_path / "log.csv")
     rarest = log.problems[np.bincount(log.problem).argsort(kind="stable")[0]]
     user = visitor("data").upload("Upload a log", tmp_path / "log.csv").go("Response time")
-    typed(user.tab("Times").sees("the 2,000 most answered"), "Search all", rarest).choose(
+    user.tab("Times").sees("the 2,000 most answered").type("Search all", rarest).choose(
         "Problem", rarest
     )
     user.sees(f"Times on “{rarest}”").tab("Best cuts").sees("In use", "The lowest cell of all")

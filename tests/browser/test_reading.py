@@ -25,9 +25,7 @@ def test_a_row_a_column_and_a_value_are_corrected_on_the_sheet_and_stay_so(visit
     user.mark("Role of Q4", "Left out").sees("8 answers, 3 right")
     user.mark("e", "Wrong").sees("9 answers, 3 right").press("Undo").sees("8 answers, 3 right")
     user.mark("e", "Right").sees("9 answers, 4 right")
-    for name in ("Topic of Q1", "Topic of Q2"):
-        user.page.get_by_role("textbox", name=name).fill("Area")
-    user.page.keyboard.press("Enter")
+    user.type("Topic of Q1", "Area", then="Tab").page.keyboard.type("Area\n")
     corrected = "9 answers, 4 right: 3 students, 3 problems, 2 skills"
     user.sees(corrected).page.reload()
     (tmp_path / "p.frtkt").write_bytes(
@@ -41,9 +39,7 @@ def test_a_row_a_column_and_a_value_are_corrected_on_the_sheet_and_stay_so(visit
 
 def test_a_quiz_gets_its_topics_and_a_log_its_side_table(visitor):
     user = visitor("data").upload("Upload a log", SHAPES / "moodle.csv")
-    user.page.get_by_role("textbox", name="Topic of Q. 2").fill("Ratios")
-    user.page.keyboard.press("Enter")
-    user.sees("on 2 skills")
+    user.type("Topic of Q. 2", "Ratios").sees("on 2 skills")
     user.upload("Upload a log", *(SHAPES / "ednet" / name for name in ("u1.csv", "u2.csv")))
     user.sees("Join EdNet's").upload("Join a side table", SHAPES / "ednet/questions.csv").tab(
         "Audit"

@@ -33,6 +33,5 @@ def test_grades_get_their_order_and_an_id_its_second_column_on_the_sheet(visitor
     user = visitor("test_scores").press("Scores file").upload("Upload scores", tmp_path / "s.csv")
     user.page.keyboard.press("Escape")
     user.sees("give the order of its grades").flip("Your sheet of scores")
-    user.page.get_by_role("textbox", name="Order of grades").fill("Basic, Secure, Advanced")
-    user.page.keyboard.press("Enter")
+    user.type("Order of grades", "Basic, Secure, Advanced")
     user.sees("to within").mark("Role of level", "Id, last part").sees("Choose the column")

@@ -24,7 +24,5 @@ def test_opening_a_popover_after_a_rerun_changes_nothing(visitor):
 def test_an_answer_about_one_log_is_not_applied_to_the_next(visitor, tmp_path):
     (tmp_path / "plain.csv").write_text(PLAIN)
     user = visitor("data").upload("Upload a log", tmp_path / "plain.csv")
-    user.page.get_by_role("textbox", name="Right answer").fill("0")
-    user.page.keyboard.press("Enter")
-    user.sees("25.0% are right").press("Close this log")
+    user.type("Right answer", "0").sees("25.0% are right").press("Close this log")
     user.upload("Upload a log", tmp_path / "plain.csv").sees("75.0% are right")
