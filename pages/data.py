@@ -3,7 +3,7 @@
 import streamlit as st
 
 from frtkt_core.log.export import csv_download
-from frtkt_core.reading.shapes.wide import blank_mark_book
+from frtkt_core.reading.apply.book import blank_mark_book
 from frtkt_core.report.reading import results_sentence, size_sentence
 from frtkt_core.simulate import sample_table
 from frtkt_core.ui import controls, show

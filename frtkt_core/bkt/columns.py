@@ -10,7 +10,7 @@ from frtkt_core.errors import quoted, require
 from frtkt_core.log import Log
 from frtkt_core.log.attributes import OWN_COLUMNS, values_of
 from frtkt_core.log.names import bare
-from frtkt_core.reading.roles import ROLES
+from frtkt_core.reading.vocabulary import ROLES
 
 KNOWN_AFTER = ("correct", "response_time", "hints", "attempts")
 ENOUGH = 20

@@ -17,10 +17,9 @@ from frtkt_core.reading.cells.numbers import MISSING, Column, parse
 from frtkt_core.reading.formats.opening import AnySource, named, open_tables
 from frtkt_core.reading.formats.table import Table
 from frtkt_core.reading.formats.workbooks import ALL_SHEETS
-from frtkt_core.reading.headers import positions, positions_like
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.propose.header import Headers
-from frtkt_core.reading.roles import candidates
+from frtkt_core.reading.vocabulary import candidates, positions, positions_like
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from typing import Any
 from frtkt_core.errors import quoted, require
 from frtkt_core.log.audit import TimeUnit
 from frtkt_core.reading.cells import marks
+from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.options import FileOptions, ReadOptions
 from frtkt_core.reading.plan import (
     ColumnPlan,
@@ -20,7 +21,6 @@ from frtkt_core.reading.plan import (
     TablePlan,
     ValuePlan,
 )
-from frtkt_core.reading.proposal import Proposal
 
 _SEVERAL = {"question", "total", "full_marks", "time", "response", "id"}
 """The roles that several columns can have at once."""

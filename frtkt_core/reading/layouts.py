@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from frtkt_core.log.audit import Fate, TimeUnit
 from frtkt_core.log.export import EXPORT_ID, EXPORT_SHARED
 from frtkt_core.log.names import bare
-from frtkt_core.reading.roles import FILE_NAME, ROLES
+from frtkt_core.reading.vocabulary import FILE_NAME, ROLES
 
 PARTS = {
     "student_id": ("student", "tells apart students of one name"),

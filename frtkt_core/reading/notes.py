@@ -1,17 +1,18 @@
 """What the audit says in words about how a log was read."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
 
 from frtkt_core.errors import counted, quoted
 from frtkt_core.log.audit import Fate, Unused
-from frtkt_core.reading.cells.units import NAMES
-from frtkt_core.reading.cleaning.steps import Draft
-from frtkt_core.reading.headers import positions
-from frtkt_core.reading.roles import OF_EVERY_FILE
-from frtkt_core.reading.shapes.joins import Match
+from frtkt_core.log.log import Log
+from frtkt_core.reading.apply import Draft
+from frtkt_core.reading.apply.joins import Match
+from frtkt_core.reading.cells.numbers import NAMES
+from frtkt_core.reading.vocabulary import FILE_NAME, OF_EVERY_FILE, positions
 
 
 def notes(draft: Draft) -> tuple[str, ...]:
@@ -145,3 +146,24 @@ def problem_rule(draft: Draft) -> Iterator[str]:
     """A note that problems were told apart by their skill, if they were."""
     if draft.log.problems_in_skills:
         yield "Most problems' names recur under several skills, so each skill's count as its own."
+
+
+def named_for_students(log: Log, unused: Iterable[str]) -> bool:
+    """Whether any file or sheet holds only one student, or has a student's name in its name.
+
+    One child's file may be called anything, such as their initials, so its name cannot clear it.
+    `unused` names the files and sheets that were not read.
+    """
+    inputs = log.audit.inputs
+    if any(each.columns["student"] == (FILE_NAME,) for each in inputs):
+        return True
+    students = pd.Series(log.student).groupby(log.sources["source_file"], observed=True)
+    if (students.min() == students.max()).any():
+        return True
+    words = _words(" ".join([*(f"{each.name} {each.sheet or ''}" for each in inputs), *unused]))
+    names = log.students[log.students.str.contains(r"^\D{3}")]  # week-1.csv is not student 1's
+    return any(own <= words for own in map(_words, names.tolist()) if own)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.casefold()))

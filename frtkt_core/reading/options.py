@@ -6,9 +6,8 @@ from typing import Any, Literal, Self, get_args
 
 from frtkt_core.errors import Choice, listed, quoted, require
 from frtkt_core.log.audit import TimeUnit
-from frtkt_core.reading.headers import positions
 from frtkt_core.reading.plan import Plan, RowRole, require_encoding
-from frtkt_core.reading.roles import BOOK_ROLES, ROLES, UNUSED
+from frtkt_core.reading.vocabulary import BOOK_ROLES, ROLES, UNUSED, positions
 
 CHECKS = {
     "none-right": "No answer is right",

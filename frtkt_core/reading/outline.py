@@ -11,10 +11,10 @@ from frtkt_core.errors import InputError
 from frtkt_core.log.audit import WHY_EXCLUDED, Audit
 from frtkt_core.log.names import bare
 from frtkt_core.reading.formats.opening import Sources, named
-from frtkt_core.reading.headers import positions
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.propose.column_roles import kc_models
-from frtkt_core.reading.table_reader import TableReader
+from frtkt_core.reading.tables import TableReader
+from frtkt_core.reading.vocabulary import positions
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from frtkt_core.errors import InputError, quoted, require
 from frtkt_core.log.audit import TimeUnit
 from frtkt_core.reading.cells.marks import value_name
 from frtkt_core.reading.layouts import PARTS
-from frtkt_core.reading.roles import BOOK_ROLES, FILE_NAME, ROLES, SIDE_ROLES
+from frtkt_core.reading.vocabulary import BOOK_ROLES, FILE_NAME, ROLES, SIDE_ROLES
 
 Basis = Literal["layout", "named", "proved", "guessed", "user"]
 """What a decision rests on: a layout, a header or label, arithmetic, a guess, or the user."""

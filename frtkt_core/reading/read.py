@@ -1,31 +1,35 @@
-"""Reading a log from one source or several."""
+"""Reading a log from one source or several, and writing a clean one."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 from typing import TypeAlias
 
 import pyarrow as pa
 
 from frtkt_core.errors import InputError, Question, quoted, require
+from frtkt_core.files import write_files
 from frtkt_core.log.audit import Unused
+from frtkt_core.log.export import clean_table, table_content
 from frtkt_core.log.log import Log
 from frtkt_core.progress import Progress, silent
 from frtkt_core.reading import notes
-from frtkt_core.reading.cleaning.merge_names import one_spelling
-from frtkt_core.reading.cleaning.steps import Draft, clean
-from frtkt_core.reading.file_names import named_for_students
+from frtkt_core.reading.apply import Draft, clean
+from frtkt_core.reading.apply.joins import summed
+from frtkt_core.reading.apply.rows import Rows
+from frtkt_core.reading.apply.spellings import one_spelling
+from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.formats import limits
 from frtkt_core.reading.formats.opening import Sources, named
-from frtkt_core.reading.headers import positions
+from frtkt_core.reading.notes import named_for_students
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.plan import Plan
-from frtkt_core.reading.proposal import Proposal
 from frtkt_core.reading.propose import checks
 from frtkt_core.reading.propose.retries import RetryJudge
-from frtkt_core.reading.rows import Rows
-from frtkt_core.reading.shapes.joins import summed
-from frtkt_core.reading.table_reader import TableReader
+from frtkt_core.reading.tables import TableReader
+from frtkt_core.reading.vocabulary import positions
 
 AnyLog: TypeAlias = Log | Sources
 
@@ -200,3 +204,17 @@ def _accepted(draft: Draft, unused: list[Unused], idle: list[str]) -> Log:
         named_for_students=named_for_students(draft.log, (each.name for each in unused)),
     )
     return replace(draft.log, audit=audit)
+
+
+def write_log(log: AnyLog, path: str | Path, inputs: Iterable[Path] = ()) -> None:
+    """Write a log's clean answers as a table that reads back as the same log.
+
+    Args:
+        log: A `Log`, or sources to read as `read_log` does.
+        path: Where to write: Parquet if it ends in .parquet, and otherwise CSV.
+        inputs: Files that must never be overwritten. Nor is a path that is given as `log`.
+    """
+    given = log if isinstance(log, list | tuple) else (log,)
+    own = [Path(each) for each in given if isinstance(each, str | os.PathLike)]
+    content = table_content(clean_table(as_log(log)), Path(path))
+    write_files({Path(path): content}, [*inputs, *own])

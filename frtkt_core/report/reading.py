@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from frtkt_core.errors import counted, quoted
 from frtkt_core.log import Log
 from frtkt_core.log.audit import Audit, Input
-from frtkt_core.reading.cells.units import NAMES
+from frtkt_core.reading.cells.numbers import NAMES
 from frtkt_core.reading.layouts import PARTS
 from frtkt_core.reading.plan import TablePlan
-from frtkt_core.reading.roles import ROLES, ROW_ROLES
+from frtkt_core.reading.vocabulary import ROLES, ROW_ROLES
 
 MOST_ROWS = 12
 

@@ -7,9 +7,9 @@ from typing import Any
 from frtkt_core.errors import listed
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.proficiency.scores import columns_named, student_columns, with_sole_test
+from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.formats.table import Table
 from frtkt_core.reading.plan import TablePlan
-from frtkt_core.reading.proposal import Proposal
 from frtkt_core.report.sheet_view import Control, Line, SheetView, shown_rows
 
 _ONE = {

@@ -7,13 +7,12 @@ value is the next argument.
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from frtkt_core.reading.cells.units import NAMES
-from frtkt_core.reading.formats.encoding import CODE_PAGES
-from frtkt_core.reading.headers import unnamed
+from frtkt_core.reading.cells.numbers import NAMES
+from frtkt_core.reading.excerpts import Excerpt
+from frtkt_core.reading.formats.delimited import CODE_PAGES
 from frtkt_core.reading.layouts import PARTS
 from frtkt_core.reading.plan import Basis, ColumnPlan, RowPlan, TablePlan
-from frtkt_core.reading.proposal import Excerpt
-from frtkt_core.reading.roles import BOOK_ROLES, ROLES, ROW_ROLES, SIDE_ROLES
+from frtkt_core.reading.vocabulary import BOOK_ROLES, ROLES, ROW_ROLES, SIDE_ROLES, unnamed
 
 _BASES = {
     "layout": "As this kind of export has it",

@@ -15,12 +15,12 @@ from frtkt_core.log.attributes import values_of
 from frtkt_core.models.settings import Settings
 from frtkt_core.progress import Progress, silent
 from frtkt_core.reading import ReadOptions
+from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.formats.sources import Source
-from frtkt_core.reading.headers import positions
 from frtkt_core.reading.outline import outline
-from frtkt_core.reading.proposal import Proposal
 from frtkt_core.reading.propose.column_roles import kc_models
 from frtkt_core.reading.read import read_and_propose
+from frtkt_core.reading.vocabulary import positions
 from frtkt_core.simulate import Simulated, simulate_log
 from frtkt_core.study import Study
 

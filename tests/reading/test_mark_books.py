@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from frtkt_core import InputError, Question, ReadOptions, read_log
 from frtkt_core.log.export import csv_download
+from frtkt_core.reading.apply.book import blank_mark_book
 from frtkt_core.reading.outline import excluded_rows
-from frtkt_core.reading.shapes.wide import blank_mark_book
 from frtkt_core.report.reading import size_sentence
 from tests.reading.test_formats import workbook
 from tests.support import CASES, as_guessed, as_likely, column, questions, read, uploads

@@ -28,8 +28,8 @@ from frtkt_core.models.serving.tracker_input import (
     needed_name,
 )
 from frtkt_core.models.serving.tracker_state import CHANGING, SINGLES, Last, Record, Student
+from frtkt_core.reading.apply.timing import LONGEST_SECONDS
 from frtkt_core.reading.read import AnyLog, as_log
-from frtkt_core.reading.rows.timing import LONGEST_SECONDS
 
 Name = Hashable | Collection[Hashable]
 """Text, a number or a UUID. Several skills may come as a list."""

@@ -9,9 +9,10 @@ import pyarrow.compute as pc
 
 from frtkt_core.arrays import Floats, Mask
 from frtkt_core.errors import Doubt, Question, quoted
+from frtkt_core.log.audit import TimeUnit
 from frtkt_core.log.names import distinct, folded
 from frtkt_core.log.row_numbers import RowNumbers
-from frtkt_core.reading.roles import SECONDS_IN, UNIT
+from frtkt_core.reading.vocabulary import SECONDS_IN, UNIT
 
 MISSING = ("", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "\\n")
 CLOCK = r"(0 days )?([0-9]{1,3}:){1,2}[0-5][0-9]([.,][0-9]+)?"
@@ -126,3 +127,7 @@ def answer_ids(column: Column) -> pd.Series:
     elif texts.dropna().str.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,6})?").all():
         texts = texts.astype("Float64")
     return texts.take(codes).reset_index(drop=True)
+
+
+SECONDS: dict[TimeUnit, float] = {"s": 1.0, "ms": 0.001, "min": 60.0}
+NAMES: dict[TimeUnit, str] = {"s": "seconds", "ms": "milliseconds", "min": "minutes"}

@@ -12,8 +12,7 @@ import pandas as pd
 from frtkt_core.errors import Doubt, InputError, Question
 from frtkt_core.log.audit import Unused
 from frtkt_core.reading.formats import limits
-from frtkt_core.reading.formats.delimited import delimited_table
-from frtkt_core.reading.formats.encoding import as_utf8
+from frtkt_core.reading.formats.delimited import as_utf8, delimited_table
 from frtkt_core.reading.formats.sources import LEFT_OUT, Source, Unpacked, Upload, unpack
 from frtkt_core.reading.formats.table import HeaderFinder, Table, identity_of
 from frtkt_core.reading.formats.typed import frame_table, pandas_table, parquet_table

@@ -15,7 +15,7 @@ from frtkt_core.log.names import distinct
 from frtkt_core.log.row_numbers import RowNumbers
 from frtkt_core.reading.formats import limits
 from frtkt_core.reading.formats.table import SAMPLE_ROWS, Grid, Table
-from frtkt_core.reading.roles import FILE_NAME, ONE_SKILL
+from frtkt_core.reading.vocabulary import FILE_NAME, ONE_SKILL
 
 GLANCE = 200
 MOST_BYTES = 32 * 2**20

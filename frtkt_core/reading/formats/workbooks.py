@@ -21,7 +21,7 @@ from frtkt_core.reading.formats.table import (
     Table,
     identity_of,
 )
-from frtkt_core.reading.headers import unnamed
+from frtkt_core.reading.vocabulary import unnamed
 
 ALL_SHEETS = "All of them"
 TOO_LARGE = (

@@ -10,7 +10,7 @@ import numpy as np
 
 from frtkt_core.arrays import Floats, Mask
 from frtkt_core.errors import Doubt, quoted, require
-from frtkt_core.reading.headers import positions
+from frtkt_core.reading.formats.table import WideCells
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.plan import Basis, ColumnPlan, QuestionPlan, RowPlan, TablePlan
 from frtkt_core.reading.propose import book_doubts, labels
@@ -21,8 +21,7 @@ from frtkt_core.reading.propose.book_rows import RowFinder, rows_above, total_in
 from frtkt_core.reading.propose.book_students import counts_rows, name_columns, namesake_column
 from frtkt_core.reading.propose.headings import could_be_a_test, with_topics
 from frtkt_core.reading.propose.sheet import Sheet
-from frtkt_core.reading.roles import BOOK_ROLES, UNUSED, candidates
-from frtkt_core.reading.shapes.wide_cells import WideCells
+from frtkt_core.reading.vocabulary import BOOK_ROLES, UNUSED, candidates, positions
 
 _NAMES = ("whole", "first", "last", "id", "email")
 

@@ -7,16 +7,15 @@ import numpy as np
 from frtkt_core.arrays import Mask
 from frtkt_core.errors import Choice, Doubt, quoted
 from frtkt_core.log.names import loosely
-from frtkt_core.reading.headers import unnamed
+from frtkt_core.reading.apply.book import student_rows
+from frtkt_core.reading.formats.table import WideCells
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.plan import RowPlan, TablePlan
 from frtkt_core.reading.propose import labels
 from frtkt_core.reading.propose.book_columns import MAY_BE_ABOUT, Judged, Roles
 from frtkt_core.reading.propose.book_questions import MARK_BOOK
 from frtkt_core.reading.propose.sheet import Sheet
-from frtkt_core.reading.roles import ROW_ROLES, UNUSED
-from frtkt_core.reading.shapes.wide import student_rows
-from frtkt_core.reading.shapes.wide_cells import WideCells
+from frtkt_core.reading.vocabulary import ROW_ROLES, UNUSED, unnamed
 
 
 def about_a_row(file: str, row: RowPlan, possible: tuple[str, ...]) -> Doubt:

@@ -10,8 +10,10 @@ import numpy as np
 
 from frtkt_core.arrays import Floats, Mask
 from frtkt_core.errors import Choice, Doubt, NeedsSideTable, counted, quoted
+from frtkt_core.reading.apply.book import student_rows
+from frtkt_core.reading.apply.role_cells import RIGHT, WRONG
 from frtkt_core.reading.cells import marks
-from frtkt_core.reading.cells.results import RIGHT, WRONG
+from frtkt_core.reading.formats.table import WideCells
 from frtkt_core.reading.options import CREDITS, ReadOptions
 from frtkt_core.reading.plan import Basis, TablePlan, ValuePlan
 from frtkt_core.reading.propose import labels
@@ -19,8 +21,6 @@ from frtkt_core.reading.propose.book_totals import CODES
 from frtkt_core.reading.propose.guess_roles import is_a_date
 from frtkt_core.reading.propose.headings import is_spoken
 from frtkt_core.reading.propose.values import is_a_scale
-from frtkt_core.reading.shapes.wide import student_rows
-from frtkt_core.reading.shapes.wide_cells import WideCells
 
 PAIRS = ("+-", "/x", "rw", "rf", "ci", "cx", "ox", "○×", "◯×", "✓•", "✓·")
 """Signs that mean right and wrong only when a book has both, and no others."""

@@ -10,11 +10,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from frtkt_core.reading.cells import marks
-from frtkt_core.reading.headers import positions, positions_like
 from frtkt_core.reading.propose import labels
 from frtkt_core.reading.propose.headings import Heading, heading, headings_of, is_spoken
 from frtkt_core.reading.propose.sheet import Sheet
-from frtkt_core.reading.roles import UNIT, words_of
+from frtkt_core.reading.vocabulary import UNIT, positions, positions_like, words_of
 
 MARK_BOOK = "Mark book"
 SMALL_MARK = 20

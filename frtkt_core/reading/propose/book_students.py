@@ -6,7 +6,7 @@ from frtkt_core.reading.propose.book_questions import SMALL_MARK
 from frtkt_core.reading.propose.headings import numbers_questions
 from frtkt_core.reading.propose.labels import named
 from frtkt_core.reading.propose.sheet import Sheet
-from frtkt_core.reading.roles import candidates
+from frtkt_core.reading.vocabulary import candidates
 
 
 def name_columns(sheet: Sheet, free: list[int]) -> list[int]:

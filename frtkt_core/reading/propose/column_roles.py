@@ -5,21 +5,21 @@ from collections.abc import Iterator, Sequence, Set
 
 from frtkt_core.errors import Choice, Doubt, InputError, Question, quoted, require
 from frtkt_core.log.names import bare
+from frtkt_core.reading.apply.role_cells import RoleColumns
 from frtkt_core.reading.formats.stack import Stack
 from frtkt_core.reading.formats.table import SAMPLE_ROWS
-from frtkt_core.reading.headers import positions
 from frtkt_core.reading.layouts import GENERIC, PARTS, Layout, layout_of
-from frtkt_core.reading.mapping import RoleColumns
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.plan import Basis, ColumnPlan, TablePlan
 from frtkt_core.reading.propose import guess_roles
-from frtkt_core.reading.roles import (
+from frtkt_core.reading.vocabulary import (
     FILE_NAME,
     ONE_SKILL,
     REQUIRED,
     ROLES,
     UNUSED,
     candidates,
+    positions,
     unit_of,
 )
 

@@ -12,12 +12,12 @@ import pandas as pd
 from frtkt_core.arrays import Floats, Ints
 from frtkt_core.errors import InputError
 from frtkt_core.log.names import bare
+from frtkt_core.reading.apply.role_cells import RIGHT, WRONG
 from frtkt_core.reading.cells.dates import moments
 from frtkt_core.reading.cells.numbers import CLOCK, MISSING, Column
-from frtkt_core.reading.cells.results import RIGHT, WRONG
 from frtkt_core.reading.formats.stack import Stack
 from frtkt_core.reading.formats.table import SAMPLE_ROWS
-from frtkt_core.reading.roles import words_of
+from frtkt_core.reading.vocabulary import words_of
 
 _MONTH = r"[^\W\d]{3,10}\.?"
 _DATE = (

@@ -13,7 +13,7 @@ from frtkt_core.reading.propose.column_roles import SURE, roles_named
 from frtkt_core.reading.propose.guess_roles import is_a_date
 from frtkt_core.reading.propose.headings import numbers_questions
 from frtkt_core.reading.propose.labels import named
-from frtkt_core.reading.roles import candidates
+from frtkt_core.reading.vocabulary import candidates
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ the same, which `book_rows` and `book_columns` see to.
 import re
 
 from frtkt_core.log.names import bare
-from frtkt_core.reading.roles import ROLES, words_of
+from frtkt_core.reading.vocabulary import ROLES, words_of
 
 _ROWS = {
     "topics": r"(\w+ )?(topic|skill|strand|objective|concept|standard|th[eè]m[ae]|tema)s?",

@@ -13,15 +13,14 @@ from frtkt_core.errors import (
     quoted,
     require,
 )
+from frtkt_core.reading.apply.role_cells import RoleColumns
+from frtkt_core.reading.apply.rows import Rows
 from frtkt_core.reading.formats.opening import LEAVE_OUT, leave_it_out
 from frtkt_core.reading.formats.stack import Stack
-from frtkt_core.reading.headers import unnamed
-from frtkt_core.reading.mapping import RoleColumns
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.propose import guess_roles
 from frtkt_core.reading.propose.column_roles import column_doubt
-from frtkt_core.reading.roles import FILE_NAME, ONE_SKILL, REQUIRED, ROLES
-from frtkt_core.reading.rows import Rows
+from frtkt_core.reading.vocabulary import FILE_NAME, ONE_SKILL, REQUIRED, ROLES, unnamed
 
 NEEDS = "A log has a row an answer, or a row a student and a column of marks for each question"
 MANY_FILES = 5

@@ -7,10 +7,10 @@ import pandas as pd
 
 from frtkt_core.errors import require
 from frtkt_core.log.log import problems_recur
-from frtkt_core.reading.cleaning.retries import task_of
+from frtkt_core.reading.apply.retries import task_of
+from frtkt_core.reading.apply.rows import Rows
 from frtkt_core.reading.layouts import EXPORT
 from frtkt_core.reading.options import ReadOptions
-from frtkt_core.reading.rows import Rows
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,7 @@ from dataclasses import replace
 from frtkt_core.errors import Choice, Doubt, Question, require
 from frtkt_core.reading.cells import marks
 from frtkt_core.reading.formats.stack import GLANCE
-from frtkt_core.reading.formats.table import SAMPLE_ROWS, Table
-from frtkt_core.reading.headers import positions, unnamed
+from frtkt_core.reading.formats.table import SAMPLE_ROWS, Table, WideCells
 from frtkt_core.reading.layouts import GENERIC, layout_of
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.plan import TablePlan
@@ -17,8 +16,7 @@ from frtkt_core.reading.propose.book_rows import EDGE_ROWS
 from frtkt_core.reading.propose.book_students import counts_rows
 from frtkt_core.reading.propose.headings import heading, numbers_questions
 from frtkt_core.reading.propose.sheet import Sheet
-from frtkt_core.reading.roles import candidates
-from frtkt_core.reading.shapes.wide_cells import WideCells
+from frtkt_core.reading.vocabulary import candidates, positions, unnamed
 
 
 def is_long(table: Table, options: ReadOptions, given: TablePlan) -> bool:

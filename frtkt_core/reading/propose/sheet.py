@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Floats, Mask
+from frtkt_core.reading.apply.role_cells import RIGHT, WRONG
 from frtkt_core.reading.cells import marks
-from frtkt_core.reading.cells.results import RIGHT, WRONG
 from frtkt_core.reading.formats.table import Table
 from frtkt_core.reading.propose.guess_roles import is_a_date
 

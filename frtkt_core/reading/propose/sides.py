@@ -9,16 +9,14 @@ import pandas as pd
 
 from frtkt_core.errors import quoted, require
 from frtkt_core.log.names import PARTS
+from frtkt_core.reading.apply.joins import Join, Side, joined
+from frtkt_core.reading.apply.role_cells import RoleColumns
 from frtkt_core.reading.formats.stack import Stack
-from frtkt_core.reading.formats.table import SAMPLE_ROWS, Table
-from frtkt_core.reading.headers import positions
-from frtkt_core.reading.mapping import RoleColumns
+from frtkt_core.reading.formats.table import SAMPLE_ROWS, Table, turned
 from frtkt_core.reading.plan import ColumnPlan, Plan, TablePlan
 from frtkt_core.reading.propose.headings import heading, is_wordy, numbers_questions
 from frtkt_core.reading.propose.labels import named
-from frtkt_core.reading.roles import candidates
-from frtkt_core.reading.shapes.joins import Join, Side, joined
-from frtkt_core.reading.shapes.wide_cells import turned
+from frtkt_core.reading.vocabulary import candidates, positions
 
 _KINDS = {"student": "student", "student_id": "student", "problem": "problem", "label": "problem"}
 MOST_ROWS_ACROSS = 4

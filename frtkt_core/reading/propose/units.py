@@ -5,12 +5,12 @@ import numpy as np
 from frtkt_core.arrays import Floats
 from frtkt_core.log.audit import TimeUnit
 from frtkt_core.log.names import bare
-from frtkt_core.reading.cells.units import SECONDS
+from frtkt_core.reading.apply.role_cells import RoleCells
+from frtkt_core.reading.apply.timing import Unit
+from frtkt_core.reading.cells.numbers import SECONDS
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.plan import TablePlan
-from frtkt_core.reading.roles import SECONDS_IN, unit_of
-from frtkt_core.reading.rows.role_cells import RoleCells
-from frtkt_core.reading.rows.timing import Unit
+from frtkt_core.reading.vocabulary import SECONDS_IN, unit_of
 
 SHORTEST_MEDIAN, LONGEST_MEDIAN = 0.25, 600
 

@@ -3,13 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from frtkt_core.reading.apply.role_cells import RoleCells, RoleColumns
 from frtkt_core.reading.cells.dates import Moments
 from frtkt_core.reading.formats.stack import Stack
 from frtkt_core.reading.layouts import GENERIC
-from frtkt_core.reading.mapping import RoleColumns
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.propose import guess_roles
-from frtkt_core.reading.rows.role_cells import RoleCells
 
 _ENDS = {"ended": 1, "started": -1}
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from frtkt_core.arrays import Floats, Mask
 from frtkt_core.errors import Choice, Doubt, quoted
-from frtkt_core.reading.cells.results import RIGHT, WRONG, Results
+from frtkt_core.reading.apply.role_cells import RIGHT, WRONG, Results
 from frtkt_core.reading.layouts import Layout
 from frtkt_core.reading.options import CREDITS, ReadOptions
 from frtkt_core.reading.plan import Basis, TablePlan, ValuePlan

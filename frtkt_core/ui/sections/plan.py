@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from frtkt_core.reading.edits import PlanEditor, as_before
-from frtkt_core.reading.proposal import MOST_SHOWN, Excerpt, Proposal
+from frtkt_core.reading.excerpts import MOST_SHOWN, Excerpt, Proposal
 from frtkt_core.report.reading import counts_of
 from frtkt_core.report.sheet_view import sheet_view
 from frtkt_core.ui import controls, sheet, show

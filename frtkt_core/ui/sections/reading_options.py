@@ -9,8 +9,8 @@ import streamlit as st
 from frtkt_core.errors import InputError, require
 from frtkt_core.log.audit import Input
 from frtkt_core.reading import ReadOptions
+from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.options import CHECKS
-from frtkt_core.reading.proposal import Proposal
 from frtkt_core.reading.propose.column_roles import kc_models
 from frtkt_core.ui import show
 from frtkt_core.ui.visit import Visit

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from frtkt_core.errors import Doubt, InputError, Question, counted
-from frtkt_core.reading.cleaning.steps import Draft
+from frtkt_core.reading.apply import Draft
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.propose.checks import columns, rows, sense, times
 

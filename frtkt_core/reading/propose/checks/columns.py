@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from frtkt_core.errors import Choice, Doubt, quoted
-from frtkt_core.reading.cleaning.steps import Draft
+from frtkt_core.reading.apply import Draft
+from frtkt_core.reading.apply.rows import Rows
 from frtkt_core.reading.layouts import GENERIC
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.propose.column_roles import column_doubt
 from frtkt_core.reading.propose.guess_roles import names_a_time
-from frtkt_core.reading.roles import OF_EVERY_FILE, UNUSED
-from frtkt_core.reading.rows import Rows
+from frtkt_core.reading.vocabulary import OF_EVERY_FILE, UNUSED
 
 _FITS = {
     "timestamp": "say when each answer was given, which would change their order",

@@ -9,7 +9,7 @@ import numpy as np
 
 from frtkt_core.errors import Choice, Doubt, counted, quoted
 from frtkt_core.log.audit import LOSSES, Fate
-from frtkt_core.reading.cleaning.steps import Draft, why_lost
+from frtkt_core.reading.apply import Draft, why_lost
 
 _RETRIES: dict[str, Choice] = {
     "Retries: only the first counts": {"attempt_rows": True},

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from frtkt_core.errors import Doubt, quoted, require
-from frtkt_core.reading.cleaning.steps import Draft
+from frtkt_core.reading.apply import Draft
 from frtkt_core.reading.propose.column_roles import column_doubt
-from frtkt_core.reading.roles import REQUIRED
+from frtkt_core.reading.vocabulary import REQUIRED
 
 FEWEST_ANSWERS = 30
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from frtkt_core.errors import Choice, Doubt, quoted
-from frtkt_core.reading.cells.units import NAMES
-from frtkt_core.reading.cleaning.ordering import DoubtfulDates
-from frtkt_core.reading.cleaning.steps import Draft
+from frtkt_core.reading.apply import Draft
+from frtkt_core.reading.apply.ordering import DoubtfulDates
+from frtkt_core.reading.apply.timing import Unit
+from frtkt_core.reading.cells.numbers import NAMES
 from frtkt_core.reading.propose.units import LONGEST_MEDIAN
-from frtkt_core.reading.rows.timing import Unit
 
 FAR_APART = 30
 HOUR = 3600

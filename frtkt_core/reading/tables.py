@@ -12,28 +12,25 @@ import pyarrow as pa
 from frtkt_core.errors import Doubt, InputError, Question, require
 from frtkt_core.log.audit import Unused
 from frtkt_core.progress import Progress
+from frtkt_core.reading.apply.book import with_a_row_an_answer
+from frtkt_core.reading.apply.joins import Join, Side
+from frtkt_core.reading.apply.role_cells import RoleCells, RoleColumns
+from frtkt_core.reading.apply.rows import Rows, first_look, read_rows, unused_columns
+from frtkt_core.reading.apply.sequences import blocks_of_lines, lists_in_cells
+from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.formats import limits
 from frtkt_core.reading.formats.opening import Named, open_tables
 from frtkt_core.reading.formats.stack import Stack, stacked
-from frtkt_core.reading.formats.table import Table
-from frtkt_core.reading.headers import positions
-from frtkt_core.reading.mapping import RoleColumns
+from frtkt_core.reading.formats.table import Table, WideCells, turned
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.plan import TablePlan
-from frtkt_core.reading.proposal import Proposal
 from frtkt_core.reading.propose import shape, sides, unused
 from frtkt_core.reading.propose.column_roles import columns_plan, map_columns, roles_named
 from frtkt_core.reading.propose.header import Headers, merit_for_a_log
 from frtkt_core.reading.propose.missing_roles import asked_of, require_roles
 from frtkt_core.reading.propose.units import units_of
 from frtkt_core.reading.propose.values import ValueFinder
-from frtkt_core.reading.roles import ROLES, candidates
-from frtkt_core.reading.rows import Rows, first_look, read_rows, unused_columns
-from frtkt_core.reading.rows.role_cells import RoleCells
-from frtkt_core.reading.shapes.joins import Join, Side
-from frtkt_core.reading.shapes.sequences import blocks_of_lines, lists_in_cells
-from frtkt_core.reading.shapes.wide import with_a_row_an_answer
-from frtkt_core.reading.shapes.wide_cells import WideCells, turned
+from frtkt_core.reading.vocabulary import ROLES, candidates, positions
 
 
 class TableReader:

@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from frtkt_core.log import names as text
 from frtkt_core.log.audit import Input
+from frtkt_core.log.export import unguarded
 from frtkt_core.log.names import bare
-from frtkt_core.log.origins import JoinedColumn
+from frtkt_core.log.origins import JoinedColumn, no_names
 from frtkt_core.log.row_numbers import RowNumbers
+from frtkt_core.reading.apply import non_data, scoring, timing
+from frtkt_core.reading.apply.joins import Join, Match
+from frtkt_core.reading.apply.role_cells import RoleCells, RoleColumns
 from frtkt_core.reading.cells.dates import Moments
 from frtkt_core.reading.cells.numbers import answer_ids, numbers
 from frtkt_core.reading.formats.stack import Stack
-from frtkt_core.reading.headers import unnamed
-from frtkt_core.reading.layouts import Layout
-from frtkt_core.reading.mapping import RoleColumns
+from frtkt_core.reading.layouts import EXPORT, Layout
 from frtkt_core.reading.plan import TablePlan
-from frtkt_core.reading.roles import FILE_NAME
-from frtkt_core.reading.rows import naming, non_data, scoring, timing
-from frtkt_core.reading.rows.role_cells import RoleCells
-from frtkt_core.reading.shapes.joins import Join, Match
+from frtkt_core.reading.vocabulary import FILE_NAME, unnamed
 
 KEPT, KEY = "kept: ", "key: "
 
@@ -85,9 +85,9 @@ def unused_columns(stack: Stack, mapping: RoleColumns, joins: Sequence[Join]) ->
 
 def first_look(cells: RoleCells, kept: dict[str, int], keys: set[int]) -> dict[str, Any]:
     """Each row's names and counts. Rows that are not answers are excluded in `cells` as well."""
-    frame: dict[str, Any] = naming.names(cells)
-    frame |= {KEPT + name: naming.texts_of(cells, index) for name, index in kept.items()}
-    frame |= {KEY + cells.stack.header[index]: naming.texts_of(cells, index) for index in keys}
+    frame: dict[str, Any] = names(cells)
+    frame |= {KEPT + name: texts_of(cells, index) for name, index in kept.items()}
+    frame |= {KEY + cells.stack.header[index]: texts_of(cells, index) for index in keys}
     non_data.exclude(cells, frame)
     frame |= scoring.counts(cells)
     scoring.exclude_other_events(cells, frame)
@@ -112,7 +112,7 @@ def read_rows(
         frame["bundle"] = bundles
     if cells.has("key") or cells.has("marked_response"):
         (at, *_) = mapping.columns["correct" if cells.has("key") else "marked_response"]
-        frame["response"] = naming.texts_of(cells, at)
+        frame["response"] = texts_of(cells, at)
     if cells.has("answer_id"):
         frame["answer_id"] = answer_ids(cells.of("answer_id")[0])
     if cells.has("order"):
@@ -177,3 +177,56 @@ def read_rows(
         roll=tuple(name for table in tables if table.shape for name in table.shape.roll),
         simulated=any(table.simulated for table in tables),
     )
+
+
+_WRITTEN_FOR_NONE = ("NA", "NaN", "nan", "NULL")
+
+
+def names(cells: RoleCells) -> dict[str, pd.Categorical]:
+    """The columns of names: each row's student, skill and problem, and any class, id or view."""
+
+    def of(*roles: str) -> list[pd.Categorical]:
+        found = (index for role in roles for index in cells.mapping.columns.get(role, ()))
+        return [texts_of(cells, index) for index in found]
+
+    problem = text.joined(of("problem", "step") or [no_names(cells.size)], " / ")
+    skills = [text.joined([_skills(cells, each) for each in of("skill")], text.PARTS)]
+    # A spreadsheet or pandas writes the skill id 7 as 7.0 when some are missing.
+    for each in of("skill_id"):
+        skills.append(text.renamed(_skills(cells, each), lambda name: name.removesuffix(".0")))
+    if topics := cells.options.topics:
+        skills.insert(0, text.renamed(problem, lambda name: topics.get(name, "").strip() or None))
+    frame = {"skill": text.first_present(skills), "problem": problem}
+    for role in filter(cells.has, ("student", "student_id", "class")):
+        frame[role] = text.first_present(of(role))
+    if "class" in frame and _is_a_vendors(cells):
+        frame["class"] = text.renamed(
+            frame["class"], lambda name: None if name in _WRITTEN_FOR_NONE else name
+        )
+    if cells.has("view"):
+        frame["view"] = text.joined(of("unit", "view"), " / ")
+    return frame
+
+
+def texts_of(cells: RoleCells, index: int) -> pd.Categorical:
+    """One column as names, without the formula guards that frtkt adds to its own CSV."""
+    values = text.names(cells.grid.columns[index])
+    ours = cells.layout is EXPORT and not cells.stack.first.typed
+    return text.renamed(values, unguarded) if ours else values
+
+
+def _is_a_vendors(cells: RoleCells) -> bool:
+    """Whether the file is a vendor's export, where NA is R's word for nothing and not a name."""
+    return cells.layout.known and cells.layout is not EXPORT
+
+
+def _skills(cells: RoleCells, values: pd.Categorical) -> pd.Categorical:
+    layout, vendors = cells.layout, _is_a_vendors(cells)
+
+    def tidy(name: str) -> str | None:
+        if vendors and name in _WRITTEN_FOR_NONE:
+            return None
+        listed = name.replace(layout.skill_separator or text.PARTS, text.PARTS)
+        return text.PARTS.join(text.skill_parts(listed)) or None
+
+    return text.tag_lists(text.renamed(values, tidy))

@@ -17,9 +17,8 @@ from frtkt_core.log.audit import SideTable
 from frtkt_core.log.name_matching import spelt_alike
 from frtkt_core.reading.formats.stack import Added, Stack
 from frtkt_core.reading.formats.table import Table
-from frtkt_core.reading.headers import positions
 from frtkt_core.reading.plan import TablePlan
-from frtkt_core.reading.roles import candidates
+from frtkt_core.reading.vocabulary import candidates, positions
 
 
 @dataclass(frozen=True, eq=False)

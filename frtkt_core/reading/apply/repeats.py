@@ -1,4 +1,4 @@
-"""Finding tables that were given twice: the same file, or a mark book that has since grown."""
+"""Scoring each answer once, though its rows, its file or its sheet were given twice."""
 
 import re
 
@@ -6,8 +6,71 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Ints, Mask
+from frtkt_core.log import names as text
 from frtkt_core.log.audit import Fate, Input
-from frtkt_core.reading.rows import Rows
+from frtkt_core.reading.apply.retries import raised
+from frtkt_core.reading.apply.rows import Rows
+
+
+def merge_repeats(rows: pd.DataFrame) -> tuple[pd.DataFrame, float]:
+    """Merge the rows of each answer into the first of them, which gains all of their skills.
+
+    The rows come in time order. Also returns the share of the merged rows that name another problem
+    than their first.
+    """
+    members, leaders = _repeats(rows)
+    repeats, firsts = members[members != leaders], leaders[members != leaders]
+    if not len(repeats):
+        return rows, 0
+    problem, correct = rows["problem"].array.codes, rows["correct"].to_numpy()
+    fate = rows["fate"].to_numpy(copy=True)
+    fate[repeats] = np.where(
+        correct[repeats] == correct[firsts], Fate.REPEAT, Fate.CONFLICTING_REPEAT
+    )
+    skill = _with_skills_of(rows["skill"].array, firsts, repeats)
+    merged = rows.assign(fate=fate, skill=skill, **raised(rows, firsts, repeats))
+    return merged, float((problem[repeats] != problem[firsts]).mean())
+
+
+def _with_skills_of(skill: pd.Categorical, firsts: Ints, repeats: Ints) -> pd.Categorical:
+    codes, categories = skill.codes.astype(np.int32), skill.categories.tolist()
+    others: dict[int, set[int]] = {}
+    differs = codes[repeats] != codes[firsts]
+    for first, code in zip(firsts[differs].tolist(), codes[repeats[differs]].tolist(), strict=True):
+        others.setdefault(first, {int(codes[first])}).add(code)
+    known = {name: code for code, name in enumerate(categories)}
+    for first, parts in others.items():
+        codes[first] = known.setdefault(
+            text.PARTS.join(categories[code] for code in parts), len(known)
+        )
+    return pd.Categorical.from_codes(codes, pd.Index(known, dtype="str"))
+
+
+def _repeats(rows: pd.DataFrame) -> tuple[Ints, Ints]:
+    """The positions of rows that may repeat an answer, and that of each one's first row."""
+    keys: list[tuple[Mask, list[str]]] = []
+    pinned = rows["pinned"].to_numpy()
+    same_student = np.diff(rows["student"].array.codes) == 0
+    if "answer_id" in rows:
+        ids = rows["answer_id"]
+        no_id = ids.isna().to_numpy()
+        pinned = pinned & no_id
+        numeric = pd.api.types.is_numeric_dtype(ids) and not no_id.any()
+        if not (numeric and (np.diff(ids.to_numpy())[same_student] > 0).all()):
+            keys.append((~no_id, ["student", "answer_id"]))
+    if "moment" in rows:  # repeats are neighbours in time, which spares grouping the rest
+        apart = np.concatenate([[True], ~same_student | (np.diff(rows["moment"]) > 0), [True]])
+        pinned = pinned & ~(apart[:-1] & apart[1:])
+    alike = ["student", "problem", "view", "order", "moment", "response_time", "correct"]
+    keys.append((pinned, [name for name in alike if name in rows]))
+    members, leaders = [], []
+    for usable, columns in keys:
+        part = rows.loc[usable, columns].assign(position=np.flatnonzero(usable))
+        grouped = part.groupby(columns, observed=True, dropna=False, sort=False)["position"]
+        members.append(part["position"].to_numpy())
+        leaders.append(grouped.transform("first").to_numpy(np.int64))
+    return np.concatenate(members), np.concatenate(leaders)
+
 
 SAME_WITH_A_DATE, SAME_WITHOUT = 0.8, 0.9
 """The share of its marks that a later copy of a file must keep, as a few may be corrected."""

@@ -1,4 +1,4 @@
-"""The steps that turn the rows of all files into a draft of one `Log`."""
+"""Applying a plan. These are the last steps, which turn all files' rows into a draft `Log`."""
 
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -12,13 +12,12 @@ from frtkt_core.log.audit import WHY_EXCLUDED, Adjustment, Audit, Fate
 from frtkt_core.log.log import PART_MARKS, Log, partly_right
 from frtkt_core.log.origins import Origins, concatenate
 from frtkt_core.log.row_numbers import RowNumbers
-from frtkt_core.reading.cleaning import retries
-from frtkt_core.reading.cleaning.copies import without_copies
-from frtkt_core.reading.cleaning.ordering import DoubtfulDates, in_time_order
-from frtkt_core.reading.cleaning.repeats import merge_repeats
-from frtkt_core.reading.cleaning.shared_times import with_shared_times_once
+from frtkt_core.reading.apply import retries
+from frtkt_core.reading.apply.ordering import DoubtfulDates, in_time_order
+from frtkt_core.reading.apply.repeats import merge_repeats, without_copies
+from frtkt_core.reading.apply.rows import KEPT, Rows
+from frtkt_core.reading.apply.timing import with_shared_times_once
 from frtkt_core.reading.options import ReadOptions
-from frtkt_core.reading.rows import KEPT, Rows
 
 
 @dataclass(frozen=True, eq=False)

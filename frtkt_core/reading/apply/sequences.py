@@ -1,10 +1,11 @@
 """Benchmark sets that hold each student's answers as lists: the three-line format, and pyKT's."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,10 +13,10 @@ from frtkt_core.arrays import Ints, Mask
 from frtkt_core.errors import InputError
 from frtkt_core.reading.formats import limits
 from frtkt_core.reading.formats.sources import Unpacked
+from frtkt_core.reading.formats.stack import GLANCE
 from frtkt_core.reading.formats.table import Grid, Reshaping, Table
-from frtkt_core.reading.headers import positions
 from frtkt_core.reading.layouts import Layout
-from frtkt_core.reading.shapes.long import long_table
+from frtkt_core.reading.vocabulary import positions
 
 LINES = {
     3: ("concepts", "responses"),
@@ -178,3 +179,50 @@ def _exploded(
         )
     assert lengths is not None
     return np.repeat(np.arange(len(lengths)), lengths), made
+
+
+def coded(codes: Ints, texts: Sequence[str]) -> pa.ChunkedArray:
+    """A column that stores each of its texts once."""
+    return pa.chunked_array(
+        [pa.DictionaryArray.from_arrays(codes.astype(np.int32), pa.array(texts, pa.string()))]
+    )
+
+
+def long_table(
+    table: Table,
+    shape: Reshaping,
+    at: Ints,
+    rows: Ints,
+    carried: Mapping[int, pa.ChunkedArray],
+    made: Mapping[str, pa.ChunkedArray],
+    origins: pd.Categorical | None = None,
+    long: Ints | None = None,
+) -> Table:
+    """A table with a row an answer, built from `table`.
+
+    Each answer comes from row `at` of `table`, and `rows` and `origins` give its row and column in
+    the file. It has that row's cells of the `carried` columns, and its own of the `made` ones.
+    `long` are the rows of `table` that had too many cells.
+    """
+    header = [*(table.header[index] for index in carried), *made]
+    columns = [*carried.values(), *made.values()]
+
+    def cells(index: int, count: int) -> pa.ChunkedArray:
+        column = columns[index]
+        return column.take(at[:count]) if index < len(carried) else column.slice(0, count)
+
+    def read(wanted: Sequence[int]) -> Grid:
+        return Grid(
+            {index: cells(index, len(at)) for index in wanted},
+            long=np.flatnonzero(np.isin(at, () if long is None else long)),
+            rows=rows.astype(np.int32),
+            origins=origins,
+        )
+
+    first = [
+        cells(i, GLANCE).cast(pa.string()).fill_null("").to_pylist() for i in range(len(header))
+    ]
+    sample = list(zip(*first, strict=True))
+    return replace(
+        table, header=header, sample=sample, read=read, shape=replace(shape, made=tuple(made))
+    )

@@ -14,13 +14,12 @@ from frtkt_core.arrays import Floats, Ints, Mask
 from frtkt_core.errors import require
 from frtkt_core.log.audit import Fate
 from frtkt_core.log.names import as_response
+from frtkt_core.reading.apply.sequences import coded, long_table
 from frtkt_core.reading.cells import marks
 from frtkt_core.reading.formats import limits
-from frtkt_core.reading.formats.table import Reshaping, Table
+from frtkt_core.reading.formats.table import Reshaping, Table, WideCells
 from frtkt_core.reading.layouts import Layout
 from frtkt_core.reading.plan import QuestionPlan, TablePlan
-from frtkt_core.reading.shapes.long import coded, long_table
-from frtkt_core.reading.shapes.wide_cells import WideCells
 
 _CARRIED = ("class", "timestamp", "student_id", "skill")
 """The roles whose cells go with each of a row's answers."""

@@ -9,9 +9,9 @@ from frtkt_core.arrays import Floats, Mask
 from frtkt_core.log.audit import Adjustment, Fate
 from frtkt_core.log.log import COUNTS
 from frtkt_core.log.names import as_response, distinct
+from frtkt_core.reading.apply.role_cells import RoleCells, first_number
 from frtkt_core.reading.cells.numbers import MISSING, Column, numbers
 from frtkt_core.reading.plan import TablePlan
-from frtkt_core.reading.rows.role_cells import RoleCells, first_number
 
 
 def counts(cells: RoleCells) -> dict[str, np.ndarray]:

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from frtkt_core.arrays import Floats, Ints
 from frtkt_core.errors import Doubt, Question
 from frtkt_core.log.audit import Adjustment
+from frtkt_core.reading.apply.rows import Rows
 from frtkt_core.reading.cells.dates import ORDERS, span
-from frtkt_core.reading.rows import Rows
 
 _AMBIGUOUSLY = {"day": "%d/%m/%Y", "month": "%m/%d/%Y"}
 _WITH_SHORT_YEAR = {"day": "%d-%m-%y", "month": "%m-%d-%y", "year": "%y-%m-%d"}

@@ -9,8 +9,8 @@ from frtkt_core.log import names as text
 from frtkt_core.log.audit import Adjustment, Fate
 from frtkt_core.log.log import NAMED
 from frtkt_core.log.name_matching import rarer_spellings
+from frtkt_core.reading.apply.rows import Rows
 from frtkt_core.reading.options import ReadOptions
-from frtkt_core.reading.rows import Rows
 
 
 def one_spelling(files: list[Rows], options: ReadOptions) -> tuple[list[Rows], tuple[str, ...]]:

@@ -12,12 +12,10 @@ from frtkt_core.errors import InputError
 from frtkt_core.log.audit import Adjustment, Fate
 from frtkt_core.log.names import bare, distinct
 from frtkt_core.log.row_numbers import RowNumbers
-from frtkt_core.reading.cells.results import RIGHT, WRONG
+from frtkt_core.reading.apply.role_cells import RIGHT, WRONG, RoleCells, RoleColumns
 from frtkt_core.reading.formats.stack import Stack
 from frtkt_core.reading.formats.table import Grid
-from frtkt_core.reading.mapping import RoleColumns
-from frtkt_core.reading.roles import REQUIRED, ROLES
-from frtkt_core.reading.rows.role_cells import RoleCells
+from frtkt_core.reading.vocabulary import REQUIRED, ROLES
 
 _RESULTS = {"0", "1", *RIGHT, *WRONG}
 _NEEDED = "|".join(pattern for role in REQUIRED for pattern in ROLES[role].names)

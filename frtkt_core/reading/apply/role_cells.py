@@ -1,0 +1,192 @@
+"""The cells of a stack by role, and what has been decided of each row so far."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from frtkt_core.arrays import Floats, Ints, Mask
+from frtkt_core.caching import cached
+from frtkt_core.log.audit import Adjustment, Fate
+from frtkt_core.log.names import distinct, folded
+from frtkt_core.reading.cells.numbers import MISSING, Column, durations, parse
+from frtkt_core.reading.formats.stack import Stack
+from frtkt_core.reading.layouts import PARTS, Layout
+from frtkt_core.reading.options import ReadOptions
+from frtkt_core.reading.plan import TablePlan
+from frtkt_core.reading.vocabulary import ROLES, positions
+
+
+@dataclass(frozen=True)
+class RoleColumns:
+    """Which columns of a table play each role.
+
+    `columns` gives the positions for each role, and for each of the layout's `PARTS`. `declined`
+    are the columns that are known to be of no use, and so are not asked about.
+    """
+
+    layout: Layout
+    columns: dict[str, list[int]]
+    kc_model: str | None
+    not_answers: list[tuple[int, str, Fate]]
+    declined: frozenset[int] = frozenset()
+
+    @classmethod
+    def of(
+        cls,
+        header: list[str],
+        layout: Layout,
+        columns: dict[str, list[int]],
+        kc_model: str | None,
+        declined: frozenset[int],
+    ) -> Self:
+        """These roles, plus the columns by which the layout finds rows that are not answers."""
+        not_answers = [
+            (at[0], pattern, fate)
+            for name, pattern, fate in layout.not_answers
+            if (at := positions(name, header)) and (at[0] not in declined or not layout.known)
+        ]
+        kind = [at for at, _, _ in not_answers if at not in columns.get("correct", ())]
+        columns = columns | {"kind": kind}
+        filled = {role: columns[role] for role in (*ROLES, *PARTS) if columns.get(role)}
+        return cls(layout, filled, kc_model, not_answers, declined)
+
+    @property
+    def used(self) -> set[int]:
+        return {index for found in self.columns.values() for index in found}
+
+
+RIGHT = ("true", "t", "yes", "y", "correct", "right", "wahr", "vrai", "verdadero", *"✓✔✅☑√")
+WRONG = (*"false f no n incorrect wrong hint falsch faux falso".split(), *"✗✘❌✕✖×x")  # noqa: SIM905
+
+
+@dataclass(frozen=True)
+class Results:
+    """The distinct cells of a column of results.
+
+    Each is held as `typed`, under the name that a plan gives it in `names`, and in `numbers`.
+    `codes` gives each row's cell. A blank cell's name is empty.
+    """
+
+    column: Column
+    codes: Ints
+    typed: pd.Series
+    names: np.ndarray
+    numbers: Floats
+
+    @classmethod
+    def of(cls, column: Column) -> Self:
+        return cls._of(column, *distinct(column.cells))
+
+    @classmethod
+    def _of(cls, column: Column, codes: Ints, typed: pd.Series) -> Self:
+        texts = folded(typed).str.replace("([a-z])[.]$|\ufe0f", r"\1", regex=True)
+        numbers = parse(texts.str.removesuffix("%").str.strip(), column)
+        numbers = np.where(texts.str.endswith("%"), numbers / 100, numbers)
+        names = texts.mask(texts.isin(MISSING), "").to_numpy(object)
+        names[~np.isnan(numbers)] = [f"{each:z.12g}" for each in numbers[~np.isnan(numbers)]]
+        return cls(column, codes, typed, names, numbers)
+
+    def of_text(self, text: str) -> "Results":
+        """One value, read as this column's are."""
+        return self._of(self.column, np.zeros(1, int), pd.Series([text.strip()], dtype="str"))
+
+    def name_of(self, text: str) -> str:
+        return str(self.of_text(text).names[0])
+
+    def shares(self, full_marks: float) -> Floats:
+        """Each number's share of full marks, or NaN if that is not from 0 to 1."""
+        shares = self.numbers / full_marks
+        return np.where((shares >= 0) & (shares <= 1), shares, np.nan)
+
+    def credit(self, plans: Sequence[TablePlan]) -> Floats:
+        """Each row's credit, by the plan of its file. NaN is no result."""
+        known: dict[object, Floats] = {}
+        credits = np.empty(len(self.codes))
+        for plan, (_, rows) in zip(plans, self.column.row_numbers.spans(), strict=True):
+            if (key := (plan.values, plan.full_marks)) not in known:
+                listed = pd.Series(plan.credits, dtype=float)
+                known[key] = np.where(
+                    pd.Index(self.names).isin(listed.index),
+                    listed.reindex(self.names),
+                    self.shares(plan.full_marks or 1),
+                )
+            credits[rows] = known[key][self.codes[rows]]
+        return credits
+
+
+class RoleCells:
+    """A stack's cells by role, with each row's `fate` and `adjustments` so far.
+
+    Only the columns that have a role, and those `also` wanted, are read.
+    """
+
+    def __init__(
+        self, stack: Stack, mapping: RoleColumns, options: ReadOptions, also: Iterable[int]
+    ) -> None:
+        self.stack, self.mapping, self.options = stack, mapping, options
+        self.layout = mapping.layout
+        self.grid, self.row_numbers = stack.read(sorted(mapping.used.union(also)))
+        self.size = len(self.row_numbers)
+        self.fate = np.zeros(self.size, np.int8)
+        self.adjustments = np.zeros(self.size, np.int16)
+
+    @property
+    def live(self) -> Mask:
+        return np.asarray(self.fate == Fate.ANSWER)
+
+    def has(self, role: str) -> bool:
+        return role in self.mapping.columns
+
+    def at(self, index: int) -> Column:
+        cells, name = self.grid.columns[index], self.stack.header[index]
+        return Column(
+            cells, name, self.row_numbers, self.stack.first.semicolons, self.options.decimal
+        )
+
+    def of(self, role: str) -> list[Column]:
+        return [self.at(index) for index in self.mapping.columns.get(role, [])]
+
+    @cached
+    def results(self) -> list[Results]:
+        """The `Results` of each correct column.
+
+        There are none if it holds responses, marks out of a total, or credit already.
+        """
+        is_credit = self.stack.first.plan and self.of("correct")[0].header == "(mark)"
+        if self.has("key") or self.has("out_of") or is_credit:
+            return []
+        return [Results.of(column) for column in self.of("correct")]
+
+    @cached
+    def durations(self) -> list[tuple[Column, Floats, Mask, Mask]]:
+        """Each column of times, with what `durations` finds in it."""
+        found = []
+        for column in self.of("response_time") or self.of("prior_time")[:1]:
+            if separator := self.layout.time_separator:
+                texts = column.cells.cast(pa.string())
+                column = replace(
+                    column, cells=pc.replace_substring_regex(texts, f"{separator}.*", "")
+                )
+            found.append((column, *durations(column)))
+        return found
+
+    def exclude(self, rows: np.ndarray, fate: Fate) -> None:
+        """Give these rows a fate, unless they were excluded already."""
+        self.fate[rows] = np.where(self.fate[rows] == Fate.ANSWER, fate, self.fate[rows])
+
+    def adjust(self, rows: np.ndarray, adjustment: Adjustment) -> None:
+        self.adjustments[rows] |= adjustment.value
+
+
+def first_number(readings: list[tuple[Floats, Mask]]) -> tuple[Floats, Mask]:
+    """Each row's first value among several columns for one role, and which rows are unreadable."""
+    values, unreadable = readings[0]
+    for other, also_unreadable in readings[1:]:
+        values = np.where(np.isnan(values), other, values)
+        unreadable = (unreadable | also_unreadable) & np.isnan(values)
+    return values, unreadable

@@ -1,1 +1,0 @@
-"""Turning rows into answers: putting them in order, and merging retries and repeats."""
