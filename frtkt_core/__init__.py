@@ -12,15 +12,7 @@ __version__ = "0.3.0"
 _PUBLIC = {
     "errors": ("InputError", "Question"),
     "log": ("Log",),
-    "reading": (
-        "FileOptions",
-        "Plan",
-        "ReadOptions",
-        "propose_plan",
-        "read_log",
-        "read_logs",
-        "write_log",
-    ),
+    "reading": ("FileOptions", "Plan", "ReadOptions", "propose_plan", "read_log", "read_logs"),
     "bkt": ("BktFit", "BktSettings", "Given", "Parameters", "fit_bkt"),
     "simulate": ("Simulated", "Simulation", "simulate_log"),
     "models.settings": ("Settings",),
@@ -53,7 +45,7 @@ _PUBLIC = {
         "replay",
     ),
     "content": ("Health", "SkillModels", "check_skills", "compare_skill_models"),
-    "saved": ("load_model", "load_tracker", "save_model", "save_tracker"),
+    "saved": ("load_model", "load_tracker", "save_model", "save_tracker", "write_log"),
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names}
 __all__ = list(_HOME)

@@ -8,16 +8,8 @@ from frtkt_core.models.serving.stopping import StopRule
 from frtkt_core.models.serving.tracker import Tracker
 from frtkt_core.models.settings import Settings
 from frtkt_core.proficiency import ScoreSettings, ScoreStudy, predict_scores
-from frtkt_core.reading import (
-    FileOptions,
-    Plan,
-    ReadOptions,
-    propose_plan,
-    read_log,
-    read_logs,
-    write_log,
-)
-from frtkt_core.saved import load_model, load_tracker, save_model, save_tracker
+from frtkt_core.reading import FileOptions, Plan, ReadOptions, propose_plan, read_log, read_logs
+from frtkt_core.saved import load_model, load_tracker, save_model, save_tracker, write_log
 from frtkt_core.simulate import Simulated, Simulation, simulate_log
 from frtkt_core.study import Comparison, Placebo, Study, Tuning, compare, fit_model, placebo, tune
 from frtkt_core.study.paired import PairedTest

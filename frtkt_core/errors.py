@@ -36,7 +36,6 @@ class Doubt:
         choices: The options that each answer sets, by the answer's label.
         likely: The label of the likely answer, if there is one.
         samples: A few cells for a label, or under "" for the doubt as a whole.
-        file: The file that the answer belongs to, if it is only one.
         part: Which settings the answer changes.
         belongs: The kind of file that this may really be.
         guess: An answer that only the look of the cells supports. It is not offered as likely, and
@@ -48,7 +47,6 @@ class Doubt:
     choices: Mapping[str, Choice]
     likely: str | None = None
     samples: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    file: str | None = None
     part: Literal["reading", "scores"] = "reading"
     belongs: Kind | None = None
     guess: str | None = None

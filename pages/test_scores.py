@@ -7,7 +7,7 @@ from frtkt_core.errors import InputError
 from frtkt_core.log.export import csv_download
 from frtkt_core.proficiency import Measures, ScoreStudy
 from frtkt_core.proficiency.prediction import RECONSTRUCTION
-from frtkt_core.proficiency.scores import open_scores, read_scores, with_sole_test
+from frtkt_core.proficiency.scores import open_scores, read_scores, scores_plan
 from frtkt_core.reading.formats.opening import AnySource
 from frtkt_core.report import score_tables
 from frtkt_core.ui import controls, show
@@ -83,7 +83,7 @@ try:
         table = open_scores(source, settings)
         score_choices.columns(visit, table)
     score_choices.own_sheet(visit, table)
-    study = fitted(source, table.sha256) if with_sole_test(table, settings).test else None
+    study = fitted(source, table.sha256) if scores_plan(table, settings).having("test") else None
 except InputError as error:
     with top:
         show.finding(QUESTION, "These scores cannot be used yet.")

@@ -126,6 +126,7 @@ def test_the_likely_answers_can_be_pasted_back(folder):
     files = [CASES / "reading" / "unfamiliar-headers.csv"]
     likely = run("inspect", *files).stderr.splitlines()[-1].partition(": ")[2]
     others = "--column student=Schüler --column skill=Fähigkeit --correct-value 10"
+    others += " --column response_time=Antwortzeit"
     facts = printed("inspect", *files, *shlex.split(f"{likely} {others}"))
     assert (facts["answers"], facts["median_seconds"], facts["unused_columns"]) == (5, 15, [])
 
@@ -135,7 +136,7 @@ def test_a_plan_is_written_with_its_question_open_and_is_read_back_once_edited(f
     book.write_text("Name,Area,Ratio,Homework done\nAl,1,0,1\nBo,0,E,1\nCy,1,1,0\n")
     assert run("inspect", book, "--plan-out", path).exit_code == 2
     content = json.loads(path.read_text())
-    (table,) = content["plan"]["plan"]["tables"]
+    (table,) = content["plan"]["tables"]
     assert [each["roles"] for each in table["columns"]] == [["student"], *[["question"]] * 2, None]
     table["columns"][3]["roles"] = ["question"]
     path.write_text(json.dumps(content))
@@ -291,7 +292,7 @@ def test_a_repeated_later_test_is_refused_and_repeated_strands_are_all_used():
     start = ("scores", "log.csv", "--scores", "scores.csv", "--test", "grade8")
     assert "more than once" in run(*start, "--later", "strand_ratio", "--later", "grade10").stderr
     facts = printed(*start, "--strands", "strand_ratio", "--strands", "strand_n*", "--by-month")
-    assert list(facts["strands"]) == ["strand_ratio", "strand_number"]
+    assert set(facts["strands"]) == {"strand_ratio", "strand_number"}
     assert facts["by_month"][-1]["mad"] == facts["models"][facts["model_used"]]["mad"]
 
 

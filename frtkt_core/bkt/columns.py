@@ -1,7 +1,5 @@
 """The columns that a parameter may differ by, and those that it may not."""
 
-import re
-
 import pandas as pd
 
 from frtkt_core.arrays import Ints, Mask
@@ -10,7 +8,7 @@ from frtkt_core.errors import quoted, require
 from frtkt_core.log import Log
 from frtkt_core.log.attributes import OWN_COLUMNS, values_of
 from frtkt_core.log.names import bare
-from frtkt_core.reading.vocabulary import ROLES
+from frtkt_core.reading.vocabulary import named
 
 KNOWN_AFTER = ("correct", "response_time", "hints", "attempts")
 ENOUGH = 20
@@ -61,8 +59,7 @@ def _is_named_for_after(log: Log, column: str) -> bool:
         for role in KNOWN_AFTER
         for name in each.columns.get(role, ())
     ]
-    patterns = [pattern for role in KNOWN_AFTER for pattern in ROLES[role].names]
-    return bare(column) in read_as or any(re.fullmatch(each, bare(column)) for each in patterns)
+    return bare(column) in read_as or bool(named([column], *KNOWN_AFTER))
 
 
 def _tells_result(answers: pd.DataFrame) -> bool:

@@ -73,18 +73,18 @@ def inspect(
     """Say how a log is read, and account for every row."""
     from frtkt_core.cli import printing
     from frtkt_core.log.export import clean_table, table_content
-    from frtkt_core.reading.outline import excluded_rows
     from frtkt_core.reading.read import read_and_propose
+    from frtkt_core.report.excluded import excluded_rows
     from frtkt_core.saved import plan_json
 
     try:
         (log,), proposal = read_and_propose([logs], setup.reading, progress(), join or ())
     except InputError as error:
         if plan_out and error.proposal and error.proposal.tables:
-            write([(plan_out, plan_json(error.proposal.plan, setup.reading))])
+            write([(plan_out, plan_json(error.proposal.plan))])
         raise
     files = [(out, table_content(clean_table(log), out))] if out else []
-    files += [(plan_out, plan_json(proposal.plan, setup.reading))] if plan_out else []
+    files += [(plan_out, plan_json(proposal.plan))] if plan_out else []
     if excluded_out:
         files.append(
             (

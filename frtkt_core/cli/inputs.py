@@ -27,8 +27,8 @@ TestLog = Annotated[
 
 def with_model_columns(setup: "Setup", model: "frtkt.Model | None") -> "Setup":
     """The settings, changed to keep the columns that the model's parameters differ by."""
-    keep = (*setup.reading.keep, *(model.kept_columns if model else ()))
-    return replace(setup, reading=replace(setup.reading, keep=keep))
+    keep = model.kept_columns if model else ()
+    return replace(setup, reading=setup.reading.answered({"keep": keep}))
 
 
 def tested_study(setup: "Setup", logs: list[Path], test: TestLog, join: Join) -> "Study":

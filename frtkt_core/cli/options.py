@@ -127,9 +127,13 @@ def reading(
         for text in given.pop(name) or ():
             file, _, own = text.rpartition("=")
             choices.append({"files": {file: {name: own}}} if file else {name: text})
-    given = {name: tuple(own) if isinstance(own, list) else own for name, own in given.items()}
-    options = (load_plan(plan) if plan else setup.reading).answered(*choices)
-    return replace(setup, reading=_changed(options, **given))
+    given = {
+        n: tuple(own) if isinstance(own, list) else own
+        for n, own in given.items()
+        if own is not None
+    }
+    options = load_plan(plan) if plan else setup.reading
+    return replace(setup, reading=options.answered(given, *choices))
 
 
 def _pairs(
@@ -204,7 +208,7 @@ def tracing(
 def _with_study(setup: "Setup", **given: Any) -> "Setup":
     """Change the study's settings, and keep the columns that they name when the log is read."""
     study = _changed(setup.study, **given)
-    reading = replace(setup.reading, keep=(*setup.reading.keep, *study.kept_columns))
+    reading = setup.reading.answered({"keep": study.kept_columns})
     return replace(setup, reading=reading, study=study)
 
 
@@ -319,7 +323,9 @@ def scoring(
         given[name] = _listed(given[name])
     given |= {"student": given.pop("scores_id"), "sheet": given.pop("scores_sheet")}
     given["student_end"] = given.pop("scores_id_end")
-    return replace(setup, scores=_changed(setup.scores, **given, decimal=setup.reading.decimal))
+    return replace(
+        setup, scores=_changed(setup.scores, **given, decimal=setup.reading.in_force.decimal)
+    )
 
 
 def _listed(texts: list[str] | None) -> tuple[str, ...] | None:

@@ -1,6 +1,8 @@
 """Errors as the terminal shows them: the cause, and the option that is the remedy."""
 
+import re
 import shlex
+import sys
 from collections.abc import Iterator
 from functools import partial
 
@@ -43,8 +45,19 @@ def _worded(doubt: Doubt) -> str:
 
 
 def flags(choice: Choice, part: str = "reading") -> str:
-    """The options that give this answer to a question, quoted for a shell."""
-    return shlex.join(_words(choice, part))
+    """The options that give this answer to a question, quoted to be pasted into a shell."""
+    return " ".join(map(_quoted, _words(choice, part)))
+
+
+def _quoted(word: str) -> str:
+    """Windows' cmd knows only double quotes, inside which other shells still expand $, ` and !."""
+    if re.fullmatch(r"[\w=:./+-]+", word):
+        return word
+    if sys.platform != "win32":
+        return shlex.quote(word)
+    # A quote is doubled, as are the backslashes before one or before the closing one.
+    escaped = re.sub(r'(\\*)("|$)', r"\1\1\2\2", word)
+    return f'"{escaped}"'
 
 
 def _words(choice: Choice, part: str, file: str = "") -> Iterator[str]:

@@ -123,11 +123,11 @@ def skills(
     """Which skills and problems need mending? Would another skill model predict better?"""
     from frtkt_core.cli import printing
     from frtkt_core.log.export import labelled, table_content
-    from frtkt_core.reading.outline import header_for
+    from frtkt_core.workspace.outline import header_for, outline
 
-    column = against and header_for(against, logs, setup.reading, join or ())
+    column = against and header_for(against, outline(logs, setup.reading, join or ()))
     if column:
-        setup = replace(setup, reading=replace(setup.reading, keep=(*setup.reading.keep, column)))
+        setup = replace(setup, reading=setup.reading.answered({"keep": (column,)}))
     study = read_study(setup, logs, None, join)
     health = frtkt.check_skills(study, setup.study)
     other = (

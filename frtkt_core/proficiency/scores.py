@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,12 +15,20 @@ from frtkt_core.log.row_numbers import RowNumbers
 from frtkt_core.proficiency.missing_codes import doubt_about
 from frtkt_core.proficiency.settings import ScoreSettings
 from frtkt_core.reading.cells.numbers import MISSING, Column, parse
+from frtkt_core.reading.edits import Edit, Edits
 from frtkt_core.reading.formats.opening import AnySource, named, open_tables
 from frtkt_core.reading.formats.table import Table
 from frtkt_core.reading.formats.workbooks import ALL_SHEETS
-from frtkt_core.reading.options import ReadOptions
-from frtkt_core.reading.propose.header import Headers
-from frtkt_core.reading.vocabulary import candidates, positions, positions_like
+from frtkt_core.reading.plan import ColumnPlan, Plan, TablePlan, names_in
+from frtkt_core.reading.propose.sheet import Headers
+from frtkt_core.reading.vocabulary import (
+    SCORE_ROLES,
+    SEVERAL,
+    candidates,
+    matching,
+    positions,
+    references,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,31 +53,28 @@ def open_scores(source: AnySource, settings: ScoreSettings) -> Table:
     """Open the one table of a scores file, and refuse it if it has no header."""
 
     def recognise(row: Sequence[str]) -> int:
-        given = [settings.test, settings.later, *settings.similar]
-        return bool(student_columns(row, settings)) + sum(
-            bool(positions(name, row)) for name in given if name
-        )
+        given = (settings.student, settings.test, settings.later, *settings.similar)
+        return bool(_ids(row)) + sum(bool(positions(name, row)) for name in given if name)
 
     ((file,),) = named(source)
     try:
-        found = list(open_tables(file, Headers(recognise), ReadOptions(sheet=settings.sheet)))
+        table, *others = open_tables(file, Headers(recognise), Plan(sheet=settings.sheet), [])
     except Question as question:  # which sheet, of which only one will do
         if not all("sheet" in choice for choice in question.choices.values()):
             raise InputError(
                 f"{question.text} Give the scores as one table of their own."
             ) from None
         choices = {name: {"sheet": name} for name in question.choices if name != ALL_SHEETS}
-        doubt = replace(
-            question.doubts[0], choices=choices, likely=next(iter(choices)), part="scores"
-        )
+        doubt = replace(question.doubts[0], choices=choices, part="scores")
         raise Question(doubt) from None
-    table, *others = (each for each in found if isinstance(each, Table))
     require(not others, "The scores are several tables in one archive. Give only one of them.")
     require(
         settings.sheet in (None, table.sheet) or len(table.sheets) < 2,
         f"{table.name} has no sheet {quoted([settings.sheet])}. "
         f"Choose from {quoted(table.sheets)}.",
     )
+    if settings.header_row and table.with_header:
+        return replace(table.with_header(settings.header_row), sheets=table.sheets)
     require(
         not _lacks_header(table),
         f"The header of {table.name} is missing: its first row looks like a student's. Add a row "
@@ -79,7 +85,7 @@ def open_scores(source: AnySource, settings: ScoreSettings) -> Table:
 
 def _lacks_header(table: Table) -> bool:
     """Whether most headers could be cells of their own columns. A year such as 2026 is no score."""
-    if len(table.header) < 2 or student_columns(table.header, ScoreSettings()):
+    if len(table.header) < 2 or _ids(table.header):
         return False
     others = list(range(1, min(len(table.header), 20)))
     cells, alike = table.read(others), 0
@@ -91,46 +97,76 @@ def _lacks_header(table: Table) -> bool:
     return 2 * alike > len(others)
 
 
-def student_columns(header: Sequence[str], settings: ScoreSettings) -> list[int]:
-    """The positions of the columns that may hold the student ids."""
-    if settings.student:
-        return positions(settings.student, header)
-    return (
-        candidates("student", list(header)) or positions("id", header) or positions("name", header)
-    )
+def _ids(header: Sequence[str]) -> list[int]:
+    return candidates("student", header) or positions("id", header) or positions("name", header)
 
 
-def columns_named(name: str, header: Sequence[str]) -> list[int]:
-    """The positions of the columns with this name, in which `*` is a wildcard."""
-    if "*" not in name or name in header:
-        return positions(name, header)
-    return positions_like(name, header)
+def scores_plan(table: Table, settings: ScoreSettings, *edits: Edit) -> TablePlan:
+    """The role of each column of scores: by the settings, then by any `edits`, or by its header.
+
+    If only one column is beside the ids, that is the test.
+    """
+    given = {role: names_in(getattr(settings, role)) for role in SCORE_ROLES}
+    own = [Edit("role", names, role) for role, names in given.items() if names]
+    columns, closed = Edits([*own, *edits]).roles(table.header, SCORE_ROLES)
+    ids = [at for at in _ids(table.header) if at not in columns]
+    if not settings.student and "student" not in closed and len(ids) == 1:
+        columns[ids[0]] = ColumnPlan(table.header[ids[0]], ("student",), "named")
+    free = [
+        at
+        for at, name in enumerate(table.header)
+        if at not in columns and bare(name) not in ("", "simulated")
+    ]
+    if (
+        not settings.test
+        and "test" not in closed
+        and len(free) == 1
+        and any(c.roles == ("student",) for c in columns.values())
+    ):
+        columns[free[0]] = ColumnPlan(table.header[free[0]], ("test",), "named")
+    plans = tuple(columns.get(at, ColumnPlan(name)) for at, name in enumerate(table.header))
+    return TablePlan(shape="scores", header_row=table.first_row - 1, columns=plans, whole=True)
 
 
-def with_sole_test(table: Table, settings: ScoreSettings) -> ScoreSettings:
-    """The settings with `test` filled in, if it is unset and only one column is beside the ids."""
-    student = student_columns(table.header, settings)
-    others = [name for index, name in enumerate(table.header) if name and index not in student]
-    others = [name for name in others if name != settings.student_end]
-    others = [name for name in others if bare(name) != "simulated"]
-    sole = not settings.test and len(student) == len(others) == 1
-    return replace(settings, test=others[0]) if sole else settings
+def edited(table: Table, settings: ScoreSettings, edits: list[Edit]) -> ScoreSettings:
+    """The settings after edits to the sheet of scores."""
+    plan, said = scores_plan(table, settings, *edits), Edits(edits)
+    headers = references(plan.header)
+    changes: dict[str, Any] = {
+        role: tuple(headers[at] for at in plan.having(role)) for role in SCORE_ROLES
+    }
+    changes |= {role: next(iter(changes[role]), None) for role in changes.keys() - SEVERAL}
+    for edit in (each for each in edits if each.decision == "grades"):
+        changes["grades"] = names_in(map(str.strip, str(edit.value).split(",")))
+    if (row := said.value("header_row")) is not None:  # which gives other columns
+        changes = {role: getattr(ScoreSettings(), role) for role in SCORE_ROLES} | {
+            "header_row": row
+        }
+    return replace(settings, **changes)
 
 
 def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
     """Read a file of test scores. It raises a `Question` where the user must choose."""
     table = open_scores(source, settings)
-    student = student_columns(table.header, settings)
-    settings = with_sole_test(table, settings)
-    if not settings.test:
-        raise _which("test", f"Which column of {table.name} is the test?", table)
-    if len(student) != 1:
+    listed = quoted(table.header, 12)
+    for role in SCORE_ROLES:
+        for name in names_in(getattr(settings, role)):
+            count = len(matching(name, table.header))
+            require(
+                count,
+                f"{table.name} has no column {quoted([name])}. Choose from {listed}.",
+            )
+            require(
+                count < 2 or role in SEVERAL,
+                f"{table.name} has two columns {quoted([name])}. Rename one.",
+            )
+    plan = scores_plan(table, settings)
+    student, end, test, later, strands, items, similar = map(plan.having, SCORE_ROLES)
+    if not student:
+        _require_ids(table, test)
         raise _which("student", f"Which column of {table.name} holds the student ids?", table)
-    test, later = (_find(table, [name], several=False) for name in (settings.test, settings.later))
-    items, similar, strands = (
-        _find(table, names, several=True)
-        for names in (settings.items, settings.similar, settings.strands)
-    )
+    if not test:
+        raise _which("test", f"Which column of {table.name} is the test?", table)
     require(
         not {*student, *test} & {*later, *items, *similar, *strands} and student != test,
         "One column was chosen twice. The ids, the test and what it is compared with must differ.",
@@ -141,7 +177,7 @@ def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
     )
     require(len(items) != 1, "The split-half comparison needs at least 2 item columns.")
     wanted = sorted({*test, *later, *items, *similar, *strands})
-    parts = student + _find(table, [settings.student_end], several=False)
+    parts = student + end
     cells = table.read(sorted({*parts, *wanted}))
     row_numbers = RowNumbers.of(table.name, table.first_row, len(cells))
     cells.refuse_long_rows(row_numbers)
@@ -184,20 +220,15 @@ def _which(setting: str, text: str, table: Table) -> Question:
     return Question(Doubt(f"the {setting} column", text, choices, part="scores"))
 
 
-def _find(table: Table, names: Sequence[str | None], several: bool) -> list[int]:
-    found: list[int] = []
-    for name in filter(None, names):
-        matches = columns_named(name, table.header)
-        require(
-            several or len(matches) < 2,
-            f"{table.name} has two columns {quoted([name])}. Rename one.",
-        )
-        require(
-            matches,
-            f"{table.name} has no column {quoted([name])}. Choose from {quoted(table.header, 12)}.",
-        )
-        found += matches
-    return list(dict.fromkeys(found))
+def _require_ids(table: Table, test: list[int]) -> None:
+    """Refuse scores in which no column could tell the students apart, or only the test's own."""
+    others = [at for at in range(len(table.header)) if at not in test]
+    cells = ([row[at] for row in table.sample if len(row) > at and row[at]] for at in others)
+    require(
+        len(table.header) > 1 and any(len(set(own)) >= 0.6 * len(own) for own in cells),
+        f"{table.name} has no column of student ids, so its scores cannot be matched to the log. "
+        "Add one, with each student written as the log has them.",
+    )
 
 
 def _points(

@@ -35,6 +35,7 @@ class ScoreSettings:
         match_ids: What to overlook in matching ids to the log's.
         student_end: A column with the rest of each id, such as a surname.
         grades: Grades from lowest to highest, which count as 1, 2 and so on.
+        header_row: The number of the row that names the columns. By default it is found.
     """
 
     test: str | None = None
@@ -54,6 +55,7 @@ class ScoreSettings:
     match_ids: IdRule | None = None
     student_end: str | None = None
     grades: tuple[str, ...] = ()
+    header_row: int | None = None
 
     def __post_init__(self) -> None:
         for name in ("items", "similar", "missing", "strands", "real_scores", "grades"):

@@ -3,7 +3,7 @@
 from frtkt_core.reading.formats.sources import Upload
 from frtkt_core.reading.options import FileOptions, ReadOptions
 from frtkt_core.reading.plan import Plan
-from frtkt_core.reading.read import propose_plan, read_log, read_logs, write_log
+from frtkt_core.reading.read import propose_plan, read_log, read_logs
 
 __all__ = [
     "FileOptions",
@@ -13,5 +13,4 @@ __all__ = [
     "propose_plan",
     "read_log",
     "read_logs",
-    "write_log",
 ]

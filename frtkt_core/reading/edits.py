@@ -1,168 +1,230 @@
-"""Applying a user's changes to a plan.
+"""What the user has said about reading, as one list of edits.
 
-The user's own decisions are kept and all others are reopened, so that whatever follows from a
-change can change too.
+A flag, a field of `ReadOptions`, an answer, a click on the sheet and a plan that is given are all
+edits. A plan is proposed afresh from the files and that list, so dropping an edit from the list
+gives exactly the plan from before it.
 """
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from frtkt_core.errors import quoted, require
-from frtkt_core.log.audit import TimeUnit
-from frtkt_core.reading.cells import marks
-from frtkt_core.reading.excerpts import Proposal
-from frtkt_core.reading.options import FileOptions, ReadOptions
-from frtkt_core.reading.plan import (
-    ColumnPlan,
-    Plan,
-    QuestionPlan,
-    RowPlan,
-    RowRole,
-    TablePlan,
-    ValuePlan,
-)
+from frtkt_core.errors import Choice, Doubt
+from frtkt_core.reading.formats.table import HEADER_SEARCH_ROWS, Table, identity_of
+from frtkt_core.reading.layouts import kc_models
+from frtkt_core.reading.plan import Basis, ColumnPlan, Plan, TablePlan, ValuePlan
+from frtkt_core.reading.vocabulary import FILE_NAME, ONE_SKILL, SEVERAL, matching, references
 
-_SEVERAL = {"question", "total", "full_marks", "time", "response", "id"}
-"""The roles that several columns can have at once."""
-_ONE_ROW = {"topics", "full_marks", "key", "dates"}
+PLANNED, LIKE = "(plan)", "(like "
+"""The `table` of an edit that comes from a plan, and how one that `like` gives starts."""
 
 
-class PlanEditor:
-    """Edits the plan of the table `name`, and gives the options that carry out the edits.
+@dataclass(frozen=True)
+class Edit:
+    """One thing that the user said. A later edit about the same thing takes its place.
 
-    `proposal` is what reading the files under `options` gave.
+    Attributes:
+        decision: A field of `WholeLog`, or one of a table's: shape, header_row, encoding, kc_model,
+            column, role, row, topic, full_marks, value, correct_value, numbers or time_unit.
+        value: What was decided. The empty text leaves it to the file again.
+        of: The column, role, row, result or name that it is about. A row is its label or number.
+        table: The name of the table that it is for, or `like` its header. If empty, it is for every
+            table where it makes sense.
     """
 
-    def __init__(self, options: ReadOptions, proposal: Proposal, name: str) -> None:
-        self._options, self._name = options.absorbed_in(proposal.plan), name
-        self._seen = {each.name: each.plan for each in proposal.tables.values()}
-        self._plans = {own: plan.reopened() for own, plan in self._seen.items()}
+    decision: str
+    value: str | bool | int | float | tuple[str, ...] | None
+    of: str | int = ""
+    table: str = ""
+    basis: Basis = "user"
 
     @property
-    def options(self) -> ReadOptions:
-        """The options under which to read the files again."""
-        return replace(
-            self._options, plan=replace(Plan.of(self._plans.values()), more_quizzes=True)
-        )
-
-    def column(self, at: int, role: str) -> None:
-        """Give a column a role, or leave it out if `role` is empty.
-
-        Logs that share a header change together.
-        """
-        seen, columns = self._seen[self._name], list(self._plan.columns)
-        roles = ("student", "surname") if role == "surname" else (role,) * bool(role)
-        for other in seen.having(role) if role not in _SEVERAL else ():
-            rest = tuple(own for own in seen.columns[other].roles or () if own not in roles)
-            columns[other] = ColumnPlan(seen.header[other], rest, "user")
-        if role == "surname":  # the first name stays
-            for other in set(seen.having("student")) - set(seen.having("surname")):
-                columns[other] = replace(seen.columns[other], basis="user")
-        columns[at] = replace(columns[at], roles=roles, basis="user")
-        for name, each in self._seen.items():
-            if name == self._name or (each.shape, each.header) == ("answers", seen.header):
-                self._plans[name] = replace(self._plans[name], columns=tuple(columns))
-        told = {own: names for own, names in self._options.columns.items() if own != role}
-        self._options = replace(self._options, columns=told)
-
-    def row(self, number: int, role: RowRole, label: str) -> None:
-        rows = [each for each in self._plan.rows if each.number != number]
-        rows = [each for each in rows if each.role != role or role not in _ONE_ROW]
-        self._unsay(
-            rows={p: r for p, r in self._options.rows.items() if p != f"{self._name}:{number}"}
-        )
-        self._change(rows=(*rows, RowPlan(number, role, label, "user")))
-
-    def topic(self, at: int, topic: str) -> None:
-        """Set a question's topic. An empty one restores what the file says."""
-        self._question(at, topic=topic.strip(), topic_basis="user" if topic.strip() else "named")
-
-    def full_marks(self, at: int, text: str) -> None:
-        full = marks.number(text) if text.strip() else None
-        require(full is None or full > 0, f"{quoted([text])} is no total. Give a number above 0.")
-        self._question(at, full_marks=full, full_marks_basis="user" if full else "named")
-
-    def problem(self, name: str, topic: str) -> None:
-        """Set the topic of a problem, in whichever table it is."""
-        topics = {**self._options.topics, name: topic.strip()}
-        self._options = replace(self._options, topics={p: t for p, t in topics.items() if t})
-
-    def value(self, text: str, credit: float | None) -> None:
-        self.as_a_mark(text)
-        self._change(values=(*self._plan.values, ValuePlan(text, credit, "user")))
-
-    def as_a_mark(self, text: str) -> None:
-        """Forget what the user said that a result means, so that it is read as usual."""
-        said = {own: m for own, m in self._options.values.items() if marks.value_name(own) != text}
-        self._unsay(values=said, blanks=self._options.blanks if text else None)
-        self._change(values=tuple(each for each in self._plan.values if each.text != text))
-
-    def correct_value(self, text: str) -> None:
-        """Set the result that means correct.
-
-        What the user said of blanks, and of what is no answer, still holds.
-        """
-        values = tuple(each for each in self._plan.values if not each.text or each.credit is None)
-        self._unsay(correct_value=None)
-        self._change(correct_value=text.strip() or None, values=values)
-
-    def unit(self, unit: TimeUnit) -> None:
-        self._unsay(time_unit=None)
-        self._change(unit=unit, unit_basis="user")
-
-    def encoding(self, encoding: str) -> None:
-        self._options = self._options.answered({"files": {self._name: {"encoding": encoding}}})
-
-    def header_row(self, text: str) -> None:
-        require(text.strip().isdecimal(), f"{quoted([text])} is no row. Give its number, or 0.")
-        if int(text) != self._plan.header_row:  # then it may have other columns, and another shape
-            shape = "side" if self._plan.shape == "side" else None
-            self._change(header_row=int(text), columns=(), shape=shape, turned=False)
-
-    def shape(self, shape: str) -> None:
-        """Set the table's shape to one of `TablePlan.shape`'s values, or to "turned"."""
-        own = {"shape": "students" if shape == "turned" else shape, "turned": shape == "turned"}
-        if own != {"shape": self._plan.shape, "turned": self._plan.turned}:
-            self._unsay(turned=None)
-            self._change(**own, shape_basis="user", columns=(), rows=())
-
-    @property
-    def _plan(self) -> TablePlan:
-        return self._plans[self._name]
-
-    def _change(self, **decisions: Any) -> None:
-        self._plans[self._name] = replace(self._plan, **decisions)
-
-    def _unsay(self, **options: Any) -> None:
-        """Reset these options, which would otherwise overrule a change to the plan."""
-        of_file = {name: None for name in options if hasattr(FileOptions, name)}
-        self._options = replace(self._options, **options)
-        if of_file and self._name in self._options.files:
-            self._options = self._options.answered({"files": {self._name: of_file}})
-
-    def _question(self, at: int, **changes: Any) -> None:
-        columns = list(self._plan.columns)
-        question = replace(columns[at].question or QuestionPlan(""), **changes)
-        columns[at] = replace(columns[at], question=question.users_part())
-        self._change(columns=tuple(columns))
+    def columns(self) -> tuple[str, ...]:
+        """The headers that it gives a role, or leaves out."""
+        if self.decision == "role" and isinstance(self.value, tuple):
+            return self.value
+        return (str(self.of),) * (self.decision == "column")
 
 
-def as_before(earlier: ReadOptions, proposal: Proposal) -> ReadOptions | None:
-    """An earlier log's options, adapted for reuse on these files.
+def like(header: Sequence[str]) -> str:
+    """The `table` of an edit that is for every table with this header."""
+    return f"{LIKE}{identity_of(*header)})"
 
-    None unless a table here has the header of an earlier one about which the user decided
-    something.
+
+def unlabelled(number: int) -> str:
+    """What a row with no label is called."""
+    return f"(row {number})"
+
+
+def accepting(check: str) -> Choice:
+    """The answer that goes on past a check."""
+    return {"accept": (check,)}
+
+
+def giving(role: str, *headers: str) -> Choice:
+    """The answer that gives these columns a role. With none, it leaves the role unused."""
+    return {"columns": {role: headers}}
+
+
+def asking(
+    topic: str,
+    text: str,
+    choices: Mapping[str, Choice],
+    likely: object = False,
+    cells: Sequence[str] = (),
+) -> Doubt:
+    """A doubt whose first choice is the guess. If that is `likely`, it is selected for the user."""
+    first, samples = next(iter(choices), None), {"": tuple(cells[:3])} if cells else {}
+    return Doubt(topic, text, choices, first if likely else None, samples, guess=first)
+
+
+class GivenRoles(NamedTuple):
+    """The `columns` that edits speak of, by position, and the roles that no other may have."""
+
+    columns: dict[int, ColumnPlan]
+    closed: set[str]
+
+    def having(self, role: str) -> list[int]:
+        return [at for at, each in self.columns.items() if role in (each.roles or ())]
+
+    def vacate(self, role: str) -> None:
+        for at in self.having(role):
+            before = self.columns.pop(at)
+            if rest := tuple(own for own in before.roles or () if own != role):
+                self.columns[at] = ColumnPlan(before.header, rest, "user")
+
+
+class Edits:
+    """The edits in force for one table, in order.
+
+    `given` is the plan that some of them came from. It is `pinned` if it was made for this very
+    table and nothing has been said since, so that there is nothing to propose.
     """
-    headers = [each.plan.own_header for each in proposal.tables.values()]
-    alike = [each for each in earlier.plan.tables if each.own_header in headers]
-    if not any(each.has_users_part for each in alike) and not (alike and earlier.accept):
-        return None
-    own: dict[str, Any] = {
-        "files": {},
-        "rows": {},
-        "sheet": None,
-        "leave_out": (),
-        "keep": (),
-        "topics": {},
-    }
-    return replace(earlier, **own, plan=Plan(tuple(alike)))
+
+    def __init__(self, edits: Iterable[Edit], given: TablePlan | None = None) -> None:
+        latest: dict[object, Edit] = {}
+        for each in edits:
+            # Two names for a role may be for different files.
+            key = each.decision, each.of, each.value if each.decision == "role" else None
+            latest.pop(key, None)
+            latest[key] = each
+        self._edits = [each for each in latest.values() if each.value != ""]
+        self.of_columns = [e for e in self._edits if e.decision in ("column", "role", "kc_model")]
+        self.given = given
+        self.pinned: TablePlan | None = None
+
+    def about(self, decision: str) -> dict[Any, Edit]:
+        """The edits of one kind, by what each is `of`."""
+        return {each.of: each for each in self._edits if each.decision == decision}
+
+    def value(self, decision: str) -> Any:
+        return edit.value if (edit := self.about(decision).get("")) else None
+
+    def values(self) -> dict[str, ValuePlan]:
+        """What results have been said to mean, by their text."""
+        said: dict[str, Any] = self.about("value")
+        return {text: ValuePlan(text, each.value, each.basis) for text, each in said.items()}
+
+    def own_and_general(self, decision: str) -> tuple[Any, Any]:
+        """What was said of this table, and what was said of all. One at most is not None."""
+        value, edit = self.value(decision), self.about(decision).get("")
+        return (value, None) if edit and edit.table else (None, value)
+
+    def roles(self, header: Sequence[str], allowed: Iterable[str]) -> GivenRoles:
+        """What has been said of this header's columns, as far as it is of the `allowed` roles."""
+        said, known = GivenRoles({}, set()), set(allowed)
+        places = {name: [at] for at, name in enumerate(references(header))}
+        for edit in self.of_columns:
+            value: Any = edit.value
+            role, names = str(edit.of), edit.columns
+            if edit.decision == "kc_model":
+                models = kc_models(header)
+                names = next((own for model, own in models.items() if matching(value, [model])), ())
+                role = "skill" * bool(names)
+            found = [at for name in names for at in places.get(name) or matching(name, header)]
+            if edit.decision == "column" and found and known.issuperset(value):
+                for own in set(value) - SEVERAL if edit.table != PLANNED else ():
+                    said.vacate(own)
+                said.columns.update({at: ColumnPlan(header[at], value, edit.basis) for at in found})
+            elif edit.decision != "column" and role in known and (found or not names):
+                said.vacate(role)
+                said.closed.update([role] if role in SEVERAL or not names else [])
+                # With several files, a column that every table has may be meant for another.
+                for at in [at for at in found if header[at] not in (FILE_NAME, ONE_SKILL)] or found:
+                    before = said.columns.pop(at, ColumnPlan("")).roles or ()
+                    said.columns[at] = ColumnPlan(header[at], (*before, role), "user")
+        held = {own for each in said.columns.values() for own in each.roles or ()}
+        return GivenRoles(said.columns, said.closed | (held - SEVERAL))
+
+
+def edits_for(table: Table, plan: Plan, said: list[Edit], side: bool, same_sides: bool) -> Edits:
+    """The edits for a table: those that a given `plan` stands for, and then those `said` since.
+
+    `same_sides` is whether the plan was made with the side tables that are joined now.
+    """
+    scopes = {table.name, table.name.rpartition("/")[0], like(table.header)} - {""}
+    later = [each for each in said if each.table in scopes or not (each.table or side)]
+    later = [each for each in later if each.decision != "encoding"]  # the table is open already
+    own = plan.by_content.get((table.identity, side))
+    given, header_row = (own, own.header_row) if own else _fitting(plan, table, side)
+    if not given:
+        return Edits(later)
+    pinned = own if own and own.whole and same_sides and not later else None
+    other_quiz = not own and plan.more_quizzes and given.shape == "students"
+    everything = not other_quiz and bool(plan.strict or pinned)
+    earlier = [Edit("header_row", "" if header_row is None else header_row)]
+    earlier += _of_columns(given, everything, other_quiz)
+    for row in (row for row in given.rows if row.role and (everything or row.basis == "user")):
+        name = row.number if own else row.label or unlabelled(row.number)
+        earlier.append(Edit("row", row.role, name, PLANNED, row.basis))
+    # What followed from a column's role is not held to, once the user has changed one.
+    changed = {"role", "column", "correct_value"}.intersection(each.decision for each in later)
+    edits = Edits([*earlier, *_of_cells(given, everything and not changed), *later], given)
+    edits.pinned = pinned
+    return edits
+
+
+def _fitting(plan: Plan, table: Table, side: bool) -> tuple[TablePlan | None, int | None]:
+    """The plan that best fits a table that has changed, and the row that has that plan's header."""
+    rows = [*table.above, table.header, *table.sample[:HEADER_SEARCH_ROWS]]
+    merits = []
+    for at, each in enumerate(plan.tables):
+        wanted = set(each.own_header[each.turned :]) - {""}
+        headers = [[row[0] for row in rows if row]] if each.turned else rows
+        for row, cells in enumerate(headers if (each.shape == "side") == side else ()):
+            share = len(wanted.intersection(cells)) / max(len(wanted), 1)
+            same = share == 1 and (each.turned or len(cells) == len(each.own_header))
+            if same or (share > 0.5 and (plan.strict or each.shape == "answers")):
+                merits.append((table.name in each.files, share, at, -row))
+    if not merits:
+        return None, None
+    *_, at, row = max(merits)
+    return plan.tables[at], None if plan.tables[at].turned or -row == len(table.above) else 1 - row
+
+
+def _of_columns(plan: TablePlan, everything: bool, other_quiz: bool) -> Iterator[Edit]:
+    shape = "turned" if plan.turned else plan.shape or ""
+    yield Edit("shape", shape, table=PLANNED, basis=plan.shape_basis)
+    yield from (Edit("role", (), role, PLANNED) for role in plan.declined)
+    for name, each in zip(references(plan.header), plan.columns, strict=True):
+        decided = each.basis == "user" or (everything and (each.roles or plan.whole))
+        if decided and each.roles is not None and not (other_quiz and each.question):
+            yield Edit("column", each.roles, name, PLANNED, each.basis)
+        if not (question := each.question) or other_quiz:
+            continue
+        for at, decision in enumerate(("topic", "full_marks")):
+            value, basis = getattr(question, decision), getattr(question, f"{decision}_basis")
+            # Without a record of what the file said, the plan only fills what the file leaves open.
+            changed = question.in_file and value != question.in_file[at]
+            if value and (basis == "user" or (everything and (changed or not question.in_file))):
+                yield Edit(decision, value, name, PLANNED, "user" if changed else basis)
+
+
+def _of_cells(plan: TablePlan, everything: bool) -> Iterator[Edit]:
+    for each in (each for each in plan.values if everything or each.basis == "user"):
+        yield Edit("value", each.credit, each.text, PLANNED, each.basis)
+    yield Edit("correct_value", plan.correct_value or "", table=PLANNED if everything else "")
+    if plan.unit_basis == "user" or (everything and plan.unit not in (None, "s")):
+        yield Edit("time_unit", plan.unit or "", table=PLANNED)
+    if everything and plan.numbers in ("shares", "capped"):
+        yield Edit("numbers", plan.numbers, table=PLANNED)

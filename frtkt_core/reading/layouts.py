@@ -3,13 +3,14 @@
 Each is only a declaration. All are read by the same code.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from frtkt_core.log.audit import Fate, TimeUnit
 from frtkt_core.log.export import EXPORT_ID, EXPORT_SHARED
 from frtkt_core.log.names import bare
-from frtkt_core.reading.vocabulary import FILE_NAME, ROLES
+from frtkt_core.reading.vocabulary import FILE_NAME, ROLES, positions
 
 PARTS = {
     "student_id": ("student", "tells apart students of one name"),
@@ -60,7 +61,7 @@ class Layout:
 
     name: str
     signature: tuple[str, ...] = ()
-    columns: Mapping[str, str | tuple[str, ...]] = field(default_factory=dict)
+    columns: Mapping[str, str] = field(default_factory=dict)
     attempt_rows: bool | None = False
     known: bool = True
     open: bool = False
@@ -75,8 +76,13 @@ class Layout:
     needs: str = ""
 
     def headers(self, role: str) -> Sequence[str]:
-        names = self.columns.get(role, ())
-        return names.split("|") if isinstance(names, str) else names
+        names = self.columns.get(role, "")
+        return names.split("|")
+
+    def columns_in(self, header: Sequence[str]) -> dict[str, list[int]]:
+        """The position of each role's column in this header, if it is there."""
+        found = {role: (positions(n, header) for n in self.headers(role)) for role in self.columns}
+        return {role: next(filter(None, own), [])[:1] for role, own in found.items()}
 
 
 _ASSISTMENTS = {
@@ -112,6 +118,20 @@ EXPORT = Layout(
         "answer_id": EXPORT_ID,
         "shared": EXPORT_SHARED,
     },
+)
+SEQUENCES = Layout(
+    "pyKT sequences",
+    columns={
+        "student": "uid",
+        "stand_in": "concepts|questions",
+        "correct": "responses",
+        "problem": "questions",
+        "timestamp": "timestamps",
+        "response_time": "usetimes",
+        "answer_id": "(answer)",
+    },
+    time_unit="ms",
+    skill_separator="_",
 )
 LAYOUTS = (
     EXPORT,
@@ -360,6 +380,19 @@ LAYOUTS = (
     ),
 )
 _CORES = [[set(map(bare, names.split("|"))) for names in each.signature] for each in LAYOUTS]
+
+
+# As DataShop writes it, or as R renames it, and with the number that pandas or R gives a repeat.
+_KC_MODEL = re.compile(r"(?i)KC(?: ?\((.+)\)|\.(?!Category)\.?(.+?)\.)(?:\.\d+)?")
+
+
+def kc_models(header: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """The headers of each KC model in a DataShop export, by the model's name."""
+    models: dict[str, tuple[str, ...]] = {}
+    for found in filter(None, map(_KC_MODEL.fullmatch, header)):
+        model = found[1] or found[2]
+        models[model] = (*models.get(model, ()), found[0])
+    return models
 
 
 def layout_of(header: Sequence[str]) -> Layout:

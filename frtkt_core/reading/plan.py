@@ -1,26 +1,49 @@
 """How a log's files are read: every decision, with its basis, as a value to show, edit and save.
 
-`propose` makes a plan, and the rest of this package only carries one out. A decision of None is
-open: it is proposed again, or asked about. Rows and columns are numbered as a spreadsheet shows
-them, from 1.
+`propose` makes a plan, and `apply` carries one out. A decision of None is open: it is proposed
+again, or asked about. Rows and columns are numbered as a spreadsheet shows them, from 1.
 """
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from itertools import takewhile
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from frtkt_core.errors import InputError, quoted, require
+from frtkt_core.caching import cached
+from frtkt_core.errors import InputError, listed, quoted, require
 from frtkt_core.log.audit import TimeUnit
 from frtkt_core.reading.cells.marks import value_name
 from frtkt_core.reading.layouts import PARTS
-from frtkt_core.reading.vocabulary import BOOK_ROLES, FILE_NAME, ROLES, SIDE_ROLES
+from frtkt_core.reading.vocabulary import BOOK_ROLES, FILE_NAME, ROLES, SCORE_ROLES, SIDE_ROLES
 
 Basis = Literal["layout", "named", "proved", "guessed", "user"]
 """What a decision rests on: a layout, a header or label, arithmetic, a guess, or the user."""
-RowRole = Literal["student", "topics", "full_marks", "key", "dates", "left_out"]
-_ROLES = {*ROLES, *PARTS, *BOOK_ROLES, *SIDE_ROLES}
+RowRole = Literal["student", "absent", "topics", "full_marks", "key", "dates", "left_out"]
+_ROLES = {*ROLES, *PARTS, *BOOK_ROLES, *SIDE_ROLES, *SCORE_ROLES}
+CHECKS = {
+    "none-right": "No answer is right",
+    "one-each": "Each student has one answer",
+    "binary-skills": "The skills are named 0 and 1",
+    "missing-columns": "A file lacks a column that another has",
+    "mark-book": "The table is a mark book as it stands",
+    "highest-marks": "A question's highest mark is full marks",
+    "students-below": "Rows below the totals are students",
+    "notes-below": "Rows below the totals are not students",
+    "marks-of-1": "A mark above 1 is a slip",
+    "repeated-names": "A name that recurs in a mark book is one student",
+    "namesakes": "A name that recurs in a mark book is two students",
+    "bad-marks": "A mark above full marks, or a date, is a slip",
+    "capped": "A mark above full marks is full marks",
+    "shares": "Marks are shares of full marks",
+    "low-marks": "No mark passes 1, though full marks are higher",
+    "other-total": "The file's total is not the sum of the marks",
+    "one-version": "All versions of the test have the same questions",
+    "all-right": "Every answer is right",
+    "last-attempt": "Results are of the last attempt, so one that took several was wrong at first",
+    "first-attempt": "Results are of the first attempt, though many right ones took several",
+    "different-accents": "Names that differ in accents are different students",
+}
+"""What `accept` may hold."""
 
 
 def require_encoding(name: str | None) -> None:
@@ -28,9 +51,13 @@ def require_encoding(name: str | None) -> None:
     try:
         "".encode(name or "utf-8")
     except (LookupError, ValueError) as error:
-        raise InputError(
-            f"{quoted([name])} is not an encoding. Give one such as utf-8, cp1252 or mac-roman."
-        ) from error
+        remedy = "Give one such as utf-8, cp1252 or mac-roman."
+        raise InputError(f"{quoted([name])} is not an encoding. {remedy}") from error
+
+
+def names_in(given: str | Iterable[str] | None) -> tuple[str, ...]:
+    """One name or several as a tuple, with no empty one and none twice."""
+    return tuple(dict.fromkeys(filter(None, listed(given or ()))))
 
 
 @dataclass(frozen=True)
@@ -39,7 +66,8 @@ class QuestionPlan:
 
     With no `topic`, its skill is its quiz. A `key` is the right response, where the cells are
     responses. `time_column` holds its times. A mark of 0 beside an empty cell in `response_column`
-    is a question that was skipped.
+    is a question that was skipped. `in_file` is the topic and full marks that the file gave, by
+    which a change to this plan is told from a change to the file.
     """
 
     name: str
@@ -51,22 +79,11 @@ class QuestionPlan:
     date: str = ""
     time_column: int | None = None
     response_column: int | None = None
+    in_file: tuple[str, float | None] | None = None
 
     def __post_init__(self) -> None:
         if not (self.full_marks is None or 0 < self.full_marks < 1e9):
             raise InputError(f"Full marks for {quoted([self.name])} must be a number above 0.")
-
-    def users_part(self) -> "QuestionPlan | None":
-        """Only what the user decided of this question, or None if they decided nothing.
-
-        Its name is empty, which marks the rest as open.
-        """
-        own = QuestionPlan("")
-        if self.topic_basis == "user":
-            own = replace(own, topic=self.topic, topic_basis="user")
-        if self.full_marks_basis == "user":
-            own = replace(own, full_marks=self.full_marks, full_marks_basis="user")
-        return None if own == QuestionPlan("") else own
 
 
 @dataclass(frozen=True)
@@ -81,13 +98,13 @@ class ColumnPlan:
 
     def __post_init__(self) -> None:
         if unknown := set(self.roles or ()) - _ROLES:
-            known = ", ".join(ROLES | BOOK_ROLES | SIDE_ROLES)
+            known = ", ".join(dict.fromkeys([*ROLES, *BOOK_ROLES, *SIDE_ROLES]))
             raise InputError(f"{quoted(unknown)} is not a role. Use one of {known}.")
 
 
 @dataclass(frozen=True)
 class RowPlan:
-    """The role of one row of a mark book. A row that has no `RowPlan` is a student."""
+    """The role of one row of a mark book. Below the header, a row that has none is a student."""
 
     number: int
     role: RowRole | None
@@ -106,9 +123,9 @@ class ValuePlan:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "text", value_name(self.text))
+        fits = self.credit is None or 0 <= self.credit <= 1
         require(
-            self.credit is None or 0 <= self.credit <= 1,
-            f"The credit for {quoted([self.text])} must be from 0 to 1, or null for no answer.",
+            fits, f"The credit for {quoted([self.text])} is from 0 to 1, or null for no answer."
         )
 
 
@@ -118,10 +135,11 @@ class TablePlan:
 
     Attributes:
         files: Each table's name, with the `identity` of its content.
-        shape: Whether it has a row an answer, has a row a student, or is a side table.
+        shape: Whether it has a row an answer or a row a student, or is a side table or scores.
         header_row: The number of the header's row, or 0 if there is none.
         turned: Whether the file has a column a student. If so, `rows` and `columns` are those of
             the transposed table.
+        declined: The roles that the user said no column has.
         values: The results that are not just a number out of full marks, a fraction or a
             percentage.
         full_marks: What results are out of, in a table with a row an answer.
@@ -134,13 +152,14 @@ class TablePlan:
     """
 
     files: Mapping[str, str] = field(default_factory=dict)
-    shape: Literal["answers", "students", "side"] | None = None
+    shape: Literal["answers", "students", "side", "scores"] | None = None
     layout: str = ""
     encoding: str | None = None
     header_row: int | None = None
     turned: bool = False
     shape_basis: Basis = "guessed"
     columns: tuple[ColumnPlan, ...] = ()
+    declined: tuple[str, ...] = ()
     kc_model: str | None = None
     rows: tuple[RowPlan, ...] = ()
     values: tuple[ValuePlan, ...] = ()
@@ -159,10 +178,8 @@ class TablePlan:
         require_encoding(self.encoding)
         questions = [each.question for each in self.columns if each.question]
         beside = [n for each in questions for n in (each.time_column, each.response_column) if n]
-        require(
-            all(0 < number <= len(self.columns) for number in beside),
-            "A question's time or response is in a column that the table lacks. Count from 1.",
-        )
+        there = all(0 < number <= len(self.columns) for number in beside)
+        require(there, "A question's time or response is in no column of the table. Count from 1.")
 
     @property
     def header(self) -> list[str]:
@@ -177,20 +194,11 @@ class TablePlan:
     def is_settled(self) -> bool:
         return None not in (*(each.roles for each in self.columns), *(r.role for r in self.rows))
 
-    @property
-    def has_users_part(self) -> bool:
-        users = self.reopened()
-        columns = any(each.roles is not None or each.question for each in users.columns)
-        return bool(columns or users.rows or users.values or users.correct_value or users.unit)
-
-    @property
+    @cached
     def questions(self) -> dict[int, QuestionPlan]:
         """The questions, by their column's position from 0."""
-        return {
-            at: each.question
-            for at, each in enumerate(self.columns)
-            if each.question and "question" in (each.roles or ())
-        }
+        columns = {at: self.columns[at] for at in self.having("question")}
+        return {at: each.question or QuestionPlan(each.header) for at, each in columns.items()}
 
     @property
     def credits(self) -> dict[str, float | None]:
@@ -200,153 +208,94 @@ class TablePlan:
         """The positions of the columns with any of these roles."""
         return [at for at, each in enumerate(self.columns) if set(roles) & set(each.roles or ())]
 
+
+@dataclass(frozen=True, kw_only=True)
+class WholeLog:
+    """The decisions that hold for all of a log's tables. None leaves one to the data.
+
+    Attributes:
+        sheet: The sheet or sheets of a workbook to read.
+        leave_out: Files, or members of an archive, to pass over.
+        keep: Other columns to carry along.
+        keep_scaffolding: Whether scaffolding questions count as answers.
+        attempt_rows: Whether a row is one attempt, so that only first attempts are answers.
+        credit_threshold: The least share of full marks that counts as right.
+        day_first: Whether a date such as 01/02/03 starts with the day, rather than the month.
+        year_first: Whether such a date starts with the year. It overrules `day_first`.
+        decimal: The decimal mark of a number such as 1,234: "point" or "comma".
+        ignore_case: Whether names that differ only in case or spacing are one name.
+        same_students: By a student's name, the name that it stands for.
+        topics: By a problem's name, its skill.
+        accept_losses: Whether to go on even if most rows would be lost.
+        accept: The oddities to accept without a question, as keys of `CHECKS`.
+    """
+
+    sheet: str | tuple[str, ...] | None = None
+    leave_out: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    keep_scaffolding: bool = False
+    attempt_rows: bool | None = None
+    credit_threshold: float = 1.0
+    day_first: bool | None = None
+    year_first: bool = False
+    decimal: Literal["point", "comma"] | None = None
+    ignore_case: bool | None = None
+    same_students: Mapping[str, str] = field(default_factory=dict)
+    topics: Mapping[str, str] = field(default_factory=dict)
+    accept_losses: bool = False
+    accept: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("keep", "leave_out", "accept"):
+            object.__setattr__(self, name, names_in(getattr(self, name)))
+        unknown = set(self.accept) - set(CHECKS)
+        require(not unknown, f"{quoted(unknown)} is not a check. Use one of {', '.join(CHECKS)}.")
+        require(0 < self.credit_threshold <= 1, "Give a credit threshold above 0 and at most 1.")
+        require(self.decimal in (None, "point", "comma"), "The decimal mark is point or comma.")
+
     @property
-    def decided(self) -> dict[int, ColumnPlan]:
-        """The columns whose roles are not to be proposed again, by their position."""
-        return {
-            at: each
-            for at, each in enumerate(self.columns)
-            if each.roles or (each.roles is not None and (self.whole or each.basis == "user"))
-        }
+    def for_the_whole_log(self) -> dict[str, Any]:
+        """These decisions by name, without those that a subclass adds."""
+        return {each.name: getattr(self, each.name) for each in fields(WholeLog)}
 
-    def headed(self, name: str, header: Sequence[str]) -> Self:
-        """This plan with the headers of the table `name`.
+    @property
+    def sheets(self) -> tuple[str, ...]:
+        return names_in(self.sheet)
 
-        They may differ from the plan's, if that was made under another encoding.
-        """
-        own = self.own_header
-        if own == list(header) or (own and not self.files):
-            return self
-        require(
-            len(own) in (0, len(header)),
-            f"The plan has {len(own):,} columns, where {name} has {len(header):,}. List every one, "
-            "and to leave one out give it no roles.",
-        )
-        columns = self.columns or [ColumnPlan("", None)] * len(header)
-        renamed = (replace(each, header=text) for each, text in zip(columns, header, strict=False))
-        return replace(self, columns=(*renamed, *columns[len(header) :]))
-
-    def reopened(self) -> Self:
-        """This plan with only the user's decisions. The rest are open, to be proposed again."""
-
-        def column(each: ColumnPlan) -> ColumnPlan:
-            question = each.question and each.question.users_part()
-            if each.basis == "user":
-                return replace(each, question=question)
-            return ColumnPlan(each.header, None, question=question)
-
-        return type(self)(
-            files=self.files,
-            shape=self.shape,
-            encoding=self.encoding,
-            header_row=self.header_row,
-            turned=self.turned,
-            shape_basis=self.shape_basis,
-            columns=tuple(map(column, self.columns)),
-            rows=tuple(row for row in self.rows if row.basis == "user"),
-            values=tuple(each for each in self.values if each.basis == "user"),
-            correct_value=self.correct_value,
-            unit=self.unit if self.unit_basis == "user" else None,
-            unit_basis=self.unit_basis,
-        )
-
-    def for_another(self, same_quiz: bool) -> Self:
-        """The part of this plan that holds for another table with its header, such as next week's.
-
-        The roles of columns and the meanings of words carry over. Rows and the scale of marks do
-        not, unless the user gave them. Another quiz may have the same header, so the user's topics
-        and full marks hold only for the `same_quiz`.
-        """
-        users = self.reopened()
-        columns = zip(self.columns, users.columns, strict=True)
-        words = (each for each in self.values if not each.text[:1].isdigit() and each.text)
-        return replace(
-            users,
-            files={},
-            columns=tuple(
-                replace(each, question=own.question if same_quiz else None) for each, own in columns
-            ),
-            rows=tuple(row for row in users.rows if row.label),
-            values=tuple(dict.fromkeys([*users.values, *words])),
-            unit=self.unit if self.unit_basis == "user" or self.unit != "s" else None,
-            retries=self.retries or None,
-        )
+    @property
+    def date_order(self) -> str | None:
+        """Which part of a date such as 01/02/03 was said to come first."""
+        orders = {True: "day", False: "month", None: None}
+        return "year" if self.year_first else orders[self.day_first]
 
 
 @dataclass(frozen=True)
-class Plan:
-    """How a log's files are read, as `propose_plan` gives it and `ReadOptions.plan` takes it.
+class Plan(WholeLog):
+    """All that is needed, beside the files, to read them into the same log.
 
     Attributes:
         tables: A `TablePlan` for each of the log's tables, its side tables too.
-        more_quizzes: Whether a table that the plan does not know is taken for another quiz, rather
-            than another copy of a known one.
+        strict: Whether every decision holds for a file that has changed, and some file must fit.
+            If not, as in a project or settings, another file takes only the user's decisions.
+        more_quizzes: Whether a mark book that the plan does not know is another quiz, with its own
+            questions, rather than another copy of a known one.
+        holds_options: Whether it was made under the options beside it, as in settings of format 3,
+            so that they do not overrule it.
     """
 
     tables: tuple[TablePlan, ...] = ()
+    strict: bool = True
     more_quizzes: bool = False
+    holds_options: bool = False
 
-    @classmethod
-    def of(cls, tables: Iterable[TablePlan]) -> Self:
-        """A plan for these tables, in which those with the same decisions share one entry.
-
-        Args:
-            tables: The plan of each table.
-        """
-        files: dict[str, dict[str, str]] = {}
-        distinct: dict[str, TablePlan] = {}
+    def with_tables(self, tables: Iterable[TablePlan]) -> Self:
+        """This plan for these tables, of which those with the same decisions share one entry."""
+        files: dict[TablePlan, dict[str, str]] = {}
         for each in tables:
-            key = repr(replace(each, files={}))
-            distinct.setdefault(key, each)
-            files.setdefault(key, {}).update(each.files)
-        return cls(tuple(replace(distinct[key], files=files[key]) for key in files))
+            files.setdefault(replace(each, files=frozenset()), {}).update(each.files)  # type: ignore[arg-type]
+        return replace(self, tables=tuple(replace(each, files=files[each]) for each in files))
 
-    def of_table(self, identity: str) -> TablePlan | None:
-        """The plan that was made for the table whose content has this `identity`, if any was."""
-        return next((each for each in self.tables if identity in each.files.values()), None)
-
-    def given_for(self, identity: str, header: Sequence[str], side: bool = False) -> TablePlan:
-        """The table's own plan, or else what carries over from the latest one with its header.
-
-        Failing that, the roles that the user gave to a log's columns are matched by name.
-        """
-        tables = [each for each in reversed(self.tables) if (each.shape == "side") == side]
-        if own := Plan(tuple(tables)).of_table(identity):
-            return own
-        for each in (each for each in tables if each.own_header == list(header)):
-            return each.for_another(not self.more_quizzes)
-        for each in (each.reopened() for each in tables if each.shape == "answers"):
-            said = {column.header for column in each.columns if column.roles}
-            if said and said <= {*header, *each.header[len(each.own_header) :]}:
-                return replace(each.for_another(False), shape=None)
-        return TablePlan()
-
-    def reopened(self) -> Self:
-        """This plan with only the user's decisions. The rest are open, to be proposed again."""
-        return self.of(each.reopened() for each in self.tables)
-
-    def without_names(self) -> Self:
-        """This plan without file names, row labels or stray words, which could name a student.
-
-        It reads the same files in the same way.
-        """
-        tables = [
-            replace(
-                each,
-                files={own: own for own in sorted(each.files.values())},
-                rows=tuple(replace(row, label="") for row in each.rows),
-                values=tuple(v for v in each.values if _is_no_name(v)),
-            )
-            for each in self.tables
-        ]
-        return self.of(sorted(tables, key=lambda each: list(each.files)))
-
-
-def _is_no_name(value: ValuePlan) -> bool:
-    """Whether a value can be listed with no risk of naming a student.
-
-    A word that means no answer may be a remark about one. Unlisted, it still means no answer.
-    """
-    return (
-        value.credit is not None or value.basis == "user" or not re.search(r"[^\W\d]", value.text)
-    )
+    @cached
+    def by_content(self) -> dict[tuple[str, bool], TablePlan]:
+        """Each table's plan, by the `identity` of its content and whether it is a side table."""
+        return {(own, t.shape == "side"): t for t in self.tables for own in t.files.values()}

@@ -1,21 +1,16 @@
 """Reading a log from one source or several, and writing a clean one."""
 
-import os
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from itertools import islice
-from pathlib import Path
 from typing import TypeAlias
 
 import pyarrow as pa
 
-from frtkt_core.errors import InputError, Question, quoted, require
-from frtkt_core.files import write_files
+from frtkt_core.errors import Doubt, InputError, Question, quoted, require
 from frtkt_core.log.audit import Unused
-from frtkt_core.log.export import clean_table, table_content
 from frtkt_core.log.log import Log
 from frtkt_core.progress import Progress, silent
-from frtkt_core.reading import notes
+from frtkt_core.reading import checks, notes
 from frtkt_core.reading.apply import Draft, clean
 from frtkt_core.reading.apply.joins import summed
 from frtkt_core.reading.apply.rows import Rows
@@ -23,15 +18,14 @@ from frtkt_core.reading.apply.spellings import one_spelling
 from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.formats import limits
 from frtkt_core.reading.formats.opening import Sources, named
-from frtkt_core.reading.notes import named_for_students
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.plan import Plan
-from frtkt_core.reading.propose import checks
-from frtkt_core.reading.propose.retries import RetryJudge
+from frtkt_core.reading.propose.results import RetryJudge
 from frtkt_core.reading.tables import TableReader
-from frtkt_core.reading.vocabulary import positions
+from frtkt_core.reading.vocabulary import matching
 
 AnyLog: TypeAlias = Log | Sources
+MOST_ASKED = 12
 
 
 def read_log(
@@ -117,40 +111,85 @@ def read_and_propose(
     """
     logs, (joined,) = named(*groups), named(join)
     require(all(logs), "No log was given. Name at least one file.")
-    unused: list[list[Unused]] = []
-    proposal = Proposal()
+    passed: list[list[Unused]] = []
+    proposal, remarks = Proposal(options.in_force), list[str]()
 
     def read(trying: ReadOptions) -> list[Draft]:
         """Read once. Only the first try is recorded, as later ones rest on guessed answers."""
-        reader = TableReader(trying, proposal if trying is options else None)
-        passed = reader.join(joined)
-        unused[:] = [list(passed) for _ in logs]
-        parts = reader.rows(logs, unused, progress)
+        reader = TableReader(trying, joined, proposal if trying is options else Proposal())
+        passed[:] = [list(reader.passed) for _ in logs]
+        try:
+            parts = reader.rows(logs, passed, progress)
+        finally:
+            _require_a_fit(options.plan, reader)
         progress(0.8, "Putting the answers in order")
-        files, pair = one_spelling([file for part in parts for file in part], trying)
+        plan = trying.in_force
+        files, pair = one_spelling([file for part in parts for file in part], plan)
         _require_what_was_named(files, trying)
+        remarks.clear()
+        for name, edits in reader.edits.items() if options.plan.strict else ():
+            remarks.extend(notes.unapplied(name, edits.given, reader.proposal.tables[name].plan))
         rest = iter(files)
         parts = [list(islice(rest, len(part))) for part in parts]
-        return [clean(part, trying, pair, RetryJudge(part, trying)) for part in parts]
+        return [clean(part, plan, pair, RetryJudge(part, plan.attempt_rows)) for part in parts]
 
     try:
-        drafts = checks.settled(read, options, logs[0][0].alone)
+        drafts = _settled(read, options)
     except InputError as error:
-        error.proposal = proposal.unsettled()
+        for name, each in proposal.tables.items():  # a unit that was guessed may be in question
+            if each.plan.unit_basis == "guessed" and not each.plan.whole:
+                proposal.amend(name, unit=None)
+        error.proposal = proposal
         raise
     for draft in drafts:
         retries, in_skills = draft.log.audit.attempt_rows, draft.log.problems_in_skills
-        for each in draft.log.audit.inputs:
-            proposal.amend(each.name, retries=retries, problems_in_skills=in_skills)
+        for each_input in draft.log.audit.inputs:
+            proposal.amend(each_input.name, retries=retries, problems_in_skills=in_skills)
     for name in proposal.tables:
         proposal.amend(name, whole=True)
-    idle = list(notes.unknown_files(drafts, [each for part in unused for each in part]))
-    accepted = [
-        _accepted(draft, passed, idle) for draft, passed in zip(drafts, unused, strict=True)
-    ]
+    names = [*proposal.tables, *(each.name for own in passed for each in own)]
+    remarks += notes.unknown_files(options, names)
+    accepted = [notes.with_notes(*each, remarks) for each in zip(drafts, passed, strict=True)]
     del drafts, draft
     pa.default_memory_pool().release_unused()  # Arrow would keep several times the log's size
     return accepted, proposal
+
+
+def _settled(read: Callable[[ReadOptions], list[Draft]], options: ReadOptions) -> list[Draft]:
+    """The drafts that `read` gives, if nothing about them is in doubt. Otherwise a `Question`.
+
+    Reading goes on with a guess at each answer, so that all of a file's questions come together.
+    """
+    asked: dict[tuple[str, str], Doubt] = {}
+    while True:
+        try:
+            drafts = read(options)
+            found, blocked = [doubt for draft in drafts for doubt in checks.check(draft)], False
+            if not (found or asked):
+                return drafts
+            del drafts
+        except Question as question:
+            found, blocked = list(question.doubts), True
+        except InputError:
+            if not asked:
+                raise
+            break  # it may follow from a wrong guess
+        guesses = []
+        for doubt in found:
+            guess = doubt.choices.get(doubt.likely or doubt.guess or "", {})
+            key = doubt.topic, repr(guess or doubt.text)
+            guesses += [guess] if asked.setdefault(key, doubt) is doubt and guess else []
+        if not any(blocked or "columns" in guess for guess in guesses):
+            break
+        options = options.answered(*guesses)
+    raise Question(*list(asked.values())[:MOST_ASKED])
+
+
+def _require_a_fit(plan: Plan, reader: TableReader) -> None:
+    if plan.strict and plan.tables and reader.edits:
+        cause = f"The plan fits none of these files: it has {quoted(plan.tables[0].own_header)}."
+        fits = any(edits.given for edits in reader.edits.values())
+        require(fits, f"{cause} Give the file that it was made for, or do without the plan.")
 
 
 def _require_what_was_named(files: list[Rows], options: ReadOptions) -> None:
@@ -158,63 +197,19 @@ def _require_what_was_named(files: list[Rows], options: ReadOptions) -> None:
 
     It is a slip, and to pass over it would change the result.
     """
-    headers = [(*file.header, *(n for plan in file.plans for n in plan.header)) for file in files]
-    given = {role: options.names(role) for role in options.columns if options.names(role)}
-    for purpose, names in [*given.items(), *(("keeping", (name,)) for name in options.keep)]:
-        require(
-            any(positions(name, header) for name in names for header in headers),
-            f"No column is named {quoted(names)}, which was given for {purpose}. "
-            f"Choose from {quoted(files[0].header, 12)}.",
-        )
-    require(
-        not options.questions
-        or any(each.counts == "cells" for file in files for each in file.inputs),
-        f"No mark book has a column named {quoted(options.questions)}. Check the names.",
-    )
+    headers = {file.header for file in files} | {(*p.header,) for f in files for p in f.plans}
+    given: list[tuple[object, tuple[str, ...]]] = [("keeping", (n,)) for n in options.in_force.keep]
+    for edit in (each for each in options.of_tables if each.columns and not each.table):
+        given.append((edit.of if edit.decision == "role" else "a role", edit.columns))
+    for purpose, names in given:
+        there = any(matching(name, header) for name in names for header in headers)
+        cause = f"No column is named {quoted(names)}, which was given for {purpose}."
+        require(there, f"{cause} Choose from {quoted(files[0].plans[0].own_header, 12)}.")
     sheets = dict.fromkeys(name for file in files for name in file.sheets)
-    for name in options.sheets if len(sheets) > 1 else ():
-        require(
-            name in sheets, f"There is no sheet {quoted([name])}. Choose from {quoted(sheets)}."
-        )
+    for name in options.in_force.sheets if len(sheets) > 1 else ():
+        require(name in sheets, f"There is no sheet {quoted([name])}. Use one of {quoted(sheets)}.")
     for side in summed(match for file in files for match in file.matches):
+        cause = f"{side.name} matches nothing in the log, which has {quoted(side.unmatched, 3)}"
         require(
-            len(side.matched),
-            f"{side.name} matches nothing in the log, which has {quoted(side.unmatched, 3)} where "
-            f"it has {quoted(side.spare, 3)}. Write them alike.",
+            len(side.matched), f"{cause} where it has {quoted(side.spare, 3)}. Write them alike."
         )
-
-
-def _accepted(draft: Draft, unused: list[Unused], idle: list[str]) -> Log:
-    dates = draft.dates
-    date_doubt = checks.times.which_date_order(dates, "which matters here") if dates else None
-    sides = summed(match for file in draft.files for match in file.matches)
-    audit = replace(
-        draft.log.audit,
-        unused=tuple(unused),
-        side_tables=tuple(side.facts() for side in sides),
-        notes=(*notes.notes(draft), *notes.problem_rule(draft)),
-        private_notes=(
-            *notes.code_pages(draft),
-            *notes.unmatched(sides),
-            *notes.not_students(draft),
-            *notes.in_some_files(draft),
-            *idle,
-        ),
-        date_doubt=date_doubt,
-        named_for_students=named_for_students(draft.log, (each.name for each in unused)),
-    )
-    return replace(draft.log, audit=audit)
-
-
-def write_log(log: AnyLog, path: str | Path, inputs: Iterable[Path] = ()) -> None:
-    """Write a log's clean answers as a table that reads back as the same log.
-
-    Args:
-        log: A `Log`, or sources to read as `read_log` does.
-        path: Where to write: Parquet if it ends in .parquet, and otherwise CSV.
-        inputs: Files that must never be overwritten. Nor is a path that is given as `log`.
-    """
-    given = log if isinstance(log, list | tuple) else (log,)
-    own = [Path(each) for each in given if isinstance(each, str | os.PathLike)]
-    content = table_content(clean_table(as_log(log)), Path(path))
-    write_files({Path(path): content}, [*inputs, *own])

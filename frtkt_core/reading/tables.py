@@ -1,15 +1,14 @@
-"""Going through a log's files: for each, propose a plan, record it, and apply it.
+"""Going through a log's files: for each table, propose a plan, record it, and apply it.
 
 One file's question does not stop the others from raising theirs.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 import pyarrow as pa
 
-from frtkt_core.errors import Doubt, InputError, Question, require
+from frtkt_core.errors import Doubt, InputError, Misplaced, Question, require
 from frtkt_core.log.audit import Unused
 from frtkt_core.progress import Progress
 from frtkt_core.reading.apply.book import with_a_row_an_answer
@@ -17,48 +16,47 @@ from frtkt_core.reading.apply.joins import Join, Side
 from frtkt_core.reading.apply.role_cells import RoleCells, RoleColumns
 from frtkt_core.reading.apply.rows import Rows, first_look, read_rows, unused_columns
 from frtkt_core.reading.apply.sequences import blocks_of_lines, lists_in_cells
+from frtkt_core.reading.edits import Edits, giving, like
 from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.formats import limits
-from frtkt_core.reading.formats.opening import Named, open_tables
+from frtkt_core.reading.formats.opening import LEAVE_OUT, Named, leave_it_out, open_tables
 from frtkt_core.reading.formats.stack import Stack, stacked
-from frtkt_core.reading.formats.table import Table, WideCells, turned
+from frtkt_core.reading.formats.table import Table, WideCells
 from frtkt_core.reading.options import ReadOptions
-from frtkt_core.reading.plan import TablePlan
-from frtkt_core.reading.propose import shape, sides, unused
-from frtkt_core.reading.propose.column_roles import columns_plan, map_columns, roles_named
-from frtkt_core.reading.propose.header import Headers, merit_for_a_log
-from frtkt_core.reading.propose.missing_roles import asked_of, require_roles
-from frtkt_core.reading.propose.units import units_of
-from frtkt_core.reading.propose.values import ValueFinder
-from frtkt_core.reading.vocabulary import ROLES, candidates, positions
+from frtkt_core.reading.plan import ColumnPlan, TablePlan
+from frtkt_core.reading.propose import results, sides
+from frtkt_core.reading.propose.book import Book, as_a_book
+from frtkt_core.reading.propose.book_marks import MarkReader
+from frtkt_core.reading.propose.columns import column_plans, require_roles
+from frtkt_core.reading.propose.sheet import Headers
+from frtkt_core.reading.propose.unused import UnusedColumns
+from frtkt_core.reading.vocabulary import REQUIRED, ROLES, candidates, positions
 
 
 class TableReader:
-    """Reads the files once, recording plans in `proposal` and gathering doubts in `asked`."""
+    """Reads the files once, recording plans in `proposal` and gathering doubts in `asked`.
 
-    def __init__(self, options: ReadOptions, proposal: Proposal | None = None) -> None:
-        self.options, self.proposal = options, proposal or Proposal()
+    `passed` are the side tables' files and sheets that were not read.
+    """
+
+    def __init__(self, options: ReadOptions, join: Sequence[Named], proposal: Proposal) -> None:
+        self.options, self.plan, self.proposal = options, options.in_force, proposal
         self.asked: list[Doubt] = []
         self.sides: list[Side] = []
-        self._given: dict[str, TablePlan] = {}
-
-    def join(self, files: Sequence[Named]) -> list[Unused]:
-        """Read these side tables, and return the files and sheets that were passed over.
-
-        A file that is left out of the log may still be a side table.
-        """
-        names, passed = {file.name for file in files}, []
-        options = replace(self.options, leave_out=tuple(set(self.options.leave_out) - names))
-        headers = Headers(partial(roles_named, options=options), options.plan)
-        for file in files:
-            for found in open_tables(replace(file, alone=False), headers, options):
-                if isinstance(found, Unused):
-                    passed.append(found)
-                    continue
-                table, plan = sides.side_plan(found, options.plan)
-                self.proposal.note(table, plan)
-                self.sides.append(Side.of(table, plan, options.ignore_case is False))
-        return passed
+        self.passed: list[Unused] = []
+        self.edits: dict[str, Edits] = {}
+        # A file that is left out of the log may still be a side table.
+        kept = replace(self.plan, leave_out=tuple({*self.plan.leave_out} - {f.name for f in join}))
+        headers, identities = Headers(encoding=options.encodings), set()
+        for file in join:
+            for found in open_tables(replace(file, alone=False), headers, kept, self.passed):
+                edits = self.edits[found.name] = options.edits_for(found, side=True)
+                table, plan = sides.side_plan(found.headed(edits.value("header_row")), edits)
+                proposal.note(table, plan, table.name)
+                identities.add(table.identity)
+                self.sides.append(Side.of(table, plan, self.plan.ignore_case is False))
+        self._same_sides = identities == {own for own, side in options.plan.by_content if side}
+        self._lent = {role for role in ROLES for own in self.sides if candidates(role, own.header)}
 
     def rows(
         self, logs: list[list[Named]], passed: list[list[Unused]], progress: Progress
@@ -66,20 +64,19 @@ class TableReader:
         """Each log's rows. What is passed over goes to that log's list in `passed`."""
         parts: list[list[Rows]] = [[] for _ in logs]
         faults: list[tuple[list[str], InputError]] = []
+        count = sum(map(len, logs))
         for files, part, own in zip(logs, parts, passed, strict=True):
             for stack in self.stacks(files, own):
                 progress(0.8 * len(part) / (len(part) + 1), f"Reading {stack.name}")
+                names = [each.name for each in stack.tables]
                 try:
                     whole, mapping, joins = self.mapped(stack)
-                    alone = len(files) == 1 and stack.name == files[0].name
-                    require_roles(whole, mapping, self.options, alone)
+                    require_roles(whole, mapping, names[:1] == [file.name for file in files])
                 except InputError as error:
-                    faults.append(
-                        ([each.name for each in stack.tables], error.with_traceback(None))
-                    )
+                    faults.append((names, error.with_traceback(None)))
                     continue
                 try:
-                    part.append(self._rows_of(whole, mapping, joins))
+                    part.append(self._rows_of(whole, mapping, joins, len(names) >= count))
                 except Question as question:
                     self.asked += question.doubts
                 limits.check("The log", rows=sum(len(file.frame) for file in part))
@@ -89,7 +86,7 @@ class TableReader:
         for names, fault in faults:
             if not (others or self.asked or isinstance(fault, Question)):
                 raise fault
-            self.asked += asked_of(names, fault, others)
+            self.asked += _asked_of(names, fault, others)
         if self.asked:
             raise Question(*self.asked)
         require(all(parts), "Every file was left out. Keep at least one.")
@@ -97,39 +94,30 @@ class TableReader:
 
     def stacks(self, files: Sequence[Named], passed: list[Unused]) -> Iterator[Stack]:
         """The files' tables, reshaped to a row an answer, with like ones stacked together."""
-
-        def roles(table: Table) -> object:
-            return None if table.plan else self._given[table.name].decided
-
-        return stacked(self._tables(files, passed), roles)
+        return stacked(self._tables(files, passed), lambda own: self.edits[own.name].of_columns)
 
     def mapped(self, stack: Stack) -> tuple[Stack, RoleColumns, list[Join]]:
         """The stack with its side tables' columns, and the role of each column."""
-        given, joins = self._given[stack.name], list[Join]()
+        edits, joins, amend = self.edits[stack.name], list[Join](), self.proposal.amend
         if self.sides:
-            own = replace(given, columns=given.columns[: len(stack.header)])
-            mapping = map_columns(stack, self.options, own)
-            stack, joins = sides.with_sides(stack, mapping, self.sides)
-        for join in joins:
-            plan = sides.with_its_id(self.proposal.tables[join.side.name].plan, join.own)
-            self.proposal.amend(join.side.name, columns=plan.columns)
-        mapping = map_columns(stack, self.options, given)
-        if not stack.first.plan:
-            columns = columns_plan(stack, mapping, self.options, given)
-            about = {"layout": mapping.layout.name, "kc_model": mapping.kc_model}
-            for table in stack.tables:
-                self.proposal.amend(table.name, columns=columns, **about)
+            stack, joins = sides.with_sides(stack, column_plans(stack, edits)[1], self.sides)
+        for name, own in ((join.side.name, join.own) for join in joins):
+            amend(name, columns=sides.with_its_id(self.proposal.tables[name].plan, own))
+        columns, mapping = column_plans(stack, edits)
+        declined = tuple(sorted(edits.roles(stack.header, ROLES).closed - set(mapping.columns)))
+        about = {"declined": declined, "layout": mapping.layout.name, "kc_model": mapping.kc_model}
+        for table in stack.tables:
+            if not table.plan:
+                amend(table.name, columns=columns, **about)
+            elif any(each.basis == "user" for each in columns[stack.width :]):
+                amend(table.name, columns=(*table.plan.columns, *columns[stack.width :]))
         return stack, mapping, joins
 
     def _tables(self, files: Sequence[Named], passed: list[Unused]) -> Iterator[Table]:
-        options = self.options
-        headers = Headers(partial(merit_for_a_log, options=options), options.plan, optional=True)
+        headers = Headers(encoding=self.options.encodings, optional=True)
         for file in files:
             try:
-                for found in open_tables(file, headers, options, blocks_of_lines):
-                    if isinstance(found, Unused):
-                        passed.append(found)
-                        continue
+                for found in open_tables(file, headers, self.plan, passed, blocks_of_lines):
                     try:
                         yield self._with_a_row_an_answer(found, file.alone and not found.sheets[1:])
                     except Question as question:
@@ -139,56 +127,74 @@ class TableReader:
                 self.asked += question.doubts
 
     def _with_a_row_an_answer(self, table: Table, alone: bool) -> Table:
-        options, header_row = self.options, None if table.shape else table.first_row - 1
-        table = table if table.shape else lists_in_cells(table) or table
-        given = options.plan.given_for(table.identity, table.header)
-        given = replace(given, header_row=header_row)
-        if not given.turned:
-            given = given.headed(table.name, table.header)
-        self._given[table.name] = given
-        if not (table.shape or shape.is_long(table, options, given)):
-            self.proposal.note(table, given)
-            is_turned = shape.has_a_column_a_student(table, options, given)
-            cells = WideCells(turned(table, ["Name"]) if is_turned else table)
-            basis = given.shape_basis if options.turned is None else "user"
-            own = replace(given, turned=is_turned, shape_basis=basis)
-            own = own if is_turned == given.turned else replace(own, columns=(), rows=())
-            own = own.headed(table.name, cells.table.header)
-            if book := shape.as_a_book(cells, options, own):
-                lent = {r for r in ROLES for side in self.sides if candidates(r, side.header)}
-                plan = book.plan(cells, lent, alone)
-                seen = list(zip(book.sheet.numbers, map(tuple, book.sheet.text), strict=True))
-                self.proposal.note(cells.table, plan, seen)
-                if book.doubts:
-                    raise Question(*book.doubts)
-                return with_a_row_an_answer(cells, plan, lent)
-        self.proposal.note(table, replace(given, shape="answers"))
-        return table
-
-    def _rows_of(self, stack: Stack, mapping: RoleColumns, joins: list[Join]) -> Rows:
-        options, header = self.options, stack.header
-        kept = {header[at[0]]: at[0] for name in options.keep if (at := positions(name, header))}
-        keys, spare = {join.key for join in joins}, unused_columns(stack, mapping, joins)
-        dates = unused.possible_dates(stack, mapping, spare, options)
-        cells = RoleCells(stack, mapping, options, keys.union(kept.values(), dates))
-        frame = first_look(cells, kept, keys)
-
-        plans = [table.plan or self._given[table.name] for table in stack.tables]
-        doubts: list[Doubt] = []
-        for results in cells.results[:1]:
-            finder = ValueFinder(
-                results, cells.live & ~frame["skill"].isna(), cells.layout, options
-            )
-            plans, doubts = finder.plans(plans), finder.doubts
-        if units := units_of(cells, plans):
-            pairs = zip(plans, units, strict=True)
-            plans = [replace(plan, unit=unit.name, unit_basis=unit.basis) for plan, unit in pairs]
-        for table, plan in zip(stack.tables, plans, strict=True):
-            decided = ("values", "full_marks", "correct_value", "unit", "unit_basis")
-            self.proposal.amend(table.name, **{name: getattr(plan, name) for name in decided})
+        edits = self.edits[table.name] = self.options.edits_for(table, False, self._same_sides)
+        scope, table = like(table.header), table.headed(edits.value("header_row"))
+        header_row, shape = table.first_row - 1, edits.about("shape").get("")
+        unheaded, table = table.shape, table if table.shape else lists_in_cells(table) or table
+        plan = replace(edits.pinned or TablePlan(), header_row=None if unheaded else header_row)
+        plan = replace(plan, shape_basis=shape.basis if shape else "guessed")
+        open_columns = tuple(ColumnPlan(name, None) for name in table.header)
+        self.proposal.note(table, replace(plan, columns=open_columns), scope)
+        if table.shape or not (book := as_a_book(table, edits)):
+            self.proposal.amend(table.name, shape="answers")
+            return table
+        cells, accept, doubts = WideCells(book), self.plan.accept, list[Doubt]()
+        if edits.pinned:
+            plan = replace(plan, columns=plan.columns[: len(plan.own_header)])
+        else:
+            found = Book(cells, edits, accept, alone)
+            plan = found.plan(replace(plan, shape="students", turned=book is not table))
+            self.proposal.note(book, plan, table.name)
+            if not (doubts := found.doubts) and plan.questions:
+                reader = MarkReader(cells, plan, edits, accept)
+                doubts, plan = reader.doubts(self._lent, found.columns.proved), reader.plan
+        self.proposal.note(book, plan, table.name)
         if doubts:
             raise Question(*doubts)
+        return with_a_row_an_answer(cells, plan, self._lent, "namesakes" in accept)
 
+    def _rows_of(self, stack: Stack, mapping: RoleColumns, joins: list[Join], alone: bool) -> Rows:
+        """The stack's rows. It is `alone` if it has all of the files."""
+        header, edits = stack.header, [self.edits[table.name] for table in stack.tables]
+        plans = [self.proposal.tables[table.name].plan for table in stack.tables]
+        kept = {header[at[0]]: at[0] for name in self.plan.keep if (at := positions(name, header))}
+        keys, said = {join.key for join in joins}, edits[0].roles(header, ROLES)
+        free = [at for at in unused_columns(stack, mapping, joins) if at not in said.columns]
+        unused = UnusedColumns(stack, mapping, free, said.closed)
+        cells = RoleCells(stack, mapping, self.plan, keys.union(kept.values(), unused.dates))
+        frame = first_look(cells, kept, keys, plans[0].declined)
+        live = cells.live & ~frame["skill"].isna()
+        plans, about_values = results.with_values(cells, live, plans, edits, alone)
+        plans, about_units = results.with_units(cells, plans, edits, alone)
+        for table, plan in zip(stack.tables, plans, strict=True):
+            self.proposal.put(table.name, plan)
+        if about_values:
+            raise Question(*about_values)
         rows = read_rows(cells, frame, plans, joins)
-        fitting = unused.fitting(cells, rows.frame, spare, dates, rows.when)
-        return replace(rows, units=units, fitting=fitting)
+        return replace(rows, doubts=(*unused.doubts(cells, rows.frame, rows.when), *about_units))
+
+
+def _asked_of(names: list[str], fault: InputError, others: list[Rows]) -> Iterator[Doubt]:
+    """The questions to ask about the files `names`, which failed with `fault`.
+
+    Beside `others` that read as a log, they may be no log at all, and so may be left out.
+    """
+    doubts = fault.doubts if isinstance(fault, Question) else ()
+    lacking = [d.topic for d in doubts if d.guess not in d.samples]
+    lacking = [role for role in lacking if role in ("correct", "student")]
+    if not doubts or (others and lacking):
+        cause = fault.cause if isinstance(fault, Misplaced) else str(fault)
+        if doubts:
+            cause = f"{names[0]} has no {' or '.join(lacking)} column. If it is about problems or "
+            cause += "students, it is a side table."
+        helps = bool(doubts) or fault.side_table_helps
+        yield replace(leave_it_out(names, cause), side_table_helps=helps)
+        return
+    for doubt in doubts:
+        role, choices = doubt.topic, dict(doubt.choices)
+        # A column that every table has must not take the role from the other files' own.
+        for label in choices.keys() - doubt.samples.keys() if role in REQUIRED else ():
+            theirs = dict.fromkeys(name for file in others for name in file.columns[role])
+            choices[label] = giving(role, *theirs, *choices[label]["columns"][role])
+        choices |= {LEAVE_OUT: {"leave_out": tuple(names)}} if others else {}
+        yield replace(doubt, choices=choices)

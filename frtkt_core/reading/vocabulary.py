@@ -1,24 +1,47 @@
-"""The roles that a column can play, and finding a column by its header."""
+"""The roles that rows and columns can have, and the one vocabulary by which headers name them.
+
+A term is matched against a whole header, or against its whole words, and never against part of a
+word. In a mark book a word alone decides nothing: a child may be called Mark, and a topic Weight.
+"""
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from frtkt_core.log.names import bare
 
-
-@dataclass(frozen=True)
-class Role:
-    """What a column can be for, and the headers that name it.
-
-    `names` are patterns for a `bare` header. Earlier ones win; a tie is a question.
-    """
-
-    meaning: str
-    names: tuple[str, ...]
-
+ROLES = (
+    *("student", "skill", "correct", "key", "out_of", "response_time", "problem", "timestamp"),
+    *("time_of_day", "answer_id", "hints", "hints_available", "attempts", "class", "prediction"),
+)
+"""The roles in a table with a row an answer."""
+REQUIRED = ("student", "skill", "correct")
+OF_EVERY_FILE = tuple(role for role in ROLES if role not in ("key", "out_of"))
+"""What the files of one log should all have, or all lack."""
+BOOK_ROLES = (
+    *("student", "surname", "student_id", "row_number", "question", "total", "full_marks"),
+    *("time", "response", "class", "timestamp", "skill", "quiz", "version"),
+)
+"""The roles in a table with a row a student. A `row_number` names one only within its file."""
+SIDE_ROLES = ("id", "id_start", "id_end")
+SCORE_ROLES = ("student", "student_end", "test", "later", "strands", "items", "similar")
+SEVERAL = {"question", "total", "full_marks", "time", "response", "strands", "items", "similar"}
+"""The roles that several columns have at once."""
+ROW_ROLES = {
+    "student": "A student",
+    "absent": "A student who was absent",
+    "topics": "Topics",
+    "full_marks": "Full marks",
+    "key": "The key",
+    "dates": "Dates",
+    "left_out": "Left out",
+}
+UNUSED = "unused"
+FILE_NAME, ONE_SKILL = "(file name)", "(one skill)"
+"""Columns that every table has."""
 
 SECONDS_IN = {
     **dict.fromkeys(("ms", "msec", "msecs", "millis", "millisecond", "milliseconds"), 0.001),
@@ -30,106 +53,105 @@ _DURATION = (
     "(first)?responsetime|firstresponse|duration|timetaken|timespent|(response)?latency"
     "|elapsedtime|reactiontime|frt|rt"
 )
-_COUNT = "(n|num|numberof|total)?"
+_PERSON = "(student|user|learner|pupil|candidate|child|participant)"
+_NUMBER, _COUNT = "(no|nr|num|number|code)", "(n|num|numberof|total)?"
 
-ROLES = {
-    "student": Role("Who answered", ("(anon)?(student|user|learner|pupil)(id|name)?|itestid",)),
-    "skill": Role(
-        "What the problem practises",
-        ("(skill|kc|concept|topic|knowledgecomponent)s?(id|name|default)?",),
-    ),
-    "correct": Role(
-        "Whether the first response was right",
-        ("(is)?correct|correctness|correctfirstattempt|(outcome|result)(id|name)?",),
-    ),
-    "key": Role(
-        "The right response, if the correct column holds responses",
-        ("(correct|right)(answer|response|option|choice)|(answer)?key",),
-    ),
-    "out_of": Role(
-        "Full marks, if the correct column holds marks",
-        (
-            "outof|(max|maximum|possible|full)(score|marks?|points)|(points|marks)(possible|available)",
-        ),
-    ),
-    "response_time": Role(
-        "Time to the first response",
-        (f"({UNIT})?({_DURATION})((in)?({UNIT}))?|time(in)?(?!s$)({UNIT})|seconds",),
-    ),
-    "problem": Role("Which problem", ("(problem|item|exercise|question)(id|name)?",)),
-    "timestamp": Role(
-        "When, for the order of answers",
-        (
-            "(timestamp|datetime)(utc|ms)?",
-            "starttime|startedat|answeredat|createdat",
-            "date",
-            "submissiondate|submitted(at|on)|dateanswered",
-        ),
-    ),
-    "time_of_day": Role("The clock time, if apart from the date", ("timeofday",)),
-    "answer_id": Role("Rows that share it are one answer", ("orderid", "answerid")),
-    "hints": Role("Hints used", (f"(?!total){_COUNT}hints?(count|used)?",)),
-    "hints_available": Role("Hints on offer", ("hints?(available|total)|availablehints",)),
-    "attempts": Role("Attempts made", (f"{_COUNT}attempts?(count|number|no)?|tries",)),
-    "class": Role("The student's class", ("(student)?(class|classroom)(id|name)?",)),
-    "prediction": Role(
-        "Your own model's held-out P(correct)", ("prediction|predicted|pcorrect|external",)
-    ),
+HEADERS = {
+    "student": f"(anon)?(student|user|learner|pupil)(id|name)?|itestid > {_PERSON}(id|{_NUMBER})?",
+    "skill": "(skill|kc|concept|topic|knowledgecomponent)s?(id|name|default)?",
+    "correct": "(is)?correct|correctness|correctfirstattempt|(outcome|result)(id|name)?",
+    "key": "(correct|right)(answer|response|option|choice)|(answer)?key",
+    "out_of": "outof|(max|maximum|possible|full)(score|marks?|points)"
+    "|(points|marks)(possible|available)",
+    "response_time": f"({UNIT})?({_DURATION})((in)?({UNIT}))?|time(in)?(?!s$)({UNIT})|seconds",
+    "problem": "(problem|item|exercise|question)(id|name)?",
+    "timestamp": "(timestamp|datetime)(utc|ms)? > starttime|startedat|answeredat|createdat > date"
+    " > submissiondate|submitted(at|on)|dateanswered",
+    "time_of_day": "timeofday",
+    "answer_id": "orderid > answerid",
+    "hints": f"(?!total){_COUNT}hints?(count|used)?",
+    "hints_available": "hints?(available|total)|availablehints",
+    "attempts": f"{_COUNT}attempts?(count|number|no)?|tries",
+    "class": "(student)?(class|classroom)(id|name)?",
+    "prediction": "prediction|predicted|pcorrect|external",
+    "name": f"(full|childs?|.*your(full)?)?names?|({_PERSON}|player)s?(id|name)?",
+    "first_name": ".*(first|given|fore|preferred)names?|first|vorname|prénom|nombre",
+    "surname": ".*(sur|last|family)name|last|nachname|nom(defamille)?|apellidos?",
+    "email": "e?mail(address|adresse)?",
+    "id": f"(s|u|sis)?id|idnumber|upn|roll|person|subject"
+    f"|({_PERSON}|subject|admission|roll|exam|reg)(id|{_NUMBER})",
+    "group": "section|form",
+    "sitting": "started(on)?|submitted|completed",
+    "quiz": "(quiz|assessment)(name)?",
+    "response": "(user|student|given|chosen|selected)?(answer|response)|choice",
+    "marks": "(earned|raw)?(scores?|marks?|points|grade|credit)(earned|awarded)?|success|acc"
+    "|accuracy|right|punkte|poeng|nota|note",
+    "strand": "(tag|zone|unit|chapter|category|strand|standard|objective|lesson)s?(title|name)?",
+    "serial": "(log|event|row|response|interaction)?id"
+    "|(seq|sequence|order|position|trial)(no|number)?",
 }
-BOOK_ROLES = {
-    "student": "Who answered",
-    "surname": "The last part of a student's name",
-    "student_id": "Tells apart students of one name",
-    "row_number": "Names a student only within this file",
-    "question": "The marks for one question",
-    "total": "Worked out from the marks",
-    "full_marks": "A question's full marks",
-    "time": "A question's response time",
-    "response": "What was answered, beside its mark",
-    "class": "The student's class",
-    "timestamp": "When the quiz was taken",
-    "skill": "The topic of the row's questions",
-    "quiz": "Which quiz the row is of",
-    "version": "Which version of the test, each with its own questions",
+"""By term, a pattern for a whole header without its case, spacing or punctuation.
+
+Where a pattern has parts with `>` between them, an earlier part wins.
+"""
+WORDS = {
+    "topics": "topic topics skill skills strand objective concept standard theme thème thema tema",
+    "full_marks": "max maximum out possible available worth barème",
+    "key": "key answer answers solution solutions",
+    "date": "date datum fecha when timestamp",
+    "marks": "score scores mark marks point points pts punkte result correct incorrect acc credit",
+    "total": "total totals sum overall average avg mean percent percentage %",
+    "statistic": "median mode range count sd stdev facility difficulty rate right target pass n",
+    "highest": "highest max maximum top best",
+    "lowest": "lowest min minimum",
+    "count of errors": "wrong incorrect errors",
+    "time": f"t rt time times duration latency elapsed zeit tijd tiempo {' '.join(SECONDS_IN)}",
+    "not the time": "due deadline birth born dob export allotted limit",
+    "response": "answer response resp input choice comment feedback text conf confidence",
+    "attempt": "attempt attempts tries hint hints",
+    "id": "id no nr number code key uuid",
+    "about": "id no number count opportunity clicks position order index rank row age year n xp "
+    "week session trial day level grade ks group set form class attendance weight fold target "
+    "type kind state status",
+    "flag": "gender sex male female boy girl sen send eal ell iep fsm pp premium absent present "
+    "done passed late submitted complete completed condition treatment simulated",
+    "test": "test exam pre post pretest posttest",
+    "version": "version variant booklet",
+    "absent": "absent abs a away sick ill excused exempt ex missing ?",
+    "filler": "of the in per for each full q question student students name taken spent expected",
 }
-"""The roles in a table with a row a student."""
-ROW_ROLES = {
-    "student": "A student",
-    "topics": "Topics",
-    "full_marks": "Full marks",
-    "key": "The key",
-    "dates": "Dates",
-    "left_out": "Left out",
-}
-SIDE_ROLES = {
-    "id": "The problem or the student that the row is about",
-    "id_start": "The first part of that id",
-    "id_end": "The last part of that id",
-}
-UNUSED = "unused"
-FILE_NAME, ONE_SKILL = "(file name)", "(one skill)"
-"""Columns that every table has."""
-REQUIRED = ("student", "skill", "correct")
-OF_EVERY_FILE = tuple(role for role in ROLES if role not in ("key", "out_of"))
-"""What files of one log should all have, or all lack."""
+"""By term, the whole words that suggest it."""
+_WORDS = {term: frozenset(words.split()) for term, words in WORDS.items()}
+_EVERY_WORD = frozenset[str]().union(*_WORDS.values())
+_HEADERS = {term: [*map(re.compile, own.split(" > "))] for term, own in HEADERS.items()}
 
 
-def candidates(role: str, header: list[str]) -> list[int]:
-    """The columns whose headers best match a role.
+@lru_cache(4096)
+def terms_of(header: str) -> frozenset[str]:
+    """The terms that this whole header names."""
+    name = bare(header)
+    return frozenset(term for term, own in _HEADERS.items() if any(p.fullmatch(name) for p in own))
+
+
+def named(header: Sequence[str], *terms: str) -> list[int]:
+    """The columns whose whole headers name any of the terms."""
+    return [at for at, name in enumerate(header) if not terms_of(name).isdisjoint(terms)]
+
+
+def candidates(role: str, header: Sequence[str]) -> list[int]:
+    """The columns whose headers best name a role.
 
     `skill_id` beside `skill_name` is one thing named twice: a skill or class reads best by its
     name, and a student or problem is told apart best by its id.
     """
-    names = [bare(name) for name in header]
-    for pattern in ROLES[role].names:
-        fits = re.compile(pattern).fullmatch
-        found = [index for index, name in enumerate(names) if fits(name)]
-        stems = {re.sub("(id|name)$", "", names[index]) for index in found}
-        if len(stems) == 1:
-            (stem,) = stems
+    names = {at: bare(header[at]) for at in named(header, role)}
+    for pattern in _HEADERS[role]:
+        found = [at for at, name in names.items() if pattern.fullmatch(name)]
+        if len(stems := {re.sub("(id|name)$", "", names[at]) for at in found}) == 1:
             endings = ("name", "", "id") if role in ("skill", "class") else ("id", "", "name")
-            best = next(stem + ending for ending in endings if stem + ending in names)
-            return [index for index in found if names[index] == best]
+            forms = [stem + ending for stem in stems for ending in endings]
+            best = min((names[at] for at in found), key=forms.index)
+            return [at for at in found if names[at] == best]
         if found:
             return found
     return []
@@ -138,46 +160,64 @@ def candidates(role: str, header: list[str]) -> list[int]:
 def words_of(header: str) -> list[str]:
     """A header's words in lower case, split at camelCase and at whatever is not a letter."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header))
-    return re.findall(r"[^\W\d_]+", spaced.casefold())
+    return re.findall(r"[^\W\d_]+|%", spaced.casefold())
+
+
+def says(header: str, *terms: str) -> bool:
+    """Whether any word of a header suggests any of the terms."""
+    words = words_of(header) or [header]
+    return any(not _WORDS[term].isdisjoint(words) for term in terms)
+
+
+def only_says(header: str, *terms: str) -> bool:
+    """Whether a header suggests one of the terms, and has no word that could be a name."""
+    return says(header, *terms) and _EVERY_WORD.issuperset(words_of(header))
 
 
 def unit_of(header: str) -> float | None:
     """Seconds in the unit that a header names, if it names one."""
     words = words_of(header)
-    joined = re.fullmatch(
-        f"(?:({UNIT})(?:{_DURATION})|(?:{_DURATION}|time)(?:in)?(?P<unit>{UNIT}))", bare(header)
-    )
-    if joined:
+    form = f"({UNIT})(?:{_DURATION})|(?:{_DURATION}|time)(?:in)?(?P<unit>{UNIT})"
+    if joined := re.fullmatch(form, bare(header)):
         words.append(joined["unit"] or joined[1])
     return next((SECONDS_IN[word] for word in reversed(words) if word in SECONDS_IN), None)
 
 
 def positions(name: str, header: Sequence[str]) -> list[int]:
-    """The positions of the columns with this name.
+    """The positions of the columns with this name, or of the one that `unnamed` calls so.
 
     With no exact match, case, spacing and punctuation are ignored.
     """
-    exact = [index for index, each in enumerate(header) if (each or unnamed(index)) == name != ""]
+    exact = [at for at, each in enumerate(header) if name and name in (each, unnamed(at))]
     if exact or "*" in name:  # Q* is a pattern, and no spelling of Q
         return exact
     wanted = bare(name)
-    return [index for index, each in enumerate(header) if wanted and bare(each) == wanted]
+    return [at for at, each in enumerate(header) if wanted and bare(each) == wanted]
 
 
-def positions_like(name: str, header: Sequence[str]) -> list[int]:
-    """The positions of the columns whose headers match a pattern, in which * is any text.
+def matching(name: str, header: Sequence[str]) -> list[int]:
+    """The positions of the columns with this name, in which * is any text.
 
-    Case does not matter, and a space, _, - and . stand for each other: `S_*` fits "s 1", but not
-    "student".
+    In a pattern, case does not matter, and a space, _, - and . stand for each other: `S_*` fits
+    "s 1", but not "student".
     """
 
     def comparable(text: str) -> str:
         return re.sub(r"[\s_.-]+", " ", unicodedata.normalize("NFKC", text).casefold())
 
+    if "*" not in name or name in header:
+        return positions(name, header)
     pattern = re.sub(r"[?\[]", r"[\g<0>]", comparable(name))  # only characters, as in a question
-    return [index for index, each in enumerate(header) if fnmatchcase(comparable(each), pattern)]
+    return [at for at, each in enumerate(header) if each and fnmatchcase(comparable(each), pattern)]
 
 
+@lru_cache(4096)
 def unnamed(index: int) -> str:
     """What a column with no header is called."""
     return f"(column {index + 1})"
+
+
+def references(header: Sequence[str]) -> list[str]:
+    """A name for each column that no other has: its header, or else its number."""
+    counts = Counter(header)
+    return [name if name and counts[name] == 1 else unnamed(at) for at, name in enumerate(header)]

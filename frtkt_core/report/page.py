@@ -64,7 +64,11 @@ def report_html(comparison: Comparison, setup: Setup | None = None) -> str:
 
 def _flat(settings: dict[str, Any]) -> dict[str, str]:
     """The reading and study settings by dotted name. The plan is too long to print."""
-    reading = {name: value for name, value in settings["reading"].items() if name != "plan"}
+    reading = {
+        name: value
+        for name, value in settings["reading"].items()
+        if name != "plan" and value not in ([], {})
+    }
     (row,) = pd.json_normalize({"reading": reading, "study": settings["study"]}).to_dict("records")
     return {name: json.dumps(value, ensure_ascii=False) for name, value in row.items()}
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from frtkt_core.errors import counted, quoted
+from frtkt_core.errors import InputError, Question, counted, quoted
 from frtkt_core.log import Log
 from frtkt_core.log.audit import Audit, Input
 from frtkt_core.reading.cells.numbers import NAMES
+from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.layouts import PARTS
 from frtkt_core.reading.plan import TablePlan
 from frtkt_core.reading.vocabulary import ROLES, ROW_ROLES
@@ -68,7 +69,28 @@ def size_sentence(log: Log) -> str:
     fewer = rows > len(log) and not log.audit.has_mark_book
     start = f"{counted(rows, log.audit.noun)} gave {answers}" if fewer else answers
     students, skills = counted(len(log.students), "student"), counted(len(log.skills), "skill")
-    return f"{start} by {students} on {skills}."
+    absent = len(log.audit.absent)
+    more = f" {counted(absent, 'more student')} {'has' if absent == 1 else 'have'} no marks."
+    return f"{start} by {students} on {skills}.{more * bool(absent)}"
+
+
+def waiting_sentences(proposal: Proposal, error: InputError, hide_names: bool) -> tuple[str, str]:
+    """What is known of files that are not yet read, and what they wait for."""
+    tables = [each for each in proposal.tables.values() if each.plan.shape != "side"]
+    table = next(
+        (each for each in tables if not each.plan.is_settled), tables[-1] if tables else None
+    )
+    name = table.name if table and not hide_names else "The new file"
+    if not isinstance(error, Question):
+        return f"{name} cannot be read yet.", "The reason is below."
+    headline = f"{name} has {counted(len(error.doubts), 'question')} for you."
+    if not (table and table.plan.questions):
+        return headline, "It is read once they are answered."
+    return (
+        headline,
+        "So far it reads as a mark book, with marks in "
+        f"{counted(len(table.plan.questions), 'column')}.",
+    )
 
 
 def results_sentence(log: Log) -> str:

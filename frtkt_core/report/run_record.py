@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from frtkt_core import __version__
-from frtkt_core.saved import Setup, as_plain
+from frtkt_core.saved import FORMAT_VERSIONS, Setup, as_plain
 from frtkt_core.study import Comparison
 
 
@@ -15,6 +15,7 @@ def run_record(comparison: Comparison, setup: Setup) -> dict[str, Any]:
     return {
         **comparison.to_dict(),
         "version": __version__,
+        "settings_format": FORMAT_VERSIONS["settings"],
         "settings": {
             **as_plain(setup.tested_on(given.get("test"))),
             "study": as_plain(Setup(study=comparison.settings))["study"],

@@ -1,19 +1,30 @@
 """The layout of the sheet that shows a user's table, with a control for each decision in its plan.
 
-A control's `action` names a method of `PlanEditor` and gives its first arguments. The control's
-value is the next argument.
+Each control stands for an `Edit`, whose value is what is chosen or typed there.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
+from frtkt_core.errors import quoted, require
+from frtkt_core.reading.cells import marks
 from frtkt_core.reading.cells.numbers import NAMES
+from frtkt_core.reading.edits import Edit
 from frtkt_core.reading.excerpts import Excerpt
 from frtkt_core.reading.formats.delimited import CODE_PAGES
 from frtkt_core.reading.layouts import PARTS
 from frtkt_core.reading.plan import Basis, ColumnPlan, RowPlan, TablePlan
-from frtkt_core.reading.vocabulary import BOOK_ROLES, ROLES, ROW_ROLES, SIDE_ROLES, unnamed
+from frtkt_core.reading.vocabulary import (
+    BOOK_ROLES,
+    ROLES,
+    ROW_ROLES,
+    SCORE_ROLES,
+    SIDE_ROLES,
+    references,
+)
 
+FIRST_ANSWERS, FIRST_STUDENTS, LAST_ROWS, MOST_RESULTS, LONGEST_CELL = 8, 60, 4, 8, 60
 _BASES = {
     "layout": "As this kind of export has it",
     "named": "From its header or label",
@@ -25,11 +36,18 @@ _WORDS = {
     **{"correct": "Result", "key": "Answer key", "timestamp": "Date", "started": "Started at"},
     **{"student_id": "Student's id", "row_number": "Row's number", "time": "Question's time"},
     **{"id": "Id", "id_start": "Id, first part", "id_end": "Id, last part"},
+    **{"student_end": "Id, last part", "later": "Later test", "similar": "Similar test"},
+    **{"strands": "Strand", "items": "Item"},
 }
 _KINDS = {
-    **dict.fromkeys(("student", "surname", "row_number", *SIDE_ROLES), "who"),
-    **dict.fromkeys(("question", "correct"), "marks"),
+    **dict.fromkeys(("student", "surname", "row_number", "student_end", *SIDE_ROLES), "who"),
+    **dict.fromkeys(("question", "correct", "test"), "marks"),
     "total": "check",
+}
+_OFFERED = {
+    "students": [role for role in BOOK_ROLES if role not in ("full_marks", "response")],
+    "side": SIDE_ROLES,
+    "scores": SCORE_ROLES,
 }
 _SHAPES = {
     "answers": "A row an answer",
@@ -37,7 +55,6 @@ _SHAPES = {
     "turned": "A column a student",
 }
 _MEANINGS = {"1": "Right", "0.5": "Half marks", "0": "Wrong", "skip": "No answer"}
-_OF_A_BOOK = [role for role in BOOK_ROLES if role not in ("full_marks", "response")]
 _ENCODINGS = ("utf-8", "utf-16", *CODE_PAGES, "mac-roman")
 
 
@@ -45,11 +62,12 @@ _ENCODINGS = ("utf-8", "utf-16", *CODE_PAGES, "mac-roman")
 class Control:
     """A choice among `options`, or a text box if there are none.
 
-    A choice with no `value` is still to be decided.
+    Its `action` is the decision that it makes, and what that is of. A choice with no `value` is
+    still to be decided.
     """
 
     label: str
-    action: tuple[str | int, ...]
+    action: tuple[str, str | int]
     value: str | None
     options: Sequence[tuple[str, str]] = ()
     basis: Basis = "named"
@@ -71,8 +89,8 @@ class Line:
 class SheetView:
     """All that the page needs to draw a table and its controls.
 
-    `fields` are rows of controls between the header and the data, with a control or None for each
-    column. `groups` are further controls, by title. Those named in `folded` start closed.
+    `fields` are rows of controls above the table, with a control or None for each column. `groups`
+    are further controls, by title. Those named in `folded` start closed.
     """
 
     columns: Sequence[Line]
@@ -89,30 +107,46 @@ class SheetView:
 
 
 def sheet_view(
-    table: Excerpt, window: Sequence[int], topics: Mapping[str, tuple[str, str]]
+    table: Excerpt,
+    window: Sequence[int],
+    more: Mapping[str, Sequence[Control]],
+    folded: Sequence[str] = (),
 ) -> SheetView:
-    """Lay out a table and its plan, showing the columns at the positions in `window`.
-
-    `topics` gives, for each problem, its skill and any topic that the user gave it.
-    """
-    plan = table.plan
-    roles = {"students": _OF_A_BOOK, "side": SIDE_ROLES}.get(plan.shape or "", [*ROLES, "started"])
-    problems = [
-        Control(name, ("problem", name), said, placeholder=skill)
-        for name, (skill, said) in topics.items()
-    ]
+    """Lay out the columns at the positions in `window`, with `more` groups of controls below."""
+    plan, names = table.plan, references(table.plan.header)
     groups = {
-        "What the results mean": list(_values(plan, table.results)),
-        "This table": list(_of_the_table(plan)),
-        "Topics of the problems": problems,
+        "What the results mean": [*_values(table)],
+        "This table": [*_of_the_table(plan)],
+        **more,
     }
     return SheetView(
-        [_column(at, plan.columns[at], list(roles), plan) for at in window],
-        list(shown_rows(table, window)),
-        _fields(plan, window) if plan.questions else {},
+        [_column(names[at], plan.columns[at], plan) for at in window],
+        list(_rows(table, window)),
+        _fields(plan, names, window) if plan.questions else {},
         {title: controls for title, controls in groups.items() if controls},
-        ["Topics of the problems"],
+        folded,
     )
+
+
+def edits_of(control: Control, text: str, table: Excerpt) -> list[Edit]:
+    """The edits that choosing or typing `text` in one of a table's controls stands for."""
+    (decision, of), text = control.action, text.strip()
+    value: Any = text
+    if decision == "column":
+        value = tuple(filter(None, text.split("+")))
+    elif decision == "row" and text == "header":
+        decision, value, of = "header_row", of, ""
+    elif decision == "header_row":
+        require(text.isdecimal(), f"{quoted([text])} is no row. Give its number, or 0.")
+        value = int(text)
+    elif decision == "full_marks" and text:
+        value = marks.number(text)
+        require(value > 0, f"{quoted([text])} is no total. Give a number above 0.")
+    elif decision == "value" and text:
+        value = None if text == "skip" else float(text)
+    scope = {"topics": "", "encoding": table.name}.get(decision, table.scope)
+    was_header = decision == "row" and of == table.plan.header_row
+    return [*[Edit("header_row", 0, table=scope)] * was_header, Edit(decision, value, of, scope)]
 
 
 def role_words(roles: Iterable[str]) -> str:
@@ -121,30 +155,44 @@ def role_words(roles: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(name.replace("_", " ").capitalize() for name in names))
 
 
-def shown_rows(table: Excerpt, window: Sequence[int]) -> Iterator[Line]:
-    """A line for each row of the excerpt that is not blank, and a gap where rows are skipped."""
-    plan, last = table.plan, 0
-    planned, header_row = {row.number: row for row in plan.rows}, plan.header_row or 0
-    for number, cells in table.rows:
-        if number > max(last, header_row) + 1 and last > header_row:
-            yield Line("⋮", "gap")
-        last, shown = number, [cells[at] if at < len(cells) else "" for at in window]
-        usual = RowPlan(number, "student" if number > header_row else "left_out", basis="named")
-        row = planned.get(number, usual)
-        if not any(cells):
+def _rows(table: Excerpt, window: Sequence[int]) -> Iterator[Line]:
+    """The table's first and last rows that are not blank, and any with a role. A class fits."""
+    plan, header_row = table.plan, table.plan.header_row or 0
+    planned, is_a_book = {row.number: row for row in plan.rows}, plan.shape == "students"
+    filled = [number for number, cells in enumerate(table.rows, 1) if any(cells)]
+    first = header_row + (FIRST_STUDENTS if is_a_book else FIRST_ANSWERS)
+    shown = {
+        *(n for n in filled if n <= first or n in planned),
+        *filled[-LAST_ROWS:] * (not table.has_more),
+    }
+    if header_row not in shown:
+        yield Line("", "head", cells=[plan.header[at] for at in window])
+    for before, number in zip([0, *filled], filled, strict=False):
+        if number not in shown:
+            yield from [Line("⋮", "gap")] * (before in shown)
             continue
-        if plan.shape != "students":
-            yield Line(str(number), "row" if number > header_row else "out", cells=shown)
-            continue
-        label = row.label or next(filter(None, (cells[at] for at in plan.having("student"))), "")
-        roles = [each for each in ROW_ROLES.items() if number > header_row or each[0] != "student"]
-        about = _about(row.basis, row.why) if number in planned else ""
-        control = Control(
-            f"Row {number}", ("row", number, label), row.role, roles, row.basis, about
+        own = plan.header if number == header_row else table.rows[number - 1]
+        cells = [own[at][:LONGEST_CELL] if at < len(own) else "" for at in window]
+        row = planned.get(number) or RowPlan(
+            number, "student" if number > header_row else "left_out", basis="named"
         )
-        kind = {"student": "row", "left_out": "out", None: "open"}.get(row.role, "used")
-        yield Line(str(number), kind, control, shown)
-    if table.has_more:
+        role = "header" if number == header_row else row.role
+        kind = {
+            "header": "head",
+            "student": "row",
+            "absent": "out",
+            "left_out": "out",
+            None: "open",
+        }.get(role, "used")
+        roles = [
+            *ROW_ROLES.items(),
+            *[("header", "The header")] * (not plan.turned or role == "header"),
+        ]
+        about = _about(row.basis, row.why) if number in planned else ""
+        control = Control(f"Row {number}", ("row", number), role, roles, row.basis, about)
+        fixed = plan.turned and role == "header"
+        yield Line(str(number), kind, control if is_a_book and not fixed else None, cells)
+    if table.has_more and filled[-1:] and filled[-1] in shown:
         yield Line("⋮", "gap")
 
 
@@ -152,77 +200,105 @@ def _about(basis: Basis, why: str) -> str:
     return f"{_BASES[basis]}. {why}." if why else f"{_BASES[basis]}."
 
 
-def _column(at: int, column: ColumnPlan, roles: list[str], plan: TablePlan) -> Line:
-    is_side = plan.shape == "side"
-    own = tuple(column.roles or ())
-    own = own[1:] if "surname" in own else own[:1] if own == ("class", "student_id") else own
+def _column(name: str, column: ColumnPlan, plan: TablePlan) -> Line:
+    own, is_side = tuple(column.roles or ()), plan.shape == "side"
     value = None if column.roles is None else "+".join(own)
+    roles = _OFFERED.get(plan.shape or "", [*ROLES, "started"])
     options = {"": "Joined" if is_side else "Left out", **{r: role_words([r]) for r in roles}}
     options |= {value: role_words(own)} if value and value not in options else {}
-    name = column.header or unnamed(at)
     basis = column.basis if own or column.why else "named"
     about = _about(column.basis, column.why) if own or column.why else ""
-    control = Control(f"Role of {name}", ("column", at), value, list(options.items()), basis, about)
+    control = Control(f"Role of {name}", ("column", name), value, [*options.items()], basis, about)
     kind = _KINDS.get(own[0], "used") if own else "used" if is_side else "out"
     if kind == "out" and not (plan.whole or column.why or column.basis == "user"):
         kind = "row"  # it may yet be given a role
     return Line(name, "open" if value is None else kind, control)
 
 
-def _fields(plan: TablePlan, window: Sequence[int]) -> dict[str, list[Control | None]]:
-    fields: dict[str, list[Control | None]] = {"Topic": [], "Out of": []}
-    for at in window:
-        if (each := plan.questions.get(at)) is None:
-            fields = {name: [*own, None] for name, own in fields.items()}
-            continue
-        topic = Control(f"Topic of {each.name}", ("topic", at), each.topic, (), each.topic_basis)
-        full = f"{each.full_marks:g}" if each.full_marks else ""
-        about = _about(each.full_marks_basis, "") if full else ""
-        # That a tick or a 1 is out of 1 is hardly a guess.
-        basis = "named" if full == "1" else each.full_marks_basis
-        fields["Topic"].append(topic)
-        fields["Out of"].append(
-            Control(f"Full marks of {each.name}", ("full_marks", at), full, (), basis, about)
+def _fields(
+    plan: TablePlan, names: list[str], window: Sequence[int]
+) -> dict[str, list[Control | None]]:
+    topics: dict[int, Control] = {}
+    totals: dict[int, Control] = {}
+    for at, each in plan.questions.items():
+        topics[at] = Control(
+            f"Topic of {names[at]}",
+            ("topic", names[at]),
+            each.topic,
+            (),
+            each.topic_basis,
+            each.topic,
         )
-    return fields
+        full = f"{each.full_marks:g}" if each.full_marks else ""
+        # That a tick or a 1 is out of 1 is hardly a guess.
+        basis, about = (
+            "named" if full == "1" else each.full_marks_basis,
+            _about(each.full_marks_basis, "") * bool(full),
+        )
+        totals[at] = Control(
+            f"Full marks of {names[at]}", ("full_marks", names[at]), full, (), basis, about
+        )
+    return {"Topic": [*map(topics.get, window)], "Out of": [*map(totals.get, window)]}
 
 
-def _values(plan: TablePlan, seen: list[str]) -> Iterator[Control]:
-    """A control for what each result means: first those in the plan, and then the others `seen`."""
-    listed = {each.text: each for each in plan.values}
-    if plan.having("key", "out_of") or any(each.key for each in plan.questions.values()):
-        seen = []
-    if plan.shape == "answers" and plan.full_marks:  # so it lists all that it needs to
-        seen = []
-    for text in dict.fromkeys([*listed, *seen, *[""] * bool(listed or seen)]):
+def _values(table: Excerpt) -> Iterator[Control]:
+    """A control for what each result means: first those in the plan, and then any others seen."""
+    plan = table.plan
+    listed, others = (
+        {each.text: each for each in plan.values},
+        {r.number for r in plan.rows if r.role != "student"},
+    )
+    rows = (
+        cells
+        for n, cells in enumerate(table.rows, 1)
+        if n > (plan.header_row or 0) and n not in others
+    )
+    columns = plan.having("question", "correct")
+    seen = {marks.value_name(row[at]) for row in rows for at in columns if at < len(row)}
+    # A mark book's numbers are marks, and a log's plan lists all that it needs to.
+    seen = {
+        name
+        for name in seen
+        if not (marks.is_blank(name) or (plan.questions and name[-1].isdigit()))
+    }
+    if (
+        len(seen) > MOST_RESULTS
+        or plan.full_marks
+        or plan.having("key", "out_of")
+        or any(q.key for q in plan.questions.values())
+    ):
+        seen = set()
+    for text in dict.fromkeys([*listed, *sorted(seen, reverse=True), *[""] * bool(columns)]):
         options, each = dict(_MEANINGS), listed.get(text)
+        value = None if text else "skip"
         if each:
-            value: str | None = "skip" if each.credit is None else f"{each.credit:.12g}"
-            options.setdefault(str(value), f"{each.credit or 0:.0%} of the marks")
-        elif not text:
-            value = "skip"
-        else:
-            value = None
-        if plan.shape == "students" and text[-1:].isdigit():
-            value, options = value or "mark", {"mark": "A mark", **options}
-        basis = each.basis if each else "named"
-        yield Control(text or "(blank)", ("value", text), value, list(options.items()), basis)
+            value = "skip" if each.credit is None else f"{each.credit:.12g}"
+            options.setdefault(value, f"{each.credit or 0:.0%} of the marks")
+        if plan.questions and text[-1:].isdigit():
+            options[""] = "A mark"
+        yield Control(
+            text or "(blank)",
+            ("value", text),
+            value,
+            [*options.items()],
+            each.basis if each else "named",
+        )
 
 
 def _of_the_table(plan: TablePlan) -> Iterator[Control]:
-    if plan.shape != "side" and plan.header_row is not None:
+    if plan.shape not in ("side", "scores") and plan.header_row is not None:
         shape = "turned" if plan.turned else plan.shape
-        yield Control("Shape", ("shape",), shape, list(_SHAPES.items()))
-    if plan.header_row or (plan.header_row == 0 and plan.own_header[:1] == [unnamed(0)]):
+        yield Control("Shape", ("shape", ""), shape, list(_SHAPES.items()))
+    if plan.header_row or (plan.header_row == 0 and plan.header[:1] == references([""])):
         about = "The number of the row that names the columns, or 0 if none does."
-        yield Control("Header's row", ("header_row",), str(plan.header_row), about=about)
+        yield Control("Header's row", ("header_row", ""), str(plan.header_row), about=about)
     if plan.shape == "answers":
         about = "The result that means correct, or full marks."
-        yield Control("Right answer", ("correct_value",), plan.correct_value or "", about=about)
+        yield Control("Right answer", ("correct_value", ""), plan.correct_value or "", about=about)
     if plan.having("response_time", "prior_time", "time"):
         units = [(str(name), words.capitalize()) for name, words in NAMES.items()]
-        yield Control("Unit of times", ("unit",), plan.unit, units, plan.unit_basis)
-    if plan.encoding:
+        yield Control("Unit of times", ("time_unit", ""), plan.unit, units, plan.unit_basis)
+    if plan.encoding and plan.shape != "scores":
         encodings = [(each, each) for each in dict.fromkeys([*_ENCODINGS, plan.encoding])]
         basis: Basis = "named" if plan.encoding.startswith("utf") else "guessed"
-        yield Control("Encoding", ("encoding",), plan.encoding, encodings, basis)
+        yield Control("Encoding", ("encoding", ""), plan.encoding, encodings, basis)

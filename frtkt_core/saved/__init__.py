@@ -2,6 +2,7 @@
 
 from frtkt_core.models.serving.model import Model
 from frtkt_core.saved.envelope import FORMAT_VERSIONS, as_plain, enveloped
+from frtkt_core.saved.log import write_log
 from frtkt_core.saved.model import load_model, save_model
 from frtkt_core.saved.plan import load_plan, plan_json
 from frtkt_core.saved.setup import Setup, load_setup
@@ -19,6 +20,7 @@ __all__ = [
     "plan_json",
     "save_model",
     "save_tracker",
+    "write_log",
 ]
 
 

@@ -15,7 +15,7 @@ from frtkt_core.files import to_json, write_files
 from frtkt_core.reading import Upload
 from frtkt_core.reading.formats.sources import Source
 
-FORMAT_VERSIONS = {"model": 3, "settings": 3, "plan": 1, "tracker": 2, "project": 2}
+FORMAT_VERSIONS = {"model": 3, "settings": 4, "plan": 2, "tracker": 2, "project": 3}
 LARGEST_BYTES = 256 * 2**20
 
 
@@ -80,7 +80,8 @@ def opened(source: Source | IO[Any], kind: str) -> tuple[str, int, Any]:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is damaged, or is not JSON ({error}). {remedy}") from error
     if kind == "settings" and isinstance(content, dict) and {"verdict", kind} <= set(content):
-        return name, FORMAT_VERSIONS[kind], content[kind]  # a comparison's results record them
+        # A comparison's results record them. Those from before format 4 do not say which format.
+        return name, content.get("settings_format", 3), content[kind]
     require(
         isinstance(content, dict) and content.get("format") == f"frtkt {kind}",
         f"{name} is not a {kind} file. {remedy}",

@@ -1,5 +1,6 @@
 """All of a user's settings as one value, `Setup`, and loading it from a file."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -9,8 +10,9 @@ from frtkt_core.log import Log
 from frtkt_core.models.fitting.registry import with_controls
 from frtkt_core.models.settings import Settings
 from frtkt_core.proficiency import ScoreSettings
-from frtkt_core.reading import FileOptions, ReadOptions
+from frtkt_core.reading import ReadOptions
 from frtkt_core.reading.formats.sources import Source
+from frtkt_core.reading.plan import TablePlan
 from frtkt_core.saved.envelope import opened, validated
 from frtkt_core.tutor.settings import TutorSettings
 
@@ -40,33 +42,57 @@ class Setup:
         return replace(self, test_log=tuple(each.name for each in inputs))
 
     def without_plan_names(self) -> Self:
-        return replace(self, reading=replace(self.reading, plan=self.reading.plan.without_names()))
+        """These settings with a plan that reads the same files alike, but can name no student."""
+        tables = sorted(map(_without_names, self.reading.plan.tables), key=lambda t: list(t.files))
+        return replace(
+            self, reading=replace(self.reading, plan=self.reading.plan.with_tables(tables))
+        )
 
     def without_names(self, of_files: bool) -> Self:
         """These settings with students' names withheld, for a result that must name no student.
 
         With `of_files`, the names of files and sheets are withheld too, as they may be students'.
         """
-        reading = self.without_plan_names().reading
+        reading = self.without_plan_names().reading.as_fields()
         reading = replace(reading, same_students={WITHHELD: ""} if reading.same_students else {})
-        if of_files:
+        if of_files and reading.named_files:
+            edits = tuple(each for each in reading.edits if not each.table)
             reading = replace(
-                reading,
-                files={WITHHELD: FileOptions()} if reading.files or reading.rows else {},
-                rows={},
-                leave_out=(WITHHELD,) if reading.leave_out else (),
-                sheet=WITHHELD if reading.sheet else None,
+                reading, files={}, rows={}, edits=edits, sheet=None, leave_out=(WITHHELD,)
             )
         return replace(self, reading=reading)
 
 
+def _without_names(table: TablePlan) -> TablePlan:
+    """A table's plan without its files' names, its rows' labels or its stray words.
+
+    A word that means no answer may be a remark about a student. Unlisted, it still means that.
+    """
+    values = tuple(
+        each
+        for each in table.values
+        if each.credit is not None or each.basis == "user" or not re.search(r"[^\W\d]", each.text)
+    )
+    files = {own: own for own in sorted(table.files.values())}
+    rows = tuple(replace(row, label="") for row in table.rows)
+    return replace(table, files=files, rows=rows, values=values)
+
+
+def migrated(setup: Setup) -> Setup:
+    """Settings of format 3 or earlier, whose plan was made under the options beside it."""
+    if not setup.reading.plan.tables:
+        return setup
+    plan = replace(setup.reading.plan, strict=False, holds_options=True)
+    return replace(setup, reading=replace(setup.reading, plan=plan))
+
+
 def load_setup(source: Source) -> Setup:
     """Open a settings file. Any setting that it leaves out has its default."""
-    name, _, plain = opened(source, "settings")
+    name, version, plain = opened(source, "settings")
     setup: Setup = validated(name, Setup, plain)
     require(
         WITHHELD not in (*setup.reading.named_files, *setup.reading.same_students),
         f"{name} leaves out names of students, or of files that are named for them, so it cannot "
         "say how to read the log. Give the Settings download or the project instead.",
     )
-    return setup
+    return migrated(setup) if version < 4 else setup

@@ -8,7 +8,7 @@ from frtkt_core.errors import quoted, require
 from frtkt_core.log import Log
 from frtkt_core.log.attributes import values_of
 from frtkt_core.models.settings import Settings
-from frtkt_core.reading.propose import guess_roles
+from frtkt_core.reading.vocabulary import says
 from frtkt_core.stats import metrics
 from frtkt_core.stats.clusters import rmse_gain
 from frtkt_core.stats.significance import ALPHA, holm
@@ -46,7 +46,11 @@ def groups_of(log: Log, name: str) -> pd.Categorical:
         f"The log has no {quoted([name])} to give results by. Choose another.",
     )
     values = _in_order(
-        values, log, ids=name in ("skill", "class", "problem") or guess_roles.is_an_id(name)
+        values,
+        log,
+        ids=name in ("skill", "class", "problem")
+        or says(name, "id")
+        or name.lower().endswith("id"),
     )
     return (
         values.add_categories(["(empty)"]).fillna("(empty)")

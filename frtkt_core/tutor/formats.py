@@ -15,11 +15,11 @@ from frtkt_core.files import to_json
 from frtkt_core.log import names as text
 from frtkt_core.log.export import unguarded, write_csv
 from frtkt_core.log.row_numbers import RowNumbers
-from frtkt_core.reading import ReadOptions, Upload
+from frtkt_core.reading import Plan, Upload
 from frtkt_core.reading.cells.numbers import Column, numbers
 from frtkt_core.reading.formats.opening import AnySource, named, open_tables
 from frtkt_core.reading.formats.table import Table
-from frtkt_core.reading.propose.header import Headers
+from frtkt_core.reading.propose.sheet import Headers
 from frtkt_core.tutor.settings import ParameterSet
 
 LARGEST_BYTES = 64 * 2**20
@@ -150,14 +150,13 @@ def _columns(header: Iterable[str]) -> dict[str, int]:
 
 def _table(file: Any) -> Table:
     try:
-        found = list(open_tables(file, Headers(lambda row: len(_columns(row))), ReadOptions()))
+        tables = list(open_tables(file, Headers(lambda row: len(_columns(row))), Plan(), []))
     except Question as question:
         raise InputError(f"{question.text} Give the parameters as one table, in UTF-8.") from None
     except InputError as error:
         raise InputError(
             f"{getattr(error, 'cause', str(error).split('. ')[0] + '.')} {_KINDS}"
         ) from None
-    tables = [each for each in found if isinstance(each, Table)]
     require(len(tables) == 1, f"{file.name} holds several tables. Give only one of them.")
     return tables[0]
 

@@ -1,5 +1,10 @@
 // Draws a SheetView. Users' text is only ever set as text.
 
+const KEY = {
+  who: "Who", marks: "Results", used: "Also used", out: "Left out",
+  guessed: "A guess", open: "Needs your choice",
+};
+
 function make(tag, parent, text = "", kind = "") {
   const element = parent.appendChild(document.createElement(tag));
   element.textContent = text;
@@ -12,24 +17,26 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const drawn = JSON.stringify(data);
   if (root.drawn === drawn) return;
   root.drawn = drawn;
-  const before = root.querySelector(".sheet");
-  const [left, top] = [before?.scrollLeft ?? 0, before?.scrollTop ?? 0];
-  const opened = [...root.querySelectorAll("details[open] summary")].map((s) => s.textContent);
-  const focused = root.getRootNode().activeElement?.ariaLabel;
-  root.replaceChildren();
 
-  // Typing is sent once it leaves the text boxes, or a new sheet would arrive in mid-word.
-  const changes = new Map();
-  const send = () => {
-    if (changes.size) setTriggerValue("edits", [...changes.values()]);
+  // A new sheet may arrive in mid-word, so the focus and what has been typed outlast it.
+  const changes = (root.changes ??= new Map());
+  const { ariaLabel: focused, selectionStart, selectionEnd } = root.getRootNode().activeElement ?? {};
+  const left = root.querySelector(".sheet")?.scrollLeft ?? 0;
+  const opened = [...root.querySelectorAll("details[open] summary")].map((s) => s.textContent);
+  root.redrawing = true;
+  root.replaceChildren();
+  root.redrawing = false;
+
+  function send() {
+    if (root.redrawing || !changes.size) return;
+    setTriggerValue("edits", [...changes.values()]);
     changes.clear();
-  };
+  }
 
   function control(each, parent) {
     const box = make(each.options.length ? "select" : "input", parent, "", each.basis);
-    const note = () => changes.set(each, [...each.action, box.value]);
-    box.setAttribute("aria-label", each.label);
-    box.title = each.about;
+    const note = () => changes.set(each.label, [...each.action, box.value]);
+    Object.assign(box, { ariaLabel: each.label, title: each.about });
     if (each.options.length) {
       if (each.value === null) {
         Object.assign(make("option", box, "Choose"), { disabled: true, selected: true });
@@ -38,54 +45,63 @@ export default function ({ data, parentElement, setTriggerValue }) {
       for (const [value, label] of each.options) {
         Object.assign(make("option", box, label), { value, selected: value === each.value });
       }
-      box.onchange = () => { note(); send(); };
-    } else {
-      Object.assign(box, { value: each.value, placeholder: each.placeholder, oninput: note });
-      box.addEventListener("keydown", (event) => {
-        if (event.key === "Enter") send();
-      });
-      box.addEventListener("blur", ({ relatedTarget: next }) => {
-        if (!(root.contains(next) && next.tagName === "INPUT")) send();
-      });
+      box.addEventListener("change", () => { note(); send(); });
+      return;
+    }
+    box.value = changes.get(each.label)?.at(-1) ?? each.value;
+    box.placeholder = each.placeholder;
+    box.addEventListener("input", note);
+    box.addEventListener("keydown", (event) => {
+      if (event.key === "Enter") send();
+    });
+    // Tab goes from box to box, and all of them are sent as one change.
+    box.addEventListener("blur", ({ relatedTarget: next }) => {
+      if (!(root.contains(next) && next.tagName === "INPUT")) send();
+    });
+  }
+
+  function groups(titles) {
+    for (const title of titles) {
+      const folded = data.folded.includes(title);
+      const group = make(folded ? "details" : "section", root);
+      make(folded ? "summary" : "b", group, title);
+      group.open = opened.includes(title);
+      const list = make("div", group, "", "controls");
+      for (const each of data.groups[title]) {
+        const label = make("label", list);
+        make("span", label, each.label);
+        control(each, label);
+      }
     }
   }
+
+  const key = make("div", root, "", "key");
+  for (const [kind, meaning] of Object.entries(KEY)) make("span", key, meaning, kind);
+  make("i", key, "Point at a box for its reason.");
 
   const sheet = make("div", root, "", "sheet");
   const table = make("table", sheet);
   const [head, body] = [make("thead", table), make("tbody", table)];
-  const [roles, names] = [make("tr", head), make("tr", head)];
-  make("th", roles, "", "side");
-  make("th", names, "", "side");
-  for (const column of data.columns) {
-    control(column.control, make("td", roles, "", column.kind));
-    make("th", names, column.name, column.kind).title = column.name;
-  }
-  for (const [name, controls] of Object.entries(data.fields)) {
-    const line = make("tr", body, "", "field");
+  const fields = { "Column is": data.columns.map((column) => column.control), ...data.fields };
+  for (const [name, controls] of Object.entries(fields)) {
+    const line = make("tr", head);
     make("th", line, name, "side");
-    controls.forEach((each) => { const cell = make("td", line); if (each) control(each, cell); });
+    controls.forEach((each, at) => {
+      const cell = make("td", line, "", data.columns[at].kind);
+      if (each) control(each, cell);
+    });
   }
   for (const row of data.rows) {
     const line = make("tr", body, "", row.kind);
     const side = make("th", line, "", "side");
     make("span", side, row.name);
     if (row.control) control(row.control, side);
-    row.cells.forEach((text, at) => make("td", line, text, data.columns[at].kind));
+    row.cells.forEach((text, at) => { make("td", line, text, data.columns[at].kind).title = text; });
   }
+  groups(Object.keys(data.groups));
 
-  for (const [title, controls] of Object.entries(data.groups)) {
-    const folded = data.folded.includes(title);
-    const group = make(folded ? "details" : "section", root);
-    make(folded ? "summary" : "b", group, title);
-    group.open = opened.includes(title);
-    const list = make("div", group, "", "controls");
-    for (const each of controls) {
-      const label = make("label", list);
-      make("span", label, each.label);
-      control(each, label);
-    }
-  }
-  sheet.scrollTo(left, top);
-  const boxes = [...root.querySelectorAll("input, select")];
-  boxes.find((box) => box.ariaLabel === focused)?.focus({ preventScroll: true });
+  sheet.scrollLeft = left;
+  const box = [...root.querySelectorAll("input, select")].find((each) => each.ariaLabel === focused);
+  box?.focus({ preventScroll: true });
+  box?.setSelectionRange?.(selectionStart, selectionEnd);
 }

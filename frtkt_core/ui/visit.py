@@ -16,7 +16,8 @@ from frtkt_core.errors import InputError
 from frtkt_core.log import Log
 from frtkt_core.models.settings import Settings
 from frtkt_core.progress import Progress
-from frtkt_core.reading import ReadOptions, Upload
+from frtkt_core.reading import Plan, Upload
+from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.saved import Setup
 from frtkt_core.study import Comparison, Study
 from frtkt_core.ui.host import sessions
@@ -46,10 +47,15 @@ STARTING = StartingWork()
 
 @dataclass
 class PendingRead:
-    """Files that are being read, the change that waits on them, and why they failed if they did."""
+    """Files that are being read, the change that waits on them, and why they failed if they did.
+
+    `what` was changed to give these files, from those of the `previous` read, which failed too.
+    """
 
     files: Files
     then: Change
+    what: str = ""
+    previous: "PendingRead | None" = None
     error: InputError | None = None
 
 
@@ -93,7 +99,7 @@ class Visit:
         self.hide_names, self.jobs, self.view = hide_names, Jobs(), View()
         self.caveat, self.message, self.links = "", "", 0
         self.refusal: Refusal | None = None
-        self.earlier_reading: ReadOptions | None = None
+        self.earlier_reading: Plan | None = None
         self._use(data)
         self.take(work)
 
@@ -127,6 +133,15 @@ class Visit:
     def read_error(self) -> InputError | None:
         return self.reading.error if self.reading else None
 
+    @property
+    def proposal(self) -> Proposal:
+        """How the files in hand are read: those that failed if any did, or else those in use."""
+        if self.pending is None:
+            return self.data.proposal
+        return (self.read_error and self.read_error.proposal) or Proposal(
+            self.pending.options.in_force
+        )
+
     def take(self, work: Work) -> None:
         """Go on with this work, and say which settings it had to drop."""
         if work.cleared:
@@ -141,7 +156,7 @@ class Visit:
         """Begin to read the files, and make the change once that succeeds."""
         self._stop_reading()
         if self.data.files.sources and files.sources[:1] != self.data.files.sources[:1]:
-            self.earlier_reading = self.data.options
+            self.earlier_reading = self.data.options.plan
         if files is self.data.files:
             self.change(then)
         else:
@@ -151,13 +166,27 @@ class Visit:
         """Read the open log with other files or options. `what` names the change, for Undo."""
         self.read(files, partial(Work.with_reading, what=what))
 
-    def correct(self, files: Files) -> None:
+    def correct(self, files: Files, what: str) -> None:
         """Read the files that failed, or else the open log, with other options or side tables."""
-        another_way = partial(Work.with_reading, what="Read the log another way")
-        self.read(files, self.reading.then if self.reading else another_way)
+        failed = self.reading
+        self.read(files, failed.then if failed else partial(Work.with_reading, what=what))
+        if self.reading:
+            self.reading.what, self.reading.previous = what, failed
+
+    @property
+    def to_undo(self) -> str:
+        """The change that `undo` would take back, in words, or the empty text."""
+        if self.reading:
+            return self.reading.what
+        return self.work.steps[-1].what if self.work.steps else ""
 
     def undo(self) -> None:
-        self.read(self.work.steps[-1].before.files, Work.undone)
+        if self.reading:
+            previous = self.reading.previous
+            self._stop_reading()
+            self.reading = previous
+        else:
+            self.read(self.work.steps[-1].before.files, Work.undone)
 
     def dismiss(self) -> None:
         self._stop_reading()

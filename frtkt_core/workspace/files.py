@@ -14,15 +14,17 @@ from frtkt_core.log import Log
 from frtkt_core.log.attributes import values_of
 from frtkt_core.models.settings import Settings
 from frtkt_core.progress import Progress, silent
-from frtkt_core.reading import ReadOptions
+from frtkt_core.reading import Plan, ReadOptions
+from frtkt_core.reading.edits import LIKE, Edit
 from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.formats.sources import Source
-from frtkt_core.reading.outline import outline
-from frtkt_core.reading.propose.column_roles import kc_models
+from frtkt_core.reading.layouts import kc_models
+from frtkt_core.reading.plan import TablePlan
 from frtkt_core.reading.read import read_and_propose
-from frtkt_core.reading.vocabulary import positions
+from frtkt_core.reading.vocabulary import matching
 from frtkt_core.simulate import Simulated, simulate_log
 from frtkt_core.study import Study
+from frtkt_core.workspace.outline import headers_of, outline
 
 _shared = ResultCache(2)
 
@@ -53,17 +55,21 @@ class Files:
     def answered(self, *choices: Choice) -> Self:
         return replace(self, options=self.options.answered(*choices))
 
-    def with_more(self, sources: tuple[Source, ...]) -> Self:
-        """These files with more added to the same log.
-
-        A further quiz takes the roles of one with the same header, but not its topics.
-        """
-        plan = replace(self.options.plan, more_quizzes=True)
-        options = replace(self.options, plan=plan)
-        return replace(self, sources=(*self.sources, *sources), options=options)
-
     def with_side_tables(self, sides: tuple[Source, ...]) -> Self:
-        return replace(self, joined=(*self.joined, *sides))._reopened()
+        return replace(self, joined=(*self.joined, *sides))
+
+    def read_as(self, earlier: Plan, proposal: Proposal) -> Self | None:
+        """These files, to be read as the user said of an `earlier` log.
+
+        Returns None unless they corrected that, and a table in `proposal` has one of its headers.
+        """
+        headers = [each.plan.own_header for each in proposal.tables.values()]
+        alike = tuple(each for each in earlier.tables if each.own_header in headers)
+        corrected = alike and (earlier.accept or any(map(_is_corrected, alike)))
+        if self.options.plan.tables or not corrected:
+            return None
+        plan = replace(earlier, tables=alike, sheet=None, leave_out=(), keep=(), topics={})
+        return replace(self, options=replace(self.options, plan=plan))
 
     def with_skills_from(self, column: str, log: Log) -> Self | None:
         """These files, set to take their skills from another column of the `log` that they gave.
@@ -75,22 +81,19 @@ class Files:
             return None
         if column == "problem" and log.problems_in_skills:
             return None
-        columns, models = dict(self.options.columns), kc_models(names)
+        models = kc_models(names)
         if models and log.audit.inputs[0].kc_model:
-            columns.pop("skill", None)
-            return replace(
-                self, options=replace(self.options, columns=columns, kc_model=next(iter(models)))
-            )
-        if column == "problem":
-            columns["problem"] = names
-        return replace(self, options=replace(self.options, columns={**columns, "skill": names}))
+            return self.answered({"kc_model": next(iter(models))})
+        return self.answered(
+            {"columns": dict.fromkeys({"skill", column} & {"skill", "problem"}, names)}
+        )
 
     def without_test_log(self) -> Self:
         return replace(self, test=())._without_stale_options()
 
     def without_side_table(self, number: int) -> Self:
         rest = self.joined[:number] + self.joined[number + 1 :]
-        return replace(self, joined=rest)._reopened()._without_stale_options()
+        return replace(self, joined=rest)._without_stale_options()
 
     def read(self, progress: Progress = silent) -> "LoadedLogs":
         """Read the files into their logs. With no sources, this gives the demo."""
@@ -100,27 +103,33 @@ class Files:
         (log, *test), proposal = read_and_propose(groups, self.options, progress, self.joined)
         return LoadedLogs(self, Study(log, next(iter(test), None)), proposal)
 
-    def _reopened(self) -> Self:
-        """Keep only the user's part of the plan, as a side table can change the columns' roles."""
-        return replace(self, options=replace(self.options, plan=self.options.plan.reopened()))
-
     def _without_stale_options(self) -> Self:
-        """Drop each option that names a column, a sheet or a file that is gone."""
-        options, left = self.options, outline(self.sources + self.test, self.options, self.joined)
+        """Drop each edit that names a column, a sheet or a file that is gone."""
+        left = outline(self.sources + self.test, self.options, self.joined)
+        headers = headers_of(left)
+        sheets = {name for each in left.tables.values() for name in each.sheets}
+        files = {form for name in left.tables for form in (name, name.rpartition("/")[0])}
 
-        def present(names: tuple[str, ...]) -> tuple[str, ...]:
-            return tuple(name for name in names if positions(name, left.headers))
+        def holds(edit: Edit) -> bool:
+            if edit.table and not edit.table.startswith(LIKE):
+                return edit.table in files
+            return not edit.columns or any(matching(name, headers) for name in edit.columns)
 
-        columns = {role: present(options.names(role)) for role in options.columns}
-        files = {*left.files, *(name.rpartition("/")[0] for name in left.files)}
-        options = replace(
-            options,
-            columns={role: own for role, own in columns.items() if own or options.declined(role)},
-            keep=present(options.keep),
-            sheet=tuple(name for name in options.sheets if name in left.sheets) or None,
-            files={name: own for name, own in options.files.items() if name in files},
-        )
-        return replace(self, options=options)
+        options = ReadOptions(plan=self.options.plan, edits=tuple(filter(holds, self.options.said)))
+        keep = tuple(name for name in options.in_force.keep if matching(name, headers))
+        sheet = tuple(name for name in options.in_force.sheets if name in sheets) or None
+        return replace(self, options=options.changed_to(keep=keep, sheet=sheet).as_fields())
+
+
+def _is_corrected(plan: TablePlan) -> bool:
+    """Whether any decision about a table is the user's."""
+    bases = [plan.shape_basis, plan.unit_basis]
+    bases += [each.basis for each in plan.columns] + [each.basis for each in plan.rows]
+    bases += [each.basis for each in plan.values]
+    bases += [
+        b for each in plan.questions.values() for b in (each.topic_basis, each.full_marks_basis)
+    ]
+    return plan.correct_value is not None or "user" in bases
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,8 +146,22 @@ class LoadedLogs:
 
     @cached
     def options(self) -> ReadOptions:
-        """The reading options with the whole plan, so that a later frtkt reads the files alike."""
-        return replace(self.files.options, plan=self.proposal.plan)
+        """The whole plan, as options under which a later frtkt reads the files alike."""
+        # Another file cannot be matched to the plan until it has been decoded.
+        encodings = tuple(each for each in self.files.options.said if each.decision == "encoding")
+        return ReadOptions(
+            plan=replace(self.proposal.plan, strict=False), edits=encodings
+        ).as_fields()
+
+    def with_more(self, sources: tuple[Source, ...]) -> Files:
+        """The files with more added to the same log.
+
+        A further quiz takes what the user said of one with the same header, but not its questions.
+        """
+        options = replace(
+            self.files.options, plan=replace(self.proposal.plan, strict=False, more_quizzes=True)
+        )
+        return replace(self.files, sources=(*self.files.sources, *sources), options=options)
 
     @property
     def log(self) -> Log:

@@ -17,6 +17,7 @@ from frtkt_core.reading.formats.sources import PROJECT_INDEX, Source, read_membe
 from frtkt_core.reading.vocabulary import UNUSED
 from frtkt_core.saved import Setup, as_plain
 from frtkt_core.saved.envelope import enveloped, opened, validated
+from frtkt_core.saved.setup import migrated
 from frtkt_core.workspace.files import Files, LoadedLogs
 from frtkt_core.workspace.log_settings import LogSettings, supported_part
 from frtkt_core.workspace.scores_file import ScoresFile
@@ -114,6 +115,7 @@ def open_project(source: Source) -> Project:
 
             _, version, plain = opened(Upload(name, member(PROJECT_INDEX)), "project")
             index: _Index = validated(name, _Index, plain)
+            index = replace(index, settings=migrated(index.settings)) if version < 3 else index
             log, test, joined, scores, model = (
                 tuple(
                     Upload(each, member(f"{part}/{n}")) for n, each in enumerate(index.files[part])

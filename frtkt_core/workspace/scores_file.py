@@ -6,8 +6,9 @@ from typing import Any, Self
 
 from frtkt_core.errors import InputError, listed, quoted
 from frtkt_core.proficiency import ScoreSettings
-from frtkt_core.proficiency.scores import columns_named, open_scores
+from frtkt_core.proficiency.scores import open_scores
 from frtkt_core.reading.formats.sources import Source
+from frtkt_core.reading.vocabulary import matching
 
 DEMO_SCORES = ScoreSettings(
     test="grade8",
@@ -34,6 +35,7 @@ _WORDS = {
     "match_ids": "ids matched by",
     "decimal": "decimal mark",
     "sheet": "sheet",
+    "header_row": "header's row",
 }
 
 
@@ -68,9 +70,7 @@ class ScoresFile:
             return rest, [*described(settings, "sheet"), *cleared]
 
         def is_stale(name: str) -> bool:
-            return not all(
-                columns_named(each, header) for each in listed(getattr(settings, name) or ())
-            )
+            return not all(matching(each, header) for each in listed(getattr(settings, name) or ()))
 
         # Without their test, the maximum and the rest are of some other file too.
         stale = [name for name in _WORDS if name != "sheet"] if is_stale("test") else []

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from frtkt_core import InputError, Settings, read_log
+from frtkt_core import InputError, ReadOptions, Settings, read_log
 from frtkt_core.evidence import Pools, bins_of
 from tests import oracle
 from tests.support import changed, simulated
@@ -20,7 +20,9 @@ CUTS = st.lists(st.integers(1, 99), min_size=1, max_size=9, unique=True).map(sor
 def timed(seconds):
     fixed = {"student": "s", "skill": "A", "problem": "p", "correct": 1}
     days = pd.date_range("2026-01-01", periods=len(seconds))  # so that no time is a sitting's
-    log = read_log(pd.DataFrame({**fixed, "response_time": seconds, "date": days}))
+    log = read_log(
+        pd.DataFrame({**fixed, "response_time": seconds, "date": days}), ReadOptions(time_unit="s")
+    )
     return log, Pools(log), np.ones(len(log), bool)
 
 

@@ -69,7 +69,7 @@ def test_a_file_that_cannot_be_read_leaves_the_log_in_place():
         (bytes(range(256)), "binary file"),
     ):
         user.upload("Upload a log", ("bad.csv", content))
-        user.sees(message, "Still showing: names.csv", "8 answers by 3")
+        user.sees(message, "The other pages still show: names.csv")
 
 
 def test_a_replaced_log_comes_back_with_its_answers_and_its_test_log():

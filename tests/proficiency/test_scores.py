@@ -65,7 +65,7 @@ def test_who_matched_is_reported_on_each_side():
         ("student,grade8\nS01,Proficient\n", {}, "column of points"),
         ("student,grade8\nS01,3,5\n", {}, "row 2: there are more cells"),
         ("who,grade8\n" + ROWS, {}, "holds the student ids"),
-        ("grade8\n3\n4\n", {}, "holds the student ids"),
+        ("grade8\n3\n4\n", {}, "has no column of student ids"),
         ("student,maths\n" + ROWS, {}, 'no column "grade8".*"maths"'),
         ("student,grade8,grade10\n" + ROWS, {"test": None}, "is the test"),
         ("student,grade8\n" + ROWS, {"later": "grade8"}, "chosen twice"),

@@ -32,7 +32,7 @@ HEADER = "student,skill,correct\n"
         (HEADER + "a,,1\n", "No answers are left.*No skill: 1 row"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "binary file.*Give a CSV"),
         (gzip.compress(HEADER.encode() * 99, mtime=0)[:30], "cannot be opened"),
-        (b"PAR1 and no more", "not a whole Parquet file"),
+        (b"PAR1 and no more", "cannot be read as a whole Parquet file"),
         (pd.DataFrame().to_parquet(), "has no columns"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from frtkt_core import InputError, Question, ReadOptions, read_log
 from frtkt_core.log.export import csv_download
-from frtkt_core.reading.apply.book import blank_mark_book
-from frtkt_core.reading.outline import excluded_rows
+from frtkt_core.report.blank_book import blank_mark_book
+from frtkt_core.report.excluded import excluded_rows
 from frtkt_core.report.reading import size_sentence
 from tests.reading.test_formats import workbook
 from tests.support import CASES, as_guessed, as_likely, column, questions, read, uploads
@@ -96,9 +96,9 @@ def test_a_log_written_wide_reads_back_as_the_same_answers(cells, marks, form):
     problems = ["Area Q1", "Area Q2", "Telling the time Q3", "Telling the time Q4"]
     long = pd.DataFrame(
         [
-            (f"s{student}", problem.rpartition(" ")[0], problem, int(cell[0]), cell[1])
+            (f"s{student}", problem.rpartition(" ")[0], problem, int(cell[0]), cell[1] + at / 4)
             for student, row in enumerate(cells)
-            for problem, cell in zip(problems, row, strict=True)
+            for at, (problem, cell) in enumerate(zip(problems, row, strict=True))
             if cell
         ],
         columns=["student", "skill", "problem", "correct", "response_time"],
@@ -113,7 +113,8 @@ def test_a_log_written_wide_reads_back_as_the_same_answers(cells, marks, form):
     file = io.BytesIO()
     wide.to_excel(file, index=False) if form == "xlsx" else wide.to_csv(file, index=False)
     log = read_log(
-        wide if form == "frame" else io.BytesIO(file.getvalue()), ReadOptions(blanks="skip")
+        wide if form == "frame" else io.BytesIO(file.getvalue()),
+        ReadOptions(blanks="skip", time_unit="s"),
     )
     assert log.answers[list(long)].to_numpy().tolist() == long.to_numpy().tolist()
 
@@ -162,7 +163,8 @@ def test_which_columns_are_questions(header, row):
 
 def test_a_row_below_the_totals_is_asked_about_and_those_left_out_are_named():
     text = f"{HEADER}\nAl,1,0,1\nBo,0,1,0\nTotal,1,1,1\nRevisit,1,0,0"
-    log = as_likely(uploads(book=text))
+    assert questions(text)["row log.csv:5"].likely is None
+    log = read(text, accept="notes-below")
     assert answers(log) == ANSWERS
     assert log.audit.private_notes == (
         'These rows were not taken for students: "Total", "Revisit".',

@@ -105,7 +105,7 @@ def test_the_order(name, options, problems):
 def test_unfamiliar_headers_take_one_round_of_questions():
     asked = questions("unfamiliar-headers.csv", reader=case)
     unselected = [topic for topic, doubt in asked.items() if not doubt.likely]
-    assert unselected == ["student", "skill", "correct_value"]  # which only the cells suggest
+    assert unselected == ["student", "skill", "correct_value", "response_time"]
     assert {topic: doubt.likely or doubt.guess for topic, doubt in asked.items()} == {
         "student": "Schüler",
         "skill": "Fähigkeit",

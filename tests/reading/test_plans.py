@@ -8,10 +8,12 @@ import pytest
 from frtkt_core import InputError, Question, ReadOptions, propose_plan, read_log
 from frtkt_core.progress import silent
 from frtkt_core.reading import Upload
-from frtkt_core.reading.edits import PlanEditor, as_before
 from frtkt_core.reading.propose import book_marks
 from frtkt_core.reading.read import read_and_propose
+from frtkt_core.reading.vocabulary import references
+from frtkt_core.report.sheet_view import Control, edits_of
 from frtkt_core.saved import Setup, as_json, load_plan, load_setup, plan_json
+from frtkt_core.workspace.files import Files
 from tests.reading.test_plan_cases import PLANS, answered, files_of
 from tests.support import as_likely, column, questions, read, uploads
 
@@ -19,17 +21,21 @@ BOOK = "Name,Q1,Q2,Q3,SEN\nAl,1,0,E,0\nBo,0,1,1,1\nTarget,1,0,0,\n"
 LOG = "student,skill,correct,rt,guess\na,S,1,5,0\na,S,0,7,0\nb,S,late,6,1\n"
 
 
-def edited(files, *edits, options=None, join=(), table=None):
-    """The options after each edit in turn, as on the page."""
+def proposal_of(files, options, join=()):
+    try:
+        return read_and_propose([files], options, silent, join)[1]
+    except InputError as error:
+        return error.proposal
+
+
+def edited(files, *changes, options=None, join=(), table=None):
+    """The options after each change in turn, as on the sheet. A column is given by its place."""
     options = options or ReadOptions()
-    for name, *arguments in edits:
-        try:
-            proposal = read_and_propose([files], options, silent, join)[1]
-        except InputError as error:
-            proposal = error.proposal
-        editor = PlanEditor(options, proposal, table or files[0].name)
-        getattr(editor, name)(*arguments)
-        options = editor.options
+    for decision, of, text in changes:
+        shown = proposal_of(files, options, join).tables[table or files[0].name]
+        if decision in ("column", "topic", "full_marks"):
+            of = references(shown.plan.header)[of]
+        options = options.edited(*edits_of(Control("", (decision, of), ""), text, shown))
     return options
 
 
@@ -47,7 +53,7 @@ def test_a_saved_plan_gives_the_same_answers(name):
     )
     settings = as_json(Setup(replace(options, plan=plan)).without_plan_names())
     for again in (
-        load_plan(Upload("plan.json", plan_json(plan, options).encode())),
+        load_plan(Upload("plan.json", plan_json(plan).encode())),
         load_setup(Upload("settings.json", settings.encode())).reading,
     ):
         assert read_log(files, again, join=sides).answers.equals(answers)
@@ -65,17 +71,17 @@ def test_a_saved_plan_holds_when_the_guessing_changes(monkeypatch):
     ("edits", "expected"),
     [
         ([], "Al1 Al0 Bo0 Bo1 Bo1 Target1 Target0 Target0"),
-        ([("row", 4, "left_out", "Target")], "Al1 Al0 Bo0 Bo1 Bo1"),
-        ([("row", 4, "left_out", ""), ("column", 1, "")], "Al0 Bo1 Bo1"),
-        ([("row", 4, "left_out", ""), ("column", 4, "question")], "Al1 Al0 Al0 Bo0 Bo1 Bo1 Bo1"),
-        ([("row", 4, "left_out", ""), ("value", "e", 0.0)], "Al1 Al0 Al0 Bo0 Bo1 Bo1"),
-        ([("row", 4, "left_out", ""), ("full_marks", 2, "2")], "Al1 Al0 Bo0 Bo0 Bo1"),
+        ([("row", 4, "left_out")], "Al1 Al0 Bo0 Bo1 Bo1"),
+        ([("row", 4, "left_out"), ("column", 1, "")], "Al0 Bo1 Bo1"),
+        ([("row", 4, "left_out"), ("column", 4, "question")], "Al1 Al0 Al0 Bo0 Bo1 Bo1 Bo1"),
+        ([("row", 4, "left_out"), ("value", "e", "0")], "Al1 Al0 Al0 Bo0 Bo1 Bo1"),
+        ([("row", 4, "left_out"), ("full_marks", 2, "2")], "Al1 Al0 Bo0 Bo0 Bo1"),
         (
-            [("row", 2, "left_out", ""), ("row", 4, "left_out", ""), ("row", 2, "student", "")],
+            [("row", 2, "left_out"), ("row", 4, "left_out"), ("row", 2, "student")],
             "Al1 Al0 Bo0 Bo1 Bo1",
         ),
         (
-            [("column", 1, ""), ("column", 1, "question"), ("row", 4, "left_out", "")],
+            [("column", 1, ""), ("column", 1, "question"), ("row", 4, "left_out")],
             "Al1 Al0 Bo0 Bo1 Bo1",
         ),
     ],
@@ -89,11 +95,11 @@ def test_a_mark_book_follows_each_change(edits, expected):
     ("edits", "correct", "seconds"),
     [
         ([], [1, 0], [5, 7]),
-        ([("value", "late", 0.0)], [1, 0, 0], [5, 7, 6]),
-        ([("value", "1", 0.0), ("value", "0", 1.0)], [0, 1], [5, 7]),
+        ([("value", "late", "0")], [1, 0, 0], [5, 7, 6]),
+        ([("value", "1", "0"), ("value", "0", "1")], [0, 1], [5, 7]),
         ([("column", 4, "correct")], [0, 0, 1], [5, 7, 6]),
         ([("column", 3, "")], [1, 0], [None, None]),
-        ([("unit", "min"), ("column", 4, "hints")], [1, 0], [300, 420]),
+        ([("time_unit", "", "min"), ("column", 4, "hints")], [1, 0], [300, 420]),
     ],
 )
 def test_a_log_follows_each_change(edits, correct, seconds):
@@ -117,7 +123,7 @@ def test_a_change_to_one_quiz_leaves_another_as_it_was():
 def test_a_question_can_be_answered_on_the_sheet():
     files = uploads(log="kid,theme,ok\na,S,A\na,S,B\nb,S,B\n")
     edits = ("column", 0, "student"), ("column", 1, "skill"), ("column", 2, "correct")
-    assert column(read_log(files, edited(files, *edits, ("value", "b", 1.0))), "correct") == [
+    assert column(read_log(files, edited(files, *edits, ("value", "b", "1"))), "correct") == [
         0,
         1,
         1,
@@ -132,51 +138,50 @@ def test_a_change_keeps_an_answer_that_has_not_yet_been_used():
 
 def test_the_shape_and_the_header_can_be_changed():
     files = uploads(book="Test,Al,Bo\nArea,1,0\nRatio,1,1\n")
-    assert rows(read_log(files, edited(files, ("shape", "turned"))), "student", "correct") == [
+    assert rows(read_log(files, edited(files, ("shape", "", "turned"))), "student", "correct") == [
         *("Al1", "Al1", "Bo0", "Bo1")
     ]
     files = uploads(book="Name,Q1,Q2\nChild,Area,Ratio\nAl,1,0\n")
-    log = read_log(files, edited(files, ("header_row", "2")))
+    log = read_log(files, edited(files, ("header_row", "", "2")))
     assert column(log, "problem") == ["book Area", "book Ratio"]
 
 
 def test_next_weeks_file_is_read_as_the_user_said_of_this_weeks():
     files = uploads(week1=BOOK)
-    edits = ("row", 4, "left_out", "Target"), ("value", "e", 0.0), ("topic", 1, "Area")
-    options = edited(files, *edits)
-    options = replace(options, plan=propose_plan(files, options))
+    edits = ("row", 4, "left_out"), ("value", "e", "0"), ("topic", 1, "Area")
+    plan = propose_plan(files, edited(files, *edits))
     later = uploads(week2="Name,Q1,Q2,Q3,SEN\nTarget,1,0,0,\nAl,0,E,1,0\nCy,1,1,0,1\n")
-    proposal = read_and_propose([later], ReadOptions(), silent, ())[1]
-    log = read_log(later, as_before(options, proposal))
+    later, proposal = Files(tuple(later)), proposal_of(later, ReadOptions())
+    log = later.read_as(plan, proposal).read().log
     assert rows(log, "student", "skill", "correct")[:4] == [
         "AlArea0",
         "Alweek20",
         "Alweek21",
         "CyArea1",
     ]
-    assert as_before(ReadOptions(plan=propose_plan(files)), proposal) is None
+    assert later.read_as(propose_plan(files), proposal) is None
 
 
 def test_a_plan_with_a_question_leaves_it_open_until_it_is_edited():
     files = uploads(log="student,skill,correct,rt\na,S,1,5000\na,S,0,7000\n")
-    content = json.loads(plan_json(propose_plan(files), ReadOptions()))
+    content = json.loads(plan_json(propose_plan(files)))
 
     def given():
         return load_plan(Upload("plan.json", json.dumps(content).encode()))
 
     with pytest.raises(Question, match="What is its unit"):
         read_log(files, given())
-    content["plan"]["plan"]["tables"][0]["unit"] = "ms"
+    content["plan"]["tables"][0]["unit"] = "ms"
     assert column(read_log(files, given()), "response_time") == [5, 7]
-    content["plan"]["plan"]["tables"][0]["columns"][0]["roles"] = ["pupil"]
+    content["plan"]["tables"][0]["columns"][0]["roles"] = ["pupil"]
     with pytest.raises(InputError, match="is not a role"):
         given()
 
 
 def test_a_plan_that_is_shared_names_no_child():
     files = uploads(Zoe=BOOK.replace("E,", "ask Zoe,") + "Zoe Lee,0,0,0,0\n")
-    options = edited(files, ("row", 5, "left_out", "Zoe Lee"))
-    options = replace(options, plan=propose_plan(files, options))
+    options = edited(files, ("row", 5, "left_out"))
+    options = Files(tuple(files), options=options).read().options
     assert "Zoe" in as_json(Setup(options))
     assert "zoe" not in as_json(Setup(options).without_names(of_files=False)).lower()
 
@@ -209,19 +214,23 @@ def test_a_side_tables_id_may_be_two_columns(header):
 
 
 SMALL = "Name,Q1,Q2,Q3\nAl,1,0,E\nBo,0,1,1\nCy,1,1,0"
-NO_CY = ("row", 4, "left_out", "Cy")
+NO_CY = ("row", 4, "left_out")
 
 
 @pytest.mark.parametrize(
     ("text", "edits", "expected"),
     [
-        ("student,skill,correct\na,S,1\na,S,0\nb,S,late", [("value", "late", 1.0)], "a1 a0 b1"),
-        ("student,skill,correct\na,S,1\na,S,2", [("value", "2", 1.0)], "a0 a1"),
-        (SMALL, [NO_CY, ("encoding", "cp1252"), ("shape", "students")], "Al1 Al0 Bo0 Bo1 Bo1"),
+        ("student,skill,correct\na,S,1\na,S,0\nb,S,late", [("value", "late", "1")], "a1 a0 b1"),
+        ("student,skill,correct\na,S,1\na,S,2", [("value", "2", "1")], "a0 a1"),
+        (
+            SMALL,
+            [NO_CY, ("encoding", "", "cp1252"), ("shape", "", "students")],
+            "Al1 Al0 Bo0 Bo1 Bo1",
+        ),
         (SMALL, [("column", 3, ""), ("column", 2, ""), NO_CY], "Al1 Bo0"),
         (
             "Name,Q1,Q2\nAl,1,0\n,1,1\nBo,0,0",
-            [("row", 3, "student", "")],
+            [("row", 3, "student")],
             "Al1 Al0 Bo0 Bo0 x_31 x_31",
         ),
         (
@@ -254,8 +263,8 @@ def test_named_questions_outlast_a_change_and_a_column_can_be_made_their_times()
 )
 def test_a_slip_in_a_plan_is_refused(change, message):
     files = uploads(x=SMALL)
-    content = json.loads(plan_json(propose_plan(files), ReadOptions()))
-    change(content["plan"]["plan"]["tables"][0])
+    content = json.loads(plan_json(propose_plan(files)))
+    change(content["plan"]["tables"][0])
     with pytest.raises(InputError, match=message):
         read_log(files, load_plan(Upload("plan.json", json.dumps(content).encode())))
 

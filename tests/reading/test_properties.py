@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from frtkt_core import InputError, read_log, write_log
 from frtkt_core.log.export import clean_table, csv_download
 from frtkt_core.reading import Upload
-from frtkt_core.reading.outline import excluded_rows
+from frtkt_core.report.excluded import excluded_rows
 from tests.reading.test_formats import SAVED
 from tests.support import CASES, case, read, simulated
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from frtkt_core.proficiency.scores import columns_named
+from frtkt_core.reading.vocabulary import matching
 from tests.support import read
 
 HEADER = ["student", "S", "S_algebra", "s 2", "S-3", "score", "Q1 [5]", "Why?", "Mean %", "Q*"]
@@ -22,7 +22,7 @@ HEADER = ["student", "S", "S_algebra", "s 2", "S-3", "score", "Q1 [5]", "Why?", 
     ],
 )
 def test_a_pattern_finds_the_columns_of_scores(pattern, expected):
-    assert [HEADER[index] for index in columns_named(pattern, HEADER)] == expected
+    assert [HEADER[index] for index in matching(pattern, HEADER)] == expected
 
 
 def test_a_pattern_finds_the_questions_of_a_mark_book():

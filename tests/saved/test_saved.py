@@ -123,11 +123,11 @@ def test_settings_of_each_format_open_whole(version):
         5,
         ("logistic+frt",),
     )
-    assert (setup.reading.names("student"), setup.reading.day_first) == (("Name", "Pupil"), True)
+    assert (setup.reading.columns["student"], setup.reading.day_first) == (("Name", "Pupil"), True)
     assert (setup.scores.until, setup.classroom.mastered) == (date(2026, 5, 31), 0.9)
     assert load_setup(Upload("again.json", as_json(setup).encode())) == setup
     if version > 1:
-        assert (setup.reading.of_file("b.csv").time_unit, setup.reading.keep) == ("ms", ("School",))
+        assert (setup.reading.files["b.csv"].time_unit, setup.reading.keep) == ("ms", ("School",))
     if version > 2:
         assert_reads_the_book(ReadOptions(plan=setup.reading.plan))
 

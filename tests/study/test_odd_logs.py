@@ -19,7 +19,7 @@ from frtkt_core import (
     tune,
 )
 from frtkt_core.evidence import TABLES
-from frtkt_core.reading.options import CHECKS
+from frtkt_core.reading.plan import CHECKS
 from frtkt_core.report.page import report_html
 from tests.support import case
 

@@ -1,5 +1,6 @@
 """Applying a plan. These are the last steps, which turn all files' rows into a draft `Log`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -15,9 +16,10 @@ from frtkt_core.log.row_numbers import RowNumbers
 from frtkt_core.reading.apply import retries
 from frtkt_core.reading.apply.ordering import DoubtfulDates, in_time_order
 from frtkt_core.reading.apply.repeats import merge_repeats, without_copies
+from frtkt_core.reading.apply.role_cells import adjusted
 from frtkt_core.reading.apply.rows import KEPT, Rows
 from frtkt_core.reading.apply.timing import with_shared_times_once
-from frtkt_core.reading.options import ReadOptions
+from frtkt_core.reading.plan import Plan
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,7 @@ class Draft:
 
     log: Log
     files: list[Rows]
-    options: ReadOptions
+    plan: Plan
     dates: DoubtfulDates | None
     returns: retries.Returns
     other_problems: float
@@ -50,16 +52,12 @@ class RowJudge(Protocol):
     def have_problems_in_skills(self, rows: pd.DataFrame) -> bool: ...
 
 
-def clean(
-    files: list[Rows], options: ReadOptions, alike_ids: tuple[str, ...], judge: RowJudge
-) -> Draft:
+def clean(files: list[Rows], plan: Plan, alike_ids: tuple[str, ...], judge: RowJudge) -> Draft:
     """Order the files' rows, drop those that are not answers, and make a draft of the log."""
     rows = _together(files)
     fates = rows["fate"].to_numpy(copy=True)
     inputs = tuple(each for file in files for each in file.inputs)
-    audit = Audit(
-        inputs, fates, row_numbers=RowNumbers.joined([file.row_numbers for file in files])
-    )
+    audit = Audit(inputs, fates, row_numbers=RowNumbers.joined([own.row_numbers for own in files]))
 
     def survivors(rows: pd.DataFrame) -> pd.DataFrame:
         """Record each fate, and go on with the rows that are still answers."""
@@ -69,7 +67,7 @@ def clean(
             raise InputError(f"No answers are left. {why_lost(audit)} Check the column mapping.")
         return rows[~gone] if gone.any() else rows
 
-    rows, dates = in_time_order(survivors(rows), files, options.date_order)
+    rows, dates = in_time_order(survivors(rows), files, plan.date_order)
     numbers = retries.attempt_numbers(rows)
     attempt_rows = judge.are_attempts(rows, numbers)
     if attempt_rows and numbers is not None:
@@ -80,8 +78,8 @@ def clean(
     rows = survivors(rows)
     rows, joint = _joint_skills(rows)
     in_skills = judge.have_problems_in_skills(rows)
-    unsaid = options.attempt_rows is None and all(f.layout.attempt_rows is not False for f in files)
-    unsaid &= not all(plan.whole for file in files for plan in file.plans)
+    unsaid = plan.attempt_rows is None and all(f.layout.attempt_rows is not False for f in files)
+    unsaid &= any(each.retries is None for file in files for each in file.plans)
     returns = retries.returns(rows, in_skills) if unsaid and numbers is None else retries.Returns()
     if attempt_rows and numbers is None:
         rows = survivors(retries.fold_unnumbered(rows, in_skills))
@@ -94,42 +92,31 @@ def clean(
     if dated:
         rows = rows.assign(timestamp=rows["moment"].to_numpy().round().astype("datetime64[ms]"))
     rows = _with_part_marks(rows)
-    audit = replace(
-        audit,
-        absent=_absent(rows, files),
-        adjustments=adjustments,
-        attempt_rows=attempt_rows,
-        match_case=options.ignore_case is False,
-    )
+    audit = replace(audit, adjustments=adjustments, absent=_absent(rows, files, plan.same_students))
+    audit = replace(audit, attempt_rows=attempt_rows, match_case=plan.ignore_case is False)
     simulated = any(file.simulated for file in files)
     log = Log.of(rows, audit, simulated, _origins(rows, audit.row_numbers, files), in_skills, joint)
-    return Draft(log, files, options, dates, returns, other_problems, alike_ids)
+    return Draft(log, files, plan, dates, returns, other_problems, alike_ids)
 
 
 def why_lost(audit: Audit) -> str:
     """Sentences that say how many rows were excluded for each reason, with examples."""
-    reasons = [
-        f"{WHY_EXCLUDED[fate]}: {counted(len(rows), audit.noun)} "
-        f"({audit.row_numbers.examples(rows, 3)})."
-        for fate in WHY_EXCLUDED
-        if len(rows := np.flatnonzero(audit.fates == fate))
-    ]
+    reasons = []
+    for fate, why in WHY_EXCLUDED.items():
+        if len(rows := np.flatnonzero(audit.fates == fate)):
+            examples = audit.row_numbers.examples(rows, 3)
+            reasons.append(f"{why}: {counted(len(rows), audit.noun)} ({examples}).")
     names = quoted(each.name for each in audit.inputs)
-    return f"Of {counted(audit.rows_read, audit.noun)} of data in {names}: " + (
-        " ".join(reasons) or "all are empty."
-    )
+    whole = counted(audit.rows_read, audit.noun)
+    return f"Of {whole} of data in {names}: {' '.join(reasons) or 'all are empty.'}"
 
 
 def _together(files: list[Rows]) -> pd.DataFrame:
     frames = [
-        file.frame.assign(fate=fate)
-        for file, fate in zip(files, without_copies(files), strict=True)
+        own.frame.assign(fate=fate) for own, fate in zip(files, without_copies(files), strict=True)
     ]
     if any("answer_id" in frame and frame["answer_id"].dtype == "str" for frame in frames):
-        frames = [
-            frame.astype({"answer_id": "str"}) if "answer_id" in frame else frame
-            for frame in frames
-        ]
+        frames = [own.astype({"answer_id": "str"}) if "answer_id" in own else own for own in frames]
     return concatenate(frames)
 
 
@@ -139,14 +126,11 @@ def _joint_skills(rows: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, tuple[str
     parts = {name: sorted(set(text.skill_parts(name))) for name in skill.categories.tolist()}
     joint = np.array([len(each) > 1 for each in parts.values()])[skill.codes]
     known = {part for each in parts.values() for part in each}
-    singles = {
-        text.JOINT.join(parts[name]): text.single_skills_of(name, known.__contains__)
-        for name in sorted(parts, key=lambda name: len(parts[name]))
-    }
-    rows = rows.assign(
-        skill=text.renamed(skill, lambda name: text.JOINT.join(parts[name])),
-        adjustments=rows["adjustments"] | (joint * Adjustment.JOINT_SKILL.value).astype(np.int16),
-    )
+    singles = {}
+    for name in sorted(parts, key=lambda name: len(parts[name])):
+        singles[text.JOINT.join(parts[name])] = text.single_skills_of(name, known.__contains__)
+    rows = rows.assign(skill=text.renamed(skill, lambda name: text.JOINT.join(parts[name])))
+    rows = adjusted(rows, joint, Adjustment.JOINT_SKILL)
     return rows, {name: each for name, each in singles.items() if len(each) > 1}
 
 
@@ -157,14 +141,14 @@ def _with_part_marks(rows: pd.DataFrame) -> pd.DataFrame:
     if not (partly_right(rows) | (rows["max_points"] > 1)).any():
         return rows.drop(columns=list(PART_MARKS))
     stated = rows["points"].between(0, rows["max_points"]) & (rows["max_points"] > 0)
-    return rows.assign(
-        points=rows["points"].where(stated, rows["correct"]),
-        max_points=rows["max_points"].where(stated, 1),
-    )
+    points = rows["points"].where(stated, rows["correct"])
+    return rows.assign(points=points, max_points=rows["max_points"].where(stated, 1))
 
 
-def _absent(rows: pd.DataFrame, files: list[Rows]) -> dict[str, str]:
-    roll = {text.loosely(each[0]): each for file in files for each in file.roll}
+def _absent(rows: pd.DataFrame, files: list[Rows], same: Mapping[str, str]) -> dict[str, str]:
+    listed = (each for file in files for shape in file.shapes for each in shape.roll)
+    spelt = ((same.get(name, name), group) for name, group in listed)
+    roll = {text.loosely(each[0]): each for each in spelt}
     # Namesakes are told apart by an id in brackets.
     present = [text.loosely(name) for name in rows["student"].unique()] if roll else []
     marked = {*present, *(name.rpartition(" (")[0] for name in present)}

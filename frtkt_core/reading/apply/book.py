@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import compress
 
@@ -13,110 +13,142 @@ import pyarrow as pa
 from frtkt_core.arrays import Floats, Ints, Mask
 from frtkt_core.errors import require
 from frtkt_core.log.audit import Fate
-from frtkt_core.log.names import as_response
-from frtkt_core.reading.apply.sequences import coded, long_table
+from frtkt_core.log.names import as_response, loosely
 from frtkt_core.reading.cells import marks
 from frtkt_core.reading.formats import limits
-from frtkt_core.reading.formats.table import Reshaping, Table, WideCells
+from frtkt_core.reading.formats.stack import GLANCE
+from frtkt_core.reading.formats.table import Grid, Reshaping, Table, WideCells
 from frtkt_core.reading.layouts import Layout
 from frtkt_core.reading.plan import QuestionPlan, TablePlan
+from frtkt_core.reading.vocabulary import unnamed
 
-_CARRIED = ("class", "timestamp", "student_id", "skill")
-"""The roles whose cells go with each of a row's answers."""
-Made = dict[str, tuple[str, pa.ChunkedArray]]
-"""By its role, the name and the cells of each column that the long table gains."""
+Made = tuple[str, str, pa.ChunkedArray]
+"""The role, the name and the cells of a column that the long table gains."""
+_NEEDS = "Its cells are responses, so add a row named Key, or join a side table of keys."
 
 
-def with_a_row_an_answer(cells: WideCells, plan: TablePlan, lent: Set[str]) -> Table:
-    """Reshape a wide table to a row an answer. `lent` are the roles that side tables fill."""
-    table, questions = cells.table, list(plan.questions.values())
-    names, students = names_in(cells, plan), student_rows(cells, plan)
-    filled, blanks_count = _filled(cells, plan, students)
-    limits.check(table.name, rows=int(filled.sum()))
-    require(filled[students].any(), f"{table.name} has questions but no marks. Fill some in.")
+def with_a_row_an_answer(
+    cells: WideCells, plan: TablePlan, lent: Set[str], namesakes: bool
+) -> Table:
+    """Reshape a wide table to a row an answer.
 
-    at, question = np.nonzero(filled)
-    codes, texts = cells.block(list(plan.questions))
-    quiz = _quiz_name(
-        table.stem, set(compress(names, students)) if plan.having("student") else set()
-    )
-    labels, in_topic, problems = _question_names(questions, quiz)
-    made: Made = {
-        "student": ("(name)", coded(at, names)),
-        "skill_id": ("(topic)", coded(question, [q.topic or quiz for q in questions])),
-        "problem": ("(question)", coded(question, problems)),
-        "label": ("(label)", coded(question, labels)),
-        **_results(codes[at, question], texts, question, plan, lent),
-        **_times_and_dates(cells, plan, at, question),
-        **_responses(cells, plan, at, question),
-    }
-    taken = plan.having("question", "student", "row_number", "time", "response")
+    `lent` are the roles that side tables fill. With `namesakes`, a name that recurs is numbered.
+    """
+    table, questions, file = cells.table, list(plan.questions.values()), cells.table.name
+    cause = f"The plan has {len(plan.columns):,} columns, where {file} has {len(table.header):,}."
+    require(len(plan.columns) == len(table.header), f"{cause} To leave one out, give it no roles.")
+    for number in (row.number for row in plan.rows):
+        require(0 < number <= len(cells.grid), f"{file} has no row {number:,}. Take it out.")
+    require(questions, f"{file} has no column of marks. Choose its questions.")
+    students = student_rows(cells, plan, "student", "absent")
+    names, has_names = _names(cells, plan, students & namesakes), plan.having("student", "surname")
+    filled, notes = _filled(cells, plan, student_rows(cells, plan, "student"))
+    below = np.arange(len(names)) >= (plan.header_row or 0)
+    filled[~(students | below) | student_rows(cells, plan, "absent")] = False
+    limits.check(file, rows=int(filled.sum()))
+    require(filled[students].any(), f"{file} has questions but no marks. Fill some in.")
+
+    (at, question), (codes, texts) = np.nonzero(filled), cells.block(list(plan.questions))
+    quiz = _quiz_name(table.stem, set(compress(names, students)) if has_names else set())
+    labels, in_topic, problems = zip(*_question_names(questions, quiz), strict=True)
+    made = [
+        ("student", "(name)", _coded(at, names)),
+        ("skill_id", "(topic)", _coded(question, [q.topic or quiz for q in questions])),
+        ("problem", "(question)", _coded(question, problems)),
+        ("label", "(label)", _coded(question, labels)),
+        *_results(codes[at, question], texts, question, plan, lent),
+        *_beside(cells, plan, at, question),
+    ]
+    taken = plan.having("question", "student", "surname", "row_number", "time", "response")
     carried = {i: column for i, column in cells.grid.columns.items() if i not in taken}
-    columns = dict(made.values()) | {
-        "(cell)": coded(codes[at, question], texts),
-        "(row)": coded(students[at].astype(np.int8), ["summary", "student"]),
-    }
+    columns = {name: own for _, name, own in made} | {"(cell)": _coded(codes[at, question], texts)}
+    columns["(row)"] = _coded(students[at].astype(np.int8), ["summary", "student"])
     named = np.array([any(map(str.isalnum, name)) for name in names])
     classes = cells.joined(plan.having("class")[:1]) if plan.having("class") else [""] * len(names)
-    notes = ["A question with no topic has its quiz as its skill."] * (
-        not all(each.topic for each in questions)
-    )
-    if blanks_count:
-        notes.append(
-            f"As asked, a blank is {blanks_count}, unless its whole row or column is blank."
-        )
+    if not all(each.topic for each in questions):
+        notes.insert(0, "A question with no topic has its quiz as its skill.")
     shape = replace(
-        _shape(plan, list(carried), list(made)),
+        _shape(plan, list(carried), [role for role, *_ in made]),
         notes=tuple(notes),
         blanks=int((~filled[students & named]).sum()),
-        not_students=tuple(np.array(names, object)[~students & named]),
-        roll=tuple(compress(zip(names, classes, strict=True), students & named))
-        if plan.having("student")
-        else (),
+        not_students=tuple(compress(names, ~students & named & below)),
+        roll=tuple(compress(zip(names, classes, strict=True), students & named & bool(has_names))),
     )
-    origins = pd.Categorical(in_topic).take(question)
     # In a turned file, an answer's row is its question's.
-    rows = table.first_row + (np.array(list(plan.questions))[question] - 1 if plan.turned else at)
-    long = long_table(table, shape, at, rows, carried, columns, origins, cells.grid.long)
-    return replace(long, plan=plan)
+    rows = table.first_row + np.array([*plan.questions])[question] - 1 if plan.turned else at + 1
+    extra = Grid({}, long=np.flatnonzero(np.isin(at, cells.grid.long)))
+    extra = replace(extra, origins=pd.Categorical(in_topic).take(question))
+    return replace(long_table(table, shape, at, rows, carried, columns, extra), plan=plan)
 
 
-def names_in(cells: WideCells, plan: TablePlan) -> list[str]:
-    """Each row's student. A row's number names one only within its file."""
-    table, columns = cells.table, plan.having("student")
-    if columns:
-        names = cells.joined(sorted(columns, key=lambda at: at in plan.having("surname")))
-        for row in (row for row in plan.rows if row.role == "student"):  # even one with no name
-            if 0 <= (at := row.number - table.first_row) < len(names):
-                names[at] = names[at] or f"{table.stem} {row.number}"
-        return names
-    numbers = [str(table.first_row + row) for row in range(len(cells.grid))]
-    if columns := plan.having("row_number"):
-        numbers = cells.joined(columns)
-    return [number and f"{table.stem} {number}" for number in numbers]
+def long_table(
+    table: Table,
+    shape: Reshaping,
+    at: Ints,
+    rows: Ints,
+    carried: Mapping[int, pa.ChunkedArray],
+    made: Mapping[str, pa.ChunkedArray],
+    about: Grid | None = None,
+) -> Table:
+    """A table with a row an answer, each from row `at` of `table`, numbered `rows` in the file.
 
-
-def student_rows(cells: WideCells, plan: TablePlan) -> Mask:
-    """Which rows the plan takes for students."""
-    others = [row.number for row in plan.rows if row.role != "student"]
-    return ~np.isin(cells.table.first_row + np.arange(len(cells.grid)), others)
-
-
-def blank_mark_book(questions: int = 10) -> pd.DataFrame:
-    """An empty mark book for a teacher to fill in."""
-    rows = [["Topic", *[None] * questions], ["Out of", *["1"] * questions]]
-    return pd.DataFrame(
-        rows, columns=["Name", *(f"Q{n}" for n in range(1, questions + 1))], dtype="str"
-    )
-
-
-def _filled(cells: WideCells, plan: TablePlan, students: Mask) -> tuple[Mask, str]:
-    """Which cells are read, and what a blank is if it counts.
-
-    Blank cells are otherwise only counted, so that a sparse table stays small.
+    An answer has that row's cells of the `carried` columns, and its own of the `made` ones. `about`
+    gives the answers' columns in the file, and those whose rows had too many cells.
     """
-    codes, texts = cells.block(list(plan.questions))
-    credits = plan.credits
+    header = [*(table.header[index] for index in carried), *made]
+    columns = [*carried.values(), *made.values()]
+
+    def cells(index: int, count: int) -> pa.ChunkedArray:
+        column = columns[index]
+        return column.take(at[:count]) if index < len(carried) else column.slice(0, count)
+
+    def read(wanted: Sequence[int]) -> Grid:
+        own = {index: cells(index, len(at)) for index in wanted}
+        return replace(
+            Grid({}) if about is None else about, columns=own, rows=rows.astype(np.int32)
+        )
+
+    first = (cells(at, GLANCE).cast(pa.string()).fill_null("") for at in range(len(header)))
+    sample = list(zip(*(column.to_pylist() for column in first), strict=True))
+    shape = replace(shape, made=tuple(made))
+    return replace(table, header=header, sample=sample, read=read, shape=shape)
+
+
+def student_rows(cells: WideCells, plan: TablePlan, *roles: str) -> Mask:
+    """Which rows have one of these roles. Below the header, one that is not listed is a student."""
+    numbers = np.arange(1, len(cells.grid) + 1)
+    unlisted = (numbers > (plan.header_row or 0)) & ~np.isin(numbers, [r.number for r in plan.rows])
+    listed = np.isin(numbers, [row.number for row in plan.rows if row.role in roles])
+    return np.asarray(listed | (unlisted & ("student" in roles)))
+
+
+def _coded(codes: Ints, texts: Sequence[str]) -> pa.ChunkedArray:
+    """A column that stores each of its texts once."""
+    column = pa.DictionaryArray.from_arrays(codes.astype(np.int32), pa.array(texts, pa.string()))
+    return pa.chunked_array([column])
+
+
+def _names(cells: WideCells, plan: TablePlan, apart: Mask) -> list[str]:
+    """Each row's student. Those of one name are numbered, if they are among the rows `apart`."""
+    stem, surname = cells.table.stem, plan.having("surname")
+    if not (columns := [*(at for at in plan.having("student") if at not in surname), *surname]):
+        columns = plan.having("row_number")  # which names a student only within its file
+        numbers = cells.joined(columns) if columns else range(1, len(cells.grid) + 1)
+        return [f"{stem} {number}" if number else "" for number in numbers]
+    names = cells.joined(columns)
+    for row in (row for row in plan.rows if row.role == "student"):
+        names[row.number - 1] = names[row.number - 1] or f"{stem} {row.number}"
+    keys = {at: loosely(names[at]) for at in np.flatnonzero(apart) if names[at]}
+    counts, seen = Counter(keys.values()), Counter[str]()
+    for at, key in keys.items():
+        seen[key] += 1
+        names[at] += f" ({seen[key]})" * (counts[key] > 1)
+    return names
+
+
+def _filled(cells: WideCells, plan: TablePlan, students: Mask) -> tuple[Mask, list[str]]:
+    """Which cells are read, with a note if blanks are. Else a sparse table can stay small."""
+    (codes, texts), credits = cells.block(list(plan.questions)), plan.credits
     signs = set(credits) - {""}
     filled = np.array([not marks.is_blank(t) or marks.value_name(t) in signs for t in texts])[codes]
     zero = np.array([marks.number(text) == 0 for text in texts])
@@ -126,88 +158,68 @@ def _filled(cells: WideCells, plan: TablePlan, students: Mask) -> tuple[Mask, st
             skipped = zero[codes[:, place]] & np.array([not t for t in typed])[responses[:, 0]]
             filled[skipped, place] = False
     if credits.get("") is None:
-        return filled, ""
+        return filled, []
     sat = (students & filled.any(axis=1))[:, None] & filled[students].any(axis=0)
-    return filled | sat, "right" if credits[""] == 1 else "wrong"
+    blank = "right" if credits[""] == 1 else "wrong"
+    return filled | sat, [f"As asked, a blank is {blank}, unless its whole row or column is blank."]
 
 
 def _results(
     codes: Ints, texts: list[str], question: Ints, plan: TablePlan, lent: Set[str]
-) -> Made:
+) -> list[Made]:
     """Each cell's credit and worth, or the cell itself if a side table says what is right."""
 
     def column(values: Floats) -> pa.ChunkedArray:
         places, found = pd.factorize(values, use_na_sentinel=False)
-        return coded(places, [f"{value:.12g}" for value in found])
+        return _coded(places, [f"{value:.12g}" for value in found])
 
-    questions = plan.questions.values()
-    if any(each.key for each in questions):
-        return {"correct": ("(mark)", column(_against_the_key(codes, texts, question, plan)))}
-    if all(each.full_marks is None for each in questions) and {"key", "out_of"} & lent:
-        return {"response" if "key" in lent else "correct": ("(mark)", coded(codes, texts))}
-    credit, out_of = _credit(codes, texts, question, plan)
-    made = {"correct": ("(mark)", column(credit))}
-    if (out_of != 1).any() or (credit % 1 > 0).any():
-        made["max_points"] = "(out of)", column(out_of)
-    return made
-
-
-def _said(texts: list[str], plan: TablePlan) -> tuple[Mask, Floats]:
-    """Which texts the plan gives a meaning, and their credit."""
-    credits = plan.credits
-    own = map(marks.value_name, texts)
-    names = ["" if name not in credits and marks.is_blank(name) else name for name in own]
-    return np.isin(names, list(credits)), np.array([credits.get(name) for name in names], float)
-
-
-def _credit(
-    codes: Ints, texts: list[str], question: Ints, plan: TablePlan
-) -> tuple[Floats, Floats]:
-    """Each cell's share of full marks, or NaN if it is no mark; and what it is out of."""
-    full = np.array([each.full_marks or np.nan for each in plan.questions.values()])[question]
-    stated = np.array([q.full_marks_basis != "guessed" for q in plan.questions.values()])[question]
-    number = np.array([marks.number(text) for text in texts])[codes]
-    part, whole = np.array([marks.fraction(text) for text in texts])[codes].T
-    full = np.where(np.isnan(full), 1, full)
-    credit = np.where(np.isnan(number), part / whole, number / (plan.numbers == "shares" or full))
-    credit = credit.clip(max=1) if plan.numbers == "capped" else credit
-    credit = np.where((credit >= 0) & (credit <= 1 + 1e-9), credit.clip(max=1), np.nan)
-    has_meaning, meaning = _said(texts, plan)
-    credit = np.where(has_meaning[codes], meaning[codes], credit)
-    return credit, np.where(~stated & (whole > 0), whole, full)
+    questions, credits, out_of = plan.questions.values(), plan.credits, np.ones(1)
+    if any(keys := [each.key for each in questions]):
+        known, _ = pd.factorize(np.array([*map(as_response, [*texts, *keys])], object))
+        right = known[codes] == known[len(texts) + question]
+        credit = np.where(np.array([*map(bool, keys)])[question], right, np.nan)
+    elif all(each.full_marks is None for each in questions) and {"key", "out_of"} & lent:
+        return [("response" if "key" in lent else "correct", "(mark)", _coded(codes, texts))]
+    else:
+        full = np.array([each.full_marks or 1.0 for each in questions])[question]
+        stated = np.array([each.full_marks_basis != "guessed" for each in questions])[question]
+        number = np.array([marks.number(text) for text in texts])[codes]
+        part, whole = np.array([marks.fraction(text) for text in texts])[codes].T
+        credit = np.where(
+            np.isnan(number), part / whole, number / (plan.numbers == "shares" or full)
+        )
+        fits = (credit >= 0) & ((credit <= 1 + 1e-9) | (plan.numbers == "capped"))
+        credit = np.where(fits, credit.clip(max=1), np.nan)
+        out_of = np.where(~stated & (whole > 0), whole, full)
+    names = [
+        "" if n not in credits and marks.is_blank(n) else n for n in map(marks.value_name, texts)
+    ]
+    meanings = np.array([credits.get(name) for name in names], float)
+    credit = np.where(np.isin(names, list(credits))[codes], meanings[codes], credit)
+    part_marks = not any(keys) and ((out_of != 1).any() or (credit % 1 > 0).any())
+    worth = [("max_points", "(out of)", column(out_of))] if part_marks else []
+    return [("correct", "(mark)", column(credit)), *worth]
 
 
-def _against_the_key(codes: Ints, texts: list[str], question: Ints, plan: TablePlan) -> Floats:
-    responses, keys = [*map(as_response, texts)], [each.key for each in plan.questions.values()]
-    known = {text: code for code, text in enumerate(responses)}
-    given = np.array([known[text] for text in responses])[codes]
-    wanted = np.array([known.get(as_response(key), -1) for key in keys])[question]
-    credit = np.where(np.array([bool(key) for key in keys])[question], given == wanted, np.nan)
-    has_meaning, meaning = _said(texts, plan)
-    return np.where(has_meaning[codes], meaning[codes], credit)
+def _beside(cells: WideCells, plan: TablePlan, at: Ints, question: Ints) -> Iterator[Made]:
+    """Each answer's time, date and response, where its question has them.
 
-
-def _times_and_dates(cells: WideCells, plan: TablePlan, at: Ints, question: Ints) -> Made:
-    made, questions = {}, plan.questions
-    if any(each.time_column for each in questions.values()):
-        block, texts = cells.block([(q.time_column or i + 1) - 1 for i, q in questions.items()])
-        timed = np.array([bool(each.time_column) for each in questions.values()])[question]
-        codes = np.where(timed, block[at, question].astype(np.int32), len(texts))
-        made["response_time"] = "(time)", coded(codes, [*texts, ""])
-    if any(each.date for each in questions.values()):
-        made["timestamp"] = "(date)", coded(question, [each.date for each in questions.values()])
-    return made
-
-
-def _responses(cells: WideCells, plan: TablePlan, at: Ints, question: Ints) -> Made:
-    """What was answered: the cell itself under a key, or the one beside its mark."""
+    Under a key, the response is the cell itself.
+    """
     questions = plan.questions
-    known = np.array([bool(each.key or each.response_column) for each in questions.values()])
-    if not known.any():
-        return {}
-    block, texts = cells.block([(q.response_column or i + 1) - 1 for i, q in questions.items()])
-    codes = np.where(known[question], block[at, question].astype(np.int32), len(texts))
-    return {"marked_response": ("(response)", coded(codes, [*texts, ""]))}
+    times = [each.time_column for each in questions.values()]
+    responses = [q.response_column or (own + 1 if q.key else None) for own, q in questions.items()]
+    for role, name, places in (
+        ("response_time", "(time)", times),
+        ("marked_response", "(response)", responses),
+    ):
+        if any(places):
+            block, texts = cells.block([(own or 1) - 1 for own in places])
+            known = np.array([*map(bool, places)])[question]
+            codes = np.where(known, block[at, question].astype(np.int32), len(texts))
+            yield role, name, _coded(codes, [*texts, ""])
+    if any(dates := [each.date for each in questions.values()]):
+        yield "timestamp", "(date)", _coded(question, dates)
 
 
 def _quiz_name(stem: str, students: set[str]) -> str:
@@ -216,51 +228,42 @@ def _quiz_name(stem: str, students: set[str]) -> str:
     return "Quiz" if len(students) == 1 and words[0] & words[1] else stem
 
 
-def _question_names(
-    questions: list[QuestionPlan], quiz: str
-) -> tuple[list[str], list[str], list[str]]:
+def _question_names(questions: list[QuestionPlan], quiz: str) -> Iterator[tuple[str, str, str]]:
     """Each one's label, that with its topic, and its name as a problem.
 
     Columns with one header under one topic are told apart by a number. A topic that the user gave
     changes no name.
     """
-    pairs = [(each.name, "" if each.topic_basis == "user" else each.topic) for each in questions]
+    topics = [q.in_file[0] if q.in_file else q.topic * (q.topic_basis != "user") for q in questions]
+    pairs = [(each.name, topic) for each, topic in zip(questions, topics, strict=True)]
     counts, seen = Counter(pairs), Counter[tuple[str, str]]()
-    labels, in_topic, problems = [], [], []
     for name, topic in pairs:
         seen[name, topic] += 1
-        labels.append(f"{name} ({seen[name, topic]})" if counts[name, topic] > 1 else name)
-        in_topic.append(labels[-1] if topic in labels[-1] else f"{topic} {labels[-1]}")
-        problems.append(in_topic[-1] if topic else f"{quiz} {in_topic[-1]}")
-    return labels, in_topic, problems
+        label = f"{name} ({seen[name, topic]})" if counts[name, topic] > 1 else name
+        in_topic = label if topic in label else f"{topic} {label}"
+        yield label, in_topic, in_topic if topic else f"{quiz} {in_topic}"
 
 
 def _shape(plan: TablePlan, carried: list[int], made: list[str]) -> Reshaping:
     """Describe a long table with the `carried` columns, then those `made` for these roles."""
 
     def headers(*roles: str) -> tuple[str, ...]:
-        return tuple(plan.header[at] or f"(column {at + 1})" for at in plan.having(*roles))
+        return tuple(plan.columns[at].header or unnamed(at) for at in plan.having(*roles))
 
-    own = {role: plan.having(role) for role in _CARRIED}
-    own["step"] = plan.having("quiz", "version") or own["skill"]
-    if not (own["skill"] or any(each.topic for each in plan.questions.values())):
-        own["skill"] = plan.having("quiz")
-    columns = {
-        role: [carried.index(at) for at in found if at in carried] for role, found in own.items()
-    }
-    columns |= {role: [len(carried) + at] for at, role in enumerate(made)}
     has_topics = any(each.topic for each in plan.questions.values())
+    own = {role: plan.having(role) for role in ("class", "timestamp", "student_id", "skill")}
+    own["student_id"] = own["student_id"] or own["class"]  # which tells apart two of one name
+    own["step"] = plan.having("quiz", "version") or own["skill"]
+    own["skill"] = own["skill"] or ([] if has_topics else plan.having("quiz"))
+    columns = {role: [carried.index(at) for at in own[role] if at in carried] for role in own}
+    columns |= {role: [len(carried) + at] for at, role in enumerate(made)}
     shown = {
-        "(name)": headers("student", "row_number") or ("(row number)",),
+        "(name)": headers("student", "surname", "row_number") or ("(row number)",),
         "(topic)": ("(topics)" if has_topics else "(name of the quiz)",),
         "(mark)": headers("question"),
         "(time)": headers("time"),
         **dict.fromkeys(("(question)", "(label)", "(row)", "(out of)", "(response)"), ()),
     }
-    layout = Layout(
-        plan.layout,
-        known=False,
-        not_answers=(("(row)", "summary", Fate.SUMMARY),),
-        needs="Its cells are responses, so add a row named Key, or join a side table of keys.",
-    )
+    summaries = (("(row)", "summary", Fate.SUMMARY),)
+    layout = Layout(plan.layout, known=False, not_answers=summaries, needs=_NEEDS)
     return Reshaping(layout, shown, columns={role: at for role, at in columns.items() if at})

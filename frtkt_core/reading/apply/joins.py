@@ -32,6 +32,7 @@ class Side:
     name: str
     sha256: str
     plan: TablePlan
+    header: list[str]
     cells: list[pd.Series]
     first_row: int
     match_case: bool
@@ -43,19 +44,13 @@ class Side:
         cells = [pd.Series(text.names(column)) for column in grid.columns.values()]
         if parts := plan.having("id_start") + plan.having("id_end"):
             cells[parts[-1]] = pd.Series(text.joined([cells[at].array for at in parts], " "))
-        return cls(table.name, table.sha256, plan, cells, table.first_row, match_case)
-
-    @property
-    def header(self) -> list[str]:
-        return self.plan.header
+        return cls(table.name, table.sha256, plan, plan.header, cells, table.first_row, match_case)
 
     @property
     def ids(self) -> list[int]:
         """The columns that the plan says may be looked up."""
-        return (
-            self.plan.having("id")
-            + (self.plan.having("id_start") + self.plan.having("id_end"))[-1:]
-        )
+        parts = self.plan.having("id_start") + self.plan.having("id_end")
+        return self.plan.having("id") + parts[-1:]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,12 +75,12 @@ def summed(matches: Iterable[Match]) -> list[Match]:
     total: dict[str, Match] = {}
     for each in matches:
         so_far = total.get(each.name, each)
-        total[each.name] = replace(
-            so_far,
-            matched=so_far.matched.union(each.matched),
-            unmatched=so_far.unmatched.union(each.unmatched),
-            spare=so_far.spare.intersection(each.spare),
+        matched, lacking = (
+            so_far.matched.union(each.matched),
+            so_far.unmatched.union(each.unmatched),
         )
+        spare = so_far.spare.intersection(each.spare)
+        total[each.name] = replace(so_far, matched=matched, unmatched=lacking, spare=spare)
     return list(total.values())
 
 
@@ -139,12 +134,13 @@ class Join:
         rows = rows[rows["key"] >= 0].dropna().drop_duplicates().astype({"value": "str"})
         if (again := rows["key"].duplicated()).any():
             first = again.idxmax()
-            require(
-                self.kind == "problem" and not candidates("key", [header]),
-                f"{self.side.name}, row {self.side.first_row + first}: "
-                f"{quoted([self.known[rows['key'][first]]])} "
-                f"has a second value in {quoted([header])}. Keep one row for each.",
+            place, key = (
+                f"{self.side.name}, row {self.side.first_row + first}",
+                self.known[rows["key"][first]],
             )
+            cause = f"{place}: {quoted([key])} has a second value in {quoted([header])}."
+            several = self.kind == "problem" and not candidates("key", [header])
+            require(several, f"{cause} Keep one row for each.")
             rows = rows.groupby("key", as_index=False)["value"].agg(text.PARTS.join)
         return rows.set_index("key")["value"].reindex(self.find(keys)).fillna("")
 

@@ -8,18 +8,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from frtkt_core.arrays import Ints
-from frtkt_core.errors import InputError
+from frtkt_core.errors import InputError, require
 from frtkt_core.log.audit import Adjustment, Fate
 from frtkt_core.log.names import bare, distinct
-from frtkt_core.log.row_numbers import RowNumbers
-from frtkt_core.reading.apply.role_cells import RIGHT, WRONG, RoleCells, RoleColumns
+from frtkt_core.log.names import names as names_of
+from frtkt_core.reading.apply.role_cells import RoleCells, RoleColumns
+from frtkt_core.reading.cells.marks import RIGHT, WRONG
 from frtkt_core.reading.formats.stack import Stack
 from frtkt_core.reading.formats.table import Grid
-from frtkt_core.reading.vocabulary import REQUIRED, ROLES
+from frtkt_core.reading.vocabulary import HEADERS, REQUIRED, ROLES, named
 
 _RESULTS = {"0", "1", *RIGHT, *WRONG}
-_NEEDED = "|".join(pattern for role in REQUIRED for pattern in ROLES[role].names)
-_ANY_ROLE = "|".join(pattern for role in ROLES.values() for pattern in role.names)
+_NEEDED = "|".join(HEADERS[role].replace(" > ", "|") for role in REQUIRED)
 
 
 def exclude(cells: RoleCells, names: dict[str, pd.Categorical]) -> None:
@@ -30,9 +30,7 @@ def exclude(cells: RoleCells, names: dict[str, pd.Categorical]) -> None:
     stack, mapping, grid = cells.stack, cells.mapping, cells.grid
     if not stack.first.shape:  # reshaping has dealt with these already
         _refuse_data_above(stack, mapping)
-        cells.exclude(
-            _repeated_headers(stack, mapping, grid, cells.row_numbers, names), Fate.REPEATED_HEADER
-        )
+        cells.exclude(_repeated_headers(cells, names), Fate.REPEATED_HEADER)
     cells.exclude(grid.long, Fate.EXTRA_CELLS)
     own = [role for role in ("student", "skill") if mapping.columns[role][0] < stack.width]
     unnamed = np.logical_and.reduce([np.ones(cells.size, bool), *(names[r].isna() for r in own)])
@@ -74,50 +72,39 @@ def _refuse_data_above(stack: Stack, mapping: RoleColumns) -> None:
             )
 
 
-def _repeated_headers(
-    stack: Stack,
-    mapping: RoleColumns,
-    grid: Grid,
-    row_numbers: RowNumbers,
-    names: dict[str, pd.Categorical],
-) -> Ints:
+def _repeated_headers(cells: RoleCells, names: dict[str, pd.Categorical]) -> Ints:
     """The rows that repeat the header. One that starts a table of other columns is refused."""
+    stack, columns, grid = cells.stack, cells.mapping.columns, cells.grid
     headers = [bare(name) for name in stack.header]
-
-    pattern = "|".join([_NEEDED, *filter(None, headers)])
+    pattern = f"^(?:{'|'.join([_NEEDED, *filter(None, headers)])})(?:[,;\t|]|$)"
 
     def heads(values: pd.Categorical) -> np.ndarray:
-        texts = pc.replace_substring_regex(
-            pc.utf8_lower(pa.array(values.categories)), r"[^\pL\pN,;\t|]", ""
-        )
-        found = pc.match_substring_regex(texts, f"^(?:{pattern})(?:[,;\t|]|$)")
-        return np.asarray(np.append(found, False)[values.codes])
+        lower = pc.utf8_lower(pa.array(values.categories))
+        texts = pc.replace_substring_regex(lower, r"[^\pL\pN,;\t|]", "")
+        return np.asarray(np.append(pc.match_substring_regex(texts, pattern), False)[values.codes])
 
     # A student or skill that is not in the file's own columns cannot show a header.
-    own = [role for role in ("student", "skill") if mapping.columns[role][0] < stack.width]
+    own = [role for role in ("student", "skill") if columns[role][0] < stack.width]
     roles = own if len(own) == 2 else [*own, "problem"]
     rows = np.flatnonzero(np.logical_or.reduce([heads(names[role]) for role in roles]))
-    used = sorted(index for index in mapping.used if index < stack.width)
-    columns = [distinct(grid.columns[index].take(rows)) for index in used] if len(rows) else []
-    if not columns:
+    used = sorted(index for index in cells.mapping.used if index < stack.width)
+    if not (len(rows) and used):
         return rows
-    cells = pd.DataFrame(
-        {i: texts.to_numpy()[codes] for i, (codes, texts) in zip(used, columns, strict=True)}
-    )
-    cells["long"] = np.isin(rows, grid.long)
-    repeats = np.zeros(len(rows), bool)
+    texts = pd.DataFrame({at: names_of(grid.columns[at].take(rows)) for at in used}, dtype="str")
+    texts = texts.fillna("").assign(long=np.isin(rows, grid.long))
     # A student or skill that is only named like a column has a result beside it.
-    results = cells.get(mapping.columns["correct"][0], cells[used[0]]).str.lower()
-    possible = cells[~results.isin(_RESULTS - {"correct"})]
-    for (*row, long), at in possible.groupby(list(cells)).groups.items():
+    results = texts.get(columns["correct"][0], texts[used[0]]).str.lower()
+    repeats = np.zeros(len(rows), bool)
+    for (*row, long), at in (
+        texts[~results.isin(_RESULTS - {"correct"})].groupby([*texts]).groups.items()
+    ):
         same = [bare(cell) == headers[index] for index, cell in zip(used, row, strict=True) if cell]
         words = {bare(word) for cell in row for word in re.split("[,;\t|]", cell)} - {""}
-        named = {word for word in words if word in headers or re.fullmatch(_ANY_ROLE, word)}
-        if all(same) and len(same) > 2 and not long:
-            repeats[at] = True
-        elif len(named) > 2 or (len(named) == 2 and "correct" not in named):
-            raise InputError(
-                f"{row_numbers.name(rows[at[0]])}: this is a second header, with other columns "
-                "than the first. Save each table as a file of its own, and give both."
-            )
+        known = {word for word in words if word in headers or named([word], *ROLES)}
+        repeats[at] = all(same) and len(same) > 2 and not long
+        require(
+            repeats[at[0]] or len(known) < 2 + ("correct" in known),
+            f"{cells.row_numbers.name(rows[at[0]])}: this is a second header, with other columns "
+            "than the first. Save each table as a file of its own, and give both.",
+        )
     return rows[repeats]

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from frtkt_core.arrays import Floats, Ints
 from frtkt_core.errors import Doubt, Question
 from frtkt_core.log.audit import Adjustment
+from frtkt_core.reading.apply.role_cells import adjusted
 from frtkt_core.reading.apply.rows import Rows
 from frtkt_core.reading.cells.dates import ORDERS, span
 
@@ -44,10 +45,7 @@ def in_time_order(
     orders = sorted(readings, key=lambda order: span(readings[order]))
     moment = readings[orders[0]]
     order, *others = (_order(rows, _filled(rows, readings[each])) for each in orders)
-    adjustments = rows["adjustments"] | (np.isnan(moment) * Adjustment.UNDATED.value).astype(
-        np.int16
-    )
-    rows = rows.assign(moment=moment, adjustments=adjustments)
+    rows = adjusted(rows.assign(moment=moment), np.isnan(moment), Adjustment.UNDATED)
     if not others:
         return _take(rows, order), None
     doubtful = np.ptp(list(readings.values()), axis=0) > 0
@@ -66,29 +64,21 @@ def _readings(files: Sequence[Rows], given: str | None) -> tuple[dict[str, Float
     """
     found = [file.when for file in files if file.when and not np.isnan(file.when.values).all()]
     if len({when.dated for when in found}) > 1:
-        raise Question(
-            Doubt(
-                "timestamp",
-                "Some files have dates for timestamps and others plain numbers, so their answers "
-                "cannot be put in one order. Write them alike, or keep the order of the rows?",
-                {"Leave the timestamps unused": {"columns": {"timestamp": ()}}},
-            )
-        )
+        text = "Some files have dates for timestamps and others plain numbers, so their answers "
+        text += "cannot be put in one order. Write them alike, or keep the order of the rows?"
+        choices = {"Leave the timestamps unused": {"columns": {"timestamp": ()}}}
+        raise Question(Doubt("timestamp", text, choices))
     common = set(ORDERS).intersection(*(w.readings for w in found if "" not in w.readings))
     left: list[dict[str, Floats]] = []
     for file in files:
         own = file.when.readings if file.when else {"": np.full(len(file.frame), np.nan)}
         fitting = {given} if given in own else common
         left.append({order: own[order] for order in own if order in fitting} or own)
-    doubtful = [
-        (file.when, own)
-        for file, own in zip(files, left, strict=True)
-        if file.when and len(own) > 1 and (np.ptp(list(own.values()), axis=0) > 0).any()
-    ]
+    pairs = [(file.when, own) for file, own in zip(files, left, strict=True) if file.when and own]
+    doubtful = [(when, own) for when, own in pairs if (np.ptp([*own.values()], axis=0) > 0).any()]
     orders = [order for order in ORDERS if any(order in own for _, own in doubtful)] or [""]
     readings = {
-        order: np.concatenate([own.get(order, next(iter(own.values()))) for own in left])
-        for order in orders
+        o: np.concatenate([own.get(o, next(iter(own.values()))) for own in left]) for o in orders
     }
     return readings, doubtful[0][0].example if doubtful else ""
 
@@ -115,9 +105,8 @@ def _order(rows: pd.DataFrame, moment: Floats | None) -> Ints:
         step = np.diff(key[order])
         if (tied & (step < 0)).any():
             table = pa.table({str(i): key for i, key in enumerate([student, *keys])})
-            return np.asarray(
-                pc.sort_indices(table, [(n, "ascending") for n in table.column_names]), np.int64
-            )
+            ways = [(name, "ascending") for name in table.column_names]
+            return np.asarray(pc.sort_indices(table, ways), np.int64)
         tied &= ~(step > 0)
     return order
 

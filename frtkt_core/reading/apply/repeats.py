@@ -24,9 +24,8 @@ def merge_repeats(rows: pd.DataFrame) -> tuple[pd.DataFrame, float]:
         return rows, 0
     problem, correct = rows["problem"].array.codes, rows["correct"].to_numpy()
     fate = rows["fate"].to_numpy(copy=True)
-    fate[repeats] = np.where(
-        correct[repeats] == correct[firsts], Fate.REPEAT, Fate.CONFLICTING_REPEAT
-    )
+    agree = correct[repeats] == correct[firsts]
+    fate[repeats] = np.where(agree, Fate.REPEAT, Fate.CONFLICTING_REPEAT)
     skill = _with_skills_of(rows["skill"].array, firsts, repeats)
     merged = rows.assign(fate=fate, skill=skill, **raised(rows, firsts, repeats))
     return merged, float((problem[repeats] != problem[firsts]).mean())
@@ -40,9 +39,8 @@ def _with_skills_of(skill: pd.Categorical, firsts: Ints, repeats: Ints) -> pd.Ca
         others.setdefault(first, {int(codes[first])}).add(code)
     known = {name: code for code, name in enumerate(categories)}
     for first, parts in others.items():
-        codes[first] = known.setdefault(
-            text.PARTS.join(categories[code] for code in parts), len(known)
-        )
+        name = text.PARTS.join(categories[code] for code in parts)
+        codes[first] = known.setdefault(name, len(known))
     return pd.Categorical.from_codes(codes, pd.Index(known, dtype="str"))
 
 
@@ -115,21 +113,16 @@ def _file(table: Input) -> str:
 def _marks(file: Rows) -> pd.DataFrame:
     """For each row: where it is, whether it is `dated`, its `mark`, and a hash of its `cell`."""
     sizes = np.diff(file.row_numbers.starts)
-    cell = {
-        "sheet": pd.Categorical([*map(_sheet, file.inputs)]).repeat(sizes),
-        "student": file.frame["student"].array,
-        "question": file.row_numbers.columns,
-        "date": file.when.values if file.when else np.nan,
-    }
-    return pd.DataFrame(
-        {
-            "table": np.repeat(file.row_numbers.files, sizes),
-            "file": np.repeat([*map(_file, file.inputs)], sizes),
-            "dated": pd.notna(cell["date"]),
-            "cell": pd.util.hash_pandas_object(pd.DataFrame(cell), index=False).to_numpy(),
-            "mark": file.frame.get("points", file.frame["correct"]).to_numpy(float),
-        }
+    cells = pd.DataFrame(
+        {"student": file.frame["student"].array, "question": file.row_numbers.columns}
     )
+    cells["sheet"] = pd.Categorical([*map(_sheet, file.inputs)]).repeat(sizes)
+    cells["date"] = file.when.values if file.when else np.nan
+    marks = pd.DataFrame({"cell": pd.util.hash_pandas_object(cells, index=False)})
+    marks["table"] = np.repeat(file.row_numbers.files, sizes)
+    marks["file"] = np.repeat([*map(_file, file.inputs)], sizes)
+    marks["mark"] = file.frame.get("points", file.frame["correct"]).to_numpy(float)
+    return marks.assign(dated=cells["date"].notna())
 
 
 def _outdated(marks: pd.DataFrame) -> Mask:
@@ -145,11 +138,8 @@ def _outdated(marks: pd.DataFrame) -> Mask:
     old, new = shared.coords
     file, dated = (marks[name].groupby(table).first().to_numpy() for name in ("file", "dated"))
     same_file = file[old] == file[new]
-    needed = np.select(
-        [same_file & dated[old], same_file & varied[old], same_file | varied[old]],
-        [SAME_WITH_A_DATE, SAME_WITHOUT, 1],
-        np.inf,
-    )
+    cases = [same_file & dated[old], same_file & varied[old], same_file | varied[old]]
+    needed = np.select(cases, [SAME_WITH_A_DATE, SAME_WITHOUT, 1], np.inf)
     copied = shared.data >= needed * size[old]
     copied &= (size[new] > size[old]) | ((size[new] == size[old]) & (new > old))
     outdated, cell = np.zeros(len(marks), bool), marks["cell"].to_numpy()

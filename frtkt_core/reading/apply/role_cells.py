@@ -16,8 +16,7 @@ from frtkt_core.log.names import distinct, folded
 from frtkt_core.reading.cells.numbers import MISSING, Column, durations, parse
 from frtkt_core.reading.formats.stack import Stack
 from frtkt_core.reading.layouts import PARTS, Layout
-from frtkt_core.reading.options import ReadOptions
-from frtkt_core.reading.plan import TablePlan
+from frtkt_core.reading.plan import ColumnPlan, Plan, TablePlan
 from frtkt_core.reading.vocabulary import ROLES, positions
 
 
@@ -25,43 +24,30 @@ from frtkt_core.reading.vocabulary import ROLES, positions
 class RoleColumns:
     """Which columns of a table play each role.
 
-    `columns` gives the positions for each role, and for each of the layout's `PARTS`. `declined`
-    are the columns that are known to be of no use, and so are not asked about.
+    `columns` gives the positions for each role, and for each of the layout's `PARTS`.
     """
 
     layout: Layout
     columns: dict[str, list[int]]
     kc_model: str | None
     not_answers: list[tuple[int, str, Fate]]
-    declined: frozenset[int] = frozenset()
 
     @classmethod
-    def of(
-        cls,
-        header: list[str],
-        layout: Layout,
-        columns: dict[str, list[int]],
-        kc_model: str | None,
-        declined: frozenset[int],
-    ) -> Self:
-        """These roles, plus the columns by which the layout finds rows that are not answers."""
-        not_answers = [
-            (at[0], pattern, fate)
-            for name, pattern, fate in layout.not_answers
-            if (at := positions(name, header)) and (at[0] not in declined or not layout.known)
-        ]
-        kind = [at for at, _, _ in not_answers if at not in columns.get("correct", ())]
-        columns = columns | {"kind": kind}
-        filled = {role: columns[role] for role in (*ROLES, *PARTS) if columns.get(role)}
-        return cls(layout, filled, kc_model, not_answers, declined)
+    def of(cls, plans: Sequence[ColumnPlan], layout: Layout, kc_model: str | None) -> Self:
+        """The roles of these columns, and the layout's ways to find rows that are not answers."""
+        header, columns = [each.header for each in plans], dict[str, list[int]]()
+        for role in (*ROLES, *PARTS):
+            if found := [at for at, each in enumerate(plans) if role in (each.roles or ())]:
+                columns[role] = found
+        not_answers = []
+        for name, pattern, fate in layout.not_answers:
+            if (found := positions(name, header)) and plans[found[0]].roles:
+                not_answers.append((found[0], pattern, fate))
+        return cls(layout, columns, kc_model, not_answers)
 
     @property
     def used(self) -> set[int]:
         return {index for found in self.columns.values() for index in found}
-
-
-RIGHT = ("true", "t", "yes", "y", "correct", "right", "wahr", "vrai", "verdadero", *"✓✔✅☑√")
-WRONG = (*"false f no n incorrect wrong hint falsch faux falso".split(), *"✗✘❌✕✖×x")  # noqa: SIM905
 
 
 @dataclass(frozen=True)
@@ -95,9 +81,6 @@ class Results:
         """One value, read as this column's are."""
         return self._of(self.column, np.zeros(1, int), pd.Series([text.strip()], dtype="str"))
 
-    def name_of(self, text: str) -> str:
-        return str(self.of_text(text).names[0])
-
     def shares(self, full_marks: float) -> Floats:
         """Each number's share of full marks, or NaN if that is not from 0 to 1."""
         shares = self.numbers / full_marks
@@ -110,11 +93,11 @@ class Results:
         for plan, (_, rows) in zip(plans, self.column.row_numbers.spans(), strict=True):
             if (key := (plan.values, plan.full_marks)) not in known:
                 listed = pd.Series(plan.credits, dtype=float)
-                known[key] = np.where(
-                    pd.Index(self.names).isin(listed.index),
-                    listed.reindex(self.names),
+                usual, is_listed = (
                     self.shares(plan.full_marks or 1),
+                    pd.Index(self.names).isin(listed.index),
                 )
+                known[key] = np.where(is_listed, listed.reindex(self.names), usual)
             credits[rows] = known[key][self.codes[rows]]
         return credits
 
@@ -125,10 +108,8 @@ class RoleCells:
     Only the columns that have a role, and those `also` wanted, are read.
     """
 
-    def __init__(
-        self, stack: Stack, mapping: RoleColumns, options: ReadOptions, also: Iterable[int]
-    ) -> None:
-        self.stack, self.mapping, self.options = stack, mapping, options
+    def __init__(self, stack: Stack, mapping: RoleColumns, plan: Plan, also: Iterable[int]) -> None:
+        self.stack, self.mapping, self.plan = stack, mapping, plan
         self.layout = mapping.layout
         self.grid, self.row_numbers = stack.read(sorted(mapping.used.union(also)))
         self.size = len(self.row_numbers)
@@ -144,9 +125,7 @@ class RoleCells:
 
     def at(self, index: int) -> Column:
         cells, name = self.grid.columns[index], self.stack.header[index]
-        return Column(
-            cells, name, self.row_numbers, self.stack.first.semicolons, self.options.decimal
-        )
+        return Column(cells, name, self.row_numbers, self.stack.first.semicolons, self.plan.decimal)
 
     def of(self, role: str) -> list[Column]:
         return [self.at(index) for index in self.mapping.columns.get(role, [])]
@@ -168,10 +147,10 @@ class RoleCells:
         found = []
         for column in self.of("response_time") or self.of("prior_time")[:1]:
             if separator := self.layout.time_separator:
-                texts = column.cells.cast(pa.string())
-                column = replace(
-                    column, cells=pc.replace_substring_regex(texts, f"{separator}.*", "")
+                first = pc.replace_substring_regex(
+                    column.cells.cast(pa.string()), f"{separator}.*", ""
                 )
+                column = replace(column, cells=first)
             found.append((column, *durations(column)))
         return found
 
@@ -181,6 +160,13 @@ class RoleCells:
 
     def adjust(self, rows: np.ndarray, adjustment: Adjustment) -> None:
         self.adjustments[rows] |= adjustment.value
+
+
+def adjusted(rows: pd.DataFrame, which: Mask, adjustment: Adjustment) -> pd.DataFrame:
+    """The rows, with an adjustment recorded for some of them."""
+    return rows.assign(
+        adjustments=rows["adjustments"] | (which * adjustment.value).astype(np.int16)
+    )
 
 
 def first_number(readings: list[tuple[Floats, Mask]]) -> tuple[Floats, Mask]:

@@ -1,12 +1,13 @@
 """Parsing a stack of tables into typed rows, each with a first judgement of its fate."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from frtkt_core.errors import Doubt
 from frtkt_core.log import names as text
 from frtkt_core.log.audit import Input
 from frtkt_core.log.export import unguarded
@@ -19,26 +20,26 @@ from frtkt_core.reading.apply.role_cells import RoleCells, RoleColumns
 from frtkt_core.reading.cells.dates import Moments
 from frtkt_core.reading.cells.numbers import answer_ids, numbers
 from frtkt_core.reading.formats.stack import Stack
+from frtkt_core.reading.formats.table import Reshaping
 from frtkt_core.reading.layouts import EXPORT, Layout
 from frtkt_core.reading.plan import TablePlan
 from frtkt_core.reading.vocabulary import FILE_NAME, unnamed
 
 KEPT, KEY = "kept: ", "key: "
+_NONE = ("NA", "NaN", "nan", "NULL")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rows:
     """The rows of some files that share a header, with what was learnt in reading them.
 
-    `inputs`, `parts`, `plans` and `units` have an entry a file.
+    `inputs`, `parts` and `plans` have an entry a file.
 
     Attributes:
         frame: The log's columns, `fate`, `adjustments`, and those that cleaning needs.
         unused: A few cells of each unused column.
-        declined: The unused columns that are not to be asked about.
-        units: For the checks, the unit of each file's response times.
-        fitting: For the checks, the columns that could fill an empty role and would then change the
-            result.
+        shapes: How each file was reshaped, if it was.
+        doubts: What is to be asked of its columns, once the log as a whole has been read.
     """
 
     frame: pd.DataFrame
@@ -51,17 +52,13 @@ class Rows:
     parts: tuple[str, ...]
     plans: tuple[TablePlan, ...]
     unused: dict[str, tuple[str, ...]]
-    declined: frozenset[str]
     matches: tuple[Match, ...]
     joined: dict[str, JoinedColumn]
     indexes: dict[str, pd.Index]
     sheets: tuple[str, ...]
-    notes: tuple[str, ...]
-    not_students: tuple[str, ...]
-    roll: tuple[tuple[str, str], ...]
+    shapes: tuple[Reshaping, ...]
     simulated: bool
-    units: Sequence[timing.Unit] = ()
-    fitting: dict[str, list[str]] = field(default_factory=dict)
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def name(self) -> str:
@@ -74,22 +71,19 @@ def unused_columns(stack: Stack, mapping: RoleColumns, joins: Sequence[Join]) ->
     One with neither a header nor a cell does not count, nor does `simulated`, which is read apart.
     """
     used = mapping.used | {join.key for join in joins}
-    return [
-        index
-        for index in stack.real
-        if index not in used
-        and bare(stack.header[index]) != "simulated"
-        and (stack.header[index] or stack.examples(index))
-    ]
+    free = [at for at in stack.real if at not in used and bare(stack.header[at]) != "simulated"]
+    return [at for at in free if stack.header[at] or stack.examples(at)]
 
 
-def first_look(cells: RoleCells, kept: dict[str, int], keys: set[int]) -> dict[str, Any]:
+def first_look(
+    cells: RoleCells, kept: dict[str, int], keys: set[int], declined: Sequence[str]
+) -> dict[str, Any]:
     """Each row's names and counts. Rows that are not answers are excluded in `cells` as well."""
     frame: dict[str, Any] = names(cells)
     frame |= {KEPT + name: texts_of(cells, index) for name, index in kept.items()}
     frame |= {KEY + cells.stack.header[index]: texts_of(cells, index) for index in keys}
     non_data.exclude(cells, frame)
-    frame |= scoring.counts(cells)
+    frame |= scoring.counts(cells, declined)
     scoring.exclude_other_events(cells, frame)
     return frame
 
@@ -120,34 +114,24 @@ def read_rows(
     rows = pd.DataFrame({**frame, "fate": cells.fate, "adjustments": cells.adjustments}, copy=False)
 
     columns = {role: tuple(header[i] for i in at) for role, at in mapping.columns.items()}
-    examples = {
-        header[i] or unnamed(i): stack.examples(i)
-        for i in unused_columns(cells.stack, mapping, joins)
-    }
+    unused = unused_columns(stack, mapping, joins)
+    examples = {header[at] or unnamed(at): stack.examples(at) for at in unused}
     lent = {each.name for each in stack.added}
-    inputs = tuple(
-        Input(
-            table.name,
-            table.sha256,
-            mapping.layout.name,
-            table.shape.worded(columns) if table.shape else columns,
-            int(size),
-            table.first_row,
-            table.sheet,
-            mapping.kc_model,
-            tuple(name for name in examples if KEPT + name not in frame and name not in lent),
-            table.title_rows,
-            table.encoding,
-            plan.unit if cells.durations else None,
-            plan.correct_value,
-            counts="cells" if table.shape else "rows",
-            blank_cells=table.shape.blanks if table.shape else 0,
-            mark_book=table.plan is not None,
-        )
-        for table, plan, size in zip(tables, plans, np.diff(cells.row_numbers.starts), strict=True)
-    )
-    # Two students' files may be alike to the byte.
-    own_names = columns["student"] == (FILE_NAME,)
+    left = tuple(name for name in examples if KEPT + name not in frame and name not in lent)
+    inputs, sizes, joined = [], np.diff(cells.row_numbers.starts).tolist(), {}
+    for table, plan, size in zip(tables, plans, sizes, strict=True):
+        own = Input(table.name, table.sha256, mapping.layout.name, columns, size, table.first_row)
+        own = replace(own, sheet=table.sheet, title_rows=table.title_rows, encoding=table.encoding)
+        own = replace(own, kc_model=mapping.kc_model, unused_columns=left)
+        own = replace(own, time_unit=plan.unit, correct_value=plan.correct_value)
+        if shape := table.shape:
+            own = replace(own, columns=shape.worded(columns), counts="cells")
+            own = replace(own, blank_cells=shape.blanks, mark_book=table.plan is not None)
+        inputs.append(own)
+    for at, each in enumerate(stack.added, stack.width):
+        if each.key is not None and at not in mapping.used:
+            joined[each.name] = JoinedColumn(KEY + header[each.key], each.values)
+    keys = cells.grid.columns
     return Rows(
         frame=rows,
         row_numbers=cells.row_numbers,
@@ -155,31 +139,18 @@ def read_rows(
         header=tuple(header),
         columns=columns,
         when=when,
-        inputs=inputs,
-        parts=tuple(table.stem if own_names else table.part for table in tables),
+        inputs=tuple(inputs),
+        # Two students' files may be alike to the byte.
+        parts=tuple(own.stem if columns["student"] == (FILE_NAME,) else own.part for own in tables),
         plans=tuple(plans),
         unused=examples,
-        declined=frozenset(header[index] for index in mapping.declined),
-        matches=tuple(
-            join.match(header[join.key], cells.grid.columns[join.key], cells.live) for join in joins
-        ),
-        joined={
-            each.name: JoinedColumn(KEY + header[each.key], each.values)
-            for index, each in enumerate(stack.added, stack.width)
-            if each.key is not None and index not in mapping.used
-        },
+        matches=tuple(own.match(header[own.key], keys[own.key], cells.live) for own in joins),
+        joined=joined,
         indexes={table.name: table.index for table in tables if table.index is not None},
         sheets=tuple(name for table in tables for name in table.sheets),
-        notes=tuple(note for table in tables if table.shape for note in table.shape.notes),
-        not_students=tuple(
-            name for table in tables if table.shape for name in table.shape.not_students
-        ),
-        roll=tuple(name for table in tables if table.shape for name in table.shape.roll),
+        shapes=tuple(table.shape for table in tables if table.shape),
         simulated=any(table.simulated for table in tables),
     )
-
-
-_WRITTEN_FOR_NONE = ("NA", "NaN", "nan", "NULL")
 
 
 def names(cells: RoleCells) -> dict[str, pd.Categorical]:
@@ -194,15 +165,13 @@ def names(cells: RoleCells) -> dict[str, pd.Categorical]:
     # A spreadsheet or pandas writes the skill id 7 as 7.0 when some are missing.
     for each in of("skill_id"):
         skills.append(text.renamed(_skills(cells, each), lambda name: name.removesuffix(".0")))
-    if topics := cells.options.topics:
+    if topics := cells.plan.topics:
         skills.insert(0, text.renamed(problem, lambda name: topics.get(name, "").strip() or None))
     frame = {"skill": text.first_present(skills), "problem": problem}
     for role in filter(cells.has, ("student", "student_id", "class")):
         frame[role] = text.first_present(of(role))
     if "class" in frame and _is_a_vendors(cells):
-        frame["class"] = text.renamed(
-            frame["class"], lambda name: None if name in _WRITTEN_FOR_NONE else name
-        )
+        frame["class"] = text.renamed(frame["class"], lambda own: None if own in _NONE else own)
     if cells.has("view"):
         frame["view"] = text.joined(of("unit", "view"), " / ")
     return frame
@@ -224,7 +193,7 @@ def _skills(cells: RoleCells, values: pd.Categorical) -> pd.Categorical:
     layout, vendors = cells.layout, _is_a_vendors(cells)
 
     def tidy(name: str) -> str | None:
-        if vendors and name in _WRITTEN_FOR_NONE:
+        if vendors and name in _NONE:
             return None
         listed = name.replace(layout.skill_separator or text.PARTS, text.PARTS)
         return text.PARTS.join(text.skill_parts(listed)) or None

@@ -14,7 +14,7 @@ from frtkt_core.reading.cells.numbers import MISSING, Column, numbers
 from frtkt_core.reading.plan import TablePlan
 
 
-def counts(cells: RoleCells) -> dict[str, np.ndarray]:
+def counts(cells: RoleCells, declined: Sequence[str]) -> dict[str, np.ndarray]:
     """Each row's hints, attempts, attempt number and prediction, where the table has them."""
     roles = (*COUNTS, "prediction", "attempt_number")
     found = {role: _numbers(cells, role) for role in roles if cells.has(role)}
@@ -23,7 +23,7 @@ def counts(cells: RoleCells) -> dict[str, np.ndarray]:
     if cells.has("attempt_number"):
         hint = _holds(cells.of("correct")[0], "hint").astype(np.float32)
         found["attempts"] = 1 - hint
-        if "hints" not in cells.options.columns:
+        if "hints" not in found and "hints" not in declined:
             found |= {"hints": hint, "hint_row": hint}
     return found
 
@@ -32,7 +32,7 @@ def exclude_other_events(cells: RoleCells, frame: dict[str, np.ndarray]) -> None
     """Exclude scaffolding, and rows that the layout says are not attempts at a question."""
     if cells.has("attempt_number"):
         cells.exclude(np.isnan(frame["attempt_number"]), Fate.NOT_AN_ATTEMPT)
-    if cells.has("original") and not cells.options.keep_scaffolding:
+    if cells.has("original") and not cells.plan.keep_scaffolding:
         cells.exclude(_numbers(cells, "original") == 0, Fate.SCAFFOLDING)
     for index, pattern, fate in cells.mapping.not_answers:
         cells.exclude(_holds(cells.at(index), pattern), fate)
@@ -53,9 +53,9 @@ def results(
         credits = [each.credit(plans) for each in cells.results]
         credits = credits or [numbers(cells.of("correct")[0])[0]]
         score, _ = first_number([(values, np.isnan(values)) for values in credits])
-    if attempts is not None and "last-attempt" in cells.options.accept:
+    if attempts is not None and "last-attempt" in cells.plan.accept:
         score = np.where(attempts > 1, score * 0, score)
-    right, partial = score >= cells.options.credit_threshold, (score > 0) & (score < 1)
+    right, partial = score >= cells.plan.credit_threshold, (score > 0) & (score < 1)
     cells.adjust(partial & right, Adjustment.PARTIAL_RIGHT)
     cells.adjust(partial & ~right, Adjustment.PARTIAL_WRONG)
     found: dict[str, np.ndarray] = {"correct": np.where(np.isnan(score), -1, right).astype(np.int8)}
@@ -66,9 +66,8 @@ def results(
 
 
 def _against_the_key(cells: RoleCells) -> Floats:
-    (given, responses), (wanted, keys) = (
-        distinct(cells.of(r)[0].cells) for r in ("correct", "key")
-    )
+    given, responses = distinct(cells.of("correct")[0].cells)
+    wanted, keys = distinct(cells.of("key")[0].cells)
     texts = pd.concat([responses, keys]).map(as_response)
     # A word such as "None" may be a real answer, so it is a blank only if no key has it.
     blank = texts.isin(set(MISSING) - set(texts[len(responses) :]) | {"", "na", "nan"})

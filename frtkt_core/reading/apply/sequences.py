@@ -1,21 +1,20 @@
 """Benchmark sets that hold each student's answers as lists: the three-line format, and pyKT's."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from frtkt_core.arrays import Ints, Mask
-from frtkt_core.errors import InputError
+from frtkt_core.errors import InputError, require
+from frtkt_core.reading.apply.book import long_table
 from frtkt_core.reading.formats import limits
 from frtkt_core.reading.formats.sources import Unpacked
-from frtkt_core.reading.formats.stack import GLANCE
-from frtkt_core.reading.formats.table import Grid, Reshaping, Table
-from frtkt_core.reading.layouts import Layout
+from frtkt_core.reading.formats.table import Grid, Reshaping, Table, end_to_end
+from frtkt_core.reading.layouts import SEQUENCES
 from frtkt_core.reading.vocabulary import positions
 
 LINES = {
@@ -24,27 +23,12 @@ LINES = {
     6: ("questions", "concepts", "responses", "timestamps", "usetimes"),
 }
 """What follows the first line of a student's block, by the number of lines in it."""
-_LISTS = (*LINES[6], "selectmasks", "is_repeat")
-_LAYOUT = Layout(
-    "pyKT sequences",
-    columns={
-        "student": "uid",
-        "stand_in": "concepts|questions",
-        "correct": "responses",
-        "problem": "questions",
-        "timestamp": "timestamps",
-        "response_time": "usetimes",
-        "answer_id": "(answer)",
-    },
-    time_unit="ms",
-    skill_separator="_",
-)
-_MARK = "[,;\t]"
+_LISTS, _MARK = (*LINES[6], "selectmasks", "is_repeat"), "[,;\t]"
 
 
 def blocks_of_lines(file: Unpacked) -> Table | None:
     """A file with no header and a few lines a student as a table, or None if it is not one."""
-    data = file.data
+    name, data = file.name, file.data
     if not re.match(rb'\s*"?[^\r\n,;\t]{1,60}([,;\t]\d+)?[,;\t]*[\r\n]', data):
         return None
     top = _lines(data[: 2**20])[1][:25].to_pylist()
@@ -52,39 +36,26 @@ def blocks_of_lines(file: Unpacked) -> Table | None:
     size, mark = next((each for each in forms if _is_in_blocks(top, *each)), (0, ""))
     if not size:
         return None
-    text = Table(
-        file.name,
-        (),
-        (),
-        lambda _: Grid({}),
-        size=len(data),
-        sha256=file.sha256,
-        part=file.part,
-        encoding=file.encoding,
-    )
-    limits.check(text.name, rows=sum(map(data.count, (b",", b";", b"\t"))) // (size - 1))
+    limits.check(name, rows=sum(map(data.count, (b",", b";", b"\t"))) // (size - 1))
     numbers, lines = _lines(data)
-    if len(lines) % size:
-        raise InputError(
-            f"{text.name}, row {numbers[-1]}: the file ends within a student's {size} lines. "
-            "Export it again, or remove that student."
-        )
+    cause = f"{name}, row {numbers[-1]}: the file ends within a student's {size} lines."
+    require(not len(lines) % size, f"{cause} Export it again, or remove that student.")
     heads = [_cells(line, mark) for line in lines[::size].to_pylist()]
-    lists = {name: lines[at::size] for at, name in enumerate(LINES[size], 1)}
+    lists = {own: lines[at::size] for at, own in enumerate(LINES[size], 1)}
     rows = numbers[LINES[size].index("responses") + 1 :: size]
-    block, made = _exploded(text.name, lists, rows, mark)
+    block, made = _exploded(name, lists, rows, mark)
     lengths = np.bincount(block, minlength=len(heads))
-    for number, head in enumerate(heads if size != 4 else ()):
-        if head[-1] != str(lengths[number]):
-            raise InputError(
-                f"{text.name}, row {numbers[number * size]}: this should be the number of the "
-                f"student's answers, which is {lengths[number]}. Check for a lost or added line."
-            )
+    for at in (at for at, head in enumerate(heads) if size != 4 and head[-1] != str(lengths[at])):
+        cause = (
+            f"{name}, row {numbers[at * size]}: this should be the number of the student's answers"
+        )
+        raise InputError(f"{cause}, which is {lengths[at]}. Check for a lost or added line.")
+    text = Table(name, (), (), lambda _: Grid({}), 1, (), len(data), file.sha256, file.part)
     # Numbering starts again in each file, and its first student is not another's first.
     ids = [head[0] if size == 6 else f"{text.stem} {n}" for n, head in enumerate(heads, 1)]
     made = {"uid": pa.chunked_array([ids]).take(block), **made}
-    shape = Reshaping(replace(_LAYOUT, name=f"Sequences of {size} lines"))
-    return long_table(text, shape, rows[block] - 1, rows[block], {}, made)
+    shape = Reshaping(replace(SEQUENCES, name=f"Sequences of {size} lines"))
+    return long_table(replace(text, encoding=file.encoding), shape, block, rows[block], {}, made)
 
 
 def lists_in_cells(table: Table) -> Table | None:
@@ -94,13 +65,8 @@ def lists_in_cells(table: Table) -> Table | None:
     """
     names = _LISTS if positions("uid", table.header) else ()
     found = {name: where[0] for name in names if (where := positions(name, table.header))}
-    if "responses" not in found or len(found) < 2:
-        return None
-    if not any(
-        re.search("[,~]", row[found["responses"]])
-        for row in table.sample
-        if len(row) > found["responses"]
-    ):
+    results = (row[found["responses"] :][:1] for row in table.sample if "responses" in found)
+    if len(found) < 2 or not any(re.search("[,~]", "".join(cell)) for cell in results):
         return None
     grid: Grid = table.read(range(len(table.header)))
     lists = {name: grid.columns[at].cast(pa.string()).fill_null("") for name, at in found.items()}
@@ -120,17 +86,14 @@ def lists_in_cells(table: Table) -> Table | None:
         made["(answer)"] = pa.chunked_array([ids]).take((~repeat).cumsum())
     notes = () if real.all() else ("The padding of the sequences was dropped.",)
     carried = {index: cells for index, cells in grid.columns.items() if index not in found.values()}
-    at = at[real]
-    return long_table(
-        table, Reshaping(_LAYOUT, notes=notes), at, table.first_row + at, carried, made
-    )
+    shape = Reshaping(SEQUENCES, notes=notes)
+    return long_table(table, shape, at[real], table.first_row + at[real], carried, made)
 
 
 def _lines(data: bytes) -> tuple[Ints, pa.Array]:
     """The lines that are not empty, with their numbers. A spreadsheet pads them with delimiters."""
     lines = pa.array(
-        data.replace(b'"', b"").decode(errors="ignore").splitlines(),
-        pa.large_string(),
+        data.replace(b'"', b"").decode(errors="ignore").splitlines(), pa.large_string()
     )
     lines = pc.utf8_ltrim(pc.utf8_rtrim(lines, ",;\t \x1a"), " ")
     filled = np.flatnonzero(pc.utf8_length(lines))
@@ -158,71 +121,15 @@ def _exploded(
     file: str, lists: Mapping[str, pa.Array], rows: Ints, mark: str
 ) -> tuple[Ints, dict[str, pa.ChunkedArray]]:
     """Each entry's sequence, and the entries of each list. One that is NA throughout is dropped."""
-    made, lengths = {}, None
-    for name in sorted(lists, key=lambda name: name != "responses"):
-        if name != "responses" and pc.all(pc.equal(lists[name], "NA")).as_py():
-            continue
-        split = pc.split_pattern_regex(lists[name], mark)
-        own = np.asarray(pc.list_value_length(split))
-        lengths = own if lengths is None else lengths
-        if (own != lengths).any():
-            at = int((own != lengths).argmax())
-            raise InputError(
-                f"{file}, row {rows[at]}: there are {lengths[at]:,} responses but {own[at]:,} "
-                f"{name}. Export it again: a spreadsheet cuts long lists short."
-            )
-        entries = pc.utf8_trim(pc.list_flatten(split), " []" if mark == _MARK else " ").cast(
-            pa.string()
-        )
-        made[name] = (
-            entries if isinstance(entries, pa.ChunkedArray) else pa.chunked_array([entries])
-        )
-    assert lengths is not None
+    names = ["responses", *(n for n in lists if not pc.all(pc.equal(lists[n], "NA")).as_py())]
+    split = {name: pc.split_pattern_regex(lists[name], mark) for name in dict.fromkeys(names)}
+    made, lengths = {}, np.asarray(pc.list_value_length(split["responses"]))
+    for name, cells in split.items():
+        own = np.asarray(pc.list_value_length(cells))
+        for at in np.flatnonzero(own != lengths):
+            counts = f"{lengths[at]:,} responses but {own[at]:,} {name}"
+            cause = f"{file}, row {rows[at]}: there are {counts}."
+            raise InputError(f"{cause} Export it again: a spreadsheet cuts long lists short.")
+        entries = pc.utf8_trim(pc.list_flatten(cells), " []" if mark == _MARK else " ")
+        made[name] = end_to_end([pa.table([entries], [name])[name]])
     return np.repeat(np.arange(len(lengths)), lengths), made
-
-
-def coded(codes: Ints, texts: Sequence[str]) -> pa.ChunkedArray:
-    """A column that stores each of its texts once."""
-    return pa.chunked_array(
-        [pa.DictionaryArray.from_arrays(codes.astype(np.int32), pa.array(texts, pa.string()))]
-    )
-
-
-def long_table(
-    table: Table,
-    shape: Reshaping,
-    at: Ints,
-    rows: Ints,
-    carried: Mapping[int, pa.ChunkedArray],
-    made: Mapping[str, pa.ChunkedArray],
-    origins: pd.Categorical | None = None,
-    long: Ints | None = None,
-) -> Table:
-    """A table with a row an answer, built from `table`.
-
-    Each answer comes from row `at` of `table`, and `rows` and `origins` give its row and column in
-    the file. It has that row's cells of the `carried` columns, and its own of the `made` ones.
-    `long` are the rows of `table` that had too many cells.
-    """
-    header = [*(table.header[index] for index in carried), *made]
-    columns = [*carried.values(), *made.values()]
-
-    def cells(index: int, count: int) -> pa.ChunkedArray:
-        column = columns[index]
-        return column.take(at[:count]) if index < len(carried) else column.slice(0, count)
-
-    def read(wanted: Sequence[int]) -> Grid:
-        return Grid(
-            {index: cells(index, len(at)) for index in wanted},
-            long=np.flatnonzero(np.isin(at, () if long is None else long)),
-            rows=rows.astype(np.int32),
-            origins=origins,
-        )
-
-    first = [
-        cells(i, GLANCE).cast(pa.string()).fill_null("").to_pylist() for i in range(len(header))
-    ]
-    sample = list(zip(*first, strict=True))
-    return replace(
-        table, header=header, sample=sample, read=read, shape=replace(shape, made=tuple(made))
-    )

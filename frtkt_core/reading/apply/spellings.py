@@ -9,24 +9,25 @@ from frtkt_core.log import names as text
 from frtkt_core.log.audit import Adjustment, Fate
 from frtkt_core.log.log import NAMED
 from frtkt_core.log.name_matching import rarer_spellings
+from frtkt_core.reading.apply.role_cells import adjusted
 from frtkt_core.reading.apply.rows import Rows
-from frtkt_core.reading.options import ReadOptions
+from frtkt_core.reading.plan import Plan
 
 
-def one_spelling(files: list[Rows], options: ReadOptions) -> tuple[list[Rows], tuple[str, ...]]:
+def one_spelling(files: list[Rows], plan: Plan) -> tuple[list[Rows], tuple[str, ...]]:
     """The files with one spelling for each name, and an example to ask about.
 
     The example is two student ids that differ in case and were merged unasked. It may be empty.
     """
     typed_by_people = any(not file.layout.known for file in files)
-    loose = typed_by_people if options.ignore_case is None else options.ignore_case
+    loose = typed_by_people if plan.ignore_case is None else plan.ignore_case
     pair: tuple[str, ...] = ()
     for column in NAMED:
-        if column == "student" and options.same_students:
-            files = [_respelled(file, column, dict(options.same_students)) for file in files]
+        if column == "student" and plan.same_students:
+            files = [_respelled(file, column, dict(plan.same_students)) for file in files]
         counts = _counts(files, column)
         variants = rarer_spellings(counts) if loose else {}
-        if column == "student" and options.ignore_case is None:
+        if column == "student" and plan.ignore_case is None:
             cased = (each for each in variants.items() if len(set(map(text.untypeset, each))) > 1)
             pair = next(cased, ())
         if usual := variants | _whole_numbers(counts.index):
@@ -42,15 +43,14 @@ def _namesakes_apart(files: list[Rows]) -> list[Rows]:
     pairs = pd.concat([each.drop_duplicates().dropna().astype("str") for each in known])
     ids = pairs["student_id"].str.lower().str.removesuffix(".0").groupby(pairs["student"]).nunique()
 
-    def apart(frame: pd.DataFrame) -> pd.DataFrame:
+    def apart(file: Rows) -> Rows:
+        frame = file.frame
         ids_in_brackets = text.renamed(frame["student_id"].array, lambda name: f"({name})")
         ids_in_brackets[~frame["student"].isin(ids.index[ids > 1]).to_numpy()] = np.nan
-        return frame.assign(student=text.joined([frame["student"].array, ids_in_brackets], " "))
+        names = text.joined([frame["student"].array, ids_in_brackets], " ")
+        return replace(file, frame=frame.assign(student=names))
 
-    return [
-        replace(file, frame=apart(file.frame)) if "student_id" in file.frame else file
-        for file in files
-    ]
+    return [apart(file) if "student_id" in file.frame else file for file in files]
 
 
 def _counts(files: list[Rows], column: str) -> pd.Series:
@@ -59,11 +59,8 @@ def _counts(files: list[Rows], column: str) -> pd.Series:
         names = frame[column].array
         live = frame["fate"].to_numpy() == Fate.ANSWER
         codes = (names.codes if live.all() else names.codes[live]).astype(np.int64)
-        parts.append(
-            pd.Series(
-                np.bincount(codes + 1, minlength=len(names.categories) + 1)[1:], names.categories
-            )
-        )
+        counts = np.bincount(codes + 1, minlength=len(names.categories) + 1)[1:]
+        parts.append(pd.Series(counts, names.categories))
     if not parts:
         return pd.Series(index=pd.Index([], dtype="str"), dtype=int)
     counts = pd.concat(parts).groupby(level=0, sort=False).sum() if parts[1:] else parts[0]
@@ -86,13 +83,6 @@ def _respelled(file: Rows, column: str, usual: dict[str, str]) -> Rows:
     if column not in file.frame:
         return file
     names = file.frame[column]
-    adjustments = file.frame["adjustments"] | (
-        names.isin(usual) * Adjustment.RESPELLED.value
-    ).astype(np.int16)
+    frame = adjusted(file.frame, names.isin(usual), Adjustment.RESPELLED)
     merged = text.renamed(names.array, lambda name: usual.get(name, name))
-    roll = file.roll
-    if column == "student":
-        roll = tuple((usual.get(name, name), of) for name, of in roll)
-    return replace(
-        file, frame=file.frame.assign(**{column: merged}, adjustments=adjustments), roll=roll
-    )
+    return replace(file, frame=frame.assign(**{column: merged}))

@@ -1,46 +1,27 @@
 """When each row was answered, and how long its first response took."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Floats, Ints, Mask
 from frtkt_core.errors import Doubt, Question, quoted
-from frtkt_core.log.audit import Adjustment, Fate, TimeUnit
-from frtkt_core.reading.apply.role_cells import RoleCells, first_number
+from frtkt_core.log.audit import Adjustment, Fate
+from frtkt_core.reading.apply.role_cells import RoleCells, adjusted, first_number
 from frtkt_core.reading.cells.dates import DAY_MS, Moments, moments
 from frtkt_core.reading.cells.numbers import SECONDS, Column, numbers
-from frtkt_core.reading.plan import Basis, TablePlan
+from frtkt_core.reading.plan import TablePlan
 from frtkt_core.reading.vocabulary import unit_of
 
 LONGEST_SECONDS = 1e12
 
 
-@dataclass(frozen=True)
-class Unit:
-    """The unit of one file's response times, and where it came from.
-
-    The `source` is "file" if the file names it, "own" if it was given for this file, "general" if
-    for all files, and otherwise "none". `median` is that of the numbers as written, or NaN.
-    """
-
-    name: TimeUnit
-    source: Literal["file", "own", "general", "none"]
-    basis: Basis
-    median: float
-
-    @property
-    def median_seconds(self) -> float:
-        return self.median * SECONDS[self.name]
-
-
 def when(cells: RoleCells) -> Moments | None:
     """Each row's timestamp, with any separate time of day added. None if the table has neither."""
     roles = filter(cells.has, ("timestamp", "time_of_day"))
-    found = [moments(cells.of(role)[0], role, cells.options.year_first) for role in roles]
+    found = [moments(cells.of(role)[0], role, cells.plan.year_first) for role in roles]
     return found[0].plus(found[1]) if len(found) == 2 else next(iter(found), None)
 
 
@@ -74,11 +55,8 @@ def seconds(
         _refuse_if_mostly_unreadable(cells.of("response_time")[0], values, unreadable)
     elif cells.has("prior_time") and (when or cells.has("bundle")):
         moment = when.values if when else np.zeros(cells.size)
-        bundle = (
-            numbers(cells.of("bundle")[0])[0]
-            if cells.has("bundle")
-            else pd.Series(moment).groupby(student).rank("dense")
-        )
+        ranks = pd.Series(moment).groupby(student).rank("dense")
+        bundle = numbers(cells.of("bundle")[0])[0] if cells.has("bundle") else ranks
         asked = (cells.fate != Fate.NOT_A_QUESTION) & (student >= 0)
         values = moved_back(read[0][0], student, moment, np.asarray(bundle), asked)
     elif cells.has("started") and when and when.exact:
@@ -95,7 +73,7 @@ def _in_seconds(cells: RoleCells, plans: Sequence[TablePlan]) -> Iterator[tuple[
     """The plans give the unit of the first column of times. A further one may name its own."""
     for number, (column, values, unreadable, are_seconds) in enumerate(cells.durations):
         planned = np.repeat(
-            [SECONDS[plan.unit or "s"] for plan in plans], np.diff(cells.row_numbers.starts)
+            [SECONDS[own.unit or "s"] for own in plans], np.diff(cells.row_numbers.starts)
         )
         unit = (unit_of(column.header) if number else None) or planned
         with np.errstate(over="ignore"):
@@ -108,8 +86,8 @@ def _refuse_if_mostly_unreadable(column: Column, values: Floats, unreadable: Mas
         row = int(unreadable.argmax())
         text = (
             f"{column.place(row)}: {quoted([column.cells[row]])} is not a duration, nor is most of "
-            "the column. Give seconds or 00:01:23, choose another column, or do without times?"
         )
+        text += "the column. Give seconds or 00:01:23, choose another column, or do without times?"
         choices = {"Leave the column unused": {"columns": {"response_time": ()}}}
         raise Question(Doubt("response_time", text, choices))
 
@@ -120,9 +98,7 @@ def _since_start(cells: RoleCells, when: Moments) -> Floats:
     A step is short, so the right reading of a doubtful date is the one with the least gap.
     """
     start = moments(cells.of("started")[0], "response_time")
-    gaps = np.array(
-        [end - begin for end in when.readings.values() for begin in start.readings.values()]
-    )
+    gaps = np.array([b - a for b in when.readings.values() for a in start.readings.values()])
     least = np.nan_to_num(np.abs(gaps), nan=np.inf).argmin(axis=0)
     return np.asarray(gaps[least, np.arange(cells.size)] / 1000)
 
@@ -163,8 +139,8 @@ def with_shared_times_once(rows: pd.DataFrame, file: Ints, dated: bool) -> pd.Da
     if dated:
         together &= _equals_next(rows["moment"].fillna(0).to_numpy() // DAY_MS)
     shared = equal & (_submitted_at_once(rows) | _too_many_for_chance(seconds, together))
-    adjustments = rows["adjustments"] | (shared * Adjustment.SHARED_TIME.value).astype(np.int16)
-    return rows.assign(response_time=np.where(shared, np.nan, seconds), adjustments=adjustments)
+    rows = rows.assign(response_time=np.where(shared, np.nan, seconds))
+    return adjusted(rows, shared, Adjustment.SHARED_TIME)
 
 
 def _submitted_at_once(rows: pd.DataFrame) -> Mask:

@@ -1,5 +1,6 @@
 """Parsing dates and times, for putting answers in order."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -29,20 +30,18 @@ _DAY_AND_CLOCK = (
     r"(?:(?P<sign>[-+])(?P<zone_hour>[0-9]{1,2}):?(?P<zone_minute>[0-9]{2})?)?"
     r"(?: \(?(?P<zone>[a-z]{2,4}t)\)?)?)?$"
 )
-_ZONE_HOURS = {
-    **{"": 0, "bst": 1, "wet": 0, "west": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3},
-    **{"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7},
-    **{
-        "akst": -9,
-        "akdt": -8,
-        "ast": -4,
-        "adt": -3,
-        "aest": 10,
-        "aedt": 11,
-        "nzst": 12,
-        "nzdt": 13,
-    },
-}
+_MONTH = r"[^\W\d]{3,10}\.?"
+DATE = (
+    rf"^({_MONTH},? )?(\d{{1,4}}[-/.] ?\d\d?[-/.] ?\d{{2,4}}"
+    rf"|\d\d?\w{{0,2}}\.?[- ](de )?{_MONTH},?[- ](de )?\d{{2,4}}"
+    rf"|{_MONTH} \d\d?\w{{0,2}},? \d{{4}})(\b|T)"
+    r"|^(1\d{9}(\d{3})*(\.\d+)?|20\d\d[01]\d[0-3]\d\d{6}|4\d{4}\.\d{3,})$"
+)
+_STANDARD = {"we": 0, "ce": 1, "ee": 2, "es": -5, "cs": -6, "ms": -7, "ps": -8, "aks": -9, "as": -4}
+_STANDARD |= {"aes": 10, "nzs": 12}
+_ZONE_HOURS = {"": 0, "bst": 1} | {f"{zone}t": hours for zone, hours in _STANDARD.items()}
+"""In summer, CET is CEST and EST is EDT."""
+_ZONE_HOURS |= {f"{z[:-1]}dt" if z[-1] == "s" else f"{z}st": h + 1 for z, h in _STANDARD.items()}
 _SERIAL_DAYS, _SERIAL_1970 = (32_500, 73_000), 25_569  # a spreadsheet's days, from 1989 to 2099
 _UNIX_SECONDS = (6e8, 4.1e9)
 
@@ -72,6 +71,11 @@ class Moments:
         return replace(self, readings=readings, exact=self.exact or clock.exact)
 
 
+def is_a_date(cell: str) -> bool:
+    """Whether a cell looks like a date or a timestamp."""
+    return bool(re.search(DATE, cell))
+
+
 def moments(column: Column, role: str = "timestamp", year_first: bool = False) -> Moments:
     """Parse a column of dates, times or serial numbers. Raises a `Question` if most cannot be."""
     kind = column.cells.type
@@ -92,9 +96,7 @@ def moments(column: Column, role: str = "timestamp", year_first: bool = False) -
     unreadable = (present & np.isnan(result.values))[codes]
     if 2 * unreadable.sum() > present[codes].sum():
         row = int(unreadable.argmax())
-        cause = (
-            f"{quoted([typed[codes[row]]])} cannot be read as a date, nor can most of the column"
-        )
+        cause = f"{quoted([typed[codes[row]]])} cannot be read as a date, nor can most others"
         raise _unusable(f"{column.place(row)}: {cause}", role)
     return replace(result, readings={order: v[codes] for order, v in result.readings.items()})
 
@@ -112,9 +114,8 @@ def _milliseconds(stamps: pa.Array) -> Floats:
 def _dated(readings: dict[str, Floats], seconds_written: bool) -> Moments:
     """Many times that all end in :00 were cut to the minute, however they are written."""
     values = next(iter(readings.values()))
-    exact = (values > np.floor(values / 60_000) * 60_000).any() or (
-        seconds_written and len(pd.unique(values)) < 10
-    )
+    few = seconds_written and len(pd.unique(values)) < 10
+    exact = few or (values > np.floor(values / 60_000) * 60_000).any()
     return Moments(readings, dated=True, exact=bool(exact))
 
 
@@ -126,11 +127,8 @@ def _numbered(values: Floats) -> Moments:
         days = np.where(known, values - _SERIAL_1970, np.nan)
         return _dated({"": np.round(days * DAY_MS)}, seconds_written=False)
     if low >= 1989_01_01 and high <= 2099_12_31 and not (values % 1 > 0).any():
-        stamps = pd.to_datetime(
-            pd.Series(np.where(known, values, np.nan), dtype="Int64").astype("str"),
-            format="%Y%m%d",
-            errors="coerce",
-        )
+        digits = pd.Series(np.where(known, values, np.nan), dtype="Int64").astype("str")
+        stamps = pd.to_datetime(digits, format="%Y%m%d", errors="coerce")
         if stamps[known].notna().all():
             return _dated({"": _milliseconds(pa.array(stamps))}, seconds_written=False)
     if low >= _UNIX_SECONDS[0]:
@@ -153,9 +151,8 @@ def _written(texts: pd.Series, column: Column, role: str, year_first: bool) -> M
         return np.asarray(pa.array(digits).cast(pa.float64()))
 
     timed, seconds_written = (text("hour") != "").to_numpy(), (text("second") != "").any()
-    hour = np.where(
-        text("half") == "", number("hour"), number("hour") % 12 + 12 * (text("half") == "p")
-    )
+    hour, half = number("hour"), text("half")
+    hour = np.where(half == "", hour, hour % 12 + 12 * (half == "p"))
     zone = (number("zone_hour") * 60 + number("zone_minute")) * np.where(text("sign") == "-", -1, 1)
     named = timed & (text("sign") == "").to_numpy()
     zone[named] = _zone_minutes(text("zone")[named], column, role)
@@ -200,9 +197,7 @@ def _days(days: pd.Series, year_first: bool) -> dict[str, Floats]:
         return {"": certain}
     readings = {order: np.where(three, read(*forms), certain) for order, forms in ORDERS.items()}
     failures = {order: np.isnan(values).sum() for order, values in readings.items()}
-    readings = {
-        order: v for order, v in readings.items() if failures[order] == min(failures.values())
-    }
+    readings = {own: v for own, v in readings.items() if failures[own] == min(failures.values())}
     # Nearly any 13/03/26 could be in 2013. That counts only if it draws the days closer.
     if "year" in readings and len(readings) > 1 and not year_first:
         year, rest = (

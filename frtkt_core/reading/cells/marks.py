@@ -7,6 +7,8 @@ import numpy as np
 
 from frtkt_core.reading.cells.numbers import MISSING
 
+RIGHT = ("true", "t", "yes", "y", "correct", "right", "wahr", "vrai", "verdadero", *"✓✔✅☑√")
+WRONG = (*"false f no n incorrect wrong hint falsch faux falso".split(), *"✗✘❌✕✖×x")  # noqa: SIM905
 _BLANK = frozenset((*MISSING, "–", "—", "--"))
 _NUMBER = re.compile(r"[-+]?(\d{1,9}(\.\d*)?|\.\d+)(e[-+]?\d\d?)?")
 _FRACTION = re.compile(r"(\d+(?:\.\d+)?) ?(?:/ ?([1-9]\d*(?:\.\d+)?)|%)")

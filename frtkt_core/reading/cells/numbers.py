@@ -15,6 +15,7 @@ from frtkt_core.log.row_numbers import RowNumbers
 from frtkt_core.reading.vocabulary import SECONDS_IN, UNIT
 
 MISSING = ("", ".", "-", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat", "\\n")
+NUMBER = r"[-+]?[0-9]+([.,][0-9]+)?"
 CLOCK = r"(0 days )?([0-9]{1,3}:){1,2}[0-5][0-9]([.,][0-9]+)?"
 _POINT = r"[-+]?(([0-9]+|[1-9][0-9]{0,2}([, '][0-9]{3})+)(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?"
 _COMMA = r"[-+]?(([0-9]+|[1-9][0-9]{0,2}([. '][0-9]{3})+)(,[0-9]*)?|,[0-9]+)(e[-+]?[0-9]+)?"
@@ -69,10 +70,8 @@ def durations(column: Column) -> tuple[Floats, Mask, Mask]:
     with np.errstate(over="ignore"):
         values = parse(texts, column) * unit
     clock = texts.str.fullmatch(CLOCK).to_numpy()
-    values[clock] = [
-        sum(float(part) * 60**i for i, part in enumerate(reversed(text.split(":"))))
-        for text in texts[clock].str.replace(",", ".").str.removeprefix("0 days ")
-    ]
+    clocks = texts[clock].str.replace(",", ".").str.removeprefix("0 days ").str.split(":")
+    values[clock] = [sum(float(part) * 60**i for i, part in enumerate(own[::-1])) for own in clocks]
     unreadable = np.isnan(values) & ~texts.isin(MISSING).to_numpy()
     return values[codes], unreadable[codes], (named | clock)[codes]
 
@@ -92,15 +91,10 @@ def parse(texts: pd.Series, column: Column) -> Floats:
         first = int(doubtful.argmax())
         row = int((distinct(column.cells)[0] == first).argmax())
         labels = f"{point[first]:g} (decimal point)", f"{comma[first]:g} (decimal comma)"
-        raise Question(
-            Doubt(
-                "decimal",
-                f"{column.place(row)}: is {quoted([texts[first]])} "
-                f"{point[first]:g} or {comma[first]:g}?",
-                {labels[0]: {"decimal": "point"}, labels[1]: {"decimal": "comma"}},
-                labels[column.semicolons],
-            )
-        )
+        either = f"{point[first]:g} or {comma[first]:g}"
+        text = f"{column.place(row)}: is {quoted([texts[first]])} {either}?"
+        choices = {labels[0]: {"decimal": "point"}, labels[1]: {"decimal": "comma"}}
+        raise Question(Doubt("decimal", text, choices, labels[column.semicolons]))
     return np.where(only_comma | (doubtful & (mark == "comma")), comma, point)
 
 

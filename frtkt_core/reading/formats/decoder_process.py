@@ -7,6 +7,7 @@ started as a script, as `multiprocessing` would run the user's own script again.
 import atexit
 import os
 import pickle
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -15,7 +16,7 @@ from typing import Any
 
 import psutil
 
-from frtkt_core.errors import InputError
+from frtkt_core.errors import InputError, require
 from frtkt_core.progress import checkpoint
 from frtkt_core.reading.formats import decoders
 from frtkt_core.reading.formats.sources import Unpacked
@@ -25,14 +26,25 @@ SPARE_BYTES = 200 * 2**20
 """A child that holds no more than this is kept for the next file, which saves starting one."""
 
 
-class Undecodable(Exception):
-    """A decoding library rejected a file. The message is the library's own."""
+_FORMATS = {
+    "workbook": "a workbook ({}). Save it again as .xlsx or CSV, without a password.",
+    "parquet": "a whole Parquet file ({}). Export it again.",
+    "stata": "Stata ({}). Export it again, or save it as CSV.",
+    "json lines": "JSON Lines ({}). Export it again, or save it as CSV.",
+}
+
+
+def undecodable(file: Unpacked, error: object) -> InputError:
+    """The error for a file that a library has rejected, with the library's own first words."""
+    cause = " ".join(str(error).split()).split(". ")[0]
+    return InputError(f"{file.name} cannot be read as {_FORMATS[file.kind].format(cause)}")
 
 
 class _Child:
     """A process that runs `decoders`. It leaves by itself when this one does."""
 
     def __init__(self) -> None:
+        self.ended_by: int | None = None  # the signal, if one that this did not send has ended it
         self._popen: Any
         self._popen = subprocess.Popen(
             [sys.executable, "-P", decoders.__file__],
@@ -62,6 +74,8 @@ class _Child:
                         return None
                 answer = exchange.result()
             except (OSError, EOFError, pickle.UnpicklingError, psutil.Error):
+                with suppress(subprocess.TimeoutExpired):
+                    self.ended_by = max(-self._popen.wait(1), 0) or None
                 return None
             finally:
                 if answer is None:
@@ -97,16 +111,18 @@ def decode(file: Unpacked, remedy: str, decoder: str, *arguments: object) -> dic
     most_bytes = min(file.allowance.decoding_bytes, psutil.virtual_memory().available // 2)
     request = decoder, (file.data, *arguments)
     answer = child.answer(request, most_bytes, file.allowance.decoding_seconds)
+    # A library that cannot allocate aborts. Any other signal came from outside.
+    stopped = answer is None and child.ended_by not in (None, signal.SIGABRT)
+    cause = f"The process that was opening {file.name} was stopped from outside, as a machine that"
+    require(not stopped, f"{cause} is short of memory does. Close other programs, and try again.")
     if answer is None:
-        raise InputError(
-            f"{file.name} takes too much memory or time to open: a file of its size may take "
-            f"{most_bytes / 1e6:,.0f} MB here. {remedy}"
-        )
+        cause = f"{file.name} takes too much memory or time to open: a file of its size may take"
+        raise InputError(f"{cause} {most_bytes / 1e6:,.0f} MB here. {remedy}")
     small = child.process.memory_info().rss <= SPARE_BYTES
     if not small or _spare.setdefault(os.getpid(), child) is not child:
         child.close()
     if "error" in answer:
-        raise Undecodable(answer["error"])
+        raise undecodable(file, answer["error"])
     return dict(answer)
 
 
@@ -118,10 +134,8 @@ def _take_child(name: str) -> _Child:
     try:
         return _Child()
     except (OSError, EOFError, pickle.UnpicklingError, psutil.Error) as error:
-        raise InputError(
-            f"{name} is read by a second Python process, and {sys.executable} did not start "
-            f"({error}). Give the table as CSV, or as a DataFrame."
-        ) from error
+        cause = f"{name} is read by a second Python process, and {sys.executable} did not start"
+        raise InputError(f"{cause} ({error}). Give the table as CSV, or as a DataFrame.") from error
 
 
 @atexit.register

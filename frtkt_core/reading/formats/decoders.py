@@ -9,9 +9,13 @@ Each decoder returns a dict of plain values. Its `size` is what they count again
 """
 
 import io
+import json
 import os
 import pickle
+import re
 import sys
+import zipfile
+from codecs import BOM_UTF8
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -28,7 +32,7 @@ def workbook(data: bytes, wanted: tuple[str, ...], block_rows: int, most: int) -
     """
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    book = CalamineWorkbook.from_filelike(_without_whole_rows(data))
     about = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
     names = tuple(each.name for each in about)
     visible = [each.name for each in about if each.visible == SheetVisibleEnum.Visible]
@@ -44,14 +48,25 @@ def workbook(data: bytes, wanted: tuple[str, ...], block_rows: int, most: int) -
         while size <= most and (block := list(islice(rows, block_rows))):
             blocks.append([_pickled(column) for column in zip(*block, strict=True)])
             size += sum(map(len, blocks[-1]))
-        merges = [
-            (left - sheet.start[1], first, last)
-            for (first, left), (last, _) in (sheet.merged_cell_ranges if has_merges else ())
-        ]
-        sheets.append(
-            {"name": name, "rows": sheet.total_height + 1, "blocks": blocks, "merges": merges}
-        )
+        ranges = sheet.merged_cell_ranges if has_merges else ()
+        merges = [(left - sheet.start[1], first, last) for (first, left), (last, _) in ranges]
+        height = sheet.total_height + 1
+        sheets.append({"name": name, "rows": height, "blocks": blocks, "merges": merges})
     return {"names": names, "visible": visible, "chosen": chosen, "sheets": sheets, "size": size}
+
+
+def _without_whole_rows(data: bytes) -> io.BytesIO:
+    """The workbook without any stated size such as 1:44, which calamine rejects and needs not."""
+    size, file = re.compile(rb'<dimension ref="\d+:\d+" ?/>'), io.BytesIO(data)
+    if data.startswith(b"PK"):
+        old = zipfile.ZipFile(file)
+        sheets = (name for name in old.namelist() if name.startswith("xl/worksheets/"))
+        if any(size.search(old.open(name).read(4096)) for name in sheets):
+            with zipfile.ZipFile(file := io.BytesIO(), "w") as new:
+                for name in old.namelist():
+                    new.writestr(name, size.sub(b"", old.read(name), 1))
+    file.seek(0)
+    return file
 
 
 def _pickled(cells: tuple[object, ...]) -> bytes:
@@ -87,17 +102,15 @@ def frame(data: bytes, kind: str) -> dict[str, Any]:
     import pandas as pd
 
     if kind == "stata":
-        found = pd.read_stata(io.BytesIO(data))
+        found = pd.read_stata(io.BytesIO(data), convert_categoricals=False)
+        for name in found.select_dtypes("number"):
+            with suppress(ValueError):  # pandas refuses two codes with one label, which stay codes
+                found[name] = pd.read_stata(io.BytesIO(data), columns=[name])[name]
     else:
-        found = pd.read_json(
-            io.BytesIO(data),
-            lines=True,
-            dtype=False,
-            convert_dates=False,
-            convert_axes=False,
-            precise_float=True,
-            encoding="utf-8-sig",
-        )
+        # pandas' own reader makes floats of long ids if one is null, which merges them.
+        lines = [line for line in data.removeprefix(BOM_UTF8).splitlines() if line.strip()]
+        rows = json.loads(b"[%s]" % b",".join(lines))
+        found = pd.DataFrame(rows, dtype=object).apply(lambda own: pd.array(own.to_numpy()))
     return {"frame": found, "size": int(found.memory_usage(deep=True).sum())}
 
 

@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice, tee
 
 import chardet
@@ -24,15 +25,11 @@ from frtkt_core.reading.formats.table import (
     Grid,
     HeaderFinder,
     Table,
-    identity_of,
 )
 from frtkt_core.reading.vocabulary import unnamed
 
 UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16")
-CODE_PAGES = (
-    *(f"cp{number}" for number in (1252, 1250, 1251, *range(1253, 1257), 932, 949)),
-    "gb18030",
-)
+CODE_PAGES = (*(f"cp{n}" for n in (1252, 1250, 1251, *range(1253, 1257), 932, 949)), "gb18030")
 
 
 def as_utf8(file: Unpacked, given: str | None, outright: bool) -> Unpacked:
@@ -42,15 +39,14 @@ def as_utf8(file: Unpacked, given: str | None, outright: bool) -> Unpacked:
     chardet does not mistake.
     """
     data = file.data
-    found = chardet.detect(
-        data, include_encodings=UNICODE + CODE_PAGES, max_bytes=len(data) + 1, compat_names=False
-    )["encoding"]
+    known = UNICODE + CODE_PAGES
+    guess = chardet.detect(
+        data, include_encodings=known, max_bytes=len(data) + 1, compat_names=False
+    )
+    found = guess["encoding"]
     encoding = given if given and (outright or found not in UNICODE) else found
     if encoding is None:
-        raise InputError(
-            f"{file.name} is a binary file, not a table. "
-            "Give a CSV, TSV, Excel (.xlsx) or Parquet file."
-        )
+        raise InputError(f"{file.name} is a binary file, not a table. Give a CSV or .xlsx file.")
     encoding = codecs.lookup(encoding).name
     if encoding == found and found in ("ascii", "utf-8"):
         return replace(file, encoding="utf-8")
@@ -66,8 +62,8 @@ def _not_in(encoding: str, file: Unpacked, start: int, found: str | None) -> Inp
     text = f"{file.name}, row {line}: this is not {encoding}. Type that row's accents again"
     if found is None or codecs.lookup(found).name == encoding:
         return InputError(f"{text}, and save the file as CSV UTF-8.")
-    choices = {found: {"encoding": found}}
-    return Question(Doubt("encoding", f"{text}, or read it as {found}?", choices, file=file.name))
+    choices = {found: {"files": {file.name: {"encoding": found}}}}
+    return Question(Doubt("encoding", f"{text}, or read it as {found}?", choices))
 
 
 DELIMITERS = "\t;|,"
@@ -88,29 +84,22 @@ class _Record:
     end: int
 
 
-def delimited_table(file: Unpacked, headers: HeaderFinder) -> Table:
+def delimited_table(file: Unpacked, headers: HeaderFinder, header_row: int | None = None) -> Table:
     """The table in a file of delimited text, which must already be in UTF-8."""
     name, data = file.name, file.data
-    top = [
-        each[0]
-        for each in islice(_LINE.finditer(data, 0, LONGEST_ROW), HEADER_SEARCH_ROWS + SAMPLE_ROWS)
-    ]
+    matches = _LINE.finditer(data, 0, LONGEST_ROW)
+    top = [each[0] for each in islice(matches, HEADER_SEARCH_ROWS + SAMPLE_ROWS)]
     lines = [line.decode(errors="ignore") for line in top]
     searched, records = tee(_records(lines))
-    at = headers.row(name, identity_of(file.sha256, file.part), (each.cells for each in searched))
+    at = headers.row(name, (each.cells for each in searched), header_row)
     *above, found = islice(records, at + 1) if at != NO_HEADER else [_stand_in(records)]
     header, delimiter = [" ".join(cell.split()) for cell in found.cells], found.delimiter
     sample = list(csv.reader(lines[found.end :], delimiter=delimiter, skipinitialspace=True))
-    if (
-        len(sample) > 1
-        and header[1:]
-        and all(len(row) == len(header) + 1 and row[-1] for row in sample[:20])
-    ):
+    one_more = all(len(row) == len(header) + 1 and row[-1] for row in sample[:20])
+    if one_more and sample[1:] and header[1:]:
         # R's write.table starts each row with its name in quotes, under no header.
-        require(
-            re.match(r'"\d+"', lines[found.end]),
-            f"{name}, row {at + 1}: the header has one cell fewer than the rows. Name that column.",
-        )
+        cause = f"{name}, row {at + 1}: the header has one cell fewer than the rows."
+        require(re.match(r'"\d+"', lines[found.end]), f"{cause} Name that column.")
         header = ["", *header]
     limits.check(name, columns=len(header))
     start = sum(map(len, top[: found.end]))
@@ -120,19 +109,12 @@ def delimited_table(file: Unpacked, headers: HeaderFinder) -> Table:
     if len(header) > WIDE_COLUMNS:  # each short or empty row is padded to the header's width
         remedy = "Delete its empty rows, and the columns that are not in use."
         file.allowance.charge(object(), remedy, 4 * len(header) * body.lines())
-    return Table(
-        name,
-        header,
-        sample=sample,
-        read=body.read,
-        first_row=body.first_row,
-        above=[_split(lines[each.end - 1], delimiter) for each in above],
-        size=len(data),
-        sha256=file.sha256,
-        part=file.part,
-        encoding=file.encoding,
-        semicolons=delimiter == ";",
+    titles = [_split(lines[each.end - 1], delimiter) for each in above]
+    table = Table(
+        name, header, sample, body.read, at + 2, titles, len(data), file.sha256, file.part
     )
+    again = partial(delimited_table, file, headers)
+    return replace(table, encoding=file.encoding, semicolons=delimiter == ";", with_header=again)
 
 
 def _stand_in(records: Iterator[_Record]) -> _Record:
@@ -198,19 +180,15 @@ class _Body:
             table, ragged = self._parse(wanted, literal)
         except pa.ArrowInvalid as error:
             self._refuse_stray_quote()
+            cause = f"{self.name} cannot be read as a table ({str(error)[:120]})."
             raise InputError(
-                f"{self.name} cannot be read as a table ({str(error)[:120]}). "
-                "Open it in a spreadsheet and save it as CSV UTF-8."
+                f"{cause} Open it in a spreadsheet and save it as CSV UTF-8."
             ) from error
         if not literal and (table.num_rows + len(ragged) < lines or (lines and ragged)):
             self._refuse_stray_quote()
         # After a space, Arrow takes a quote for a character.
-        columns = [
-            _unquote(cells)
-            if literal or (lines and pc.any(pc.starts_with(cells, " ")).as_py())
-            else cells
-            for cells in table.columns
-        ]
+        spaced = [lines and pc.any(pc.starts_with(own, " ")).as_py() for own in table.columns]
+        columns = [_unquote(own) if literal or spaced[at] else own for at, own in enumerate(table)]
         return self._with_ragged(dict(zip(wanted, columns, strict=True)), table.num_rows, ragged)
 
     def _has(self, text: str) -> bool:
@@ -236,23 +214,23 @@ class _Body:
             return "skip"
 
         names = [str(index) for index in range(self.width)]
-        table = arrow_csv.read_csv(
-            pa.BufferReader(pa.py_buffer(self.data).slice(self.start, self.end - self.start)),
-            # Only the single-threaded reader numbers the rows that it sets aside.
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=LONGEST_ROW),
-            arrow_csv.ParseOptions(
-                delimiter=self.delimiter,
-                quote_char=False if literal else '"',
-                newlines_in_values=not literal,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                include_columns=[names[index] for index in wanted],
-            ),
+        body = pa.BufferReader(pa.py_buffer(self.data).slice(self.start, self.end - self.start))
+        # Only the single-threaded reader numbers the rows that it sets aside.
+        reading = arrow_csv.ReadOptions(
+            column_names=names, use_threads=False, block_size=LONGEST_ROW
         )
-        return table, ragged
+        parsing = arrow_csv.ParseOptions(
+            delimiter=self.delimiter,
+            quote_char=False if literal else '"',
+            newlines_in_values=not literal,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        )
+        as_text = arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            include_columns=[names[index] for index in wanted],
+        )
+        return arrow_csv.read_csv(body, reading, parsing, as_text), ragged
 
     def _with_ragged(
         self, columns: dict[int, pa.ChunkedArray], whole: int, ragged: dict[int, str]
@@ -273,10 +251,10 @@ class _Body:
         aside = np.zeros(whole + len(ragged), bool)
         aside[list(ragged)] = True
         order = np.where(aside, whole + aside.cumsum(), (~aside).cumsum()) - 1
-        columns = {
-            index: pa.chunked_array([*cells.chunks, extra[index]], pa.string()).take(order)
-            for index, cells in columns.items()
-        }
+        for index, cells in columns.items():
+            columns[index] = pa.chunked_array([*cells.chunks, extra[index]], pa.string()).take(
+                order
+            )
         return Grid(columns, np.array(short, np.int64), np.array(long, np.int64))
 
     def _refuse_stray_quote(self) -> None:

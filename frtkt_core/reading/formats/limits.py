@@ -42,10 +42,8 @@ class Allowance:
         amount = size + ROW_BYTES * rows
         left = self.left + self._charges.get(part, 0) - amount
         if left < 0:
-            raise InputError(
-                f"{self._name} expands to over {self._total / 1e6:,.0f} MB, far more than a file "
-                f"of its size should. {remedy}"
-            )
+            cause = f"{self._name} expands to over {self._total / 1e6:,.0f} MB"
+            raise InputError(f"{cause}, far more than a file of its size should. {remedy}")
         self.left, self._charges[part] = left, amount
 
 

@@ -17,7 +17,7 @@ from frtkt_core.reading.formats.sources import LEFT_OUT, Source, Unpacked, Uploa
 from frtkt_core.reading.formats.table import HeaderFinder, Table, identity_of
 from frtkt_core.reading.formats.typed import frame_table, pandas_table, parquet_table
 from frtkt_core.reading.formats.workbooks import workbook_tables
-from frtkt_core.reading.options import ReadOptions
+from frtkt_core.reading.plan import WholeLog
 
 LEAVE_OUT = "Leave the file out"
 AnySource: TypeAlias = Source | pd.DataFrame
@@ -54,37 +54,34 @@ def named(*groups: Sources) -> list[list[Named]]:
 def open_tables(
     file: Named,
     headers: HeaderFinder,
-    options: ReadOptions,
+    plan: WholeLog,
+    passed: list[Unused],
     headerless: Callable[[Unpacked], Table | None] = lambda _: None,
-) -> Iterator[Table | Unused]:
-    """Each table in a source, and an `Unused` for each member or sheet that is passed over.
+) -> Iterator[Table]:
+    """Each table in a source. A file, member or sheet that is not read goes to `passed`.
 
     `headerless` reads text of a form that has no header, and gives None for any other.
     """
 
-    def tables(part: Unpacked) -> list[Table | Unused]:
+    def tables(part: Unpacked) -> list[Table]:
         if part.kind == "workbook":
-            return workbook_tables(part, headers, options.sheets)
-        if part.kind == "parquet":
-            return [parquet_table(part)]
+            return workbook_tables(part, headers, plan.sheets, passed)
         if part.kind != "text":
-            return [pandas_table(part)]
-        own = options.of_file(part.name).encoding
-        if not (own or options.encoding):
-            own = headers.encoding(identity_of(part.sha256, part.part))
-        text = as_utf8(part, own or options.encoding, bool(own or (file.alone and not part.part)))
+            return [parquet_table(part) if part.kind == "parquet" else pandas_table(part)]
+        own, general = headers.encoding(part.name, identity_of(part.sha256, part.part))
+        text = as_utf8(part, own or general, bool(own or (file.alone and not part.part)))
         return [headerless(text) or delimited_table(text, headers)]
 
+    asked, left_out = list[Doubt](), plan.leave_out
     with limits.within_memory(file.name):
-        if file.name in options.leave_out:
-            yield Unused(file.name, LEFT_OUT)
+        if file.name in plan.leave_out:
+            passed.append(Unused(file.name, LEFT_OUT))
         elif isinstance(file.source, pd.DataFrame):
             yield frame_table(file.source, file.name)
         else:
-            asked: list[Doubt] = []
-            for part in unpack(file.source, file.name, options.leave_out):
+            for part in unpack(file.source, file.name, plan.leave_out, passed):
                 try:
-                    found = [part] if isinstance(part, Unused) else tables(part)
+                    found = tables(part)
                 except Question as question:
                     found, asked = [], [*asked, *question.doubts]
                 except InputError as error:
@@ -92,11 +89,12 @@ def open_tables(
                         raise
                     found, asked = [], [*asked, leave_it_out([part.name], str(error))]
                 del part
+                passed += [Unused(own.name, LEFT_OUT) for own in found if own.name in left_out]
+                found = [own for own in found if own.name not in left_out]
                 while found:
-                    each = found.pop(0)
-                    yield Unused(each.name, LEFT_OUT) if each.name in options.leave_out else each
-            if asked:
-                raise Question(*asked)
+                    yield found.pop(0)
+    if asked:
+        raise Question(*asked)
 
 
 def leave_it_out(names: list[str], cause: str) -> Doubt:
@@ -113,10 +111,8 @@ def _listed(sources: Any) -> list[AnySource]:
         name = Path(name).name if isinstance(name, str) else "The open file"
         return [Upload(name, data.encode() if isinstance(data, str) else data)]
     if not isinstance(sources, Iterable) or isinstance(sources, bytes | dict):
-        raise InputError(
-            f"A log cannot be read from a value of type {type(sources).__name__}. "
-            "Give a path, an open file or a DataFrame, or several of them."
-        )
+        cause = f"A log cannot be read from a value of type {type(sources).__name__}."
+        raise InputError(f"{cause} Give a path, an open file or a DataFrame, or several of them.")
     each = [source for item in sources for source in _listed(item)]
     # A glob comes in the order of the disk, and the order of files can be that of answers.
     unordered = not isinstance(sources, list | tuple) and all(isinstance(p, Path) for p in each)

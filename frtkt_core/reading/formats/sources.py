@@ -26,6 +26,16 @@ _STARTS: dict[Kind, bytes] = {
     "stata": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01",
     "json lines": rb'(\xef\xbb\xbf)?\s*\{ *"[^\n]*\}\s*\n\s*\{',
 }
+_MAGIC: dict[bytes, Kind] = {b"PAR1": "parquet"}
+_MAGIC |= dict.fromkeys((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), "workbook")
+_DOCUMENTS = {
+    "a PDF document": rb"%PDF-",
+    "a word processor's document": rb"\{\\rtf|PK.{28}mimetype[a-z/.]+opendocument\.text",
+    "a web page or XML": rb"(?i)\s*<(!doctype|html|\?xml|table)",
+    "JSON": rb'\s*(\{\s*"|\[\s*[\[{])',
+}
+_OFFICE = {b"word/document": "a Word document", b"ppt/presentation": "a slide show"}
+PROJECT_INDEX = "frtkt-project.json"
 
 
 @dataclass(frozen=True)
@@ -55,31 +65,31 @@ class Unpacked:
 Source = str | os.PathLike[str] | Upload
 
 
-def unpack(source: Source, name: str, leave_out: Sequence[str]) -> Iterator[Unpacked | Unused]:
-    """What a file holds. Its format is told by its first bytes and not by its name."""
+def unpack(
+    source: Source, name: str, leave_out: Sequence[str], passed: list[Unused]
+) -> Iterator[Unpacked]:
+    """What a file holds, told by its first bytes. A member that is not read goes to `passed`."""
     # Unlike `Path.is_file`, this does not raise on a name that is too long.
     found = isinstance(source, Upload) or os.path.isfile(source)  # noqa: PTH113
     require(found, f"There is no file at {source}. Check the path, and name a file.")
     try:
+        upload = io.BytesIO(source.data) if isinstance(source, Upload) else None
         file: Any
-        with (
-            io.BytesIO(source.data)
-            if isinstance(source, Upload)
-            else Path(source).open("rb") as file
-        ):
+        with upload or Path(str(source)).open("rb") as file:
             limits.check(name, size=(size := file.seek(0, io.SEEK_END)))
-            parts = _parts(name, file, leave_out, limits.Allowance(name, size))
+            allowance = limits.Allowance(name, size)
+            archive = _archive(name, file)
+            parts = _members(name, archive, leave_out, allowance, passed) if archive else []
+            parts = parts or [_unpacked(name, file, allowance)]
             file.seek(0)
             digest = hashlib.file_digest(file, "sha256").hexdigest()
     except InputError:
         raise
     except (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(
-            f"{name} cannot be opened ({error}). Export it again, without a password."
-        ) from error
+        remedy = "Export it again, without a password."
+        raise InputError(f"{name} cannot be opened ({error}). {remedy}") from error
     while parts:
-        part = parts.pop(0)
-        yield part if isinstance(part, Unused) else replace(part, sha256=digest)
+        yield replace(parts.pop(0), sha256=digest)
 
 
 def read_member(
@@ -87,48 +97,37 @@ def read_member(
 ) -> bytes:
     """A member of the archive `name`, of which no more is unpacked than the size that it states."""
     # Python cannot unpack bzip2 or LZMA a little at a time.
-    require(
-        member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED),
-        f"{name} is not compressed in the usual way (Deflate). Unzip it, and give what it holds.",
-    )
+    usual = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+    require(usual, f"{name} is not compressed in the usual way (Deflate). Unzip it first.")
     allowance.charge(member, UNPACK, member.file_size)
     with archive.open(member) as file:
         return file.read(member.file_size + 1)  # reading to the end checks its checksum
 
 
-def _parts(
-    name: str, file: Any, leave_out: Sequence[str] | None, allowance: limits.Allowance
-) -> list[Unpacked | Unused]:
-    """The unpacked content of a file, or of each member of an archive.
+def _archive(name: str, file: Any) -> zipfile.ZipFile | None:
+    """The file as an archive of others, if it is one. A workbook is a zip file too."""
+    file.seek(0)
+    if file.read(4) != b"PK\x03\x04":
+        return None
+    archive = zipfile.ZipFile(file)
+    if PROJECT_INDEX in archive.namelist():
+        raise Misplaced(f"{name} is a frtkt project, not a table.", "project")
+    limits.check(name, size=sum(member.file_size for member in archive.infolist()))
+    return None if {"[Content_Types].xml", "content.xml"} & set(archive.namelist()) else archive
 
-    `leave_out` is None inside an archive, where another archive is not opened.
-    """
+
+def _unpacked(name: str, file: Any, allowance: limits.Allowance) -> Unpacked:
     file.seek(0)
-    magic = file.read(4)
-    if magic == b"PK\x03\x04":
-        archive = zipfile.ZipFile(file)
-        if PROJECT_INDEX in archive.namelist():
-            raise Misplaced(f"{name} is a frtkt project, not a table.", "project")
-        limits.check(name, size=sum(member.file_size for member in archive.infolist()))
-        if not {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
-            require(leave_out is not None, f"{name} is an archive in an archive. Unzip it.")
-            return _members(name, archive, leave_out or (), allowance)
-    file.seek(0)
-    kinds: dict[bytes, Kind] = {
-        b"PAR1": "parquet",
-        b"PK\x03\x04": "workbook",
-        b"\xd0\xcf\x11\xe0": "workbook",
-    }
-    if magic in kinds:
-        part = Unpacked(name, kinds[magic], file.read(), allowance)
+    magic, _ = file.read(4), file.seek(0)
+    if kind := _MAGIC.get(magic):
+        data = file.read()
     else:
         stream = gzip.GzipFile(fileobj=file) if magic.startswith(b"\x1f\x8b") else file
         data = _text(name, stream, allowance)
-        kind = next((kind for kind, start in _STARTS.items() if re.match(start, data)), None)
-        part = Unpacked(name, kind or "text", data, allowance)
-    if part.kind not in _STARTS:
-        refuse_document(name, part.data)
-    return [part]
+        kind = next((kind for kind, start in _STARTS.items() if re.match(start, data)), "text")
+    if kind not in _STARTS:
+        _refuse_document(name, data)
+    return Unpacked(name, kind, data, allowance)
 
 
 def _text(name: str, file: Any, allowance: limits.Allowance) -> bytes:
@@ -147,63 +146,42 @@ def _text(name: str, file: Any, allowance: limits.Allowance) -> bytes:
 
 
 def _members(
-    name: str, archive: zipfile.ZipFile, leave_out: Sequence[str], allowance: limits.Allowance
-) -> list[Unpacked | Unused]:
-    parts: list[Unpacked | Unused] = []
-    size = 0
-    for member in archive.infolist():
+    name: str,
+    archive: zipfile.ZipFile,
+    leave_out: Sequence[str],
+    allowance: limits.Allowance,
+    passed: list[Unused],
+) -> list[Unpacked]:
+    parts, size = [], 0
+    for member in (each for each in archive.infolist() if not each.is_dir()):
         label, path = f"{name}/{member.filename}", PurePosixPath(member.filename.lower())
-        if member.is_dir():
-            continue
         if label in leave_out or member.filename in leave_out:
-            parts.append(Unused(label, LEFT_OUT))
+            passed.append(Unused(label, LEFT_OUT))
         elif path.suffix not in SUFFIXES or path.name.startswith((".", "~$", "readme")):
-            parts.append(Unused(label, "not a table"))
+            passed.append(Unused(label, "not a table"))
         else:
             file = io.BytesIO(read_member(name, archive, member, allowance))
-            (part,) = _parts(label, file, None, allowance)
-            assert isinstance(part, Unpacked)
-            parts.append(replace(part, part=member.filename))
-            limits.check(name, size=(size := size + len(part.data)))
-    require(
-        any(isinstance(part, Unpacked) for part in parts),
-        f"{name} holds no table to read, only {quoted(archive.namelist()) or 'nothing'}. "
-        "Unzip it and give the log itself.",
-    )
+            require(not _archive(label, file), f"{label} is an archive in an archive. Unzip it.")
+            parts.append(replace(_unpacked(label, file, allowance), part=member.filename))
+            limits.check(name, size=(size := size + len(parts[-1].data)))
+    cause = f"{name} holds no table to read, only {quoted(archive.namelist()) or 'nothing'}."
+    require(parts, f"{cause} Unzip it and give the log itself.")
     return parts
 
 
-_DOCUMENTS = {
-    "a PDF document": rb"%PDF-",
-    "a word processor's document": rb"\{\\rtf|PK.{28}mimetype[a-z/.]+opendocument\.text",
-    "a web page or XML": rb"(?i)\s*<(!doctype|html|\?xml|table)",
-    "JSON": rb'\s*(\{\s*"|\[\s*[\[{])',
-}
-PROJECT_INDEX = "frtkt-project.json"
-_OFFICE = {b"word/document": "a Word document", b"ppt/presentation": "a slide show"}
-
-
-def refuse_document(name: str, data: bytes) -> None:
+def _refuse_document(name: str, data: bytes) -> None:
     """Raise an `InputError` if the bytes are a PDF, a web page, JSON or another document."""
     start = data[:4096].removeprefix(b"\xef\xbb\xbf")
     what = next((what for what, form in _DOCUMENTS.items() if re.match(form, start, re.S)), None)
     if start.startswith(b"PK"):  # a zip file lists its members at its end
         what = next((what for part, what in _OFFICE.items() if part in data[-65536:]), what)
-    if what == "JSON" and (
-        own := re.search(rb'"format"\s*:\s*"frtkt (settings|model|plan)"', start)
-    ):
-        if own[1] == b"model":
-            raise Misplaced(f"{name} is a saved frtkt model, not a table.", "model")
-        if own[1] == b"plan":
-            raise InputError(f"{name} is a frtkt plan, not a table. Give it as the plan of a log.")
-        raise Misplaced(f"{name} is a frtkt settings file, not a table.", "settings")
+    remedy = "If it holds one, put that in a spreadsheet and save it as CSV or .xlsx."
     if what == "JSON":
-        raise InputError(
-            f"{name} is JSON, not a table that frtkt reads. Save it as CSV or JSON Lines, or in "
-            "Python give frtkt the DataFrame that pandas.read_json makes of it."
-        )
-    if what:
-        raise InputError(
-            f"{name} is {what}, not a table that frtkt reads. If it holds one, put that in a "
-            "spreadsheet and save it as CSV or .xlsx."
-        )
+        own = b"".join(re.findall(rb'"format"\s*:\s*"frtkt (settings|model|plan)"', start)[:1])
+        if own == b"model":
+            raise Misplaced(f"{name} is a saved frtkt model, not a table.", "model")
+        if own == b"settings":
+            raise Misplaced(f"{name} is a frtkt settings file, not a table.", "settings")
+        require(not own, f"{name} is a frtkt plan, not a table. Give it as the plan of a log.")
+        remedy = "Save it as CSV or JSON Lines, or give frtkt what pandas.read_json makes of it."
+    require(not what, f"{name} is {what}, not a table that frtkt reads. {remedy}")

@@ -1,5 +1,6 @@
 """Reading small tables with the same header as one, since each pass over cells has a fixed cost."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -13,8 +14,9 @@ from frtkt_core.caching import cached
 from frtkt_core.errors import require
 from frtkt_core.log.names import distinct
 from frtkt_core.log.row_numbers import RowNumbers
+from frtkt_core.reading.cells.numbers import MISSING
 from frtkt_core.reading.formats import limits
-from frtkt_core.reading.formats.table import SAMPLE_ROWS, Grid, Table
+from frtkt_core.reading.formats.table import SAMPLE_ROWS, Grid, Table, end_to_end
 from frtkt_core.reading.vocabulary import FILE_NAME, ONE_SKILL
 
 GLANCE = 200
@@ -88,11 +90,8 @@ class Stack:
         if index < self.width:
             return [row[index].strip() if index < len(row) else "" for row in self.sample[:rows]]
         added = self.added[index - self.width]
-        keys = (
-            [table.stem for table, _ in self._sample[:rows]]
-            if added.key is None
-            else self.sampled(added.key, rows)
-        )
+        stems = [table.stem for table, _ in self._sample[:rows]]
+        keys = stems if added.key is None else self.sampled(added.key, rows)
         return list(added.values(pd.Series(keys, dtype="str")))
 
     def examples(self, index: int) -> tuple[str, ...]:
@@ -100,6 +99,11 @@ class Stack:
             if cells := tuple(dict.fromkeys(filter(None, self.sampled(index, rows)))):
                 break
         return cells[:3]
+
+    def mostly(self, index: int, pattern: str) -> bool:
+        """Whether over two thirds of a column's first filled cells match a pattern."""
+        cells = [cell for cell in self.sampled(index) if cell.lower() not in MISSING]
+        return 3 * sum(map(bool, map(re.compile(pattern).search, cells))) > 2 * len(cells)
 
     def read(self, wanted: Sequence[int]) -> tuple[Grid, RowNumbers]:
         """The `wanted` columns, with any that they are looked up by, and the rows' numbers."""
@@ -112,8 +116,8 @@ class Stack:
         for index in sorted(needed - set(columns)):
             added = self.added[index - self.width]
             if added.key is None:
-                codes: Ints = np.repeat(
-                    np.arange(len(self.tables), dtype=np.int32), np.diff(row_numbers.starts)
+                codes: Ints = np.arange(len(self.tables), dtype=np.int32).repeat(
+                    np.diff(row_numbers.starts)
                 )
                 keys = pd.Series([table.stem for table in self.tables], dtype="str")
             else:
@@ -128,24 +132,14 @@ class Stack:
         parts = []
         for table, grid in zip(self.tables, grids, strict=True):
             own = RowNumbers.of(table.name, table.first_row, len(grid))
-            parts.append(
-                own if grid.rows is None else replace(own, rows=grid.rows, columns=grid.origins)
-            )
+            rows = own.rows if grid.rows is None else grid.rows
+            parts.append(replace(own, rows=rows, columns=grid.origins))
         row_numbers = RowNumbers.joined(parts)
         limits.check("The log", rows=len(row_numbers))
-        require(
-            len(row_numbers),
-            f"{self.name} has a header but no rows of data. Export it again with its rows.",
-        )
+        require(len(row_numbers), f"{self.name} has a header but no rows of data. Export it again.")
         if len(grids) == 1:
             return grids[0], row_numbers
-        columns = {
-            index: pa.chunked_array(
-                [part for grid in grids for part in grid.columns[index].cast(pa.string()).chunks],
-                pa.string(),
-            )
-            for index in wanted
-        }
+        columns = {index: end_to_end(grid.columns[index] for grid in grids) for index in wanted}
         placed = list(zip(grids, row_numbers.starts, strict=False))
         short = np.concatenate([grid.short + start for grid, start in placed])
         long = np.concatenate([grid.long + start for grid, start in placed])

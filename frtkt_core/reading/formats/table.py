@@ -26,16 +26,23 @@ NO_HEADER = -1
 
 
 class HeaderFinder(Protocol):
-    """Decides a table's encoding and header row. A table's `identity` is that of its content."""
+    """Decides a table's encoding and header row."""
 
     @property
     def merit(self) -> Callable[[Sequence[str]], int]:
-        """How much a row is like the header that is expected."""
+        """How much a sheet's header is like the one that is expected."""
 
-    def encoding(self, identity: str) -> str | None: ...
+    def encoding(self, name: str, identity: str) -> tuple[str | None, str | None]:
+        """The encoding that was given for this file, and that for all files."""
 
-    def row(self, name: str, identity: str, rows: Iterable[Sequence[str]]) -> int:
-        """The header's index among the first rows, or `NO_HEADER`."""
+    def row(self, name: str, rows: Iterable[Sequence[str]], given: int | None) -> int:
+        """The header's index among the first rows, or `NO_HEADER`. Its number may be `given`."""
+
+
+def end_to_end(columns: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """Several columns as one, of text."""
+    parts = [part for each in columns for part in each.cast(pa.string()).chunks]
+    return pa.chunked_array(parts, pa.string())
 
 
 def identity_of(*content: object) -> str:
@@ -63,9 +70,9 @@ class Grid:
     def refuse_long_rows(self, row_numbers: RowNumbers) -> None:
         """Refuse rows with too many cells, in a table that has no audit in which to count them."""
         if len(self.long):
+            cause = f"{row_numbers.name(self.long[0])}: there are more cells than in the header."
             raise InputError(
-                f"{row_numbers.name(self.long[0])}: there are more cells than in the header. "
-                "Remove the extra ones, or put a cell that holds a delimiter in quotes."
+                f"{cause} Remove them, or put a cell that holds a delimiter in quotes."
             )
 
 
@@ -94,9 +101,7 @@ class Reshaping:
     def worded(self, columns: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
         """Each role's columns, with made ones replaced by the file's own headers."""
         own = {role: self.shown.get(names[0], names) for role, names in columns.items()}
-        return {
-            role: names or columns[role] for role, names in own.items() if names or role in REQUIRED
-        }
+        return {role: own[role] or columns[role] for role in own if own[role] or role in REQUIRED}
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +114,7 @@ class Table:
         above: The rows above the header.
         part: The member or sheet within the file of digest `sha256`.
         index: The index of the DataFrame that it came from.
+        with_header: Gives the table with the row of this number as its header, if it has rows.
         plan: For a mark book, the plan that reshaped it to a row an answer.
     """
 
@@ -129,6 +135,19 @@ class Table:
     index: pd.Index | None = None
     shape: Reshaping | None = None
     plan: TablePlan | None = None
+    with_header: Callable[[int], "Table"] | None = None
+
+    def headed(self, row: int | None) -> "Table":
+        """The table with the row of this number as its header, if one is given."""
+        if row is None or row == self.first_row - 1 or not self.with_header:
+            return self
+        return replace(self.with_header(row), name=self.name, sheets=self.sheets)
+
+    @property
+    def top(self) -> list[Sequence[str]]:
+        """The rows before the first of data, the header among them."""
+        gap = [()] * (self.first_row - 2 - len(self.above))  # as above a table that was turned
+        return [*self.above, *gap, self.header] if self.first_row > 1 else []
 
     @property
     def identity(self) -> str:
@@ -138,12 +157,8 @@ class Table:
     def stem(self) -> str:
         """The name of the file, or of the sheet if several are read, as a person would say it."""
         name = self.name.rpartition("/")[2]
-        return (
-            re.sub(
-                r"(?i)(\.(csv|tsv|txt|tab|gz|xls[xm]?|ods|parquet|jsonl|ndjson|dta))+\b", "", name
-            )
-            or name
-        )
+        suffixes = r"(?i)(\.(csv|tsv|txt|tab|gz|xls[xm]?|ods|parquet|jsonl|ndjson|dta))+\b"
+        return re.sub(suffixes, "", name) or name
 
     @property
     def simulated(self) -> bool:
@@ -160,7 +175,7 @@ CELLS_AT_ONCE = 2**20
 
 
 class WideCells:
-    """A wide table's cells, read on first use and kept."""
+    """A wide table's cells from its very first row, read on first use and kept."""
 
     def __init__(self, table: Table) -> None:
         self.table = table
@@ -168,7 +183,11 @@ class WideCells:
 
     @cached
     def grid(self) -> Grid:
-        return self.table.read(range(len(self.table.header)))
+        grid, top = self.table.read(range(len(self.table.header))), self.table.top
+        for at, cells in grid.columns.items() if top else ():
+            first = [row[at] if at < len(row) else "" for row in top]
+            grid.columns[at] = pa.chunked_array([first, *cells.chunks])
+        return replace(grid, long=grid.long + len(top))
 
     def block(self, columns: Sequence[int]) -> tuple[Ints, list[str]]:
         """A code for each row and each of these columns, and the text that each code stands for."""
@@ -191,10 +210,8 @@ class WideCells:
         known: dict[str, int] = {}
         parts, step = [], max(1, CELLS_AT_ONCE // max(len(self.grid), 1))
         for start in range(0, len(columns), step):
-            cells = [self.grid.columns[i].cast(pa.string()) for i in columns[start : start + step]]
-            codes, texts = distinct(
-                pa.chunked_array([c for each in cells for c in each.chunks], pa.string())
-            )
+            cells = (self.grid.columns[i] for i in columns[start : start + step])
+            codes, texts = distinct(end_to_end(cells))
             own = [known.setdefault(text, len(known)) for text in texts.tolist()]
             parts.append(np.array(own, np.min_scalar_type(len(known)))[codes])
         return np.concatenate(parts).reshape(len(columns), -1).T, list(known)
@@ -206,8 +223,9 @@ def turned(table: Table, names: Sequence[str]) -> Table:
     With only one name, its first column gives the rest of the header.
     """
     cells = WideCells(table)
-    limits.check(table.name, columns=len(cells.grid) + 1)
-    body = list(zip(table.header, *cells.rows(range(len(cells.grid))), strict=True))
+    rows = range(table.first_row - 1, len(cells.grid))
+    limits.check(table.name, columns=len(rows) + 1)
+    body = list(zip(table.header, *cells.rows(rows), strict=True))
     if len(names) == 1:
         names = [*names, *(" ".join(cell.split()) for cell in body.pop(0)[1:])]
 

@@ -8,10 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from frtkt_core.errors import InputError, require
+from frtkt_core.errors import require
 from frtkt_core.log.names import as_text
 from frtkt_core.reading.formats import limits
-from frtkt_core.reading.formats.decoder_process import Undecodable, decode
+from frtkt_core.reading.formats.decoder_process import decode, undecodable
 from frtkt_core.reading.formats.sources import Unpacked
 from frtkt_core.reading.formats.table import SAMPLE_ROWS, Grid, Table, identity_of
 
@@ -27,41 +27,26 @@ def parquet_table(file: Unpacked) -> Table:
         file.allowance.charge((decoded, decoder), TOO_LARGE, answer["size"])
         return answer
 
-    def damaged(error: Exception) -> InputError:
-        return InputError(f"{file.name} is not a whole Parquet file ({error}). Export it again.")
-
     def read(wanted: Sequence[int]) -> Grid:
-        try:
-            table = decoded("parquet_columns", [header[index] for index in wanted])["table"]
-        except Undecodable as error:
-            raise damaged(error) from error
+        table = decoded("parquet_columns", [header[index] for index in wanted])["table"]
         return Grid({index: _flat(table.column(header[index])) for index in wanted})
 
+    top = decoded("parquet_top", SAMPLE_ROWS)
+    header = top["table"].column_names
+    limits.check(file.name, rows=top["rows"], columns=len(header))
+    file.allowance.charge(object(), TOO_LARGE, rows=top["rows"])
     try:
-        top = decoded("parquet_top", SAMPLE_ROWS)
-        header = top["table"].column_names
-        limits.check(file.name, rows=top["rows"], columns=len(header))
-        file.allowance.charge(object(), TOO_LARGE, rows=top["rows"])
         sample = _sample([_flat(column) for column in top["table"].columns])
-    except (InputError, MemoryError):
-        raise
-    except (Undecodable, pa.ArrowException, ValueError, OverflowError) as error:
-        raise damaged(error) from error
+    except (pa.ArrowException, ValueError, OverflowError) as error:
+        raise undecodable(file, error) from error
     require(header, f"{file.name} {NO_COLUMNS}")
-    if len(set(header)) < len(header):
-        raise InputError(f"{file.name} has two columns with one name. Rename one of them.")
+    require(len({*header}) == len(header), f"{file.name} has two columns of one name. Rename one.")
     return Table(file.name, header, sample, read, sha256=file.sha256, part=file.part, typed=True)
 
 
 def pandas_table(file: Unpacked) -> Table:
     """A Stata or JSON Lines file as a table."""
-    try:
-        answer = decode(file, TOO_LARGE, "frame", file.kind)
-    except Undecodable as error:
-        raise InputError(
-            f"{file.name} cannot be read as {file.kind.title()} ({error}). Export it again, or "
-            "save it as CSV."
-        ) from error
+    answer = decode(file, TOO_LARGE, "frame", file.kind)
     file.allowance.charge(object(), TOO_LARGE, answer["size"])
     table = frame_table(answer["frame"], file.name)
     return replace(table, sha256=file.sha256, part=file.part, index=None)
@@ -73,31 +58,22 @@ def frame_table(frame: pd.DataFrame, name: str) -> Table:
     An index that has a name, or is not of whole numbers, is read as a column too.
     """
     index = frame.index
-    levels = [
-        level
-        for level, label in enumerate(index.names)
-        if label not in frame.columns
-        and (label is not None or index.get_level_values(level).dtype.kind not in "iu")
-    ]
-    labels = ["" if index.names[level] is None else index.names[level] for level in levels]
-    if levels:
-        own = pd.DataFrame({level: index.get_level_values(level) for level in levels})
-        own = own.set_axis(labels, axis=1)
-        frame = pd.concat([own, frame.reset_index(drop=True)], axis=1)
+    for level, label in reversed(list(enumerate(index.names))):
+        values = index.get_level_values(level)
+        if label not in frame.columns and (label is not None or values.dtype.kind not in "iu"):
+            own = pd.Series(values, name="" if label is None else label)
+            frame = pd.concat([own, frame.reset_index(drop=True)], axis=1)
     limits.check(name, rows=len(frame), columns=frame.shape[1])
     require(frame.shape[1], f"{name} {NO_COLUMNS}")
     top = frame.head(SAMPLE_ROWS)
     header = [str(label) for label in frame.columns]
     sample = _sample([_arrow(values) for _, values in top.items()])
-    return Table(
-        name,
-        header,
-        sample,
-        lambda wanted: Grid({index: _arrow(frame.iloc[:, index]) for index in wanted}),
-        part=identity_of(header, sample, len(frame)),  # as it has no bytes to go by
-        typed=True,
-        index=index,
-    )
+
+    def read(wanted: Sequence[int]) -> Grid:
+        return Grid({at: _arrow(frame.iloc[:, at]) for at in wanted})
+
+    part = identity_of(header, sample, len(frame))  # as it has no bytes to go by
+    return Table(name, header, sample, read, part=part, typed=True, index=index)
 
 
 def _arrow(values: pd.Series) -> pa.ChunkedArray:

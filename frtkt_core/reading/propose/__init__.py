@@ -1,1 +1,1 @@
-"""All of the guessing about how a table is to be read."""
+"""All of the guessing: from a table and the user's edits to a plan, with what must be asked."""

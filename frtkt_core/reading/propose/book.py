@@ -1,293 +1,269 @@
 """Proposing the plan of a table with a row a student and a column a question.
 
-The headers give the evident questions and the names. Then the rows are sorted out, then the other
-columns by their cells, and last what the marks mean.
+The sheet is read outward from its block of marks, as if the user had said nothing. Their edits are
+then laid over that, so that each changes what it names and no more.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from frtkt_core.arrays import Floats, Mask
-from frtkt_core.errors import Doubt, quoted, require
-from frtkt_core.reading.formats.table import WideCells
-from frtkt_core.reading.options import ReadOptions
-from frtkt_core.reading.plan import Basis, ColumnPlan, QuestionPlan, RowPlan, TablePlan
-from frtkt_core.reading.propose import book_doubts, labels
-from frtkt_core.reading.propose.book_columns import ColumnJudge, ColumnRole, Roles
-from frtkt_core.reading.propose.book_marks import MarkReader
-from frtkt_core.reading.propose.book_questions import evident_questions
-from frtkt_core.reading.propose.book_rows import RowFinder, rows_above, total_in
-from frtkt_core.reading.propose.book_students import counts_rows, name_columns, namesake_column
-from frtkt_core.reading.propose.headings import could_be_a_test, with_topics
-from frtkt_core.reading.propose.sheet import Sheet
-from frtkt_core.reading.vocabulary import BOOK_ROLES, UNUSED, candidates, positions
+from frtkt_core.errors import Doubt, Question, quoted, require
+from frtkt_core.reading import vocabulary
+from frtkt_core.reading.cells import marks
+from frtkt_core.reading.edits import Edits, accepting, asking, giving, unlabelled
+from frtkt_core.reading.formats.stack import GLANCE
+from frtkt_core.reading.formats.table import SAMPLE_ROWS, Table, WideCells, turned
+from frtkt_core.reading.plan import ColumnPlan, QuestionPlan, RowPlan, TablePlan
+from frtkt_core.reading.propose.book_columns import MARK_BOOK, SMALL_MARK, Columns
+from frtkt_core.reading.propose.book_rows import BELOW_THE_TOTALS, EDGE_ROWS, Rows, total_in
+from frtkt_core.reading.propose.headings import heading, is_a_test, numbers_questions, topics_of
+from frtkt_core.reading.propose.sheet import Sheet, heads_a_log
+from frtkt_core.reading.vocabulary import BOOK_ROLES, ROW_ROLES, UNUSED, named, references, says
 
-_NAMES = ("whole", "first", "last", "id", "email")
+
+def as_a_book(table: Table, edits: Edits) -> Table | None:
+    """The table with a row a student, turned if need be, or None if it has a row an answer."""
+    shape, said = edits.value("shape"), edits.roles(table.header, ("correct", "question"))
+    if shape == "turned" and not said.having("correct"):
+        return turned(table, ["Name"])
+    if said.having("correct") or (shape == "answers" and not said.having("question")):
+        return None
+    if shape == "students" or said.having("question"):
+        return table
+    # Beside Q1 and Q2, a column named Correct is a total if it passes 1.
+    correct = named(table.header, "correct")[:1] * numbers_questions(table.header)
+    totals = (marks.number(row[at]) for at in correct for row in table.sample if len(row) > at)
+    if heads_a_log(table.header) and not any(total > 1 for total in totals):
+        return None
+    sheet = Sheet([*table.top, *table.sample[:GLANCE]], len(table.header))
+    columns = Columns(sheet, table.header, table.first_row - 1)
+    if not shape and _has_a_column_a_student(table.name, columns):
+        return turned(table, ["Name"])
+    return table if _has_a_row_a_student(columns) else None
+
+
+def _has_a_column_a_student(file: str, columns: Columns) -> bool:
+    """Whether the questions run down the first column. Raises a `Question` if that is unclear."""
+    (corner, *header), first = columns.header, columns.cells(0)
+    names = [name for name in header if name[:1].isalpha() and not heading(name).marked]
+    enough = max(3, min(0.7 * len(header), len(header) - 2))
+    if min(len(names), columns.numeric[1:].sum()) < enough or len(set(first)) <= 0.6 * len(first):
+        return False
+    if 2 * sum(heading(cell).marked for cell in first) > len(first) and not named([corner], "name"):
+        return True
+    if numbers_questions(header) or named([corner], "problem", "skill"):
+        return not numbers_questions(header)
+    if corner or not columns.counts_rows(0) or not all(name[:1].isupper() for name in header):
+        return False
+    if all(" " in name and name.split()[-1][0].isupper() for name in header):  # with a surname
+        return True
+    text = f"{file} has numbered rows and no names. Are its columns students, or questions?"
+    choices = {"Students": {"turned": True}, "Questions": {"turned": False}}
+    raise Question(Doubt("turned", text, choices, samples={"": tuple(header[:3])}))
+
+
+def _has_a_row_a_student(columns: Columns) -> bool:
+    """Whether a table is a mark book. In a log with several columns of 0 and 1, students recur."""
+    sheet, header, headed = columns.sheet, columns.header, columns.having("question")
+    corner = [cell for cell in sheet.text[:6, :2].ravel() if " " in cell]
+    stated = sum(bool(each.total) for each in columns.headings.values()) > 2
+    stated |= any(vocabulary.only_says(cell, "full_marks") for cell in corner)
+    if columns.block and (columns.complete or columns.layout != MARK_BOOK or stated):
+        return True
+    name = columns.having("student", "surname")
+    names = [row for row in map(tuple, sheet.text[columns.rows][:, name].tolist()) if any(row)]
+    differ = len(set(names)) > 0.8 * len(names)
+    if sum(columns.headings[at].marked for at in headed) > 1:
+        return differ or not named(header, "problem")
+    numeric = [at for at in (*columns.free, *headed) if columns.numeric[at]]
+    tests = [at for at in numeric if is_a_test(header[at]) or says(header[at], "marks")]
+    small = [at for at in numeric if 0 <= columns.typical(at) <= (1 if at in tests else SMALL_MARK)]
+    count = len({*headed, *small}) if 2 * len(small) > len(numeric) else len(headed)
+    if header[0] == vocabulary.unnamed(0):
+        return count >= max(2, len(header) - 1) and (differ or count > 2)
+    if not name:
+        return len(headed) > 1 or 3 * count > max(6, 2 * len(header))
+    return differ and (max(count - bool(named(header, "skill")), len(headed)) > 1)
 
 
 class Book:
-    """Proposes the plan of a mark book, starting from its evident questions and its names.
+    """Proposes the rows and columns of a mark book's `plan`, and gathers the `doubts` about them.
 
-    What `given` has decided stands, unless `options` say otherwise.
+    A table is `alone` if no other is read.
     """
 
-    def __init__(self, sheet: Sheet, options: ReadOptions, given: TablePlan) -> None:
-        self.sheet, self.options, self.given = sheet, options, given
-        self.evident = evident = evident_questions(sheet, options.questions)
-        self.roles, self.surname = Roles(), given.having("surname")
+    def __init__(self, cells: WideCells, edits: Edits, accept: Sequence[str], alone: bool) -> None:
+        table, count = cells.table, len(cells.grid)
+        self.edits, self.accept, self.name, top = edits, accept, table.name, table.first_row - 1
+        require(count > top, f"{self.name} has questions but no marks. Add a row a student.")
+        places = sorted({*range(min(count, SAMPLE_ROWS)), *range(max(count - EDGE_ROWS, 0), count)})
+        self.sheet = Sheet(cells.rows(places), len(table.header))
+        self.numbers, self.headers = [at + 1 for at in places], references(table.header)
+        self.columns = columns = Columns(self.sheet, table.header, top)
+        self.said = edits.roles(table.header, BOOK_ROLES)
+        self.rows: dict[int, RowPlan] = {}
         self.doubts: list[Doubt] = []
-        self.roles.give(evident.questions, "question", "layout" if evident.complete else "named")
-        for at, role in evident.beside.items():
-            self.roles.give([at], role, "named", "It goes with a question")
-        for at, each in given.decided.items():
-            self.roles.give([at], next(iter(each.roles or ()), ""), each.basis, each.why)
-        self._follow_the_options()
-        if not self.roles.having("student", "row_number"):
-            name = name_columns(sheet, self.free)
-            headed = any(labels.named(kind, [sheet.header[at] for at in name]) for kind in _NAMES)
-            self._give(name, "student", "named" if headed else "guessed")
-        evident.questions = self.roles.having("question")
+        columns.give([] if columns.block else self.said.having("question"), "question", "user")
+        students = np.array(self.numbers) > top
+        if columns.block:
+            rows = Rows(self.name, columns, self.numbers, top)
+            students[list(rows.roles)] = False
+            self.rows = rows.roles | self._edited_rows(rows)
+            self.doubts += self._about_rows(rows)
+        totals = np.array([total_in(cell) for cell in self._cells_of("full_marks")])
+        headings = columns.headings.values()
+        self.totals = np.where(totals > 0, totals, [each.total or np.nan for each in headings])
+        topics = zip(headings, _spread(self._cells_of("topics")), strict=True)
+        columns.judge(students, self.totals, [each.topic or own for each, own in topics])
+        for at in columns.having("student"):
+            self._refuse_a_second_table(at)
+            if columns.counts_rows(at) and len(table.header[at]) < 4 and not alone:
+                columns.give([at], "row_number", "guessed")
+        if "question" not in self.said.closed:  # or else the user has named them all
+            self.doubts += self._about_columns()
 
-    @property
-    def free(self) -> list[int]:
-        return [at for at in range(self.sheet.width) if at not in self.roles]
+    def plan(self, plan: TablePlan) -> TablePlan:
+        """The `plan` with these rows and columns."""
+        rows = tuple(self.rows[at] for at in sorted(self.rows))
+        return replace(plan, layout=self.columns.layout, columns=self._columns(), rows=rows)
 
-    def possible_questions(self) -> list[int]:
-        """The columns that may be questions.
+    def _edited_rows(self, rows: Rows) -> dict[int, RowPlan]:
+        said: dict[int, Any] = {}
+        for check, role in (("notes-below", "left_out"), ("students-below", "student")):
+            below = [at for at, row in rows.roles.items() if row.why == BELOW_THE_TOTALS]
+            said |= dict.fromkeys(below if check in self.accept else (), role)
+        places: dict[object, int] = {}
+        for at, (number, label) in enumerate(zip(self.numbers, rows.labels, strict=True)):
+            places |= {number: at, label or unlabelled(number): at}
+        for name, edit in self.edits.about("row").items():
+            there = name in places or isinstance(name, str) or not edit.table
+            require(there, f"{self.name} has no row {name}. Give another, or take it out.")
+            guess = rows.roles.get(places.get(name, -1))
+            if name in places and not (guess and guess.role == edit.value):
+                said[places[name]] = edit.value
+        return {at: RowPlan(self.numbers[at], said[at], rows.labels[at], "user") for at in said}
 
-        They are the evident ones. If those are few, any with a total too; if none, any with marks.
-        """
-        marked = list(filter(self.sheet.holds_marks, () if self.evident.complete else self.free))
-        stated = [at for at in marked if self.evident.headings[at].total]
-        if len(self.evident.questions) < 3:
-            return sorted(self.evident.questions + stated) if self.evident.questions else marked
-        return self.evident.questions
+    def _cells_of(self, role: str) -> list[str]:
+        """The cells of the row with this role. The user's word counts first."""
+        rows = [at for at, row in self.rows.items() if row.role == role]
+        rows.sort(key=lambda at: self.rows[at].basis != "user")
+        return list(self.sheet.text[rows[0]]) if rows else [""] * len(self.headers)
 
-    def plan(self, cells: WideCells, lent: set[str], alone: bool) -> TablePlan:
-        """Propose the whole plan, and add to `doubts` whatever must be asked.
-
-        `lent` are the roles that side tables fill. A table is `alone` if no other is read.
-        """
-        sheet, rows = self.sheet, self._rows()
-        students = ~np.isin(sheet.numbers, [row.number for row in rows if row.role != "student"])
-        totals = self._totals(self._cells_of(rows, "full_marks"))
-        self._refuse_a_second_table(students)
-        self._find_other_roles(totals, alone)
-        judge = ColumnJudge(sheet, self.evident, self.free, students, totals)
-        unchecked = [at for at in self.roles.having("total") if self.roles[at].basis != "user"]
-        judged = judge.judge([] if self.given.whole else unchecked)
-        settled = [
-            at for at, each in self.roles.items() if each.basis == "user" or self.given.whole
-        ]
-        self.roles |= {at: each for at, each in judged.roles.items() if at not in settled}
-        if self.options.questions:  # so the user has said that no other column is one
-            self.roles.give([*self.free, *self.roles.having("")], "", "user")
-        if not self.given.whole:
-            self.doubts += book_doubts.about_columns(
-                sheet, self.roles, judged, students, self.options
-            )
-        plan = replace(
-            self.given,
-            shape="students",
-            layout=self.evident.layout,
-            columns=self._columns(self._questions(rows, totals, students)),
-            rows=tuple(rows),
-        )
-        if self.doubts:
-            return plan
-        require(plan.questions, f"{sheet.table.name} has no questions left. Choose some.")
-        reader = MarkReader(cells, plan, self.options, judged.proved)
-        plan = reader.read(lent)
-        self.doubts += [*reader.doubts, *book_doubts.about_names(cells, plan, self.options)]
-        return plan
-
-    def _follow_the_options(self) -> None:
-        options, header = self.options, self.sheet.header
-        if options.questions:
-            self.roles.give(self.roles.having("question"), "", "user")
-            self.roles.give(self.evident.questions, "question", "user")
-        for role in (role for role in options.columns if role in (*BOOK_ROLES, UNUSED)):
-            found = [at for name in options.names(role) for at in positions(name, header)]
-            if (found or options.declined(role)) and role not in ("question", UNUSED):
-                self.roles.give(self.roles.having(role), "", "user")
-            self._give(found, "" if role == UNUSED else role, "user")
-
-    def _give(self, columns: list[int], role: str, basis: Basis) -> None:
-        self.roles.give(columns, role, basis)
-        if role == "student" and columns != sorted(columns):
-            self.surname = columns[-1:]
-
-    def _totals(self, row: list[str]) -> Floats:
-        """Each column's full marks: as the user said, or in its header, or in this row."""
-        totals = [each.total or total_in(row[at]) for at, each in self.evident.headings.items()]
-        for at, each in enumerate(self.given.columns):
-            if each.question and each.question.full_marks_basis == "user":
-                totals[at] = each.question.full_marks or np.nan
-        return np.array(totals)
-
-    def _rows(self) -> list[RowPlan]:
-        """Every row that is not simply a student."""
-        sheet, questions, given = self.sheet, self.possible_questions(), self.given
-        above = rows_above(sheet, questions)
-        of_totals = [sheet.row(n) for n, each in above.items() if each.role == "full_marks"]
-        totals = self._totals(next(iter(of_totals), sheet.row(0)))[questions]
-        finder = RowFinder(sheet, questions, self.roles.having("student", "row_number"), totals)
-        label_of = dict(zip(sheet.numbers, finder.labels, strict=True))
-        if given.files:  # the plan was made for this very table
-            settled = {row.number: row for row in given.rows if row.role}
-        else:
-            said = {row.label: row for row in given.rows}
-            settled = {
-                n: replace(said[own], number=n) for n, own in label_of.items() if own in said
-            }
-        for number, role in self.options.rows_of(sheet.table.name).items():
-            settled[number] = RowPlan(number, role, label_of.get(number, ""), "user")
-        for row in given.rows if given.files else ():
-            there = 0 < row.number <= sheet.numbers[-1]
-            require(
-                there, f"{sheet.table.name} has no row {row.number:,}. Take it out of the plan."
-            )
-        if not given.whole:  # in which any row that is not listed is a student
-            found = above | {sheet.numbers[at]: each for at, each in finder.find(settled).items()}
-            for number in found.keys() - settled.keys():
-                row = RowPlan(number, found[number].role, label_of.get(number, ""))
-                settled[number] = replace(row, basis=found[number].basis, why=found[number].why)
-                if row.role is None:
-                    settled[number] = self._open_row(settled[number], found[number].options)
-        return sorted(settled.values(), key=lambda row: row.number)
-
-    def _open_row(self, row: RowPlan, possible: tuple[str, ...]) -> RowPlan:
-        accept, below_the_totals = self.options.accept, row.basis == "proved"
-        if below_the_totals and {"notes-below", "students-below"} & set(accept):
-            return replace(
-                row, role="left_out" if "notes-below" in accept else "student", basis="user"
-            )
-        self.doubts.append(book_doubts.about_a_row(self.sheet.table.name, row, possible))
-        return row
-
-    def _cells_of(self, rows: list[RowPlan], role: str) -> list[str]:
-        """The cells of the row with this role. The user's word counts first, and then a label."""
-        own = [row for row in rows if row.role == role]
-        own.sort(key=lambda row: (row.basis != "user", row.basis != "named"))
-        return self.sheet.row(own[0].number if own else 0)
-
-    def _refuse_a_second_table(self, students: Mask) -> None:
+    def _refuse_a_second_table(self, name: int) -> None:
         """Refuse a second column of other students, as when two classes stand side by side."""
-        sheet = self.sheet
-        for name in self.roles.having("student")[:1]:
-            for at in (at for at in self.free if sheet.header[at] == sheet.header[name] != ""):
-                own, others = (set(sheet.text[students, each]) for each in (name, at))
-                require(
-                    others <= {*own, ""} or not any(name < i < at for i in self.evident.questions),
-                    f"{sheet.table.name} has other students in a second column "
-                    f"{quoted([sheet.header[at]])}. Put that table below the first, or on a sheet "
-                    "of its own.",
-                )
-
-    def _find_other_roles(self, totals: Floats, alone: bool) -> None:
-        """Find the class, the date and the like. Over marks, such a header may name a topic."""
-        sheet, name = self.sheet, self.roles.having("student")
-        if len(name) == 1 and not alone and self.roles[name[0]].basis != "user":
-            lasting = labels.named("whole", sheet.header) or len(sheet.header[name[0]]) > 3
-            if counts_rows(sheet, name[0]) and not lasting:
-                self.roles.give(name, "row_number", "guessed")
-
-        def may_be_marks(at: int) -> bool:
-            low = not self.evident.questions and sheet.typical_mark(at) <= 100
-            return sheet.holds_marks(at) and (totals[at] > 0 or low) and not counts_rows(sheet, at)
-
-        free = [at for at in self.free if not may_be_marks(at)]
-        header = [each if at in free else "" for at, each in enumerate(sheet.header)]
-        found = {
-            "student_id": namesake_column(sheet, free, name),
-            "class": labels.named("class", header),
-            "timestamp": labels.named("date", header),
-            "skill": candidates("skill", header),
-            "quiz": labels.named("quiz", header),
-        }
-        for role, columns in found.items():
-            if not (self.roles.having(role) or self.options.declined(role)):
-                self.roles.give(columns[:1], role, "named")
-
-    def _questions(
-        self, rows: list[RowPlan], totals: Floats, students: Mask
-    ) -> dict[int, QuestionPlan]:
-        evident, columns = self.evident, self.roles.having("question")
-        headings = with_topics([evident.headings[at] for at in columns])
-        of_row = {role: self._cells_of(rows, role) for role in ("topics", "dates", "key")}
-        topics, dates = (
-            _spread([of_row[role][at] for at in columns]) for role in ("topics", "dates")
-        )
-        topics = [each.topic or own for each, own in zip(headings, topics, strict=True)]
-        points = self.sheet.points[students][:, columns]
-        part_marks = not np.isin(points[~np.isnan(points)], (0, 1)).all()
-        if part_marks and not any(topics) and all(map(could_be_a_test, headings)):
-            topics = [each.text for each in headings]
-        found, times = {}, self._times(columns)
-        for at, each, topic, date in zip(columns, headings, topics, dates, strict=True):
-            time, response = times.get(at), evident.responses.get(at)
-            question = QuestionPlan(
-                each.text or f"Column {at + 1}",
-                topic,
-                full_marks=float(totals[at]) if totals[at] > 0 else None,
-                key=of_row["key"][at],
-                date=date,
-                time_column=None if time is None else time + 1,
-                response_column=response + 1 if response in self.roles.having("response") else None,
+        columns, header = self.columns, self.columns.header
+        for at in (at for at in range(name + 2, len(header)) if header[at] == header[name] != ""):
+            require(
+                set(columns.cells(at)) <= set(columns.cells(name)),
+                f"{self.name} has other students in a second column {quoted([header[at]])}. Put "
+                "that table below the first, or on a sheet of its own.",
             )
-            found[at] = self._as_given(at, question)
-        return found
 
-    def _times(self, questions: list[int]) -> dict[int, int]:
-        """Each question's column of times.
+    def _columns(self) -> tuple[ColumnPlan, ...]:
+        """Each column's plan: as the user said, or else as proposed, less any role they moved."""
+        columns, said, name = self.columns, self.said, self.said.having("student")
+        plans = [columns.roles.get(at, ColumnPlan(own)) for at, own in enumerate(columns.header)]
+        moved = not set(name) <= set(columns.having("student")) and not said.having("surname")
+        closed = said.closed | ({"surname", "row_number"} if moved else set())
+        for at, each in enumerate(plans):
+            if own := said.columns.get(at):
+                roles = ("class",) if "class" in (own.roles or ()) else (own.roles or ())[-1:]
+                roles = ("surname",) if name[1:] == [at] and name[0] > at else roles
+                if roles != each.roles or (own.basis == "user" and not roles):
+                    plans[at] = ColumnPlan(each.header, roles, "user")
+            elif closed.intersection(("question",) if each.roles is None else each.roles):
+                plans[at] = ColumnPlan(each.header)
+        for at, question in self._questions(plans):
+            plans[at] = replace(plans[at], question=self._edited(question, self.headers[at]))
+        return tuple(plans)
 
-        One that no header links to a question goes to the question before it.
-        """
-        columns = self.roles.having("time")
-        times = {at: own for at, own in self.evident.times.items() if own in columns}
-        spare = [at for at in columns if at not in times.values()]
-        if len(spare) == len(questions):
-            return dict(zip(questions, spare, strict=True))
-        before = {max((at for at in questions if at < own), default=-1): own for own in spare}
-        return before | times
+    def _questions(self, plans: list[ColumnPlan]) -> Iterator[tuple[int, QuestionPlan]]:
+        """What the sheet says of each column that is a question, or was until it was left out."""
+        columns, headings = self.columns, self.columns.headings
+        chosen = [at for at, each in enumerate(plans) if each.roles == ("question",)]
+        every = sorted({*columns.having("question"), *chosen})
+        above, dates = ([self._cells_of(role)[at] for at in every] for role in ("topics", "dates"))
+        points = self.sheet.points[columns.rows][:, every]
+        tests = not any(above) and bool(((points > 0) & (points != 1)).any())
+        topics = topics_of([headings[at] for at in every], tests)
+        # A column of times goes with a question in turn if each has one, or else by its number.
+        times = [at for at, each in enumerate(plans) if each.roles == ("time",)]
+        timed, keys = dict(zip(every, times, strict=False)), self._cells_of("key")
+        if len(times) != len(every):
+            numbered = {headings[at].number: at for at in every if headings[at].number}
+            timed = {numbered.get(headings[at].number, at - 1): at for at in times}
+        for at, own, other, date in zip(every, topics, _spread(above), _spread(dates), strict=True):
+            full = float(self.totals[at]) if self.totals[at] > 0 else None
+            name, response = headings[at].text or f"Column {at + 1}", columns.responses.get(at)
+            found = QuestionPlan(name, own or other, "named", full, key=keys[at], date=date)
+            found = replace(found, in_file=(found.topic, full))
+            found = replace(found, time_column=timed[at] + 1) if at in timed else found
+            yield at, found if response is None else replace(found, response_column=response + 1)
 
-    def _as_given(self, at: int, question: QuestionPlan) -> QuestionPlan:
-        """The question as the given plan has it, if named there; else with the user's changes."""
-        given = self.given.columns[at].question if self.given.columns else None
-        if given is None:
-            return question
-        if given.name:
-            timed = given.time_column and given.time_column - 1 in self.roles.having("time")
-            return given if timed else replace(given, time_column=question.time_column)
-        if given.topic_basis == "user":
-            question = replace(question, topic=given.topic, topic_basis="user")
-        if given.full_marks_basis == "user":
-            question = replace(question, full_marks=given.full_marks, full_marks_basis="user")
-        return question
+    def _edited(self, question: QuestionPlan, header: str) -> QuestionPlan:
+        changes: dict[str, Any] = {}
+        for decision in ("topic", "full_marks"):
+            edit, own = self.edits.about(decision).get(header), getattr(question, decision)
+            if edit and edit.value != own and (edit.basis == "user" or not own):
+                changes |= {decision: edit.value, f"{decision}_basis": "user"}
+        return replace(question, **changes)
 
-    def _columns(self, questions: dict[int, QuestionPlan]) -> tuple[ColumnPlan, ...]:
-        """The plan of each column.
+    def _about_rows(self, rows: Rows) -> Iterator[Doubt]:
+        for at, row in ((at, row) for at, row in self.rows.items() if row.role is None):
+            place, label = f"{self.name}:{row.number}", f", {quoted([row.label])}" * bool(row.label)
+            choices = {ROW_ROLES[own]: {"rows": {place: own}} for own in rows.choices[at]}
+            text = f"{self.name}, row {row.number}{label}: {row.why}. What is it?"
+            yield asking(f"row {place}", text, choices, row.basis == "named")
 
-        A class tells apart two students of one name, if nothing else does.
-        """
-        further = dict.fromkeys(set(self.surname) & set(self.roles.having("student")), "surname")
-        if not self.roles.having("student_id"):
-            further |= dict.fromkeys(self.roles.having("class"), "student_id")
-        columns = []
-        for at, header in enumerate(self.sheet.header):
-            role, basis, why = self.roles.get(at, ColumnRole("", "guessed", ""))
-            roles = None if role is None else tuple(filter(None, (role, further.get(at))))
-            # What the user said of a question is kept while it is left out.
-            said = self.given.columns[at].question if self.given.columns else None
-            question = questions.get(at) or (said and said.users_part())
-            columns.append(ColumnPlan(header, roles, basis, why, question))
-        return tuple(columns)
+    def _about_columns(self) -> Iterator[Doubt]:
+        """Ask about test scores, unclear columns, a total that does not add up, and versions."""
+        columns, names = self.columns, self.headers
+        used = {*self.said.columns, *columns.having("question", "student", "student_id")}
+        spare = [at for at in range(len(names)) if at not in used]
+        tests = [at for at in spare if is_a_test(names[at])]
+        tests = [at for at in tests if len({*columns.numbers(at).clip(1)} - {1}) > 1]
+        # One test's scores may well stand beside marks that add up.
+        if len(tests) > columns.proved and "mark-book" not in self.accept:
+            text = f"{self.name} has a row a student with {quoted((names[at] for at in tests), 3)}"
+            text += ", and looks like test scores, not a log. Should it be read as a log anyway?"
+            choices = {"Read it as a mark book": accepting("mark-book")}
+            yield Doubt("mark book", text, choices, belongs="scores")
+        unclear = [at for at in spare if at in columns.having(None)]
+        for why in dict.fromkeys(columns.roles[at].why for at in unclear):
+            first, *_ = alike = [at for at in unclear if columns.roles[at].why == why]
+            own, likely = [names[at] for at in alike], columns.roles[first].basis == "named"
+            choices = {"Leave it out": giving(UNUSED, *own)}
+            choices["Read it as marks"] = giving("question", *own)
+            text = f"{self.name}: {quoted(own)}. {why}. Is it a question?"
+            yield asking("columns", text, choices, likely, columns.cells(first))
+        added = set(self.said.having("question")) - set(columns.having("question"))
+        if not (unclear or added or "other-total" in self.accept):
+            yield from (self._about_a_total(at) for at in [*columns.miscounted][-1:] if at in spare)
+        for at in () if "one-version" in self.accept else spare:
+            if says(names[at], "version") and len(versions := sorted({*columns.cells(at)})) > 1:
+                columns.give([at], None, "named", "It may be the test's version")
+                text = f"{self.name}: {quoted([names[at]])} holds {quoted(versions)}. Do the "
+                choices = {"Different questions": giving("version", names[at])}
+                choices["The same questions"] = accepting("one-version")
+                yield asking("version", f"{text}versions have different questions?", choices, True)
+
+    def _about_a_total(self, at: int) -> Doubt:
+        columns, name, wrong = self.columns, quoted([self.headers[at]]), self.columns.miscounted[at]
+        columns.give([at], None, "named", "It is not the sum of the marks")
+        rows = np.array(self.numbers)[columns.rows][wrong][:8].tolist()
+        where = f"in {'rows' if rows[1:] else 'row'} {', '.join(map(str, rows))}, {name} is not"
+        whose = f"no student's {name} is" if wrong.all() else where
+        text = f"{self.name}: {whose} the sum of their marks. A question may be missing, or a mark "
+        choices = {"Go by the marks": accepting("other-total")}
+        choices["It is a question"] = giving("question", self.headers[at])
+        return asking("total", f"{text}misread. Correct the sheet, or go by the marks?", choices)
 
 
 def _spread(cells: list[str]) -> list[str]:
     """Copy each cell into the blanks after it, as a merged cell has text only in its first."""
-    spread: list[str] = []
-    for cell in cells:
-        spread.append(cell or (spread[-1] if spread else ""))
-    return spread
+    return [
+        cells[at] for at in np.maximum.accumulate([at * bool(own) for at, own in enumerate(cells)])
+    ]

@@ -1,202 +1,301 @@
-"""The role of each column of a wide table that its header does not settle.
+"""The role of each column of a mark book.
 
-A column of marks is a question, even with all right or none. It is something else only if
-arithmetic shows that, or if its label and its cells both say so. Otherwise its role stays open.
+A column of marks is a question. It is something else only if arithmetic shows that, or if its
+header and its cells both say so. One that is headed like the questions is never taken for a total.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import takewhile
-from typing import NamedTuple
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
 from frtkt_core.arrays import Floats, Mask
-from frtkt_core.reading.plan import Basis
-from frtkt_core.reading.propose import labels
-from frtkt_core.reading.propose.book_questions import Evident
-from frtkt_core.reading.propose.book_students import counts_rows
-from frtkt_core.reading.propose.book_totals import CODES, Agreement, agreement
+from frtkt_core.reading.cells import marks
+from frtkt_core.reading.cells.dates import is_a_date
+from frtkt_core.reading.plan import Basis, ColumnPlan
+from frtkt_core.reading.propose.arithmetic import decides, follows, misses, runs_of
+from frtkt_core.reading.propose.headings import Heading, heading, headings_of, is_a_test, is_spoken
 from frtkt_core.reading.propose.sheet import Sheet
+from frtkt_core.reading.vocabulary import named, only_says, says, words_of
 
+MARK_BOOK, SMALL_MARK, MOST_TOTALS = "Mark book", 20, 40
 PROOF_BITS, HINT_BITS = 10, 3
 """The bits of agreement that show a column to be a total: alone, and beside numbered questions."""
-_ABOUT, MAY_BE_ABOUT = "It is about the student", "It may be about the student"
+_BESIDE, _ABOUT = "It goes with a question", "It seems to be about the student"
 
 
-class ColumnRole(NamedTuple):
-    """A column's role, with its basis and reason. None is an open role, and "" is no role."""
+class Columns:
+    """Works out the `roles` of a mark book's columns: at once by their headers, and then `judge`.
 
-    role: str | None
-    basis: Basis
-    why: str
+    Attributes:
+        rows: The rows that are likely to be students'.
+        labels: Each column's header or, where that is blank, the cell above it.
+        numeric: Which columns hold marks, or other numbers.
+        responses: By a question's column, that of its responses.
+        complete: Whether the headers show that there is no other question.
+        proved: Whether a total adds up.
+        miscounted: By a column that is headed as the total, the students' rows where it is not.
+    """
 
-
-class Roles(dict[int, ColumnRole]):
-    """Each column's `ColumnRole`, by its position."""
+    def __init__(self, sheet: Sheet, header: Sequence[str], header_row: int) -> None:
+        self.sheet, self.header, self.headings = sheet, list(header), headings_of(header)
+        body = np.arange(len(sheet.text)) >= header_row
+        self.rows = body & sheet.block if (body & sheet.block).any() else body
+        above = sheet.text[header_row - 2] if header_row > 1 else header
+        self.labels = [own or other for own, other in zip(header, above, strict=True)]
+        self.numeric, self.layout = sheet.holds_marks(self.rows), MARK_BOOK
+        self.roles: dict[int, ColumnPlan] = {}
+        self.responses: dict[int, int] = {}
+        self.miscounted: dict[int, Mask] = {}
+        self.complete = self.proved = False
+        for find in (self._find_vendors, self._find_beside, self._find_headed):
+            if not self.complete:
+                find()
+        self._find_names()
 
     def give(self, columns: Iterable[int], role: str | None, basis: Basis, why: str = "") -> None:
-        self.update(dict.fromkeys(columns, ColumnRole(role, basis, why)))
+        """Give columns a role. None leaves it open, and the empty text leaves them out."""
+        roles = None if role is None else (role,) * bool(role)
+        self.roles |= {at: ColumnPlan(self.header[at], roles, basis, why) for at in columns}
 
     def having(self, *roles: str | None) -> list[int]:
-        return sorted(at for at, each in self.items() if each.role in roles)
+        """The columns with any of these roles, where None stands for an open one."""
+        wanted = [role and (role,) for role in roles]
+        return sorted(at for at, each in self.roles.items() if each.roles in wanted)
 
+    @property
+    def free(self) -> list[int]:
+        return [at for at in range(len(self.header)) if at not in self.roles]
 
-@dataclass
-class Judged:
-    """The roles that `ColumnJudge` found, and whether a total `proved` them.
+    @property
+    def block(self) -> list[int]:
+        """The columns that may be questions: those headed so or, if they are few, any of marks."""
+        headed = self.having("question")
+        others = [at for at in self.free if self.numeric[at] and not self.counts_rows(at)]
+        others = [at for at in others if not headed or self.headings[at].total]
+        return headed if self.complete or len(headed) > 2 else sorted(headed + others)
 
-    `disagreeing` is a total that the marks do not add up to, if there is one.
-    """
+    def cells(self, at: int) -> list[str]:
+        return list(self.sheet.text[self.rows & self.sheet.filled[:, at], at])
 
-    roles: Roles
-    disagreeing: tuple[int, Agreement] | None = None
-    proved: bool = False
+    def numbers(self, at: int) -> Floats:
+        values = self.sheet.number[self.rows, at]
+        return values[~np.isnan(values)]
 
+    def typical(self, at: int) -> float:
+        return float(np.median(values)) if len(values := self.numbers(at)) else 0.0
 
-class ColumnJudge:
-    """Decides by their labels and cells which columns are questions, totals or neither.
+    def counts_rows(self, at: int) -> bool:
+        """Whether a column just numbers the rows, though it may miss a few."""
+        values, name = self.numbers(at), self.header[at]
+        counts = len(values) > 1 and values[0] < 3 and (np.diff(values) == 1).mean() > 0.7
+        return bool(counts and (len(values) > 5 or name in ("", "#") or says(name, "id")))
 
-    `free` are the columns to judge, and `totals` each column's stated full marks, or NaN.
-    """
+    def _find_vendors(self) -> None:
+        """Canvas has a column of responses, and then one of points that is headed by its total."""
+        for at, name in enumerate(self.header[:-1]):
+            if re.fullmatch(r"Q\. \d+ /[\d.,]+", name):
+                self.layout = "Moodle quiz report"
+            if re.match(r"\d+: ", name) and (total := marks.number(self.header[at + 1])) > 0:
+                self.headings[at + 1] = Heading(name, total=total)
+                self.layout, self.complete = "Canvas quiz report", True
+                self.give([at + 1], "question", "layout")
+                self.give([at], "response", "layout", _BESIDE)
+                # A choice that is a picture is empty too, which shows when one earns points.
+                if not (~self.sheet.filled[:, at] & (self.sheet.number[:, at + 1] > 0)).any():
+                    self.responses[at + 1] = at
 
-    def __init__(
-        self, sheet: Sheet, evident: Evident, free: list[int], students: Mask, totals: Floats
-    ) -> None:
-        self.sheet, self.evident, self.students, self.totals = sheet, evident, students, totals
-        self.free = [at for at in free if sheet.holds_marks(at) and sheet.mark[students, at].any()]
-        self.points, self.number = sheet.points[students], sheet.number[students]
-        self.numbered = sum(bool(evident.headings[at].number) for at in evident.questions) > 1
+    def _find_beside(self) -> None:
+        """Find where a question has several columns, as Q1_score, "Points - Odd?" and RT_1 show."""
+        numbers = Counter(each.number for each in self.headings.values())
+        scored: dict[str, dict[int, Heading]] = defaultdict(dict)
+        for at, name in enumerate(self.header):
+            near = range(max(at - 5, 0), min(at + 3, len(self.header)))
+            owner = next((i for i in near if _goes_on_from(name, self.header[i])), None)
+            each, shared = self.headings[at], numbers[self.headings[at].number] > 1
+            rest = each.topic if owner is None else name.replace(self.header[owner], "", 1)
+            if owner is not None and name.startswith(self.header[owner]):
+                rest = " ".join(words_of(rest)[:1])
+            if only_says(rest, "marks") and self.numeric[at] and not says(rest, "total"):
+                text = each.text.replace(rest, "", 1).strip(" _.:-[]()")
+                own = heading(text if owner is None else self.header[owner])
+                scored[rest.lower()][at] = replace(own, total=own.total or each.total)
+            elif says(rest, "full_marks") and owner is not None and len(set(self.cells(at))) == 1:
+                self.headings[owner] = replace(self.headings[owner], total=self.typical(at) or None)
+                self.give([at], "full_marks", "named", _BESIDE)
+            elif only_says(rest, "time") and self.numeric[at] and not each.total:
+                # Over small marks, and with a number of its own, Time is a topic.
+                if (self.numbers(at) > 5).any() or (shared and rest.lower() != "time"):
+                    self.give([at], "time", "named", _BESIDE)
+            elif only_says(rest, "response", "attempt") and shared:
+                self.give([at], "", "named", _BESIDE)
+        if len(best := max(scored.values(), key=len, default={})) > 1:
+            self.headings |= best
+            self.give(best, "question", "layout")
+            self.complete = True
 
-    def judge(self, totals_named: list[int]) -> Judged:
-        """Judge each free column that holds marks. `totals_named` are known to be totals."""
-        judged = Judged(Roles({at: ColumnRole(*self._by_label_and_cells(at)) for at in self.free}))
-        judged.roles.give(totals_named, "total", "named")
-        self._find_totals(judged)
-        if not (self.evident.questions or judged.roles.having("question", None)):
-            judged.roles.give(judged.roles, None, "guessed", "There are no other marks")
-        return judged
+    def _find_headed(self) -> None:
+        """Find questions such as Q1, a family such as Area 1, and any that are written out."""
+        families: dict[str, dict[str, int]] = defaultdict(dict)
+        topics = Counter(each.topic for each in self.headings.values() if each.number)
+        for at in (at for at in self.free if self.headings[at].number):
+            each, letters = self.headings[at], [len(cell) == 1 for cell in self.cells(at)]
+            in_family = topics[each.topic] > 1 or not each.topic
+            is_a_score = is_a_test(each.text) and self.typical(at) > 1
+            holds = self.numeric[at] or 2 * sum(letters) >= len(letters)
+            headed = each.marked or (holds and (each.total or (in_family and not is_a_score)))
+            if headed and not each.text.lower().endswith("total"):
+                self.give([at], "question", "named")
+                families[each.text.replace(each.number, "")][each.number] = at
+        for own, other in permutations([each for each in families.values() if len(each) > 1], 2):
+            if own.keys() == other.keys() and not self.headings[min(other.values())].total:
+                self._pair([*own.values()], [other[number] for number in own])
+        spoken = [at for at in self.free if is_spoken(self.headings[at].text)]
+        spoken = [at for at in spoken if not named([self.header[at]], "name")]
+        others = self.numeric.sum() - self.numeric[spoken].sum()
+        if len(spoken) > max(1, 2 * len(self.having("question")), others):
+            self.give(spoken, "question", "named")
 
-    def _by_label_and_cells(self, at: int) -> tuple[str | None, Basis, str]:
-        name, number = self.evident.headings[at].text, self.number[:, at]
-        number, stated = number[~np.isnan(number)], not np.isnan(self.totals[at])
-        single = not (number > 1).any() and not (self.sheet.own_total[self.students, at] > 1).any()
-        a_share = self.numbered and (number % 0.25 > 0).any()
-        if self._is_labelled_a_total(at) and (not single or a_share or self.evident.complete):
-            return "total", "named", "It is labelled as a total"
-        if self.evident.complete:
+    def _pair(self, results: list[int], others: list[int]) -> None:
+        """Beside a family of marks, one with the same numbers may be its choices or its times."""
+        text, points = self.sheet.text[self.rows], self.sheet.points[self.rows]
+        binary = not (points[:, results] > 1).any()
+        if decides(text[:, others], points[:, results]):
+            self.give(others, "response", "proved", "It decides a question's mark")
+        elif binary and np.median([*map(self.typical, others)]) > SMALL_MARK:
+            self.give(others, "time", "guessed", "It is far above the marks")
+
+    def _find_names(self) -> None:
+        """A first name and a surname, a whole name, an id, or else a column that differs by row."""
+        cells = {at: own for at in self.free if (own := self.cells(at))}
+        labels = [name if at in cells else "" for at, name in enumerate(self.labels)]
+        varied = [at for at, own in cells.items() if len(set(own)) > 0.6 * len(own)]
+        whole = named(labels, "name")
+        whole.sort(key=lambda at: (at not in varied, self.numeric[at], "@" in cells[at][0]))
+        ids = named(labels, "email") + named(labels, "id")
+        ids = [at for at in ids if at in varied or len(set(cells[at])) > 1]
+        lasting = [at for at in ids if not self.counts_rows(at)]
+        others = set(named(labels, "problem", "skill", "timestamp")) - {0}
+        words = [at for at in varied if not (self.numeric[at] or at in others)]
+        words = [at for at in words if not is_a_date(cells[at][0])]
+        first_is_id = not self.header[0] or self.typical(0) > SMALL_MARK or self.counts_rows(0)
+        numbers = [0] * (0 in varied and first_is_id and not (self.numbers(0) % 1).any())
+        first, last = named(labels, "first_name")[:1], named(labels, "surname")[:1]
+        name = (first or whole[:1]) + (last or whole[:1]) if first or last else whole[:1]
+        self.give((name or lasting or words or ids or numbers)[:1], "student", "guessed")
+        self.give((name or lasting)[:1], "student", "named")
+        self.give(name[1:], "surname", "named")
+        apart = [at for at in lasting + whole if at in self.free and not self.counts_rows(at)]
+        self.give(apart[:1], "student_id", "named")
+
+    def judge(self, students: Mask, totals: Floats, topics: Sequence[str]) -> None:
+        """Give each other column a role, given every column's full marks or NaN, and its topic."""
+        self.rows, self.totals, headed = students, totals, self.having("question")
+        self.numbered = sum(bool(self.headings[at].number) for at in headed) > 1
+        for role, *terms in (("class", "group"), ("timestamp", "sitting"), ("skill",), ("quiz",)):
+            found = [at for at in named(self.labels, role, *terms) if at in self.free]
+            # Over marks, such a header may name a topic.
+            low = [at for at in found if totals[at] > 0 or (not headed and self.typical(at) <= 100)]
+            found = [at for at in found if not (at in low and self.numeric[at])]
+            self.give(found[:1], role, "named")
+        free = [at for at in self.free if self.numeric[at] and self.sheet.mark[students, at].any()]
+        for at in free:
+            self.give([at], *self._by_header_and_cells(at, headed or free))
+        if self.numeric[headed or free].sum() > len(headed) / 2:  # or else they hold responses
+            self._find_totals(free, topics)
+        if not self.having("question", None):
+            self.give(free, None, "guessed", "There are no other marks")
+
+    def _says_total(self, at: int) -> bool:
+        text = heading(self.labels[at]).text
+        graded = self.totals[at] > 0 and text.lower() in ("grade", "")
+        named_so = says(text, "total") or says("".join(words_of(text)[-1:]), "marks")
+        return (named_so or graded) and not says(text, "time")
+
+    def _by_header_and_cells(self, at: int, block: list[int]) -> tuple[str | None, Basis, str]:
+        name, number, others = self.labels[at], self.numbers(at), [i for i in block if i != at]
+        ticks = not (number > 1).any() and not (self.sheet.own_total[self.rows, at] > 1).any()
+        beside = self.complete and self.headings[at].number
+        if self._says_total(at) and not beside and (self.numbered or self.complete or not ticks):
+            return "total", "named", "It is headed as a total"
+        if self.complete:
             return "", "layout", "It is not one of the questions"
-        if stated:
+        if self.totals[at] > 0:
             return "question", "named", "It has full marks"
-        higher = (number > self._highest_mark(at)).any()
-        if (labels.names_a_number(name) or labels.names_a_duration(name)) and not single:
-            return ("", "named", _ABOUT) if higher else (None, "guessed", MAY_BE_ABOUT)
-        if self._is_no_mark(at, number):
+        measured = (number > 1) & (np.abs(number - number.round(2)) > 1e-8)
+        odd = measured | (number < 0) | (number > 1000)
+        if self.counts_rows(at) or odd.sum() > 0.2 * len(number):
             return "", "guessed", "Its numbers are not marks"
-        if labels.names_a_flag(name) and len(set(self.sheet.cells(at))) < 4:
-            apart = self.numbered or self._has_own_signs(at)
-            return ("", "named", _ABOUT) if apart else (None, "named", MAY_BE_ABOUT)
-        if higher and self.evident.questions:
-            return None, "guessed", "Its numbers are higher than any question's"
-        if self.numbered and single and not self.evident.headings[at].number:
+        if len(words_of(name)) < 4 and says(
+            name, *("flag",) if ticks else ("about", "test", "time")
+        ):
+            # Y and N beside 1 and 0 are no marks, and nor are numbers above all of the marks.
+            rest = self.sheet.text[self.rows][:, [i for i in others if not self._says_total(i)]]
+            apart = self.numbered or 2 * np.isin(self.cells(at), rest).sum() < len(self.cells(at))
+            return "" if apart else None, "named", _ABOUT
+        if self.numbered and not self.headings[at].number:
             return None, "guessed", "It is not numbered as the questions are"
+        if self.numbered and number.max(initial=0) > max(self.typical(i) for i in others) + 1:
+            return None, "guessed", "Its numbers are higher than the questions'"
         return "question", "guessed", "It holds marks"
 
-    def _is_labelled_a_total(self, at: int) -> bool:
-        name = self.evident.headings[at].text
-        return labels.names_a_total(name) or (self.totals[at] > 0 and name.lower() == "grade")
+    def _find_totals(self, free: list[int], topics: Sequence[str]) -> None:
+        """Take out each column that is worked out from others."""
+        points, labelled = self.sheet.points[self.rows], self.having("total")
+        size = np.nan_to_num(points).sum(axis=0)
+        large = np.asarray(((points > 1) | (points % 1 > 0)).any(axis=0))
+        tried = [at for at in free if (large[at] or at in labelled) and not self.counts_rows(at)]
+        tried = sorted(tried, key=size.__getitem__)[-MOST_TOTALS:]
+        for at in [*tried, *tried]:  # a share may be smaller than the totals that it leaves out
+            out_of = np.nanmax([self.totals[at], *self.sheet.own_total[self.rows, at], 0]) or np.nan
+            enough = 0 if at in labelled else HINT_BITS if self.numbered else PROOF_BITS
+            settled = self.roles[at].basis == "proved" and self.roles[at].roles
+            for whole, parts in () if settled else self._sums(at, size, topics):
+                full, any_scale = self.totals[parts], whole and at in labelled
+                wrong, bits = misses(points[:, at], out_of, points[:, parts], full, any_scale)
+                few = wrong.sum() <= 0.2 * len(wrong) * (at in labelled)
+                if at in labelled and (few or at not in self.miscounted):
+                    self.miscounted[at] = wrong
+                if few and (bits >= enough or abs(self.totals[at] - full.sum()) < 0.02):
+                    self._take_as_total(at, parts if whole else [])
+                    break
+                if few and whole and bits > HINT_BITS * (not self.numbered):
+                    self.give([at], None, "named", "It may be the sum of the others")
+        earned = np.nansum(points[:, self.having("question")], axis=1)
+        graded = [at for at in self.having(None) if follows(points[:, at], earned)]
+        self.give(graded, "total", "proved", "It goes by the total, as a rank or a grade does")
+        # Beside a total that adds up, another such as a count of errors need not.
+        counted = {at: own for at, own in self.miscounted.items() if own.any()}
+        self.miscounted = {a: w for a, w in counted.items() if not self.proved or w.mean() <= 0.2}
 
-    def _is_no_mark(self, at: int, number: Floats) -> bool:
-        """Whether a column holds a measure, an id or a count of the rows, rather than marks."""
-        if not len(number):
-            return False
-        precise = np.abs(number - number.round(2)) > 1e-8
-        odd = (number < 0) | ((number > 1) & precise)
-        counted = counts_rows(self.sheet, at) and (len(number) > 5 or not self.sheet.header[at])
-        return bool(odd.mean() > 0.2 or np.median(number) > 1000 or counted)
+    def _sums(
+        self, at: int, size: Floats, topics: Sequence[str]
+    ) -> Iterator[tuple[bool, list[int]]]:
+        """The sets of columns that one may sum up, each with whether that is the whole test."""
+        kept = [i for i in self.having("question") if i != at]
+        unproved = [i for i in self.having("total") if self.roles[i].basis != "proved"]
+        whole = [kept, kept + self.having(None), kept + unproved]
+        whole.append([i for i in kept if self.roles[i].basis != "guessed"])
+        topic = [i for i in kept if topics[i] and topics[i].lower() in self.labels[at].lower()]
+        found: dict[frozenset[int], bool] = {}
+        for parts in [*whole, topic, *runs_of(size[at], kept, size)]:
+            found.setdefault(frozenset(parts) - {at}, parts in whole)
+        return ((is_whole, sorted(parts)) for parts, is_whole in found.items() if len(parts) > 1)
 
-    def _has_own_signs(self, at: int) -> bool:
-        """Whether a column shares no value with the others, as with Y and N beside 1 and 0."""
-        others = [each for each in self.free if each != at]
-        return set(self.sheet.cells(at)).isdisjoint(self.sheet.text[:, others].ravel())
+    def _take_as_total(self, at: int, whole_test: list[int]) -> None:
+        """A total of the `whole_test` shows which of the unclear columns are questions."""
+        self.give([at], "total", "proved", "It is worked out from the marks")
+        if whole_test:
+            self.proved, counted = True, set(whole_test) - set(self.having("question"))
+            self.give(counted, "question", "proved", "The total counts it")
+            self.give(self.having(None), "", "proved", "The total does not count it")
 
-    def _highest_mark(self, apart: int) -> float:
-        """The highest mark of the evident questions, or else of other columns but the totals."""
-        others = [at for at in self.free if at != apart and not self._is_labelled_a_total(at)]
-        questions = self.evident.questions or others
-        marks = self.number[:, questions]
-        marks = marks[~np.isnan(marks) & ~np.isin(marks, CODES)]
-        return float(max(1, marks.max(initial=0), *np.nan_to_num(self.totals[questions])))
 
-    def _find_totals(self, judged: Judged) -> None:
-        """Try each column that could be a sum, from the largest down."""
-        columns = self.evident.questions or self.free
-        if 2 * self.sheet.word[:, columns].sum() > self.sheet.filled[:, columns].sum():  # responses
-            return
-        unnumbered = [at for at in self.evident.questions if not self.evident.headings[at].number]
-        tried = [at for at in (*judged.roles, *unnumbered) if self._could_sum_up(at)]
-        misses, agreed = {}, False
-        for at in sorted(tried, key=lambda at: -np.nanmax(self.points[:, at])):
-            labelled = at in judged.roles.having("total")
-            found = self._as_a_sum(at, judged, labelled)
-            if found and labelled and len(found.wrong):
-                misses[at] = found
-            agreed |= bool(found and found.holds and at not in misses and judged.proved)
-        # Beside a total that agrees, another such as a count of errors need not.
-        misses = {at: each for at, each in misses.items() if each.holds or not judged.proved}
-        judged.disagreeing = None if agreed else next(iter(misses.items()), None)
-
-    def _could_sum_up(self, at: int) -> bool:
-        points = self.points[:, at]
-        if np.isnan(points).all():
-            return False
-        return self._is_labelled_a_total(at) or bool((points > 1).any() or (points % 1 > 0).any())
-
-    def _as_a_sum(self, at: int, judged: Judged, labelled: bool) -> Agreement | None:
-        """Its agreement with the columns that it sums, or else with all the questions."""
-        out_of = np.nanmax([self.totals[at], *self.sheet.own_total[self.students, at], 0]) or np.nan
-        enough = HINT_BITS if self.numbered else PROOF_BITS
-        enough = 0 if self.numbered and self._is_labelled_a_total(at) else enough
-        first = None
-        for whole, parts in self._parts(at, judged):
-            marks, full = self.points[:, parts], self.totals[parts]
-            found = agreement(self.points[:, at], out_of, marks, full, any_scale=labelled)
-            first = first or found
-            exact = found.holds and not len(found.wrong)
-            adds_up = abs(self.totals[at] - full.sum()) < 0.02
-            if found.holds if labelled else exact and (adds_up or found.bits >= enough):
-                self._accept(judged, at, parts, whole)
-                return found
-            if whole and exact and found.bits > (0 if self.numbered else HINT_BITS):
-                judged.roles.give([at], None, "proved", "It may be the sum of the others")
-        return first
-
-    def _parts(self, at: int, judged: Judged) -> list[tuple[bool, list[int]]]:
-        """The sets of columns that it may sum up, each with whether that is the whole test."""
-        headings, unclear = self.evident.headings, judged.roles.having(None)
-        sure = [
-            each
-            for each in self.evident.questions
-            if each not in judged.roles.having("total", None)
-        ]
-        kept = sorted({*sure, *judged.roles.having("question")} - {at})
-        unproved = [
-            i for i in judged.roles.having("total", None) if judged.roles[i].basis != "proved"
-        ]
-        run = list(takewhile(kept.__contains__, range(at - 1, -1, -1)))
-        topic = [i for i in kept if headings[i].topic and headings[i].topic in headings[at].text]
-        found: dict[tuple[int, ...], bool] = {}
-        for place, parts in enumerate([kept, kept + unclear, kept + unproved, sure, run, topic]):
-            found.setdefault(tuple(sorted(set(parts) - {at})), place < 4)
-        return [(whole, list(parts)) for parts, whole in found.items() if len(parts) > 1]
-
-    def _accept(self, judged: Judged, total: int, parts: list[int], whole: bool) -> None:
-        roles = judged.roles
-        roles.give([total], "total", "proved", "It is worked out from the marks")
-        if whole:
-            judged.proved = True
-            counted = [at for at in parts if at in roles and roles[at].basis != "proved"]
-            roles.give(counted, "question", "proved", "The total counts it")
-            roles.give(
-                set(roles.having(None)) - {*parts}, "", "proved", "The total does not count it"
-            )
+def _goes_on_from(header: str, other: str) -> bool:
+    """Whether a header is another with more words before it or after it."""
+    if not other or other == header or not (header.startswith(other) or header.endswith(other)):
+        return False
+    return bool(re.fullmatch(rf"{re.escape(other)}[\W_].+|.+\W\W{re.escape(other)}", header))

@@ -1,262 +1,227 @@
-"""What a mark book's cells mean, and what each of its questions is out of."""
+"""What a mark book's cells mean, what each question is out of, and who its namesakes are."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from frtkt_core.arrays import Floats, Mask
 from frtkt_core.errors import Choice, Doubt, NeedsSideTable, counted, quoted
+from frtkt_core.log.names import loosely
 from frtkt_core.reading.apply.book import student_rows
-from frtkt_core.reading.apply.role_cells import RIGHT, WRONG
 from frtkt_core.reading.cells import marks
+from frtkt_core.reading.cells.dates import is_a_date
+from frtkt_core.reading.cells.marks import RIGHT, WRONG
+from frtkt_core.reading.edits import Edits, accepting, asking
 from frtkt_core.reading.formats.table import WideCells
-from frtkt_core.reading.options import CREDITS, ReadOptions
 from frtkt_core.reading.plan import Basis, TablePlan, ValuePlan
-from frtkt_core.reading.propose import labels
-from frtkt_core.reading.propose.book_totals import CODES
-from frtkt_core.reading.propose.guess_roles import is_a_date
+from frtkt_core.reading.propose.arithmetic import CODES
+from frtkt_core.reading.propose.book_columns import MARK_BOOK
 from frtkt_core.reading.propose.headings import is_spoken
-from frtkt_core.reading.propose.values import is_a_scale
+from frtkt_core.reading.propose.results import is_a_scale
+from frtkt_core.reading.vocabulary import only_says
 
 PAIRS = ("+-", "/x", "rw", "rf", "ci", "cx", "ox", "○×", "◯×", "✓•", "✓·")
 """Signs that mean right and wrong only when a book has both, and no others."""
-_BLANKS: dict[str, Choice] = {
+_BLANKS = {
     "Wrong: only right answers are marked": {"blanks": "wrong"},
     "Right: only wrong answers are marked": {"blanks": "right"},
     "No answer": {"blanks": "skip"},
 }
+_ADD_A_KEY = "add a row named Key, or join a side table of keys."
 
 
 class MarkReader:
-    """Fills in a plan's `values`, `numbers` and unstated full marks, and gathers `doubts`.
-
-    The totals of a book that is `proved` add up, so its numbers are marks and not codes.
-    """
+    """Fills in a `plan`'s values, numbers and unstated full marks, and gives the `doubts`."""
 
     def __init__(
-        self, cells: WideCells, plan: TablePlan, options: ReadOptions, proved: bool
+        self, cells: WideCells, plan: TablePlan, edits: Edits, accept: Sequence[str]
     ) -> None:
-        self.table, self.plan, self.options, self.proved = cells.table, plan, options, proved
-        codes, self.texts = cells.block(list(plan.questions))
-        self.rows = np.flatnonzero(student_rows(cells, plan))
-        self.codes, self.names = codes[self.rows], [marks.value_name(text) for text in self.texts]
+        self.cells, self.file, self.accept = cells, cells.table.name, accept
+        codes, texts = cells.block(list(plan.questions))
+        self.rows = np.flatnonzero(student_rows(cells, plan, "student"))
+        self.codes, self.names = codes[self.rows], [marks.value_name(text) for text in texts]
         self.counts = Counter[str]()
         for code, count in enumerate(np.bincount(self.codes.ravel()).tolist()):
             self.counts.update({self.names[code]: count} if count else {})
-        self.values = {each.text: each for each in plan.values}
-        said = options.of_file(self.table.name).correct_value or options.correct_value
-        self.right = said or (None if plan.whole else plan.correct_value)
-        self.doubts: list[Doubt] = []
+        self.values = {marks.value_name(text): each for text, each in edits.values().items()}
+        self.right = edits.value("correct_value")
+        told: list[Any] = [each for each in ("shares", "capped") if each in accept]
+        numbers = told[0] if told else edits.value("numbers")
+        self.plan = replace(plan, correct_value=self.right, numbers=numbers)
 
-    def read(self, lent: set[str]) -> TablePlan:
-        """The plan with the meaning of its marks. `lent` are the roles that side tables fill."""
-        questions = self.plan.questions.values()
-        for text, meaning in self.options.values.items():
-            self._mean(marks.value_name(text), CREDITS[meaning], "user")
+    def doubts(self, lent: Set[str], proved: bool) -> list[Doubt]:
+        """Work the marks out. `lent` are the roles that side tables fill.
+
+        The totals of a book that is `proved` add up, so its numbers are marks and not codes.
+        """
+        questions, found = self.plan.questions.values(), list[Doubt]()
         if any(each.key for each in questions):
             for word in ("absent", "abs"):
-                self._propose(word, None, "named")
+                self._mean(word, None, "named")
         elif not ({"key", "out_of"} & lent and all(q.full_marks is None for q in questions)):
-            self._read_words()
-            self._read_blanks()
-            self._read_numbers()
-        values = tuple(
-            each for text, each in self.values.items() if text in self.counts or not text
-        )
-        return replace(
-            self.plan, values=values, correct_value=self.right or self.plan.correct_value
-        )
+            found = [*islice(self._words(), 1), *self._blanks(), *self._numbers(proved)]
+        values = [each for text, each in self.values.items() if text in self.counts or not text]
+        self.plan = replace(self.plan, values=tuple(sorted(values, key=lambda each: each.text)))
+        return [*found, *self._namesakes()]
 
     def _mean(self, text: str, credit: float | None, basis: Basis) -> None:
-        """Set what a value means. Only the user can replace what the user said."""
-        if basis == "user" or text not in self.values or self.values[text].basis != "user":
-            self.values[text] = ValuePlan(text, credit, basis)
-
-    def _propose(self, text: str, credit: float | None, basis: Basis) -> None:
         self.values.setdefault(text, ValuePlan(text, credit, basis))
+
+    def _meaning_correct(self, value: str) -> Choice:
+        return {"files": {self.file: {"correct_value": value}}}
 
     def _place(self, cells: Mask) -> str:
         row, column = np.argwhere(cells)[0]
         name = quoted([list(self.plan.questions.values())[column].name])
-        return f"{self.table.name}, row {self.table.first_row + self.rows[row]}, column {name}"
+        return f"{self.file}, row {self.rows[row] + 1}, column {name}"
 
-    def _read_words(self) -> None:
+    def _words(self) -> Iterator[Doubt]:
         """Decide what words mean: ticks and the like are results, and a stray word is no answer."""
+        words = [name for name in self.counts if _is_a_word(name)]
+        absent = [word for word in words if only_says(word, "absent")]
+        if self.right and (right := marks.value_name(self.right)) in words:
+            for word in (each for each in words if each == right or each not in absent):
+                self._mean(word, float(word == right), "named")
         signs = {name for name in self.counts if len(name) == 1 and not name.isdigit()} - {"?"}
         pair = next((pair for pair in PAIRS if signs - (set("-") - set(pair)) == set(pair)), "")
         for sign, credit in zip(pair, (1.0, 0.0), strict=False):
-            self._propose(sign, credit, "guessed")
-        words = [name for name in self.counts if _is_a_word(name)]
-        if self.right and (right := marks.value_name(self.right)) in words:
-            for word in (each for each in words if each == right or each not in labels.ABSENT):
-                self._mean(word, float(word == right), "named")
-        self.doubts += islice(self._responses(), 1)
+            self._mean(sign, credit, "guessed")
         for word in (each for each in words if each in RIGHT or each in WRONG):
-            self._propose(word, float(word in RIGHT), "named")
+            self._mean(word, float(word in RIGHT), "named")
+        yield from self._responses()
         unknown = [word for word in words if word not in self.values]
+        dates = [] if "bad-marks" in self.accept else [*filter(is_a_date, unknown)]
+        strange = [w for w in unknown if (w not in absent or len(w) == 1) and w not in dates]
         filled = sum(count for name, count in self.counts.items() if not marks.is_blank(name))
-        strange = [word for word in unknown if word not in labels.ABSENT or len(word) == 1]
-        dates = [] if "bad-marks" in self.options.accept else [*filter(is_a_date, unknown)]
-        if 3 * sum(self.counts[word] for word in strange if word not in dates) > filled:
-            self.doubts = self.doubts or [self._which_word(unknown)]
-        elif dates and not self.plan.whole:
-            self.doubts.append(self._turned_into_dates(dates))
-        else:
-            for word in unknown:
-                self._mean(word, None, "named" if word in labels.ABSENT else "guessed")
-
-    def _turned_into_dates(self, dates: list[str]) -> Doubt:
-        text = (
-            f"{self._place(np.isin(self.names, dates)[self.codes])}: {quoted(dates[:1])} is a "
-            "date. A spreadsheet turns a mark such as 4/20 into one. Type those marks again with "
-            "an apostrophe first, or leave them out?"
-        )
-        return Doubt("marks", text, {"Leave them out": {"accept": ("bad-marks",)}})
-
-    def _which_word(self, words: list[str]) -> Doubt:
-        if len(words) > 2:
-            raise NeedsSideTable(
-                f"{self.table.name} has no results, and no answer key. Its cells are responses, so "
-                "add a row named Key, or join a side table of keys."
-            )
-        text = f"{self.table.name}: the results are {quoted(words)}. Which means correct?"
-        choices: dict[str, Choice] = {word: {"correct_value": word} for word in words}
-        return Doubt("correct_value", text, choices, file=self.table.name)
+        if 3 * sum(self.counts[word] for word in strange) > filled:
+            if len(unknown) > 2:
+                cause = f"{self.file} has no results, and no answer key. Its cells are responses"
+                raise NeedsSideTable(f"{cause}, so {_ADD_A_KEY}")
+            text = f"{self.file}: the results are {quoted(unknown)}. Which means correct?"
+            yield Doubt("correct_value", text, {own: self._meaning_correct(own) for own in unknown})
+        if dates:
+            text = f"{self._place(np.isin(self.names, dates)[self.codes])}: {quoted(dates[:1])} is "
+            text += "a date. A spreadsheet turns a mark such as 4/20 into one. Type those marks "
+            text += "again with an apostrophe first, or leave them out?"
+            yield Doubt("marks", text, {"Leave them out": accepting("bad-marks")})
+        for word in unknown:
+            self._mean(word, None, "named" if word in absent else "guessed")
 
     def _responses(self) -> Iterator[Doubt]:
         """Ask whether cells such as Yes or 7, under a written-out question, are responses."""
-        told = "mark-book" in self.options.accept or self.plan.values or self.right
+        told = "mark-book" in self.accept or self.right
         for place, (at, each) in enumerate(() if told else self.plan.questions.items()):
-            header = self.plan.header[at]
-            spoken = each.name == header and is_spoken(header)
+            spoken = each.name == self.plan.columns[at].header and is_spoken(each.name)
             if each.full_marks or not (spoken or {"t", "f"} & set(self.counts)):
                 continue
             cells = {self.names[code] for code in np.unique(self.codes[:, place])} - {""}
             results = sum(name in ("0", "1", *RIGHT, *WRONG) or "/" in name for name in cells)
             said = cells & {"yes", "no", "true", "false"} or 2 * results <= len(cells)
             if cells and ((spoken and said) or cells <= {"t", "f"}):
-                text = (
-                    f"{self.table.name}: {quoted([header])} holds {quoted(sorted(cells))}. If "
-                    "these are responses, add a row named Key, or join a side table of keys. Or "
-                    "do they give its marks?"
-                )
-                yield Doubt(
-                    "mark book",
-                    text,
-                    {"They are marks": {"accept": ("mark-book",)}},
-                    side_table_helps=True,
-                )
+                text = f"{self.file}: {quoted([each.name])} holds {quoted(sorted(cells))}. "
+                text += f"If these are responses, {_ADD_A_KEY} Or do they give its marks?"
+                choices = {"They are marks": accepting("mark-book")}
+                yield Doubt("mark book", text, choices, side_table_helps=True)
 
-    def _read_blanks(self) -> None:
+    def _blanks(self) -> Iterator[Doubt]:
         """Decide what blanks mean. With only one sign, such as a tick, they must mean something."""
         credits = {text: each.credit for text, each in self.values.items()}
         signs = {n for n in self.counts if n in credits or not marks.is_blank(n)} - {""}
         filled = np.isin(self.names, list(signs))[self.codes]
         blank = ~filled & np.outer(filled.any(axis=1), filled.any(axis=0))
         signs = {name for name in signs if credits.get(name, 1) is not None}
-        one_sign = len(signs) == 1 or all(credits.get(name) == 1 for name in signs)
-        if said := self.options.blanks:
-            self._mean("", CREDITS[said], "user")
-        if "" in self.values:
-            credit = self.values[""].credit
-            for sign in signs if one_sign and credit is not None and blank.any() else ():
-                self._mean(sign, float(credit == 0), "named")
-        elif one_sign and blank.sum() > 0.05 * filled.size and not self.plan.whole:
-            text = (
-                f"{self.table.name} has only {quoted(sorted(signs))} and blanks. What is a blank?"
-            )
-            self.doubts.append(Doubt("blanks", text, _BLANKS, next(iter(_BLANKS))))
+        if not (len(signs) == 1 or all(credits.get(name) == 1 for name in signs)):
+            return
+        if "" not in credits and blank.sum() > 0.05 * filled.size:
+            text = f"{self.file} has only {quoted(sorted(signs))} and blanks. What is a blank?"
+            yield asking("blanks", text, _BLANKS, True)
+        for sign in signs if credits.get("") is not None and blank.any() else ():
+            if sign not in self.values or self.values[sign].basis != "user":
+                self.values[sign] = ValuePlan(sign, float(credits[""] == 0))
 
-    def _read_numbers(self) -> None:
-        questions, accept = self.plan.questions, self.options.accept
+    def _numbers(self, proved: bool) -> Iterator[Doubt]:
+        """Decide what negative numbers and codes mean, and any full marks that are not stated."""
+        questions, columns = self.plan.questions, list(self.plan.columns)
         stated = np.array([each.full_marks or np.nan for each in questions.values()])
         number = np.array([np.nan if n in self.values else marks.number(n) for n in self.names])
-        cells = number[self.codes]
+        cells, unstated = number[self.codes], np.isnan(stated)
         for value in np.unique(cells[cells < 0]):
             is_a_penalty = (cells[:, stated > 0] == value).any()  # with no total, it is a code
             self._mean(f"{value:.12g}", 0.0 if is_a_penalty else None, "guessed")
-        full, basis = self._full_marks(cells, np.isnan(stated))
-        columns = list(self.plan.columns)
-        for (at, each), total in zip(questions.items(), full, strict=True):
-            if each.full_marks is None and total > 0:
-                own = replace(each, full_marks=float(total), full_marks_basis=basis)
-                columns[at] = replace(columns[at], question=own)
-        told = [each for each in ("shares", "capped") if each in accept]
-        numbers: Any = next(iter(told), self.plan.numbers)
-        asked = [] if numbers else list(self._check_against_full_marks(cells, stated))
-        numbers = numbers or (None if asked else "marks")
-        self.plan = replace(self.plan, columns=tuple(columns), numbers=numbers)
-        self.doubts += asked
-
-    def _full_marks(self, cells: Floats, unstated: Mask) -> tuple[Floats, Basis]:
-        """Each question's full marks, for use where none are stated. NaN while in doubt."""
-        accept, ones = self.options.accept, np.ones(len(unstated))
         seen = np.unique(cells[:, unstated][cells[:, unstated] >= 0])
-        highest = np.nan_to_num(cells).max(axis=0, initial=1)
+        highest, full = np.nan_to_num(cells).max(axis=0, initial=1), np.ones(len(stated))
+        basis: Basis = "proved"
+        of_one = np.isin(seen[seen > 1], CODES).all() and (unstated.mean() >= 0.5 or not len(seen))
         if self.right and (right := marks.number(self.right)) > 0:
+            full *= right if is_a_scale(seen, right) else 1
             for value in () if is_a_scale(seen, right) else seen:
                 self._mean(f"{value:.12g}", float(value == right), "named")
-            return ones * (right if is_a_scale(seen, right) else 1), "proved"
-        if "highest-marks" in accept:
-            return highest, "proved"
-        if "marks-of-1" in accept or np.isin(seen[seen > 1], CODES).all():
+        elif "highest-marks" in self.accept:
+            full = highest
+        elif of_one or "marks-of-1" in self.accept:
+            basis = "guessed"
             for value in seen[seen > 1] if unstated.all() else ():
                 self._mean(f"{value:.12g}", None, "guessed")
-            return ones, "guessed"
-        self.doubts.append(self._which_total(unstated & (cells > 1), seen, highest[unstated]))
-        return ones * np.nan, "guessed"
+        else:
+            full *= np.nan
+            yield self._which_total(unstated & (cells == seen[-1]), seen, highest[unstated], proved)
+        for (at, each), total in zip(questions.items(), full.tolist(), strict=True):
+            if each.full_marks is None and total > 0:
+                own = replace(each, full_marks=total, full_marks_basis=basis)
+                own = replace(own, in_file=((each.in_file or [""])[0], total))
+                columns[at] = replace(columns[at], question=own)
+        asked = [] if self.plan.numbers else list(self._against_full_marks(cells, stated))
+        numbers = self.plan.numbers or (None if asked else "marks")
+        self.plan = replace(self.plan, columns=tuple(columns), numbers=numbers)
+        yield from asked
 
-    def _check_against_full_marks(self, cells: np.ndarray, full: np.ndarray) -> Iterator[Doubt]:
-        accept = self.options.accept
+    def _against_full_marks(self, cells: Floats, full: Floats) -> Iterator[Doubt]:
         over = (cells > full + 1e-9) & ~np.isin(cells, CODES)
-        if over.any() and "bad-marks" not in accept:
-            text = (
-                f"{self._place(over)}: {cells[over][0]:g} is above full marks. In all, "
-                f"{counted(int(over.sum()), 'cell')} cannot be right. Correct the mark or the "
-                "question's full marks, or say how to take it."
-            )
-            choices: dict[str, Choice] = {
-                "Full marks": {"accept": ("capped",)},
-                "Slips, to leave out": {"accept": ("bad-marks",)},
-            }
-            yield Doubt("marks", text, choices)
-        high = cells[:, full > 1]
-        high = high[~np.isnan(high)]
-        if len(high) >= 6 and 0 < high.max() <= 1 and "low-marks" not in accept:
-            text = (
-                f"{self.table.name}: no mark passes 1, though full marks are higher. A spreadsheet "
-                "keeps 80% as 0.8. Are they shares of full marks?"
-            )
-            choices = {"Shares: 1 is full marks": {"accept": ("shares",)}}
-            choices["Marks: 1 is one mark"] = {"accept": ("low-marks",)}
-            yield Doubt(
-                "shares", text, choices, next(iter(choices)) if (high % 0.5).any() else None
-            )
+        if over.any() and "bad-marks" not in self.accept:
+            text = f"{self._place(over)}: {cells[over][0]:g} is above full marks. In all, "
+            text += f"{counted(int(over.sum()), 'cell')} cannot be right. Correct the mark or the "
+            choices = {"Full marks": accepting("capped")}
+            choices["Slips, to leave out"] = accepting("bad-marks")
+            yield Doubt("marks", f"{text}question's full marks, or say how to take it.", choices)
+        high = cells[:, full > 1][~np.isnan(cells[:, full > 1])]
+        if len(high) >= 6 and 0 < high.max() <= 1 and "low-marks" not in self.accept:
+            text = f"{self.file}: no mark passes 1, though full marks are higher. A spreadsheet "
+            text += "keeps 80% as 0.8. Are they shares of full marks?"
+            choices = {"Shares: 1 is full marks": accepting("shares")}
+            choices["Marks: 1 is one mark"] = accepting("low-marks")
+            yield asking("shares", text, choices, (high % 0.5).any())
 
-    def _which_total(self, above: Mask, seen: np.ndarray, highest: np.ndarray) -> Doubt:
+    def _which_total(self, cell: Mask, seen: Floats, highest: Floats, proved: bool) -> Doubt:
         shown = [f"{mark:g}" for mark in seen[::-1]]
-        choices: dict[str, Choice] = {
-            "Each question's highest mark": {"accept": ("highest-marks",)}
-        }
-        likely = next(iter(choices))
-        if len(highest) == len(self.plan.questions):
-            one_total = f"{shown[0]} for every question"
-            choices[one_total] = {"files": {self.table.name: {"correct_value": shown[0]}}}
-            likely = likely if np.ptp(highest) else one_total
-            choices["1, and a higher number is a wrong answer"] = {
-                "files": {self.table.name: {"correct_value": "1"}}
-            }
-        choices["1, and a higher number is no answer"] = {"accept": ("marks-of-1",)}
-        text = (
-            f"{self._place(above)}: the marks are {quoted(shown)}, with no total. What is full "
-            "marks? To give each its own, add a row named Out of."
-        )
-        supported = self.proved or len(seen) == 2
-        return Doubt("totals", text, choices, likely if supported else None, guess=likely)
+        choices = {"Each question's highest mark": accepting("highest-marks")}
+        if every := len(highest) == len(self.plan.questions):
+            one_total = {f"{shown[0]} for every question": self._meaning_correct(shown[0])}
+            choices = choices | one_total if np.ptp(highest) else one_total | choices
+            choices["1, and a higher number is a wrong answer"] = self._meaning_correct("1")
+        choices["1, and a higher number is no answer"] = accepting("marks-of-1")
+        text = f"{self._place(cell)}: the marks are {quoted(shown)}, with no total. What is full "
+        text += "marks? To give each its own, add a row named Out of, or type it on the sheet."
+        return asking("totals", text, choices, every and (proved or len(seen) == 2))
+
+    def _namesakes(self) -> Iterator[Doubt]:
+        """Ask about a name that recurs with no other id, date or topic: it may be two students."""
+        plan, name = self.plan, self.plan.having("student", "surname")
+        if plan.layout != MARK_BOOK or not name or {"repeated-names", "namesakes"} & {*self.accept}:
+            return
+        apart = [*name, *plan.having("timestamp", "skill", "quiz", "student_id", "class")]
+        rows = self.rows[np.array([*map(bool, self.names)])[self.codes].any(axis=1)]
+        keys = pd.Series(self.cells.joined(apart))[rows].map(loosely)
+        if len(again := keys[keys.duplicated() & (keys != "")]):
+            first, second = keys.index[keys == again.iloc[0]][:2]
+            text = f"{self.file} has {quoted([self.cells.joined(name)[first]])} in rows {first + 1}"
+            choices = {"Two students, numbered in this order": accepting("namesakes")}
+            choices["One student"] = accepting("repeated-names")
+            yield Doubt("names", f"{text} and {second + 1}. Two students, or one?", choices)
 
 
 def _is_a_word(name: str) -> bool:

@@ -4,24 +4,29 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from frtkt_core.reading.cells.dates import is_a_date
+from frtkt_core.reading.vocabulary import says
 
 _MARKER = r"(?<![^\W\d_])(?:(?:q|qu|qn|question|item|task|problem)[\s._#-]*|^[^\W\d_]{1,4}\. )"
 """A word for a question, or any that is cut short with a full stop."""
 _NUMBER = r"\d{1,6}(?:\.\d\d?)?[a-z]?(?:[ivx]{1,3}|\s?\([a-z]{1,3}\))?"
-_LABELS = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"(?P<marker>{_MARKER})(?P<number>{_NUMBER})[\s:_.(–-]+(?P<topic>[^\W\d].+?)\)?",
-        rf"(?P<number>{_NUMBER})(?P<marker>[:.)]) (?P<topic>.+)",
-        rf"(?P<topic>.*?)[\s_:.,/–-]*(?P<marker>{_MARKER})?(?P<number>{_NUMBER})",
-    )
-]
+_LABELS = (
+    rf"(?P<marker>{_MARKER})(?P<number>{_NUMBER})[\s:_.(–-]+(?P<topic>[^\W\d].+?)\)?",
+    rf"(?P<number>{_NUMBER})(?P<marker>[:.)]) (?P<topic>.+)",
+    rf"(?P<topic>.*?)[\s_:.,/–-]*(?P<marker>{_MARKER})?(?P<number>{_NUMBER})",
+    r"(?P<marker>)(?P<number>[a-z]{1,4}\d+)_(?P<topic>[a-z]+)",
+)
+_FEW_WORDS = re.compile(r"[^\W\d_]+( [^\W\d_]+){0,2}")
 _OUT_OF = re.compile(
-    r"(?i)(?P<rest>.+?)(?P<sign>\s*(?:/|out of|[(\[]\s*(?:/|out of|max\.?:?)?)\s*)"
+    r"(?i)(?P<rest>.*?)(?P<sign>\s*(?:/|out of|[(\[]\s*(?:/|out of|max\.?:?)?)\s*)"
     r"(?P<total>\d+(?:[.,]\d+)?)\s*(?:marks?|points?|pts?)?[)\]]?"
 )
 _R_TOTAL = re.compile(r"(?P<rest>.+?\d)\.\.(?P<total>\d+(?:\.\d+)?)")
 """What R makes of the header Q1 /2.00."""
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(r?uary|ch|il|[eyt]|ust|t?ember|ober)?"
+_DAY = re.compile(rf"(?i)\d\d?\w{{0,2}}[ -]{_MONTH}|{_MONTH}[ -]\d\d?|\d\d?/\d\d?")
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class Heading:
     """A header, split into its question number, topic and total.
 
     `text` is the header without its total, and it is `marked` if it says Q, item or the like.
-    `topic` is whatever stands beside the number, until `with_topics` has judged it.
+    `topic` is whatever stands beside the number, until `topics_of` has judged it.
     """
 
     text: str
@@ -39,22 +44,19 @@ class Heading:
     total: float | None = None
 
 
+@lru_cache(4096)
 def heading(header: str) -> Heading:
-    """Split one header, such as "Fractions Q1 /2", into its parts."""
-    if found := _OUT_OF.fullmatch(header) or _R_TOTAL.fullmatch(header):
-        rest = _labelled(found["rest"])
-        # A sum or a date, such as "Shade 1/2" or 12/01/2026, ends in no total.
-        divides = found["rest"][-1].isdigit() and not re.search(
-            r"[(\[]", header[found.end("rest") :]
-        )
-        own_number = bool(rest.number) and not rest.topic[-1:].isdigit()
-        spaced = (
-            header[found.end("rest") :].startswith(" /")
-            and not header[found.start("total") - 1].isspace()
-        )
-        if not divides or (own_number and rest.marked) or spaced:
-            return replace(rest, total=float(found["total"].replace(",", ".")))
-    return _labelled(header)
+    """Split one header, such as "Fractions Q1 /2", into its parts. A day stands for a number."""
+    if _DAY.fullmatch(header) or is_a_date(header):
+        return Heading(header, header)
+    if not (found := _OUT_OF.fullmatch(header) or _R_TOTAL.fullmatch(header)):
+        return _labelled(header)
+    rest, after = _labelled(found["rest"]), header[found.end("rest") :]
+    # A sum, such as "Shade 1/2", ends in no total.
+    divides = found["rest"][-1:].isdigit() and not re.search(r"[(\[]|^ /\d", after)
+    if divides and not (rest.marked and not rest.topic[-1:].isdigit()):
+        return _labelled(header)
+    return replace(rest, total=float(found["total"].replace(",", ".")))
 
 
 def headings_of(header: Sequence[str]) -> dict[int, Heading]:
@@ -73,7 +75,7 @@ def headings_of(header: Sequence[str]) -> dict[int, Heading]:
 
 
 def _labelled(text: str) -> Heading:
-    found = next(filter(None, (pattern.fullmatch(text) for pattern in _LABELS)), None)
+    found = next(filter(None, (re.fullmatch(each, text, re.I) for each in _LABELS)), None)
     if not found:
         return Heading(text)
     return Heading(text, found["number"], bool(found["marker"]), found["topic"].strip())
@@ -84,9 +86,9 @@ def is_wordy(text: str) -> bool:
     return bool(re.search(r"[^\W\d_]{3}|[^\x00-\u024f]{2}", text))
 
 
-def could_be_a_test(each: Heading) -> bool:
-    """Whether a column may hold the marks of a whole topic, as under "Fractions /10"."""
-    return not each.number and is_wordy(each.text) and not is_spoken(each.text)
+def is_a_test(header: str) -> bool:
+    """Whether a header names a whole test, as mathPre and grade8 do."""
+    return says(header, "test") or heading(header).topic.lower() == "grade"
 
 
 def is_spoken(header: str) -> bool:
@@ -94,33 +96,25 @@ def is_spoken(header: str) -> bool:
     return "?" in header or len(header.split()) > 5
 
 
-def with_topics(questions: Sequence[Heading]) -> list[Heading]:
-    """The headings, with `topic` kept only where it seems to be one.
+def topics_of(questions: Sequence[Heading], tests: bool) -> list[str]:
+    """The topic that each question's header seems to give, or the empty text.
 
     Words beside a number are topics if questions share them, or they are a few beside a Q. With no
-    numbers, a header that recurs is a topic.
+    numbers, a header that recurs is a topic. So is each, if the columns may be whole `tests`.
     """
-    questions = [each if each.number else replace(each, topic=each.text) for each in questions]
-    worded = [each for each in questions if is_wordy(each.topic)]
-    shared = max(Counter(each.topic for each in worded).values(), default=0) > 1
+    topics = [each.topic if each.number else each.text for each in questions]
+    worded = [each for each, own in zip(questions, topics, strict=True) if is_wordy(own)]
+    shared = max(Counter(filter(is_wordy, topics)).values(), default=0) > 1
     before_q = all(each.marked and each.text.startswith(each.topic) for each in worded)
-    short = all(
-        each.marked and re.fullmatch(r"[^\W\d_]+( [^\W\d_]+){0,2}", each.topic) for each in worded
-    )
-    topical = set(worded) if shared or before_q or short else set()
-    return [each if each in topical else replace(each, topic="") for each in questions]
+    short = all(each.marked and _FEW_WORDS.fullmatch(each.topic) for each in worded)
+    plain = [each for each in worded if not (each.number or is_spoken(each.text))]
+    topical = shared or before_q or short or (tests and len(plain) == len(questions))
+    return [own if topical and is_wordy(own) else "" for own in topics]
 
 
 def numbers_questions(row: Sequence[str]) -> bool:
-    """Whether a row has Q1 and Q2, or counts 1, 2, 3, as only a header does."""
-    found = [heading(cell.strip()) for cell in row[:60] if any(map(str.isdigit, cell))]
-    if len({each.number for each in found if each.marked}) > 1:
-        return True
-    numbers = "".join(f"|{each.number}" for each in found if not each.topic) + "|"
-    firsts, seconds = (
-        {e.topic for e in found if e.number.lstrip("0") == n and e.topic[:1].isalpha()}
-        for n in "12"
-    )
-    if firsts & seconds:
-        return True
-    return numbers.startswith("|1|2|3|" if numbers.count("|") < 6 else "|1|2|3|4|5|")
+    """Whether a row has Q1 and Q2, or Area 1 and Area 2, as only a header does."""
+    found = [heading(cell.strip()) for cell in row[:60] if re.search(r"\d", cell)]
+    worded = {(each.topic, each.number.lstrip("0")) for each in found if each.topic[:1].isalpha()}
+    counted = any((topic, "2") in worded for topic, number in worded if number == "1")
+    return len({each.number for each in found if each.marked}) > 1 or counted

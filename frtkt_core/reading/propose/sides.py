@@ -11,38 +11,36 @@ from frtkt_core.errors import quoted, require
 from frtkt_core.log.names import PARTS
 from frtkt_core.reading.apply.joins import Join, Side, joined
 from frtkt_core.reading.apply.role_cells import RoleColumns
+from frtkt_core.reading.edits import Edits
 from frtkt_core.reading.formats.stack import Stack
 from frtkt_core.reading.formats.table import SAMPLE_ROWS, Table, turned
-from frtkt_core.reading.plan import ColumnPlan, Plan, TablePlan
+from frtkt_core.reading.plan import ColumnPlan, TablePlan
 from frtkt_core.reading.propose.headings import heading, is_wordy, numbers_questions
-from frtkt_core.reading.propose.labels import named
-from frtkt_core.reading.vocabulary import candidates, positions
+from frtkt_core.reading.propose.sheet import PERSON
+from frtkt_core.reading.vocabulary import SIDE_ROLES, candidates, named, positions
 
 _KINDS = {"student": "student", "student_id": "student", "problem": "problem", "label": "problem"}
 MOST_ROWS_ACROSS = 4
 
 
-def side_plan(table: Table, plan: Plan) -> tuple[Table, TablePlan]:
-    """A side table with a row a problem or student, and its plan before it is joined."""
-    given = plan.given_for(table.identity, table.header, side=True)
-    is_turned = given.turned if given.shape else _runs_across(table)
-    header_row = table.first_row - 1
-    if is_turned:
+def side_plan(table: Table, edits: Edits) -> tuple[Table, TablePlan]:
+    """A side table with a row a problem or student, and its plan before it is joined.
+
+    It is turned if it has a column a problem, as with a row of keys under the questions.
+    """
+    header_row, rows = table.first_row - 1, sum(map(any, table.sample))
+    across = 0 < rows <= MOST_ROWS_ACROSS and not named(table.header, *PERSON)
+    across &= numbers_questions(table.header) or "123" in "".join(table.header[:4])
+    if is_turned := edits.value("shape") == "turned" if edits.value("shape") else across:
         table = turned(table, _names_across(table))
     header = list(table.header)
-    columns = given.headed(table.name, header).decided
+    columns = edits.roles(header, SIDE_ROLES).columns
     if not any(each.roles for each in columns.values()):
         parts = zip(_id_parts(table), ("id_start", "id_end"), strict=False)
         columns = {at: ColumnPlan(header[at], (role,), "named") for at, role in parts} | columns
     own = tuple(columns.get(at, ColumnPlan(name, None)) for at, name in enumerate(header))
-    return table, replace(given, shape="side", header_row=header_row, turned=is_turned, columns=own)
-
-
-def _runs_across(table: Table) -> bool:
-    """Whether the table has a column a problem, as with a row of keys under the questions."""
-    rows, header = [row for row in table.sample if any(row)], list(table.header)
-    about_students = named("whole", header) or named("id", header) or named("email", header)
-    return 0 < len(rows) <= MOST_ROWS_ACROSS and numbers_questions(header) and not about_students
+    plan = TablePlan(shape="side", header_row=header_row, turned=is_turned, columns=own)
+    return table, replace(plan, whole=bool(edits.pinned))
 
 
 def _names_across(table: Table) -> list[str]:
@@ -56,7 +54,7 @@ def _names_across(table: Table) -> list[str]:
 def _id_parts(table: Table) -> list[int]:
     """The columns of a two-part id: first name and surname, or quiz and a recurring question."""
     header = list(table.header)
-    if len(name := named("first", header)[:1] + named("last", header)[:1]) == 2:
+    if len(name := named(header, "first_name")[:1] + named(header, "surname")[:1]) == 2:
         return name
     quiz = [at for word in ("quiz", "test", "assessment") for at in positions(word, header)]
     problem = candidates("problem", header)[:1]
@@ -70,17 +68,24 @@ def with_sides(
     """The stack with the side tables' columns, and the joins. `mapping` is of its own columns."""
     joins = []
     for side in sides:
+        if len(side.header) == 1 and stack.first.plan:  # a list of keys, in the questions' order
+            names = [each.name for each in stack.first.plan.questions.values()]
+            rows = len(side.cells[0])
+            cause = f"{side.name} has {rows} rows, but {stack.name} has {len(names)} questions."
+            require(len(names) == len(side.cells[0]), f"{cause} Add a column that names them.")
+            cells = [*side.cells, pd.Series(names, dtype="category")]
+            side = replace(side, header=[*side.header, "problem"], cells=cells, plan=TablePlan())
         joins.append(join := _join(stack, mapping, side))
         stack = joined(stack, join, _lent(join))
     return stack, joins
 
 
-def with_its_id(plan: TablePlan, own: int) -> TablePlan:
-    """A side table's plan with `own` as its id, once that column is found to match the log."""
+def with_its_id(plan: TablePlan, own: int) -> tuple[ColumnPlan, ...]:
+    """A side table's columns with `own` as its id, once that column is found to match the log."""
     columns = [each if each.roles is not None else replace(each, roles=()) for each in plan.columns]
-    if not columns[own].roles:
+    if own < len(columns) and not columns[own].roles:
         columns[own] = replace(columns[own], roles=("id",), basis="proved")
-    return replace(plan, columns=tuple(columns))
+    return tuple(columns)
 
 
 def _lent(join: Join) -> Iterator[tuple[str, pd.Series]]:
@@ -117,18 +122,13 @@ def _join(stack: Stack, mapping: RoleColumns, side: Side) -> Join:
             share = float((join.find(keys) >= 0).mean()) if len(keys) else 0
             if (own in headed or share > 0.5 or told) and (own in side.ids or not told):
                 merits[join] = (share > 0, own in headed, key in kinds, share)
-    require(
-        merits,
-        f"{side.name} has no column of the problems or students in {stack.name}: it has "
-        f"{quoted(side.header, 12)}. Add one, named problem or student.",
-    )
+    cause = f"{side.name} has no column of the problems or students in {stack.name}: it has"
+    require(merits, f"{cause} {quoted(side.header, 12)}. Add one, named problem or student.")
     best = max(merits, key=merits.__getitem__)
     rivals = [
-        each for each in merits if merits[each][:3] == merits[best][:3] and each.kind != best.kind
+        own for own in merits if merits[own][:3] == merits[best][:3] and own.kind != best.kind
     ]
-    require(
-        not rivals or not merits[best][0] or (told and min(merits[r][3] for r in rivals) <= 0.5),
-        f"{side.name} could be a table of problems or of students. Keep one column of ids, and "
-        "name it problem or student.",
-    )
+    clear = not rivals or not merits[best][0] or (told and min(merits[r][3] for r in rivals) <= 0.5)
+    cause = f"{side.name} could be a table of problems or of students."
+    require(clear, f"{cause} Keep one column of ids, and name it problem or student.")
     return best

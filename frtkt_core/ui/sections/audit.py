@@ -7,8 +7,8 @@ import streamlit as st
 from frtkt_core.log import Log
 from frtkt_core.log.export import EXPORT_ID, EXPORT_SHARED, clean_table
 from frtkt_core.reading.formats.sources import Source
-from frtkt_core.reading.outline import excluded_rows
 from frtkt_core.report import reading, tables
+from frtkt_core.report.excluded import excluded_rows
 from frtkt_core.ui import show
 from frtkt_core.ui.visit import Visit
 

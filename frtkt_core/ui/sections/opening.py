@@ -1,5 +1,6 @@
 """Opening a log or a project, and what to do when that fails."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -57,23 +58,30 @@ def replace_log(visit: Visit, files: Files) -> None:
 
 def undo(visit: Visit) -> None:
     """The Undo button, with the change that it would take back."""
-    if steps := visit.work.steps:
+    if what := visit.to_undo:
         with st.container(horizontal=True, vertical_alignment="center", width="content"):
             controls.button("Undo", visit.undo, icon=":material/undo:")
-            show.quiet(f"Latest change to the files: {steps[-1].what}.")
+            show.quiet(show.discreet(f"Takes back: {what}."))
 
 
-def this_log(visit: Visit) -> None:
-    """The controls that add to the open log, and close it."""
+def this_log(visit: Visit, beside_uploader: Callable[[], None]) -> None:
+    """The controls that add to the open log, replace it and close it, or drop files that failed."""
 
     def add(*uploads: Upload) -> None:
-        visit.read_again(visit.work.files.with_more(uploads), "Added to the log")
+        visit.read_again(visit.data.with_more(uploads), "Added to the log")
 
     # Other files get a new popover, which is closed, and so hides no question about them.
     number = (visit.pending or visit.work.files).number
-    with controls.popover("Add to this log", key=f"add to {number}"):
-        controls.uploader("More answers, such as next week's", "more_files", add, several=True)
-    controls.button("Close this log", replace_log, visit, Files())
+    if not visit.work.is_demo:
+        with controls.popover("Add to this log", key=f"add to {number}"):
+            controls.uploader("More answers, such as next week's", "more_files", add, several=True)
+    with controls.popover("Open another", key=f"in place of {number}"):
+        uploader(visit, "log_files", "Upload a log or a project in place of this")
+        beside_uploader()
+    if visit.read_error:
+        controls.button("Dismiss", visit.dismiss)
+    else:
+        controls.button("Close this log", replace_log, visit, Files())
 
 
 def invitation(visit: Visit) -> None:
@@ -93,12 +101,12 @@ def state(visit: Visit) -> None:
             show.quiet("The next upload will be read with the loaded settings.")
             controls.button("Do without them", _do_without, visit)
     if pending and visit.read_error:
-        still = f"Still showing: {visit.name_of(visit.data.log)}."
+        still = f"The other pages still show: {visit.name_of(visit.data.log)}."
         if isinstance(visit.read_error, Question):
             questions.ask(
                 visit.read_error,
                 f"log {pending.number}",
-                lambda *each: visit.correct(pending.answered(*each)),
+                lambda *each: visit.correct(pending.answered(*each), "Answered the questions"),
                 still,
             )
         else:
@@ -107,10 +115,11 @@ def state(visit: Visit) -> None:
             controls.uploader(
                 "Join a side table",
                 "needed_side",
-                lambda *sides: visit.correct(pending.with_side_tables(sides)),
+                lambda *sides: visit.correct(
+                    pending.with_side_tables(sides), "Joined a side table"
+                ),
                 several=True,
             )
-        controls.button("Dismiss", visit.dismiss)
 
 
 def _do_without(visit: Visit) -> None:

@@ -8,10 +8,10 @@ import streamlit as st
 
 from frtkt_core.errors import InputError, require
 from frtkt_core.log.audit import Input
-from frtkt_core.reading import ReadOptions
+from frtkt_core.reading import Plan
 from frtkt_core.reading.excerpts import Proposal
-from frtkt_core.reading.options import CHECKS
-from frtkt_core.reading.propose.column_roles import kc_models
+from frtkt_core.reading.layouts import kc_models
+from frtkt_core.reading.plan import CHECKS
 from frtkt_core.ui import show
 from frtkt_core.ui.visit import Visit
 from frtkt_core.workspace.files import Files
@@ -34,22 +34,24 @@ def form(visit: Visit, files: Files, proposal: Proposal) -> None:
     students = sorted({name for log in logs for name in log.students[: MOST_NAMES + 1]})
     with st.form(f"reading {files.number}", border=False, width=660):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            changes = _of_rows(files.options) | _of_parts(files.options, proposal, inputs)
-            same = _same_students(files.options, students if len(students) <= MOST_NAMES else [])
+            changes = _of_rows(proposal.whole_log) | _of_parts(proposal.whole_log, proposal, inputs)
+            same = _same_students(
+                proposal.whole_log, students if len(students) <= MOST_NAMES else []
+            )
         if st.form_submit_button("Read again", type="primary"):
             try:
                 require(same is not None, "Choose both of the names that are one student.")
-                # Decisions that follow from these options are opened, so that they can change.
-                plan = replace(files.options.plan.reopened(), more_quizzes=True)
-                options = replace(files.options, **changes, same_students=same or {}, plan=plan)
-                visit.correct(replace(files, options=options))
+                options = files.options.changed_to(**changes, same_students=same or {})
+                visit.correct(
+                    replace(files, options=options), "Changed the options for the whole log"
+                )
             except InputError as error:
                 show.fault(error)
             else:
                 st.rerun()
 
 
-def _same_students(options: ReadOptions, students: list[str]) -> dict[str, str] | None:
+def _same_students(options: Plan, students: list[str]) -> dict[str, str] | None:
     """None if one name was chosen without the other."""
     pairs = {f"{name} is {other}": (name, other) for name, other in options.same_students.items()}
     same = dict(pairs[each] for each in (_several("One student", (), [*pairs]) if pairs else ()))
@@ -65,7 +67,7 @@ def _same_students(options: ReadOptions, students: list[str]) -> dict[str, str] 
     return {each: other if own == name else own for each, own in (same | {name: other}).items()}
 
 
-def _of_rows(options: ReadOptions) -> dict[str, Any]:
+def _of_rows(options: Plan) -> dict[str, Any]:
     changes = {name: _pick(*_CHOICES[name], getattr(options, name)) for name in _CHOICES}
     order = _pick("Dates", _DATES, options.date_order)
     threshold = st.number_input(
@@ -84,7 +86,7 @@ def _of_rows(options: ReadOptions) -> dict[str, Any]:
     }
 
 
-def _of_parts(options: ReadOptions, proposal: Proposal, inputs: Sequence[Input]) -> dict[str, Any]:
+def _of_parts(options: Plan, proposal: Proposal, inputs: Sequence[Input]) -> dict[str, Any]:
     """Only the controls that these files, or the answers given, call for."""
     tables = [each for each in proposal.tables.values() if each.plan.shape != "side"]
     headers = list(dict.fromkeys(name for each in tables for name in each.plan.header if name))
@@ -105,7 +107,7 @@ def _of_parts(options: ReadOptions, proposal: Proposal, inputs: Sequence[Input])
         if (chosen := _several("Sheets", sheets, now)) != now:
             changes["sheet"] = chosen or None
     if len(models := list(kc_models(headers))) > 1:
-        model = inputs[0].kc_model if inputs else options.kc_model
+        model = tables[0].plan.kc_model
         at = models.index(model) if model in models else None
         if (kc_model := st.selectbox("KC model", models, at, width=200)) != model:
             changes["kc_model"] = kc_model

@@ -10,14 +10,12 @@ from frtkt_core.errors import Choice, InputError, Question, require
 from frtkt_core.log.names import loosely
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.proficiency.matching import RULES
-from frtkt_core.proficiency.scores import (
-    columns_named,
-    student_columns,
-    with_sole_test,
-)
+from frtkt_core.proficiency.scores import edited, scores_plan
 from frtkt_core.proficiency.settings import IdRule
+from frtkt_core.reading.edits import Edit
+from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.formats.table import Table
-from frtkt_core.report.scores_view import scores_view, with_grades, with_role
+from frtkt_core.report.sheet_view import Control
 from frtkt_core.ui import controls, questions, sheet, show
 from frtkt_core.ui.visit import Visit
 from frtkt_core.workspace.scores_file import described
@@ -72,24 +70,33 @@ def fault(visit: Visit, error: InputError) -> None:
 def own_sheet(visit: Visit, table: Table) -> None:
     """An uploaded file of scores as a sheet to correct. It is drawn only once it is opened."""
 
-    def take(edits: list[sheet.Edit]) -> None:
-        settings = visit.setup.scores
-        for action, *rest in edits:
-            grades = action == "grades"
-            settings = with_grades(settings, *rest) if grades else with_role(table, settings, *rest)
-        visit.set("scores", settings)
+    settings = visit.setup.scores
+
+    def take(edits: list[Edit], _what: str) -> None:
+        visit.set("scores", edited(table, visit.setup.scores, edits))
 
     if visit.work.scores.source and not visit.hide_names:
         box = st.expander("Your sheet of scores", key="scores_sheet", on_change="rerun")
         if box.open:
+            proposal = Proposal()
+            proposal.note(table, scores_plan(table, settings), table.name)
+            about = "For a test with grades. List them from the lowest, with commas between."
+            grades = Control(
+                "Order of grades", ("grades", ""), ", ".join(settings.grades), about=about
+            )
             with box:
-                view = scores_view(table, visit.setup.scores, sheet.window(len(table.header)))
-                sheet.draw(view, "scores sheet", take)
+                sheet.draw(
+                    proposal.tables[table.name],
+                    "scores sheet",
+                    take,
+                    {"What the scores mean": [grades]},
+                )
 
 
 def columns(visit: Visit, table: Table) -> None:
-    """The boxes that say which of the file's columns is which."""
-    settings = with_sole_test(table, visit.setup.scores)
+    """The boxes that say what to predict, and how."""
+    settings = visit.setup.scores
+    plan = scores_plan(table, settings)
     header = list(dict.fromkeys(filter(None, table.header)))
 
     students = set(map(loosely, visit.data.log.students.tolist() if visit.hide_names else ()))
@@ -99,9 +106,8 @@ def columns(visit: Visit, table: Table) -> None:
         "the columns.",
     )
 
-    def named(*names: str | None) -> list[str]:
-        found = (at for name in filter(None, names) for at in columns_named(name, table.header))
-        return list(dict.fromkeys(table.header[at] for at in found))
+    def named(role: str) -> list[str]:
+        return list(dict.fromkeys(table.header[at] for at in plan.having(role)))
 
     def field(widget: Any, label: str, name: str, now: Any, **more: Any) -> None:
         path = f"scores.{name}"
@@ -112,18 +118,18 @@ def columns(visit: Visit, table: Table) -> None:
         now = found[0] if len(found) == 1 else None
         field(st.selectbox, label, name, now, options=header, index=None, **more)
 
-    one("Test", "test", named(settings.test), help="The score to predict.")
+    one("Test", "test", named("test"), help="The score to predict.")
     one(
         "Later test",
         "later",
-        named(settings.later),
+        named("later"),
         placeholder="None",
         help="A later year's score.",
     )
     one(
         "Student id",
         "student",
-        [table.header[at] for at in student_columns(table.header, settings)],
+        named("student"),
     )
     with controls.popover("Date, maximum and more"):
         dates = {"min_value": "1990-01-01", "max_value": "2099-12-31", "format": "YYYY-MM-DD"}
@@ -172,7 +178,7 @@ def columns(visit: Visit, table: Table) -> None:
                 st.multiselect,
                 label,
                 name,
-                named(*getattr(settings, name)),
+                named(name),
                 options=header,
                 placeholder="None",
                 wrap=False,

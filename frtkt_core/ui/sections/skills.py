@@ -1,7 +1,5 @@
 """The Skills page's views of the learning curves, of one skill, and of another skill model."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from frtkt_core.bkt.diagnostics import FLAGS
@@ -96,7 +94,7 @@ def another_model(visit: Visit) -> None:
     study = visit.study
 
     def compared(tell: Progress) -> SkillModels:
-        with_it = replace(files, options=replace(files.options, keep=(*files.options.keep, column)))
+        with_it = files.answered({"keep": (column,)})
         own = study if column in at_hand else with_it.read(tell).study
         return compare_skill_models(own, column, settings, tell)
 
