@@ -128,7 +128,7 @@ class TableReader:
 
     def _with_a_row_an_answer(self, table: Table, alone: bool) -> Table:
         edits = self.edits[table.name] = self.options.edits_for(table, False, self._same_sides)
-        scope, table = like(table.header), table.headed(edits.value("header_row"))
+        scope, table = like(table.header), table.headed(edits.header_row(table))
         header_row, shape = table.first_row - 1, edits.about("shape").get("")
         unheaded, table = table.shape, table if table.shape else lists_in_cells(table) or table
         plan = replace(edits.pinned or TablePlan(), header_row=None if unheaded else header_row)
@@ -143,7 +143,8 @@ class TableReader:
             plan = replace(plan, columns=plan.columns[: len(plan.own_header)])
         else:
             found = Book(cells, edits, accept, alone)
-            plan = found.plan(replace(plan, shape="students", turned=book is not table))
+            plan = replace(plan, header_row=book.first_row - 1, turned=book is not table)
+            plan = found.plan(replace(plan, shape="students"))
             self.proposal.note(book, plan, table.name)
             if not (doubts := found.doubts) and plan.questions:
                 reader = MarkReader(cells, plan, edits, accept)

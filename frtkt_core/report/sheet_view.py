@@ -145,8 +145,13 @@ def edits_of(control: Control, text: str, table: Excerpt) -> list[Edit]:
     elif decision == "value" and text:
         value = None if text == "skip" else float(text)
     scope = {"topics": "", "encoding": table.name}.get(decision, table.scope)
-    was_header = decision == "row" and of == table.plan.header_row
-    return [*[Edit("header_row", 0, table=scope)] * was_header, Edit(decision, value, of, scope)]
+    edits = [Edit(decision, value, of, scope)]
+    # A row is either the header or has a role, so each takes the other back.
+    if decision == "header_row":
+        edits.append(Edit("row", "", value, scope))
+    elif decision == "row" and of == table.plan.header_row:
+        edits.append(Edit("header_row", "", table=scope))
+    return edits
 
 
 def role_words(roles: Iterable[str]) -> str:

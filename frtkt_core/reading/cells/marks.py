@@ -12,11 +12,12 @@ WRONG = (*"false f no n incorrect wrong hint falsch faux falso".split(), *"✗�
 _BLANK = frozenset((*MISSING, "–", "—", "--"))
 _NUMBER = re.compile(r"[-+]?(\d{1,9}(\.\d*)?|\.\d+)(e[-+]?\d\d?)?")
 _FRACTION = re.compile(r"(\d+(?:\.\d+)?) ?(?:/ ?([1-9]\d*(?:\.\d+)?)|%)")
+_REMARK = re.compile(r"(?<=\d)(\*+| \([^\d()]{3,}\))$")
 _WITH_A_PART = re.compile(r"(\d*) ?([¼-¾⅐-⅞])")
 
 
 def tidied(cell: str) -> str:
-    """A cell in lower case and plain characters, with ½ as 0.5.
+    """A cell in lower case and plain characters, with ½ as 0.5, and no star or remark after a mark.
 
     The apostrophe that stops a spreadsheet from taking -1 or +1 for a formula is dropped.
     """
@@ -24,7 +25,7 @@ def tidied(cell: str) -> str:
         if found := _WITH_A_PART.fullmatch(cell.strip()):
             return f"{int(found[1] or 0) + unicodedata.numeric(found[2]):g}"
         cell = unicodedata.normalize("NFKC", cell).replace("\ufe0f", "").replace("−", "-")
-    cell = cell.strip().lower()
+    cell = _REMARK.sub("", cell.strip().lower())
     return cell[1:] if cell.startswith(("'-", "'+")) else cell
 
 

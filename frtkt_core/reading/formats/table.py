@@ -217,17 +217,17 @@ class WideCells:
         return np.concatenate(parts).reshape(len(columns), -1).T, list(known)
 
 
-def turned(table: Table, names: Sequence[str]) -> Table:
+def turned(table: Table, names: Sequence[str], heads: int = 0) -> Table:
     """The table transposed, with `names` as its header.
 
-    With only one name, its first column gives the rest of the header.
+    With only one name, the column at `heads` gives the rest of the header.
     """
     cells = WideCells(table)
     rows = range(table.first_row - 1, len(cells.grid))
     limits.check(table.name, columns=len(rows) + 1)
     body = list(zip(table.header, *cells.rows(rows), strict=True))
     if len(names) == 1:
-        names = [*names, *(" ".join(cell.split()) for cell in body.pop(0)[1:])]
+        names = [*names, *(" ".join(cell.split()) for cell in body.pop(heads)[1:])]
 
     def read(wanted: Sequence[int]) -> Grid:
         return Grid({i: pa.chunked_array([[row[i] for row in body]], pa.string()) for i in wanted})

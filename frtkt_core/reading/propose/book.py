@@ -19,16 +19,26 @@ from frtkt_core.reading.formats.table import SAMPLE_ROWS, Table, WideCells, turn
 from frtkt_core.reading.plan import ColumnPlan, QuestionPlan, RowPlan, TablePlan
 from frtkt_core.reading.propose.book_columns import MARK_BOOK, SMALL_MARK, Columns
 from frtkt_core.reading.propose.book_rows import BELOW_THE_TOTALS, EDGE_ROWS, Rows, total_in
-from frtkt_core.reading.propose.headings import heading, is_a_test, numbers_questions, topics_of
+from frtkt_core.reading.propose.headings import (
+    heading,
+    is_a_full_name,
+    is_a_test,
+    is_wordy,
+    numbers_questions,
+    topics_of,
+)
 from frtkt_core.reading.propose.sheet import Sheet, heads_a_log
 from frtkt_core.reading.vocabulary import BOOK_ROLES, ROW_ROLES, UNUSED, named, references, says
+
+LABELS = 3
+"""How many rows or columns of labels may come before the marks."""
 
 
 def as_a_book(table: Table, edits: Edits) -> Table | None:
     """The table with a row a student, turned if need be, or None if it has a row an answer."""
     shape, said = edits.value("shape"), edits.roles(table.header, ("correct", "question"))
     if shape == "turned" and not said.having("correct"):
-        return turned(table, ["Name"])
+        return _turned(table, edits)
     if said.having("correct") or (shape == "answers" and not said.having("question")):
         return None
     if shape == "students" or said.having("question"):
@@ -38,27 +48,60 @@ def as_a_book(table: Table, edits: Edits) -> Table | None:
     totals = (marks.number(row[at]) for at in correct for row in table.sample if len(row) > at)
     if heads_a_log(table.header) and not any(total > 1 for total in totals):
         return None
-    sheet = Sheet([*table.top, *table.sample[:GLANCE]], len(table.header))
-    columns = Columns(sheet, table.header, table.first_row - 1)
+    columns = Columns(_glance(table), table.header, table.first_row - 1)
     if not shape and _has_a_column_a_student(table.name, columns):
-        return turned(table, ["Name"])
+        return _turned(table, edits)
     return table if _has_a_row_a_student(columns) else None
 
 
+def _glance(table: Table) -> Sheet:
+    return Sheet([*table.top, *table.sample[:GLANCE]], len(table.header))
+
+
+def _most_varied(lines: np.ndarray) -> int:
+    """Of some rows or columns, the first with the most distinct cells. Words count more."""
+    merits = [sum(1 + is_wordy(cell) / 2 for cell in set(cells) - {""}) for cells in lines]
+    return int(np.argmax(merits))
+
+
+def _turned(table: Table, edits: Edits) -> Table:
+    """The table transposed, from its first row that is no title."""
+    sheet, top = _glance(table), table.first_row - 2
+    if edits.value("header_row") is None and top > 0:
+        top = min(top, int(np.argmax(sheet.filled.mean(axis=1) > 0.5)))
+    columns = sheet.text[max(top, 0) :, :LABELS].T
+    planned = (
+        [set(cells) >= {*edits.given.own_header[1:]} for cells in columns] if edits.given else []
+    )
+    heads = planned.index(True) if any(planned) else _most_varied(columns[:, 1:])
+    has_names = named(columns[heads, :LABELS], "name", "first_name", "surname")
+    return turned(table.headed(top + 1), [columns[heads, 0] if has_names else "Name"], heads)
+
+
 def _has_a_column_a_student(file: str, columns: Columns) -> bool:
-    """Whether the questions run down the first column. Raises a `Question` if that is unclear."""
-    (corner, *header), first = columns.header, columns.cells(0)
+    """Whether the questions run down the side. Raises a `Question` if that is unclear."""
+    sheet, top = columns.sheet, max(columns.header_row - 1, 0)
+    heads = _most_varied(sheet.text[columns.rows, :LABELS].T)
+    side, rows = columns.cells(heads), np.where(sheet.word, sheet.text, "")[top : top + LABELS]
+    numbered = 2 * sum(bool(heading(cell).number) for cell in side) > len(side)
+    corner, *header = sheet.text[top + numbered * _most_varied(rows), heads:]
     names = [name for name in header if name[:1].isalpha() and not heading(name).marked]
     enough = max(3, min(0.7 * len(header), len(header) - 2))
-    if min(len(names), columns.numeric[1:].sum()) < enough or len(set(first)) <= 0.6 * len(first):
+    if min(len(names), columns.numeric[1:].sum()) < enough or len(set(side)) <= 0.6 * len(side):
         return False
-    if 2 * sum(heading(cell).marked for cell in first) > len(first) and not named([corner], "name"):
+    if 2 * sum(heading(cell).marked for cell in side) > len(side) and not named([corner], "name"):
         return True
-    if numbers_questions(header) or named([corner], "problem", "skill"):
+    if numbers_questions(header) or (
+        named([corner], "problem", "skill") and len({*names}) >= enough
+    ):
         return not numbers_questions(header)
+    full = sum(map(is_a_full_name, names))
+    surnames = named(sheet.text[top + 1 : top + LABELS, heads], "first_name", "surname")
+    if numbered and (surnames or full > max(7, 0.8 * len(names))):
+        return True
     if corner or not columns.counts_rows(0) or not all(name[:1].isupper() for name in header):
         return False
-    if all(" " in name and name.split()[-1][0].isupper() for name in header):  # with a surname
+    if full == len(header):
         return True
     text = f"{file} has numbered rows and no names. Are its columns students, or questions?"
     choices = {"Students": {"turned": True}, "Questions": {"turned": False}}

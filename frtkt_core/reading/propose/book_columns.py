@@ -42,6 +42,7 @@ class Columns:
 
     def __init__(self, sheet: Sheet, header: Sequence[str], header_row: int) -> None:
         self.sheet, self.header, self.headings = sheet, list(header), headings_of(header)
+        self.header_row = header_row
         body = np.arange(len(sheet.text)) >= header_row
         self.rows = body & sheet.block if (body & sheet.block).any() else body
         above = sheet.text[header_row - 2] if header_row > 1 else header
@@ -54,6 +55,7 @@ class Columns:
         for find in (self._find_vendors, self._find_beside, self._find_headed):
             if not self.complete:
                 find()
+        self._find_apart()
         self._find_names()
 
     def give(self, columns: Iterable[int], role: str | None, basis: Basis, why: str = "") -> None:
@@ -167,6 +169,15 @@ class Columns:
             self.give(others, "response", "proved", "It decides a question's mark")
         elif binary and np.median([*map(self.typical, others)]) > SMALL_MARK:
             self.give(others, "time", "guessed", "It is far above the marks")
+
+    def _find_apart(self) -> None:
+        """Leave out what lies past an empty column and stops short, as a key to grades does."""
+        filled = self.sheet.filled
+        start = max(self.having("question") or np.flatnonzero(self.numeric)[:1], default=0)
+        gaps = [at for at in self.free if at > start and not filled[:, at].any()]
+        for at in (at for at in self.free if gaps and at > gaps[0]):
+            if filled[:, at].any() and not filled[self.rows, at][-3:].any():
+                self.give([at], "", "guessed", "It stands apart from the marks")
 
     def _find_names(self) -> None:
         """A first name and a surname, a whole name, an id, or else a column that differs by row."""

@@ -1,5 +1,6 @@
 """What a mark book's cells mean, what each question is out of, and who its namesakes are."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
@@ -21,6 +22,7 @@ from frtkt_core.reading.formats.table import WideCells
 from frtkt_core.reading.plan import Basis, TablePlan, ValuePlan
 from frtkt_core.reading.propose.arithmetic import CODES
 from frtkt_core.reading.propose.book_columns import MARK_BOOK
+from frtkt_core.reading.propose.book_rows import EDGE_ROWS
 from frtkt_core.reading.propose.headings import is_spoken
 from frtkt_core.reading.propose.results import is_a_scale
 from frtkt_core.reading.vocabulary import only_says
@@ -82,6 +84,8 @@ class MarkReader:
 
     def _words(self) -> Iterator[Doubt]:
         """Decide what words mean: ticks and the like are results, and a stray word is no answer."""
+        for sign in self._signs_for_0():
+            self._mean(sign, 0.0, "named")
         words = [name for name in self.counts if _is_a_word(name)]
         absent = [word for word in words if only_says(word, "absent")]
         if self.right and (right := marks.value_name(self.right)) in words:
@@ -111,6 +115,15 @@ class MarkReader:
             yield Doubt("marks", text, {"Leave them out": accepting("bad-marks")})
         for word in unknown:
             self._mean(word, None, "named" if word in absent else "guessed")
+
+    def _signs_for_0(self) -> Iterator[str]:
+        """What the sheet's own notes say is worth nothing, as in "NR = not attempted (0 marks)"."""
+        count = len(self.cells.grid)
+        rows = self.cells.rows([at for at in range(count) if min(at, count - at) < EDGE_ROWS])
+        for cell in (cell for row in rows for cell in row if "=" in cell):
+            yield from map(
+                marks.value_name, re.findall(r"([^\s\d]+) ?= ?[^=\d,;]*0(?![\d.,])", cell)
+            )
 
     def _responses(self) -> Iterator[Doubt]:
         """Ask whether cells such as Yes or 7, under a written-out question, are responses."""

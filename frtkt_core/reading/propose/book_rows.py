@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from frtkt_core.arrays import Mask
 from frtkt_core.errors import quoted, require
 from frtkt_core.log.names import as_response, bare
 from frtkt_core.reading.cells import marks
@@ -16,7 +17,7 @@ from frtkt_core.reading.cells.dates import is_a_date
 from frtkt_core.reading.plan import Basis, RowPlan, RowRole
 from frtkt_core.reading.propose.arithmetic import CODES, statistics_of
 from frtkt_core.reading.propose.book_columns import Columns
-from frtkt_core.reading.propose.headings import is_spoken, is_wordy
+from frtkt_core.reading.propose.headings import is_a_full_name, is_spoken, is_wordy
 from frtkt_core.reading.vocabulary import named, only_says, says
 
 EDGE_ROWS = 12
@@ -53,7 +54,8 @@ class Rows:
         self.labels = list(self.names)
         for at, column in np.argwhere(sheet.word[:, : block[0]]).tolist():
             cell = sheet.text[at, column]
-            if column not in self.name and cell[:1].isalpha() and only_says(cell, *_LABELS):
+            heads = column in self.name or (self.names[at] and at < top)  # as "Target" may
+            if not heads and cell[:1].isalpha() and only_says(cell, *_LABELS):
                 self.labels[at] = cell
         self.labelled = np.array([only_says(label, *_LABELS) for label in self.labels])
         self.responses = bool(columns.numeric[block].mean() < 0.5)
@@ -61,17 +63,35 @@ class Rows:
         has_name = np.array([bool(own) or not self.name for own in self.names])
         self.named = np.flatnonzero(self.answered & has_name & (np.array(numbers) > top))
         self.plain = self.named[~self.labelled[self.named]]
+        self.odd = self._unlike_the_names()
+        self.plain = self.plain[~self.odd[self.plain]]
         self.roles: dict[int, RowPlan] = {}
         self.choices: dict[int, tuple[RowRole, ...]] = {}
         self.totalled = len(numbers)
         rows = [at for at in np.flatnonzero(sheet.filled.any(axis=1)).tolist() if at + 1 != top]
         self._find_topics(rows)
         # A phrase such as "Out of" has the first claim, before a word that may be a name.
-        phrases = sorted(rows, key=lambda at: " " not in self.labels[at])
-        for test in (self._as_key, self._as_full_marks, self._as_statistic, self._as_other):
+        phrases = sorted(rows, key=lambda at: (at in self.plain, " " not in self.labels[at]))
+        tests = (
+            self._as_key,
+            self._as_full_marks,
+            self._as_repeat,
+            self._as_statistic,
+            self._as_other,
+        )
+        for test in tests:
             for at in phrases if test == self._as_full_marks else rows:
                 if at not in self.roles and (found := test(at)):
                     self.roles[at] = RowPlan(numbers[at], found[0], self.labels[at], *found[1:])
+
+    def _unlike_the_names(self) -> Mask:
+        """The first rows, if they lack a number or a full name where nearly all others have it."""
+        odd, later = np.full(len(self.names), False), self.plain[2:]
+        numbered = self.columns.sheet.filled[:, : min(self.name, default=0)].any(axis=1)
+        for has in np.array([numbered, [*map(is_a_full_name, self.names)]]):
+            if len(later) > 3 and (~has[later]).sum() <= len(later) // 8:
+                odd[self.plain[: has[self.plain].argmax()]] = True
+        return odd
 
     def _open(self, at: int, why: str, *choices: RowRole, likely: bool = False) -> Finding:
         self.choices[at] = choices
@@ -94,7 +114,7 @@ class Rows:
     def _stands_out(self, at: int) -> bool:
         """Whether a row has a label that is unlike the students' names."""
         if not self.labelled[at] or self.labels[at] != self.names[at] or " " in self.labels[at]:
-            return bool(self.labelled[at])
+            return bool(self.labelled[at] or self.odd[at])
         full_names = [" " in self.names[row] for row in self._others(at)]
         return at < self.top or (len(full_names) > 3 and all(full_names))
 
@@ -106,13 +126,14 @@ class Rows:
             words = {cell for cell in cells if not only_says(cell, "absent")}
             wordy = all(is_wordy(w) and not is_spoken(w) and w[-1] not in ":}" for w in words)
             wordy &= ":" not in label  # as in a title
-            unnamed = not label or named([label], "name", "first_name", "surname")
+            over_names = any(self.columns.header[column] for column in self.name)
+            unnamed = not label or named([label], "name") or (at < self.top and not over_names)
             if cells and all(map(is_a_date, cells)) and (says(label, "date") or not label):
                 self.roles[at] = RowPlan(at + 1, "dates", label, "named", "Its cells are dates")
             elif not words or len(cells) > self.word[at].sum():
                 continue
             elif only_says(label, "topics") and words.isdisjoint(self._theirs(at)):
-                merits[at] = (2, False, 0)
+                merits[at] = (2, False, -at)
             elif wordy and not (has_notes or self.labelled[at] or self.answered[at]):
                 sure = int(bool(unnamed and self.text[at, 0] and (self.name or at < self.top)))
                 if sure or len(words) > 1:
@@ -142,8 +163,9 @@ class Rows:
         """A row that says so, or one on top with no student's name that no mark exceeds."""
         label, cells = self.labels[at], self.text[at][self.filled[at]]
         called = self.labelled[at] and says(label, "full_marks") and self._is_at_an_end(at)
-        hinted = only_says(label, "marks", "total") or at < self.top or (self.name and not label)
-        if not (len(cells) and (called or (hinted and self._is_on_top(at)))):
+        hinted = self.odd[at] or only_says(label, "marks", "total") or at < self.top
+        hinted |= bool(self.name and not label)
+        if not (len(cells) and (called or self._is_on_top(at))):
             return None
         own, others = np.array([*map(total_in, self.text[at])]), self._others(at)
         if any(row.role == "full_marks" for row in self.roles.values()) or not (own > 0).any():
@@ -154,11 +176,28 @@ class Rows:
         else:
             fits = not passed and np.isnan(self.totals).all() and (own > 0).sum() == len(cells)
             fits &= 2 * (self.points[at] > 0).sum() > len(own)
+        why = "It may give full marks, or be a student with every answer right"
+        if not (called or hinted):  # the others' full marks would have to be asked anyway
+            unsure = fits and len(others) > 5 and ((own > 1).any() or says(label, "marks"))
+            return self._open(at, why, "full_marks", "student") if unsure else None
         if fits and label and not self._stands_out(at) and at >= self.top and not (own > 1).any():
-            why = "It may give full marks, or be a student with every answer right"
             return self._open(at, why, "full_marks", "student") if len(label) > 4 else None
         self.totals = np.where(fits & (own > 0), own, self.totals)
         return ("full_marks", "named", "No mark is above it") if fits else None
+
+    def _as_repeat(self, at: int) -> Finding:
+        """A copy of the header or of a row beside it, as above each group of students."""
+        name, header = self.names[at], [self.top - 1] * bool(self.top)
+        for row in (row for row in (*header, *self.roles) if row < at >= self.top):
+            if name and bare(name) == bare(self.names[row]):
+                if (self.text[at] == self.text[row]).all():
+                    return "left_out", "proved", "It repeats a row above"
+                require(
+                    row not in header or self._is_on_top(at) or not self.word[at].any(),
+                    f"{self.file}, row {self.numbers[at]}: this is a second header, with other "
+                    "questions than the first. Give each quiz a sheet or a file of its own.",
+                )
+        return None
 
     def _unlike_marks(self, at: int) -> float:
         """The share of a row's cells that the other students' marks make unlikely."""
@@ -203,7 +242,9 @@ class Rows:
             return "left_out", "named", "It has no student's name, and its cells are not marks"
         if self._is_at_an_end(at) and (stands_out or (unlike > 0.6 and len(students) > 2)):
             why = "It is unlike the students' rows"
-            return self._open(at, why, "left_out", "student", likely=stands_out)
+            return self._open(
+                at, why, "left_out", "student", likely=stands_out and not self.odd[at]
+            )
         return None
 
     def _as_other(self, at: int) -> Finding:
@@ -214,20 +255,15 @@ class Rows:
             why = "It holds marks, but is above the header"
             return self._open(at, why, "student", "left_out") if marked else None
         sheet, over_names = self.columns.sheet, "".join(self.columns.header[i] for i in self.name)
-        if name and bare(name) == bare(over_names) and not self._is_on_top(at):
-            require(
-                not self.word[at].any() or [*sheet.text[at]] == self.columns.header,
-                f"{self.file}, row {self.numbers[at]}: this is a second header, with other "
-                "questions than the first. Give each quiz a sheet or a file of its own.",
-            )
-            return "left_out", "proved", "It repeats the header"
         gap = not sheet.filled[self.plain.min(initial=at) : at].any(axis=1).all()
         few = gap and self.filled[at].sum() <= half  # as in a legend
         if not self.answered[at] or (few and self._theirs(at).isdisjoint({*self.text[at]} - {""})):
             heads = named([name], "name") or (over_names and bare(over_names) in bare(name))
             labelled = self._stands_out(at) or only_says(name, "key", "topics") or not name
             last = gap and not ((self.named > at).any() or self.filled[at].any())
-            is_a_note = heads or labelled or last or self.answered[at]
+            words = {cell for cell in self.text[at] if cell and not only_says(cell, "absent")}
+            describes = self._is_on_top(at) and len(words) > 1
+            is_a_note = heads or labelled or last or describes or self.answered[at]
             return ("left_out", "guessed", "It is a label or a note") if is_a_note else None
         if self.name and not name:
             return self._open(at, "It has marks but no name", "left_out", "student")

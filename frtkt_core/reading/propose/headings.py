@@ -18,15 +18,19 @@ _LABELS = (
     rf"(?P<topic>.*?)[\s_:.,/–-]*(?P<marker>{_MARKER})?(?P<number>{_NUMBER})",
     r"(?P<marker>)(?P<number>[a-z]{1,4}\d+)_(?P<topic>[a-z]+)",
 )
-_FEW_WORDS = re.compile(r"[^\W\d_]+( [^\W\d_]+){0,2}")
+_FEW_WORDS = r"[^\W\d_]+( [^\W\d_]+){0,2}"
 _OUT_OF = re.compile(
     r"(?i)(?P<rest>.*?)(?P<sign>\s*(?:/|out of|[(\[]\s*(?:/|out of|max\.?:?)?)\s*)"
-    r"(?P<total>\d+(?:[.,]\d+)?)\s*(?:marks?|points?|pts?)?[)\]]?"
+    r"(?P<total>\d+(?:[.,]\d+)?)\s*(?:marks?|p[a-z]*\.?)?[)\]]?"
 )
 _R_TOTAL = re.compile(r"(?P<rest>.+?\d)\.\.(?P<total>\d+(?:\.\d+)?)")
 """What R makes of the header Q1 /2.00."""
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(r?uary|ch|il|[eyt]|ust|t?ember|ober)?"
-_DAY = re.compile(rf"(?i)\d\d?\w{{0,2}}[ -]{_MONTH}|{_MONTH}[ -]\d\d?|\d\d?/\d\d?")
+_DAY = rf"(?i:\d\d?\w{{0,2}}[ -]{_MONTH}|{_MONTH}[ -]\d\d?|\d\d?/\d\d?)"
+_WITH_A_TOPIC = (
+    rf"(?P<rest>{_DAY}|.*[\d)][a-z]?) ([-–] )?(?P<topic>(?![a-z]){_FEW_WORDS})",
+    rf"(?P<topic>{_FEW_WORDS}):? (?P<rest>{_DAY})",
+)
 
 
 @dataclass(frozen=True)
@@ -47,8 +51,12 @@ class Heading:
 @lru_cache(4096)
 def heading(header: str) -> Heading:
     """Split one header, such as "Fractions Q1 /2", into its parts. A day stands for a number."""
-    if _DAY.fullmatch(header) or is_a_date(header):
+    if re.fullmatch(_DAY, header) or is_a_date(header):
         return Heading(header, header)
+    for parts in filter(None, (re.fullmatch(each, header) for each in _WITH_A_TOPIC)):
+        if (rest := heading(parts["rest"])).number and not rest.topic:
+            text = header.replace(parts["rest"], rest.text, 1)
+            return replace(rest, text=text, topic=parts["topic"])
     if not (found := _OUT_OF.fullmatch(header) or _R_TOTAL.fullmatch(header)):
         return _labelled(header)
     rest, after = _labelled(found["rest"]), header[found.end("rest") :]
@@ -86,6 +94,12 @@ def is_wordy(text: str) -> bool:
     return bool(re.search(r"[^\W\d_]{3}|[^\x00-\u024f]{2}", text))
 
 
+def is_a_full_name(text: str) -> bool:
+    """Whether a text has several words, with a capital on the first and on the last."""
+    words = text.split()
+    return len(words) > 1 and words[0][0].isupper() and words[-1][0].isupper()
+
+
 def is_a_test(header: str) -> bool:
     """Whether a header names a whole test, as mathPre and grade8 do."""
     return says(header, "test") or heading(header).topic.lower() == "grade"
@@ -103,10 +117,12 @@ def topics_of(questions: Sequence[Heading], tests: bool) -> list[str]:
     numbers, a header that recurs is a topic. So is each, if the columns may be whole `tests`.
     """
     topics = [each.topic if each.number else each.text for each in questions]
+    if len(ends := {own.rpartition(" ")[2] for own in topics}) == 1 and len(end := ends.pop()) < 3:
+        topics = [own.removesuffix(f" {end}") for own in topics]  # a word for a question, as Ex
     worded = [each for each, own in zip(questions, topics, strict=True) if is_wordy(own)]
     shared = max(Counter(filter(is_wordy, topics)).values(), default=0) > 1
     before_q = all(each.marked and each.text.startswith(each.topic) for each in worded)
-    short = all(each.marked and _FEW_WORDS.fullmatch(each.topic) for each in worded)
+    short = all(each.marked and re.fullmatch(_FEW_WORDS, each.topic) for each in worded)
     plain = [each for each in worded if not (each.number or is_spoken(each.text))]
     topical = shared or before_q or short or (tests and len(plain) == len(questions))
     return [own if topical and is_wordy(own) else "" for own in topics]

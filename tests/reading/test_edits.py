@@ -1,0 +1,110 @@
+"""Whatever is changed on the sheet can be taken back, and a plan needs only its files."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from frtkt_core import InputError, ReadOptions, propose_plan, read_log
+from frtkt_core.reading import Upload
+from frtkt_core.report.sheet_view import edits_of, sheet_view
+from frtkt_core.saved import load_plan, plan_json
+from frtkt_core.workspace.files import Files
+from tests.reading.test_habits import BOOKS
+from tests.reading.test_plans import BOOK, LOG, proposal_of
+from tests.support import column, uploads
+from tests.workspace.desk import Desk
+
+TIMED = 'student,skill,correct,rt,date\na,S,0.5,"1,250",03/04/26\na,S,1,"2,500",04/03/26\nb,S,0,7,'
+WHOLE_LOG = {"decimal": "comma", "day_first": False, "credit_threshold": 0.5}
+TEXTS = st.sampled_from([BOOK, LOG, *BOOKS.values()])
+
+
+def shown(files, options):
+    return proposal_of(files, options).tables[files[0].name]
+
+
+def controls_of(table):
+    return sheet_view(table, range(len(table.plan.columns)), {}).controls
+
+
+def change(data, files, options):
+    """Any control of the sheet, and the options once it is given any value."""
+    table = shown(files, options)
+    control = data.draw(st.sampled_from(controls_of(table)))
+    text = data.draw(st.sampled_from([*dict(control.options)] or ["1", "2", "3"]))
+    return control, options.edited(*edits_of(control, text, table))
+
+
+def answers(files, options):
+    with suppress(InputError):
+        return read_log(files, options).answers.to_csv()
+
+
+@settings(max_examples=30)
+@given(TEXTS, st.data())
+def test_a_control_that_is_set_back_restores_the_plan(text, data):
+    files = uploads(book=text)
+    table = shown(files, ReadOptions())
+    control, options = change(data, files, ReadOptions())
+    assume(control.value is not None and proposal_of(files, options).tables)
+    options = options.edited(*edits_of(control, control.value, shown(files, options)))
+    assert decisions(shown(files, options).plan) == decisions(table.plan)
+    assert answers(files, options) == answers(files, ReadOptions())
+
+
+def decisions(plan):
+    """What a plan decides, without who decided it or why."""
+    columns = [(each.header, each.roles) for each in plan.columns]
+    questions = [(each.topic, each.full_marks) for each in plan.questions.values()]
+    usual = {
+        each.number: "student" if each.number > plan.header_row else "left_out"
+        for each in plan.rows
+    }
+    rows = [(each.number, each.role) for each in plan.rows if each.role != usual[each.number]]
+    credits = {text: credit for text, credit in plan.credits.items() if credit is not None}
+    return plan.shape, plan.turned, plan.header_row, plan.unit, columns, questions, rows, credits
+
+
+@settings(max_examples=15)
+@given(TEXTS, st.data())
+def test_dropping_the_latest_edits_gives_exactly_the_plan_from_before(text, data):
+    work = Desk().open(Files(tuple(uploads(book=text))))
+    before = work.data.proposal.plan
+    _, options = change(data, work.work.files.sources, ReadOptions())
+    assume(answers(work.work.files.sources, options))
+    assert (
+        work.change(replace(work.work.files, options=options)).undo().data.proposal.plan == before
+    )
+
+
+@settings(max_examples=30)
+@given(TEXTS, st.integers(0, 3), st.data())
+def test_a_plan_alone_gives_the_same_log(text, count, data):
+    files, options = uploads(book=text), ReadOptions()
+    for _ in range(count):
+        _, options = change(data, files, options)
+        assume(proposal_of(files, options).tables)
+    assume(expected := answers(files, options))
+    assert answers(files, saved_plan(files, options)) == expected
+
+
+def saved_plan(files, options):
+    return load_plan(Upload("plan.json", plan_json(propose_plan(files, options)).encode()))
+
+
+def test_a_plan_holds_the_decimal_mark_the_order_of_dates_and_the_threshold():
+    files = uploads(log=TIMED)
+    log = read_log(files, saved_plan(files, ReadOptions(**WHOLE_LOG)))
+    assert log.answers[["correct", "response_time"]].to_numpy().tolist() == [
+        [1, 1.25],
+        [1, 2.5],
+        [0, 7],
+    ]
+
+
+def test_leaving_a_question_out_moves_no_others_topic():
+    files = uploads(book=BOOKS["numbered rows and a title"])
+    log = read_log(files, ReadOptions({"unused": "3"}))
+    assert column(log, "skill")[:3] == ["Area", "Area", "Ratio"]

@@ -1,0 +1,99 @@
+"""One class's marks, typed in the many ways that teachers do, always give the same log."""
+
+import pytest
+
+from tests.support import questions, read
+
+MARKS = {
+    "Ada Elm": [2, 3, 1, 4],
+    "Bo Fir": [0, 1, 1, 2],
+    "Cy Oak": [1, 0, 0, 3],
+    "Di Ash": [2, 2, 1, 0],
+    "Ed Yew": [1, 3, 0, 1],
+    "Flo Bay": [0, 2, 1, 4],
+    "Gus Box": [2, 1, 0, 2],
+    "Hal Lime": [1, 2, 1, 3],
+}
+FULL, TOPICS = [2, 3, 1, 4], ["Area", "Area", "Ratio", "Ratio"]
+TOP = "Name,Q1,Q2,Q3,Q4\nTopic,Area,,Ratio,\nOut of,2,3,1,4\n"
+
+
+def rows(form="{name},{marks}", children=slice(None)):
+    lines = [
+        form.format(name=name, marks=",".join(map(str, own)), total=sum(own), number=number)
+        for number, (name, own) in enumerate(MARKS.items(), 1)
+    ]
+    return "\n".join(lines[children]) + "\n"
+
+
+def across(*columns):
+    """The children run along the top, to the right of these columns of labels."""
+    children = [[name, *own] for name, own in MARKS.items()]
+    return "\n".join(",".join(map(str, row)) for row in zip(*columns, *children, strict=True))
+
+
+QUESTIONS = ["Question", "Q1", "Q2", "Q3", "Q4"]
+BOOKS = {
+    "a child away above the rest": TOP + "Zed Pine,abs,abs,abs,abs\n" + rows(),
+    "a total headed by its full marks": TOP.replace("Q4", "Q4,/10")
+    + rows("{name},{marks},{total}"),
+    "numbered rows and a title": "Test 1\n,,Area,,Ratio,\n#,Name,1,2,3,4\n,Max,2,3,1,4\n"
+    + rows("{number},{name},{marks}"),
+    "topics after the totals": "Name,Q1 (2) - Area,Q2 (3) - Area,Q3 (1) - Ratio,Q4 (4) - Ratio\n"
+    + rows(),
+    "topics on a second line": 'Name,"1a /2\nArea","1b /3\nArea","2a /1\nRatio","2b /4\nRatio"\n'
+    + rows(),
+    "topics beside days": "Name,Area 1 Sep,Area 3 Sep,Ratio 5 Sep,Ratio 7 Sep\nOut of,2,3,1,4\n"
+    + rows(),
+    "another language": "Alumno,Area Ej. 1,Area Ej. 2,Ratio Ej. 3,Ratio Ej. 4\nSobre,2,3,1,4\n"
+    + rows(),
+    "a row about the questions": TOP + "Kind,recall,apply,apply,explain\n" + rows(),
+    "groups, each under the headings": TOP
+    + rows(children=slice(4))
+    + "\nGroup 2\n"
+    + TOP
+    + rows(children=slice(4, None)),
+    "remarks on marks": TOP
+    + rows().replace("Fir,0,1,", "Fir,0,1*,").replace(",4\n", ",4 (oral)\n"),
+    "a sign that a note explains": TOP + rows().replace(",0", ",NR") + "\nNR = no try (0 marks)",
+    "a key to grades at the side": "Name,Q1,Q2,Q3,Q4,,Grade,From\nTopic,Area,,Ratio,,,A,8\n"
+    "Out of,2,3,1,4,,B,4\n" + rows().replace("\n", ",,C,1\n", 1),
+    "a stray cell far to the right": TOP.replace("Q4", "Q4,,,") + rows().replace("\n", ",,,x\n", 1),
+    "children across the top": across(["Topic", *TOPICS], QUESTIONS, ["Max", *FULL]),
+    "children across, under a title": "Test 1\n"
+    + across(QUESTIONS, ["Out of", *FULL], ["Topic", *TOPICS]),
+}
+
+
+@pytest.mark.parametrize("habit", BOOKS)
+def test_each_habit_gives_the_same_marks(habit):
+    log = read(BOOKS[habit])
+    assert log.answers[["student", "skill", "points", "max_points"]].to_numpy().tolist() == [
+        [name, *each] for name, own in MARKS.items() for each in zip(TOPICS, own, FULL, strict=True)
+    ]
+    assert set(log.audit.absent) <= {"Zed Pine", "Group 2"}
+
+
+@pytest.mark.parametrize(
+    ("text", "topic"),
+    [
+        (TOP + "Page,1,1,1,2\n" + rows(), "row log.csv:4"),
+        ("Name,Q1,Q2,Q3,Q4\n" + rows(), "row log.csv:2"),  # Ada may be the full marks
+    ],
+)
+def test_a_row_that_may_or_may_not_be_a_child_is_left_to_the_teacher(text, topic):
+    assert questions(text)[topic].likely is None
+
+
+def test_a_topic_for_each_question_is_not_taken_for_a_row_of_children():
+    topics = "Place Value,Number Facts,Long Division,Mixed Numbers"
+    log = read(
+        f"No.,Name,1,2,3,4\n,Topic,{topics}\n,Out of,2,3,1,4\n" + rows("{number},{name},{marks}")
+    )
+    assert list(log.students) == list(MARKS)
+
+
+def test_two_children_of_one_name_can_be_two_students():
+    text = TOP + rows() + "Bo Fir,2,2,1,1\n"
+    (two, _) = questions(text)["names"].choices.values()
+    assert {"Bo Fir (1)", "Bo Fir (2)"} < set(read(text, **two).students)
