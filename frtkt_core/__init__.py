@@ -7,7 +7,7 @@ checkers and editors read them from `__init__.pyi`.
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 _PUBLIC = {
     "errors": ("InputError", "Question"),

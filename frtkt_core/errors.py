@@ -53,7 +53,7 @@ class Doubt:
     side_table_helps: bool = False
 
     def cells(self, label: str | None) -> tuple[str, ...]:
-        return self.samples.get(label or "", self.samples.get("", ()))
+        return self.samples.get(label or self.guess or "", self.samples.get("", ()))
 
     def worded(self, spell: Callable[[Choice], str]) -> str:
         """The question and its first few answers, as `spell` writes them."""

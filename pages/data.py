@@ -23,7 +23,7 @@ else:
         f"Training log: {size_sentence(data.log)}",
         f"Test log: {size_sentence(data.test)}",
     )
-show.finding("Data: what was read, and what was left out?", headline, detail)
+show.finding("Data: what was read, and what was left out?", headline, detail, of_log=not waits)
 
 
 def blank_book() -> None:

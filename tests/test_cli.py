@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from frtkt_core import ReadOptions, Settings, __version__, compare, read_log
 from frtkt_core.bkt.forest import COMPILING
-from frtkt_core.cli import app
+from frtkt_core.cli import app, remedies
 from frtkt_core.saved import Setup, as_json
 from tests.support import CASES, ROOT
 
@@ -357,3 +357,20 @@ def test_skills_and_problems_are_written_and_another_model_is_compared():
     assert len(pd.read_csv("out/problems.csv")) == found["problems"] == 90
     assert "--against" in run("inspect", "log.csv", "--kc-model", "A", "--kc-model", "B").stderr
     assert "No column is named" in run("skills", "log.csv", "--against", "nothing").stderr
+
+
+@pytest.mark.parametrize(
+    ("platform", "expected"),
+    [
+        ("linux", """--column 'student=Child (7B)' --value '5" & $x=right' --keep Élève"""),
+        ("win32", """--column "student=Child (7B)" --value "5"" & $x=right" --keep Élève"""),
+    ],
+)
+def test_a_remedy_is_quoted_for_the_users_shell(platform, expected, monkeypatch):
+    monkeypatch.setattr(remedies.sys, "platform", platform)
+    choice = {
+        "columns": {"student": ("Child (7B)",)},
+        "values": {'5" & $x': "right"},
+        "keep": "Élève",
+    }
+    assert remedies.flags(choice) == expected

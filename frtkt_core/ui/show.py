@@ -31,9 +31,11 @@ PLACES = {
 }
 
 
-def finding(question: str, headline: str, detail: str = "", simulated: bool = False) -> None:
-    """The top of a page: its question, and the answer in a sentence."""
-    simulated = simulated or current().data.log.simulated
+def finding(
+    question: str, headline: str, detail: str = "", simulated: bool = False, of_log: bool = True
+) -> None:
+    """The top of a page: its question, and the answer, which is usually `of_log` in use."""
+    simulated = simulated or (of_log and current().data.log.simulated)
     badge = '<span class="simulated">Simulated data</span>' if simulated else ""
     st.html(
         f'<header class="finding"><div><b>frtkt</b> {escape(question)}{badge}</div>'

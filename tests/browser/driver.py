@@ -178,6 +178,21 @@ class Visitor:
         self.page.keyboard.press(then)
         return self.settle()
 
+    def tab_to(self, label):
+        """Press Tab until the box with this label has the focus."""
+        box = self.page.get_by_label(label, exact=True)
+        for _ in range(200):
+            if box.evaluate("box => box.matches(':focus')"):
+                return self
+            self.page.keyboard.press("Tab")
+        raise AssertionError(f"Tab never reaches {label}.")
+
+    def keys(self, text):
+        """Type over whatever has the focus, and press Enter."""
+        self.page.keyboard.press("ControlOrMeta+A")
+        self.page.keyboard.type(f"{text}\n")
+        return self.settle()
+
     def _type_in(self, box, text):
         box.click()
         self.page.keyboard.press("ControlOrMeta+A")
@@ -201,6 +216,8 @@ class Visitor:
 
     def upload(self, label, *paths):
         box = self.page.get_by_test_id("stFileUploader").filter(has_text=label)
+        if not box.count():  # once a file is open
+            self.press("Open another")
         with self.page.expect_file_chooser() as opened:
             box.get_by_test_id("stBaseButton-secondary").click()
         opened.value.set_files(paths)

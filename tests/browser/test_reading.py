@@ -8,7 +8,8 @@ HERE, SHAPES = CASES / "reading", CASES / "shapes"
 def test_all_questions_come_at_once_and_an_answer_can_be_changed(visitor):
     user = visitor("data").upload("Upload a log", HERE / "unfamiliar-headers.csv")
     user.sees("8 questions", "It holds: 8000 · 21000 · 30000").press("Use these answers")
-    user.sees("3 questions").mark("Role of Schüler", "Student").mark("Role of Fähigkeit", "Skill")
+    user.mark("Role of Schüler", "Student").mark("Role of Fähigkeit", "Skill")
+    user.mark("Role of Antwortzeit", "Response time").sees("1 question")
     user.choose("Answer 1", "10").press("Use this answer").sees("5 answers by 2", "of 15.0 s")
     user.mark("Unit of times", "Seconds").sees("median of 15,000.0 s")
     user.mark("Unit of times", "Milliseconds").sees("median of 15.0 s")
@@ -35,6 +36,25 @@ def test_a_row_a_column_and_a_value_are_corrected_on_the_sheet_and_stay_so(visit
     user.upload("Upload a log", tmp_path / "next.csv").sees("15 answers, 9 right")
     user.press("Read it the same way").sees("9 answers, 5 right: 3 students, 3 problems, 2 skills")
     assert "Hope" not in user.flip("Hide names").main.inner_text()
+
+
+def test_a_topic_a_total_and_the_headers_row_are_corrected_by_keyboard_alone(visitor, tmp_path):
+    book = "Name,Q1,Q2,Q3\nChild,Sums,Shapes,Times\nAl,1,0,1\nBo,0,1,1\nCy,1,1,0\n"
+    (tmp_path / "book.csv").write_text(book)
+    user = visitor("data").upload("Upload a log", tmp_path / "book.csv")
+    user.tab_to("Header's row").keys("2").sees(
+        "9 answers, 6 right: 3 students, 3 problems, 1 skill"
+    )
+    user.tab_to("Topic of Shapes").keys("Area").sees("3 problems, 2 skills")
+    user.tab_to("Full marks of Times").keys("2").sees("9 answers, 4 right")
+
+
+def test_scores_that_are_given_as_a_log_do_not_replace_the_open_one(visitor, tmp_path):
+    scores = "student,mathPre,mathPost,item_1,item_2\na,2,7,1,1\nb,8,9,0,1\nc,5,4,1,0\n"
+    (tmp_path / "scores.csv").write_text(scores)
+    user = visitor("data").upload("Upload a log", CASES / "names.csv")
+    user.upload("Upload a log", tmp_path / "scores.csv")
+    user.sees("looks like test scores", "The other pages still show: names.csv")
 
 
 def test_a_quiz_gets_its_topics_and_a_log_its_side_table(visitor):

@@ -71,15 +71,18 @@ def own_sheet(visit: Visit, table: Table) -> None:
     """An uploaded file of scores as a sheet to correct. It is drawn only once it is opened."""
 
     settings = visit.setup.scores
+    plan = scores_plan(table, settings)
 
     def take(edits: list[Edit], _what: str) -> None:
         visit.set("scores", edited(table, visit.setup.scores, edits))
 
     if visit.work.scores.source and not visit.hide_names:
-        box = st.expander("Your sheet of scores", key="scores_sheet", on_change="rerun")
+        box = st.expander(
+            "Your sheet of scores", not plan.having("test"), key="scores_sheet", on_change="rerun"
+        )
         if box.open:
             proposal = Proposal()
-            proposal.note(table, scores_plan(table, settings), table.name)
+            proposal.note(table, plan, table.name)
             about = "For a test with grades. List them from the lowest, with commas between."
             grades = Control(
                 "Order of grades", ("grades", ""), ", ".join(settings.grades), about=about
