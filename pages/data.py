@@ -34,15 +34,16 @@ def blank_book() -> None:
     )
 
 
-opening.state(visit)
-plan.offer(visit)
-if visit.work.is_demo and not waits:
-    opening.uploader(visit, "log_files")
-    show.quiet(
-        "It reads CSV, Excel, ODS, Parquet, Stata, JSON Lines and zip: a row an answer, a mark "
-        "book, a Moodle, Canvas or Kahoot report, DataShop, ASSISTments and the other benchmark "
-        "sets."
-    )
+with st.container():  # so that the sheet keeps its place, and the focus, as questions come and go
+    opening.state(visit)
+    plan.offer(visit)
+    if visit.work.is_demo and not waits:
+        opening.uploader(visit, "log_files")
+        show.quiet(
+            "It reads CSV, Excel, ODS, Parquet, Stata, JSON Lines and zip: a row an answer, a mark "
+            "book, a Moodle, Canvas or Kahoot report, DataShop, ASSISTments and the other "
+            "benchmark sets."
+        )
 with st.container(horizontal=True, vertical_alignment="center"):
     if visit.work.is_demo and not waits:
         blank_book()

@@ -122,7 +122,8 @@ def counts_of(log: Log, file: str) -> str:
     own = log.answers[(log.sources["source_file"] == file).to_numpy()]
     sizes = {noun: own[noun].nunique() for noun in ("student", "problem", "skill")}
     counts = ", ".join(counted(size, noun) for noun, size in sizes.items() if size)
-    right = f"{own['correct'].sum():,} {'counted as right' if log.has('points') else 'right'}"
+    right = "counted as right by the models" if log.has("points") else "right"
+    right = f"{own['correct'].sum():,} {right}"
     return f"{counted(len(own), 'answer')}, {right}: {counts}." if len(own) else ""
 
 

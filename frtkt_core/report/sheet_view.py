@@ -122,7 +122,7 @@ def sheet_view(
     return SheetView(
         [_column(names[at], plan.columns[at], plan) for at in window],
         list(_rows(table, window)),
-        _fields(plan, names, window) if plan.questions else {},
+        _fields(table, names, window) if plan.questions else {},
         {title: controls for title, controls in groups.items() if controls},
         folded,
     )
@@ -141,7 +141,7 @@ def edits_of(control: Control, text: str, table: Excerpt) -> list[Edit]:
         value = int(text)
     elif decision == "full_marks" and text:
         value = marks.number(text)
-        require(value > 0, f"{quoted([text])} is no total. Give a number above 0.")
+        require(value > 0, f"{quoted([text])} cannot be full marks. Give a number above 0.")
     elif decision == "value" and text:
         value = None if text == "skip" else float(text)
     scope = {"topics": "", "encoding": table.name}.get(decision, table.scope)
@@ -221,9 +221,9 @@ def _column(name: str, column: ColumnPlan, plan: TablePlan) -> Line:
 
 
 def _fields(
-    plan: TablePlan, names: list[str], window: Sequence[int]
+    table: Excerpt, names: list[str], window: Sequence[int]
 ) -> dict[str, list[Control | None]]:
-    topics: dict[int, Control] = {}
+    plan, topics = table.plan, dict[int, Control]()
     totals: dict[int, Control] = {}
     for at, each in plan.questions.items():
         topics[at] = Control(
@@ -234,7 +234,11 @@ def _fields(
             each.topic_basis,
             each.topic,
         )
-        full = f"{each.full_marks:g}" if each.full_marks else ""
+        cells = (row[at] for row in table.rows[plan.header_row :] if at < len(row))
+        own_totals = each.full_marks_basis == "guessed" and any(
+            marks.fraction(c)[1] > 0 for c in cells
+        )
+        full = f"{each.full_marks:g}" if each.full_marks and not own_totals else ""
         # That a tick or a 1 is out of 1 is hardly a guess.
         basis, about = (
             "named" if full == "1" else each.full_marks_basis,
@@ -264,7 +268,7 @@ def _values(table: Excerpt) -> Iterator[Control]:
     seen = {
         name
         for name in seen
-        if not (marks.is_blank(name) or (plan.questions and name[-1].isdigit()))
+        if not (marks.is_blank(name) or (plan.questions and name.lstrip("-")[:1].isdigit()))
     }
     if (
         len(seen) > MOST_RESULTS
@@ -279,7 +283,7 @@ def _values(table: Excerpt) -> Iterator[Control]:
         if each:
             value = "skip" if each.credit is None else f"{each.credit:.12g}"
             options.setdefault(value, f"{each.credit or 0:.0%} of the marks")
-        if plan.questions and text[-1:].isdigit():
+        if plan.questions and text.lstrip("-")[:1].isdigit():
             options[""] = "A mark"
         yield Control(
             text or "(blank)",

@@ -16,8 +16,8 @@ HEADER = "student,skill,correct\n"
     [
         ("", "is empty. Export it again"),
         (HEADER, "header but no rows of data. Export"),
-        ("student,skill,mark\na,S,1\n", "no correct column.*columns=.*mark"),
-        ("studnt,skill,correct\na,S,1\n", "no student column"),
+        ("student,skill,mark\na,S,1\n", "no column named .correct.*columns=.*mark"),
+        ("studnt,skill,correct\na,S,1\n", "no column named .student"),
         ("student,user,skill,correct\na,b,S,1\n", '"student", "user" could each be'),
         ("student,skill,correct,correct\na,S,1,0\n", '2 columns named "correct"'),
         ("student,skill,correct,time\na,S,1,12\n", "how long each answer took, or when"),

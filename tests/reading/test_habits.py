@@ -47,6 +47,7 @@ BOOKS = {
     + rows(),
     "another language": "Alumno,Area Ej. 1,Area Ej. 2,Ratio Ej. 3,Ratio Ej. 4\nSobre,2,3,1,4\n"
     + rows(),
+    "ditto marks": TOP.replace("Area,,Ratio,", 'Area,"""",Ratio,ditto') + rows(),
     "a row about the questions": TOP + "Kind,recall,apply,apply,explain\n" + rows(),
     "groups, each under the headings": TOP
     + rows(children=slice(4))
@@ -71,13 +72,14 @@ def test_each_habit_gives_the_same_marks(habit):
     assert log.answers[["student", "skill", "points", "max_points"]].to_numpy().tolist() == [
         [name, *each] for name, own in MARKS.items() for each in zip(TOPICS, own, FULL, strict=True)
     ]
-    assert set(log.audit.absent) <= {"Zed Pine", "Group 2"}
+    assert set(log.audit.absent) <= {"Zed Pine"}
 
 
 @pytest.mark.parametrize(
     ("text", "topic"),
     [
         (TOP + "Page,1,1,1,2\n" + rows(), "row log.csv:4"),
+        (TOP + rows() + "Last year,1,2,1,2", "row log.csv:12"),
         ("Name,Q1,Q2,Q3,Q4\n" + rows(), "row log.csv:2"),  # Ada may be the full marks
     ],
 )
@@ -91,6 +93,19 @@ def test_a_topic_for_each_question_is_not_taken_for_a_row_of_children():
         f"No.,Name,1,2,3,4\n,Topic,{topics}\n,Out of,2,3,1,4\n" + rows("{number},{name},{marks}")
     )
     assert list(log.students) == list(MARKS)
+
+
+def test_a_child_called_max_is_not_the_maximum_of_a_sheet_of_ticks():
+    ticks = "".join(f"{name},✓,{'✓' * (own[0] > 0)},\n" for name, own in MARKS.items())
+    assert "Max Hart" in read(f"Name,Q1,Q2,Q3\n{ticks}Max Hart,✓,,✓", blanks="wrong").students
+
+
+def test_a_column_with_no_full_marks_can_be_left_out_in_answer():
+    text = "Name,Area /2,Ratio /3,Sums /1,Time /4,Merits\n" + rows(
+        "{name},{marks},{number}"
+    ).replace(",1\n", ",9\n")
+    choice = questions(text)["totals"].choices['None: leave out "Merits"']
+    assert len(read(text, **choice).skills) == 4
 
 
 def test_two_children_of_one_name_can_be_two_students():

@@ -10,14 +10,14 @@ from frtkt_core.reading.cells.numbers import MISSING
 RIGHT = ("true", "t", "yes", "y", "correct", "right", "wahr", "vrai", "verdadero", *"✓✔✅☑√")
 WRONG = (*"false f no n incorrect wrong hint falsch faux falso".split(), *"✗✘❌✕✖×x")  # noqa: SIM905
 _BLANK = frozenset((*MISSING, "–", "—", "--"))
-_NUMBER = re.compile(r"[-+]?(\d{1,9}(\.\d*)?|\.\d+)(e[-+]?\d\d?)?")
-_FRACTION = re.compile(r"(\d+(?:\.\d+)?) ?(?:/ ?([1-9]\d*(?:\.\d+)?)|%)")
-_REMARK = re.compile(r"(?<=\d)(\*+| \([^\d()]{3,}\))$")
+_REMARK = r"(?P<remark>\*+| \([^\d()]{3,}\))?"
+_NUMBER = re.compile(rf"([-+]?(?:\d{{1,9}}(?:\.\d*)?|\.\d+)(?:e[-+]?\d\d?)?){_REMARK}")
+_FRACTION = re.compile(r"(\d+(?:\.\d+)?) ?(?:/ ?([1-9]\d*(?:\.\d+)?)|%)" + _REMARK)
 _WITH_A_PART = re.compile(r"(\d*) ?([¼-¾⅐-⅞])")
 
 
 def tidied(cell: str) -> str:
-    """A cell in lower case and plain characters, with ½ as 0.5, and no star or remark after a mark.
+    """A cell in lower case and plain characters, with ½ as 0.5.
 
     The apostrophe that stops a spreadsheet from taking -1 or +1 for a formula is dropped.
     """
@@ -25,7 +25,7 @@ def tidied(cell: str) -> str:
         if found := _WITH_A_PART.fullmatch(cell.strip()):
             return f"{int(found[1] or 0) + unicodedata.numeric(found[2]):g}"
         cell = unicodedata.normalize("NFKC", cell).replace("\ufe0f", "").replace("−", "-")
-    cell = _REMARK.sub("", cell.strip().lower())
+    cell = cell.strip().lower()
     return cell[1:] if cell.startswith(("'-", "'+")) else cell
 
 
@@ -35,9 +35,9 @@ def is_blank(cell: str) -> bool:
 
 
 def number(cell: str) -> float:
-    """A cell's number, with a decimal point or comma, or NaN if it is not one."""
-    text = tidied(cell).replace(",", ".")
-    return float(text) if _NUMBER.fullmatch(text) else np.nan
+    """A cell's number, or NaN. It may have a decimal comma, and a star or a remark after it."""
+    found = _NUMBER.fullmatch(tidied(cell).replace(",", "."))
+    return float(found[1]) if found else np.nan
 
 
 def fraction(cell: str) -> tuple[float, float]:
@@ -48,5 +48,5 @@ def fraction(cell: str) -> tuple[float, float]:
 
 def value_name(cell: str) -> str:
     """A result as a plan names it: 2.0 is 2, and Yes is yes."""
-    value = number(cell)
-    return tidied(cell) if np.isnan(value) else f"{value:z.12g}"
+    found = _NUMBER.fullmatch(tidied(cell).replace(",", "."))
+    return f"{float(found[1]):z.12g}" if found and not found["remark"] else tidied(cell)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from frtkt_core.errors import Doubt, Question, quoted, require
+from frtkt_core.log.names import bare
 from frtkt_core.reading import vocabulary
 from frtkt_core.reading.cells import marks
 from frtkt_core.reading.edits import Edits, accepting, asking, giving, unlabelled
@@ -284,7 +285,13 @@ class Book:
             yield asking("columns", text, choices, likely, columns.cells(first))
         added = set(self.said.having("question")) - set(columns.having("question"))
         if not (unclear or added or "other-total" in self.accept):
-            yield from (self._about_a_total(at) for at in [*columns.miscounted][-1:] if at in spare)
+            totals = [
+                *spare,
+                *(at for at in self.said.having("total") if self.said.columns[at].basis != "user"),
+            ]
+            yield from (
+                self._about_a_total(at) for at in [*columns.miscounted][-1:] if at in totals
+            )
         for at in () if "one-version" in self.accept else spare:
             if says(names[at], "version") and len(versions := sorted({*columns.cells(at)})) > 1:
                 columns.give([at], None, "named", "It may be the test's version")
@@ -306,7 +313,8 @@ class Book:
 
 
 def _spread(cells: list[str]) -> list[str]:
-    """Copy each cell into the blanks after it, as a merged cell has text only in its first."""
+    """Copy each cell into the blanks and dittos after it. A merged cell has text in its first."""
+    cells = [cell if bare(cell) not in ("", "ditto") else "" for cell in cells]
     return [
         cells[at] for at in np.maximum.accumulate([at * bool(own) for at, own in enumerate(cells)])
     ]

@@ -240,9 +240,7 @@ class Columns:
         odd = measured | (number < 0) | (number > 1000)
         if self.counts_rows(at) or odd.sum() > 0.2 * len(number):
             return "", "guessed", "Its numbers are not marks"
-        if len(words_of(name)) < 4 and says(
-            name, *("flag",) if ticks else ("about", "test", "time")
-        ):
+        if len(words_of(name)) < 4 and says(name, "flag", *("about", "test", "time") * (not ticks)):
             # Y and N beside 1 and 0 are no marks, and nor are numbers above all of the marks.
             rest = self.sheet.text[self.rows][:, [i for i in others if not self._says_total(i)]]
             apart = self.numbered or 2 * np.isin(self.cells(at), rest).sum() < len(self.cells(at))
@@ -290,11 +288,16 @@ class Columns:
         unproved = [i for i in self.having("total") if self.roles[i].basis != "proved"]
         whole = [kept, kept + self.having(None), kept + unproved]
         whole.append([i for i in kept if self.roles[i].basis != "guessed"])
-        topic = [i for i in kept if topics[i] and topics[i].lower() in self.labels[at].lower()]
+        names = {i: (topics[i] or self.headings[i].text).lower() for i in kept}
+        topic = [i for i in kept if names[i] and names[i] in self.labels[at].lower()]
         found: dict[frozenset[int], bool] = {}
         for parts in [*whole, topic, *runs_of(size[at], kept, size)]:
             found.setdefault(frozenset(parts) - {at}, parts in whole)
-        return ((is_whole, sorted(parts)) for parts, is_whole in found.items() if len(parts) > 1)
+        return (
+            (is_whole, sorted(parts))
+            for parts, is_whole in found.items()
+            if len(parts) > 1 or parts == set(topic) != set()
+        )
 
     def _take_as_total(self, at: int, whole_test: list[int]) -> None:
         """A total of the `whole_test` shows which of the unclear columns are questions."""

@@ -17,7 +17,7 @@ from frtkt_core.reading.apply.book import student_rows
 from frtkt_core.reading.cells import marks
 from frtkt_core.reading.cells.dates import is_a_date
 from frtkt_core.reading.cells.marks import RIGHT, WRONG
-from frtkt_core.reading.edits import Edits, accepting, asking
+from frtkt_core.reading.edits import Edits, accepting, asking, giving
 from frtkt_core.reading.formats.table import WideCells
 from frtkt_core.reading.plan import Basis, TablePlan, ValuePlan
 from frtkt_core.reading.propose.arithmetic import CODES
@@ -25,7 +25,7 @@ from frtkt_core.reading.propose.book_columns import MARK_BOOK
 from frtkt_core.reading.propose.book_rows import EDGE_ROWS
 from frtkt_core.reading.propose.headings import is_spoken
 from frtkt_core.reading.propose.results import is_a_scale
-from frtkt_core.reading.vocabulary import only_says
+from frtkt_core.reading.vocabulary import UNUSED, only_says, references
 
 PAIRS = ("+-", "/x", "rw", "rf", "ci", "cx", "ox", "○×", "◯×", "✓•", "✓·")
 """Signs that mean right and wrong only when a book has both, and no others."""
@@ -182,7 +182,7 @@ class MarkReader:
                 self._mean(f"{value:.12g}", None, "guessed")
         else:
             full *= np.nan
-            yield self._which_total(unstated & (cells == seen[-1]), seen, highest[unstated], proved)
+            yield self._which_total(unstated, cells == seen[-1], seen, highest[unstated], proved)
         for (at, each), total in zip(questions.items(), full.tolist(), strict=True):
             if each.full_marks is None and total > 0:
                 own = replace(each, full_marks=total, full_marks_basis=basis)
@@ -209,15 +209,22 @@ class MarkReader:
             choices["Marks: 1 is one mark"] = accepting("low-marks")
             yield asking("shares", text, choices, (high % 0.5).any())
 
-    def _which_total(self, cell: Mask, seen: Floats, highest: Floats, proved: bool) -> Doubt:
+    def _which_total(
+        self, unstated: Mask, cell: Mask, seen: Floats, highest: Floats, proved: bool
+    ) -> Doubt:
         shown = [f"{mark:g}" for mark in seen[::-1]]
         choices = {"Each question's highest mark": accepting("highest-marks")}
         if every := len(highest) == len(self.plan.questions):
             one_total = {f"{shown[0]} for every question": self._meaning_correct(shown[0])}
             choices = choices | one_total if np.ptp(highest) else one_total | choices
             choices["1, and a higher number is a wrong answer"] = self._meaning_correct("1")
+        else:
+            names = np.array(references(self.plan.header))[[*self.plan.questions]][
+                unstated
+            ].tolist()
+            choices[f"None: leave out {quoted(names, 3)}"] = giving(UNUSED, *names)
         choices["1, and a higher number is no answer"] = accepting("marks-of-1")
-        text = f"{self._place(cell)}: the marks are {quoted(shown)}, with no total. What is full "
+        text = f"{self._place(unstated & cell)}: the marks are {quoted(shown)}, with no total. What is full "
         text += "marks? To give each its own, add a row named Out of, or type it on the sheet."
         return asking("totals", text, choices, every and (proved or len(seen) == 2))
 

@@ -32,7 +32,7 @@ Finding = tuple[RowRole | None, Basis, str] | None
 
 def total_in(cell: str) -> float:
     """Full marks from a cell such as 2, /2 or 2 marks."""
-    found = re.fullmatch(r"[^\d-]*(\d+([.,]\d+)?)\D*", cell)
+    found = re.fullmatch(r"[^\d-]*(\d+([.,]\d+)?([eE][-+]\d+)?)\D*", cell)
     return marks.number(found[1]) or np.nan if found else np.nan
 
 
@@ -64,7 +64,12 @@ class Rows:
         self.named = np.flatnonzero(self.answered & has_name & (np.array(numbers) > top))
         self.plain = self.named[~self.labelled[self.named]]
         self.odd = self._unlike_the_names()
-        self.plain = self.plain[~self.odd[self.plain]]
+        usual = self.plain[~self.odd[self.plain]]
+        self.plain = (
+            self.plain[(self.plain >= usual[0]) & (self.plain <= usual[-1])]
+            if len(usual)
+            else usual
+        )
         self.roles: dict[int, RowPlan] = {}
         self.choices: dict[int, tuple[RowRole, ...]] = {}
         self.totalled = len(numbers)
@@ -85,12 +90,11 @@ class Rows:
                     self.roles[at] = RowPlan(numbers[at], found[0], self.labels[at], *found[1:])
 
     def _unlike_the_names(self) -> Mask:
-        """The first rows, if they lack a number or a full name where nearly all others have it."""
-        odd, later = np.full(len(self.names), False), self.plain[2:]
+        """The rows that lack a number, or a full name, where nearly all of the others have one."""
+        odd, inner = np.full(len(self.names), False), self.plain[2:-2]
         numbered = self.columns.sheet.filled[:, : min(self.name, default=0)].any(axis=1)
         for has in np.array([numbered, [*map(is_a_full_name, self.names)]]):
-            if len(later) > 3 and (~has[later]).sum() <= len(later) // 8:
-                odd[self.plain[: has[self.plain].argmax()]] = True
+            odd |= ~has & (len(inner) > 3 and has[inner].mean() > 0.85)
         return odd
 
     def _open(self, at: int, why: str, *choices: RowRole, likely: bool = False) -> Finding:
@@ -114,7 +118,7 @@ class Rows:
     def _stands_out(self, at: int) -> bool:
         """Whether a row has a label that is unlike the students' names."""
         if not self.labelled[at] or self.labels[at] != self.names[at] or " " in self.labels[at]:
-            return bool(self.labelled[at] or self.odd[at])
+            return bool(self.labelled[at])
         full_names = [" " in self.names[row] for row in self._others(at)]
         return at < self.top or (len(full_names) > 3 and all(full_names))
 
@@ -123,12 +127,16 @@ class Rows:
         merits, has_notes = {}, "sisloginid" in map(bare, self.columns.header)  # as Canvas does
         for at in (at for at in rows if self.labelled[at] or self._is_on_top(at)):
             cells, label = list(self.text[at][self.filled[at]]), self.labels[at]
-            words = {cell for cell in cells if not only_says(cell, "absent")}
+            words = {cell for cell in cells if bare(cell) and not only_says(cell, "absent")}
             wordy = all(is_wordy(w) and not is_spoken(w) and w[-1] not in ":}" for w in words)
             wordy &= ":" not in label  # as in a title
             over_names = any(self.columns.header[column] for column in self.name)
             unnamed = not label or named([label], "name") or (at < self.top and not over_names)
-            if cells and all(map(is_a_date, cells)) and (says(label, "date") or not label):
+            if (
+                cells
+                and all(map(is_a_date, cells))
+                and (says(label, "date") or not label or at + 2 == self.top)
+            ):
                 self.roles[at] = RowPlan(at + 1, "dates", label, "named", "Its cells are dates")
             elif not words or len(cells) > self.word[at].sum():
                 continue
@@ -180,7 +188,13 @@ class Rows:
         if not (called or hinted):  # the others' full marks would have to be asked anyway
             unsure = fits and len(others) > 5 and ((own > 1).any() or says(label, "marks"))
             return self._open(at, why, "full_marks", "student") if unsure else None
-        if fits and label and not self._stands_out(at) and at >= self.top and not (own > 1).any():
+        if (
+            fits
+            and label
+            and not (self._stands_out(at) or self.odd[at])
+            and at >= self.top
+            and not (own > 1).any()
+        ):
             return self._open(at, why, "full_marks", "student") if len(label) > 4 else None
         self.totals = np.where(fits & (own > 0), own, self.totals)
         return ("full_marks", "named", "No mark is above it") if fits else None
@@ -217,7 +231,8 @@ class Rows:
 
     def _as_statistic(self, at: int) -> Finding:
         label, row = self.labels[at], self.points[at]
-        called = says(label, *_STATISTICS) or label[1:].endswith("?") or (self.name and not label)
+        called = says(label, *_STATISTICS) and (self.labelled[at] or not is_a_full_name(label))
+        called = called or label[1:].endswith("?") or bool(self.name and not label)
         inside = self.top + 3 <= at < len(self.text) - EDGE_ROWS and len(self.text) > 100
         if at < self.top or np.isnan(row).all() or (inside and not called):
             return None
@@ -240,11 +255,10 @@ class Rows:
                     return "left_out", "proved", f"It is the {which} of the students' marks"
         if unlike >= 0.5 and called:
             return "left_out", "named", "It has no student's name, and its cells are not marks"
-        if self._is_at_an_end(at) and (stands_out or (unlike > 0.6 and len(students) > 2)):
+        odd = stands_out or self.odd[at] or (unlike > 0.6 and len(students) > 2)
+        if odd and self._is_at_an_end(at):
             why = "It is unlike the students' rows"
-            return self._open(
-                at, why, "left_out", "student", likely=stands_out and not self.odd[at]
-            )
+            return self._open(at, why, "left_out", "student", likely=stands_out)
         return None
 
     def _as_other(self, at: int) -> Finding:
@@ -260,7 +274,8 @@ class Rows:
         if not self.answered[at] or (few and self._theirs(at).isdisjoint({*self.text[at]} - {""})):
             heads = named([name], "name") or (over_names and bare(over_names) in bare(name))
             labelled = self._stands_out(at) or only_says(name, "key", "topics") or not name
-            last = gap and not ((self.named > at).any() or self.filled[at].any())
+            last = gap and not (self.named > at).any()
+            last = (last or self.odd[at]) and not self.filled[at].any()
             words = {cell for cell in self.text[at] if cell and not only_says(cell, "absent")}
             describes = self._is_on_top(at) and len(words) > 1
             is_a_note = heads or labelled or last or describes or self.answered[at]

@@ -186,7 +186,7 @@ def require_roles(stack: Stack, mapping: RoleColumns, alone: bool) -> None:
         free = [at for at in free if at not in guess]
         samples = {header[at]: stack.examples(at) for at in (*guess, *headed) if at not in taken}
         or_join = "" if guess else _OR_JOIN.get(role, "")
-        text = f"{stack.name} has no {role} column. Which says {meaning}?{or_join}"
+        text = f"{stack.name} has no column named {quoted([role])}. Which says {meaning}?{or_join}"
         doubt, other = column_doubt(role, text, samples, bool(likely), ways), next(iter(ways), None)
         doubt = doubt if guess else replace(doubt, likely=other, guess=other)
         doubts[role] = replace(doubt, side_table_helps=bool(or_join))
