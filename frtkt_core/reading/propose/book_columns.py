@@ -128,7 +128,11 @@ class Columns:
             elif says(rest, "full_marks") and owner is not None and len(set(self.cells(at))) == 1:
                 self.headings[owner] = replace(self.headings[owner], total=self.typical(at) or None)
                 self.give([at], "full_marks", "named", _BESIDE)
-            elif only_says(rest, "time") and self.numeric[at] and not each.total:
+            elif (
+                only_says(rest, "time")
+                and (self.numeric[at] or not self.cells(at))
+                and not each.total
+            ):
                 # Over small marks, and with a number of its own, Time is a topic.
                 if (self.numbers(at) > 5).any() or (shared and rest.lower() != "time"):
                     self.give([at], "time", "named", _BESIDE)

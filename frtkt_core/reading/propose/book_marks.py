@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
-from itertools import islice
+from itertools import compress, islice
 from typing import Any
 
 import numpy as np
@@ -219,13 +219,12 @@ class MarkReader:
             choices = choices | one_total if np.ptp(highest) else one_total | choices
             choices["1, and a higher number is a wrong answer"] = self._meaning_correct("1")
         else:
-            names = np.array(references(self.plan.header))[[*self.plan.questions]][
-                unstated
-            ].tolist()
+            headers = references(self.plan.header)
+            names = [headers[at] for at in compress(self.plan.questions, unstated)]
             choices[f"None: leave out {quoted(names, 3)}"] = giving(UNUSED, *names)
         choices["1, and a higher number is no answer"] = accepting("marks-of-1")
-        text = f"{self._place(unstated & cell)}: the marks are {quoted(shown)}, with no total. What is full "
-        text += "marks? To give each its own, add a row named Out of, or type it on the sheet."
+        text = f"{self._place(unstated & cell)}: the marks are {quoted(shown)}, with no total. "
+        text += "What is full marks? To give each its own, add a row named Out of, or type it in."
         return asking("totals", text, choices, every and (proved or len(seen) == 2))
 
     def _namesakes(self) -> Iterator[Doubt]:

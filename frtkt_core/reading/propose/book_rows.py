@@ -184,6 +184,7 @@ class Rows:
         else:
             fits = not passed and np.isnan(self.totals).all() and (own > 0).sum() == len(cells)
             fits &= 2 * (self.points[at] > 0).sum() > len(own)
+            fits &= not self.odd[at] or called or (self.points[others] == own).any(axis=0).mean() > 0.5
         why = "It may give full marks, or be a student with every answer right"
         if not (called or hinted):  # the others' full marks would have to be asked anyway
             unsure = fits and len(others) > 5 and ((own > 1).any() or says(label, "marks"))
@@ -225,8 +226,8 @@ class Rows:
         unlike |= (own % 0.25 > 0) & ((known % 0.25 > 0).mean() < 0.4)
         unlike |= (own % 1 > 0) & ~(known % 1 > 0).any()
         unlike |= self.percent[at] & ~self.percent[rows].any()
-        letters = np.array([cell.isalpha() for cell in self.text[at]]) & np.isfinite(own)
-        unlike |= letters & ~np.isin(self.text[at], self.text[rows])  # as Y and N among numbers
+        if not any(map(str.isalpha, self.text[rows][np.isfinite(self.points[rows])])):
+            unlike |= np.array([*map(str.isalpha, self.text[at])]) & np.isfinite(own)  # as Y and N
         return float(unlike.sum() / self.filled[at].sum())
 
     def _as_statistic(self, at: int) -> Finding:
@@ -244,8 +245,8 @@ class Rows:
         apart = len(label) > 4 or at - 1 in self.roles or not self.filled[at - 1].any()
         apart = (apart or stands_out) and self._is_at_an_end(at)
         groups = [each for each in students if each < at or not self.labelled[each]], above
-        # Among the students, one odd cell is too little to go on.
-        suspect = called or unlike > (0 if self._is_at_an_end(at) else 0.4)
+        # Among the students, or beside very few, one odd cell is too little to go on.
+        suspect = called or unlike > (0 if self._is_at_an_end(at) and students[3:] else 0.5)
         for rows in (*groups, [each for each in above if each > last]) if suspect else ():
             for which in statistics_of(row, self.points[rows], self.totals, stands_out):
                 if which in _LIKE_MARKS and not (apart and says(label, which)):
