@@ -163,6 +163,7 @@ def words_of(header: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|%", spaced.casefold())
 
 
+@lru_cache(2**14)
 def says(header: str, *terms: str) -> bool:
     """Whether any word of a header suggests any of the terms."""
     words = words_of(header) or [header]

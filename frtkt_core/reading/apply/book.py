@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from frtkt_core.arrays import Floats, Ints, Mask
+from frtkt_core.arrays import Ints, Mask
 from frtkt_core.errors import require
 from frtkt_core.log.audit import Fate
 from frtkt_core.log.names import as_response, loosely
@@ -168,11 +168,6 @@ def _results(
     codes: Ints, texts: list[str], question: Ints, plan: TablePlan, lent: Set[str]
 ) -> list[Made]:
     """Each cell's credit and worth, or the cell itself if a side table says what is right."""
-
-    def column(values: Floats) -> pa.ChunkedArray:
-        places, found = pd.factorize(values, use_na_sentinel=False)
-        return _coded(places, [f"{value:.12g}" for value in found])
-
     questions, credits, out_of = plan.questions.values(), plan.credits, np.ones(1)
     if any(keys := [each.key for each in questions]):
         known, _ = pd.factorize(np.array([*map(as_response, [*texts, *keys])], object))
@@ -197,8 +192,8 @@ def _results(
     meanings = np.array([credits.get(name) for name in names], float)
     credit = np.where(np.isin(names, list(credits))[codes], meanings[codes], credit)
     part_marks = not any(keys) and ((out_of != 1).any() or (credit % 1 > 0).any())
-    worth = [("max_points", "(out of)", column(out_of))] if part_marks else []
-    return [("correct", "(mark)", column(credit)), *worth]
+    worth = [("max_points", "(out of)", pa.chunked_array([out_of]))] if part_marks else []
+    return [("correct", "(mark)", pa.chunked_array([credit.round(12)])), *worth]
 
 
 def _beside(cells: WideCells, plan: TablePlan, at: Ints, question: Ints) -> Iterator[Made]:

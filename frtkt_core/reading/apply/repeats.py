@@ -61,8 +61,8 @@ def _repeats(rows: pd.DataFrame) -> tuple[Ints, Ints]:
         pinned = pinned & ~(apart[:-1] & apart[1:])
     alike = ["student", "problem", "view", "order", "moment", "response_time", "correct"]
     keys.append((pinned, [name for name in alike if name in rows]))
-    members, leaders = [], []
-    for usable, columns in keys:
+    members, leaders = [np.empty(0, int)], [np.empty(0, int)]
+    for usable, columns in (each for each in keys if each[0].any()):
         part = rows.loc[usable, columns].assign(position=np.flatnonzero(usable))
         grouped = part.groupby(columns, observed=True, dropna=False, sort=False)["position"]
         members.append(part["position"].to_numpy())

@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import permutations
+from itertools import chain, permutations
 
 import numpy as np
 
@@ -262,7 +262,8 @@ class Columns:
         large = np.asarray(((points > 1) | (points % 1 > 0)).any(axis=0))
         tried = [at for at in free if (large[at] or at in labelled) and not self.counts_rows(at)]
         tried = sorted(tried, key=size.__getitem__)[-MOST_TOTALS:]
-        for at in [*tried, *tried]:  # a share may be smaller than the totals that it leaves out
+        # A share may be smaller than the totals that it leaves out, so it is tried again.
+        for at in chain(tried, (at for at in tried if self.having("total"))):
             out_of = np.nanmax([self.totals[at], *self.sheet.own_total[self.rows, at], 0]) or np.nan
             enough = 0 if at in labelled else HINT_BITS if self.numbered else PROOF_BITS
             settled = self.roles[at].basis == "proved" and self.roles[at].roles

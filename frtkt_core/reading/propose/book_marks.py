@@ -8,7 +8,6 @@ from itertools import compress, islice
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from frtkt_core.arrays import Floats, Mask
 from frtkt_core.errors import Choice, Doubt, NeedsSideTable, counted, quoted
@@ -118,8 +117,7 @@ class MarkReader:
 
     def _signs_for_0(self) -> Iterator[str]:
         """What the sheet's own notes say is worth nothing, as in "NR = not attempted (0 marks)"."""
-        count = len(self.cells.grid)
-        rows = self.cells.rows([at for at in range(count) if min(at, count - at) < EDGE_ROWS])
+        rows = [*self.cells.table.above, *self.cells.table.sample[-EDGE_ROWS:]]
         for cell in (cell for row in rows for cell in row if "=" in cell):
             yield from map(
                 marks.value_name, re.findall(r"([^\s\d]+) ?= ?[^=\d,;]*0(?![\d.,])", cell)
@@ -234,13 +232,15 @@ class MarkReader:
             return
         apart = [*name, *plan.having("timestamp", "skill", "quiz", "student_id", "class")]
         rows = self.rows[np.array([*map(bool, self.names)])[self.codes].any(axis=1)]
-        keys = pd.Series(self.cells.joined(apart))[rows].map(loosely)
-        if len(again := keys[keys.duplicated() & (keys != "")]):
-            first, second = keys.index[keys == again.iloc[0]][:2]
-            text = f"{self.file} has {quoted([self.cells.joined(name)[first]])} in rows {first + 1}"
-            choices = {"Two students, numbered in this order": accepting("namesakes")}
-            choices["One student"] = accepting("repeated-names")
-            yield Doubt("names", f"{text} and {second + 1}. Two students, or one?", choices)
+        keys, seen = [*map(loosely, self.cells.joined(apart))], dict[str, int]()
+        for row in rows.tolist():
+            if keys[row] and (first := seen.setdefault(keys[row], row)) != row:
+                who = quoted([self.cells.joined(name)[first]])
+                text = f"{self.file} has {who} in rows {first + 1} and {row + 1}."
+                choices = {"Two students, numbered in this order": accepting("namesakes")}
+                choices["One student"] = accepting("repeated-names")
+                yield Doubt("names", f"{text} Two students, or one?", choices)
+                return
 
 
 def _is_a_word(name: str) -> bool:

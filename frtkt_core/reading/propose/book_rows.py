@@ -48,6 +48,8 @@ class Rows:
         sheet, block, self.name = columns.sheet, columns.block, columns.having("student", "surname")
         self.text, self.points = sheet.text[:, block], sheet.points[:, block]
         self.filled, self.word = sheet.filled[:, block], sheet.word[:, block]
+        self.used = np.asarray(sheet.filled.any(axis=1))
+        self.common = np.asarray(sheet.common[:, block].all(axis=1))
         self.percent = sheet.own_total[:, block] == 100
         self.totals = np.array([columns.headings[at].total or np.nan for at in block])
         self.names = [" ".join(filter(None, row)) for row in sheet.text[:, self.name].tolist()]
@@ -73,7 +75,7 @@ class Rows:
         self.roles: dict[int, RowPlan] = {}
         self.choices: dict[int, tuple[RowRole, ...]] = {}
         self.totalled = len(numbers)
-        rows = [at for at in np.flatnonzero(sheet.filled.any(axis=1)).tolist() if at + 1 != top]
+        rows = [at for at in np.flatnonzero(self.used).tolist() if at + 1 != top]
         self._find_topics(rows)
         # A phrase such as "Out of" has the first claim, before a word that may be a name.
         phrases = sorted(rows, key=lambda at: (at in self.plain, " " not in self.labels[at]))
@@ -184,7 +186,9 @@ class Rows:
         else:
             fits = not passed and np.isnan(self.totals).all() and (own > 0).sum() == len(cells)
             fits &= 2 * (self.points[at] > 0).sum() > len(own)
-            fits &= not self.odd[at] or called or (self.points[others] == own).any(axis=0).mean() > 0.5
+            fits &= (
+                not self.odd[at] or called or (self.points[others] == own).any(axis=0).mean() > 0.5
+            )
         why = "It may give full marks, or be a student with every answer right"
         if not (called or hinted):  # the others' full marks would have to be asked anyway
             unsure = fits and len(others) > 5 and ((own > 1).any() or says(label, "marks"))
@@ -234,8 +238,8 @@ class Rows:
         label, row = self.labels[at], self.points[at]
         called = says(label, *_STATISTICS) and (self.labelled[at] or not is_a_full_name(label))
         called = called or label[1:].endswith("?") or bool(self.name and not label)
-        inside = self.top + 3 <= at < len(self.text) - EDGE_ROWS and len(self.text) > 100
-        if at < self.top or np.isnan(row).all() or (inside and not called):
+        common = self.common[at] and at in self.plain[1:-1]  # amid the students, and like them
+        if at < self.top or np.isnan(row).all() or (common and not called):
             return None
         unlike, stands_out = self._unlike_marks(at), self._stands_out(at)
         students = [each for each in self.named.tolist() if each != at and each not in self.roles]
@@ -269,8 +273,8 @@ class Rows:
             marked = name and np.isfinite(self.points[at]).sum() > max(half, 1)
             why = "It holds marks, but is above the header"
             return self._open(at, why, "student", "left_out") if marked else None
-        sheet, over_names = self.columns.sheet, "".join(self.columns.header[i] for i in self.name)
-        gap = not sheet.filled[self.plain.min(initial=at) : at].any(axis=1).all()
+        over_names = "".join(self.columns.header[i] for i in self.name)
+        gap = not self.used[self.plain.min(initial=at) : at].all()
         few = gap and self.filled[at].sum() <= half  # as in a legend
         if not self.answered[at] or (few and self._theirs(at).isdisjoint({*self.text[at]} - {""})):
             heads = named([name], "name") or (over_names and bare(over_names) in bare(name))

@@ -286,8 +286,10 @@ def _numbers_start_again(rows: pd.DataFrame) -> bool:
     if not len(numbers) or numbers.isna().any():
         return False
     pairs = rows[["skill", "problem"]].dropna().drop_duplicates()
+    if pairs["problem"].is_unique:
+        return False
     own = pd.Series(numbers.astype(int)[pairs["problem"].cat.codes], pairs["skill"].cat.codes)
     runs = own.groupby(level=0).agg(["min", "max", "size"])
     in_runs = (runs["max"] - runs["min"] + 1 == runs["size"]).all()
     restarts = ((runs["min"] == 1) & (runs["size"] > 1)).sum()
-    return bool(in_runs and restarts > 1 and pairs["problem"].duplicated().any())
+    return bool(in_runs and restarts > 1)

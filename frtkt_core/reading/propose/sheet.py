@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, pairwise
 
 import numpy as np
@@ -21,6 +22,7 @@ PERSON = ("name", "first_name", "surname", "id", "email")
 """The terms for a column that says who a row is of."""
 SIGNS = frozenset("+/○◯o•")
 """Signs that may mean right or wrong, depending on what else the book has."""
+COMMON = 4
 
 
 class Sheet:
@@ -31,6 +33,7 @@ class Sheet:
         points: That value, or a fraction's mark, or 1 for a tick and 0 for a cross.
         own_total: A fraction's total.
         mark, word: Whether a cell that is `filled` could be a mark, or could not.
+        common: Whether several other cells hold the same.
         block: The rows that have about as many marks as most.
     """
 
@@ -45,6 +48,7 @@ class Sheet:
         self.own_total: Floats = looks[:, 2][codes]
         self.filled: Mask = (looks[:, 3] == 0)[codes]
         self.mark: Mask = ~np.isnan(self.points) | (looks[:, 4] == 1)[codes]
+        self.common: Mask = (np.bincount(codes.ravel()) > COMMON)[codes]
         self.word: Mask = self.filled & ~self.mark
         counts = self.mark.sum(axis=1)
         self.block: Mask = counts > (np.median(counts[counts > 0]) - 1 if counts.any() else 0) / 2
@@ -58,6 +62,7 @@ class Sheet:
         return np.asarray(found)
 
 
+@lru_cache(2**14)
 def _looks(text: str) -> tuple[float, float, float, bool, bool]:
     tidy, number = marks.tidied(text), marks.number(text)
     part, whole = marks.fraction(text)
