@@ -50,12 +50,14 @@ class PendingRead:
     """Files that are being read, the change that waits on them, and why they failed if they did.
 
     `what` was changed to give these files, from those of the `previous` read, which failed too.
+    `next` is the failed read to go back to once this one is done.
     """
 
     files: Files
     then: Change
     what: str = ""
     previous: "PendingRead | None" = None
+    next: "PendingRead | None" = None
     error: InputError | None = None
 
 
@@ -107,6 +109,7 @@ class Visit:
         self.jobs.drop()
         self._data: LoadedLogs | None = data
         self.reading: PendingRead | None = None
+        self._corrected: tuple[object, PendingRead] | None = None
         self.actions: dict[str, Callable[[], object]] = {}
         self.chosen: dict[str, Any] = {}
         self.requested: set[Hashable] = set()
@@ -174,19 +177,31 @@ class Visit:
             self.reading.what, self.reading.previous = what, failed
 
     @property
+    def _correction(self) -> PendingRead | None:
+        """The read in hand, or the one that put failed files right, if that was the latest step."""
+        if self.reading or not (self._corrected and self.work.steps):
+            return self.reading
+        step, reading = self._corrected
+        return reading if step is self.work.steps[-1] else None
+
+    @property
     def to_undo(self) -> str:
         """The change that `undo` would take back, in words, or the empty text."""
-        if self.reading:
-            return self.reading.what
+        if correction := self._correction:
+            return correction.what
         return self.work.steps[-1].what if self.work.steps else ""
 
     def undo(self) -> None:
+        """Take back the latest change. If that answered a question, it is asked again."""
+        failed = self._correction and self._correction.previous
         if self.reading:
-            previous = self.reading.previous
             self._stop_reading()
-            self.reading = previous
         else:
             self.read(self.work.steps[-1].before.files, Work.undone)
+        if self.reading:
+            self.reading.next = failed
+        else:
+            self.reading = failed
 
     def dismiss(self) -> None:
         self._stop_reading()
@@ -195,10 +210,12 @@ class Visit:
     def adopt(self, data: LoadedLogs) -> None:
         """Make the change that waited on the pending files, now that they have been read."""
         assert self.reading
-        work = self.reading.then(self.work, data)
+        done, work = self.reading, self.reading.then(self.work, data)
         self._use(data)
-        self.message = ""
+        self.message, self.reading = "", done.next
         self.take(work)
+        if done.previous and self.work.steps:
+            self._corrected = self.work.steps[-1], done
 
     def forget(self) -> None:
         """Drop the user's files and settings, and go back to the demo."""

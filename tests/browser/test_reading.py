@@ -46,7 +46,7 @@ def test_a_topic_a_total_and_the_headers_row_are_corrected_by_keyboard_alone(vis
         "9 answers, 6 right: 3 students, 3 problems, 1 skill"
     )
     user.tab_to("Topic of Shapes").keys("Area").sees("3 problems, 2 skills")
-    user.tab_to("Full marks of Times").keys("2").sees("9 answers, 4 right")
+    user.tab_to("Full marks of Times").keys("2").sees("9 answers, 4 counted as right")
 
 
 def test_scores_that_are_given_as_a_log_do_not_replace_the_open_one(visitor, tmp_path):

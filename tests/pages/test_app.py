@@ -72,6 +72,12 @@ def test_a_file_that_cannot_be_read_leaves_the_log_in_place():
         user.sees(message, "The other pages still show: names.csv")
 
 
+def test_undo_takes_back_an_answer_and_not_the_file_that_asked():
+    user = User().upload("Upload a log", READING / "ms-without-unit.csv").press("Use this answer")
+    user.sees("Takes back: Answered the questions")
+    user.press("Undo").sees("has 1 question for you", "What is its unit?")
+
+
 def test_a_replaced_log_comes_back_with_its_answers_and_its_test_log():
     user = User().upload("Upload a log", READING / "ms-without-unit.csv").press("Use this answer")
     user.tab("Study design").upload("Or test on", READING / "ids-decimal.csv").tab("Audit")
