@@ -150,7 +150,12 @@ def _sense(draft: Draft) -> Iterator[Doubt]:
     skills = {name.lower().removesuffix(".0") for name in log.skills[:3]}
     binary = skills in ({"0", "1"}, {"false", "true"})
     for name, fails, cause, role in (
-        ("none-right", not log.correct.any(), "no answer is right", "correct"),
+        (
+            "none-right",
+            not log.answers.get("points", log.correct).any(),
+            "no answer is right",
+            "correct",
+        ),
         ("all-right", all_right, "every answer is right", "correct"),
         ("one-each", len(log.students) == len(log), "each student has one answer", "student"),
         ("binary-skills", binary, "the only skills are 0 and 1, which look like results", "skill"),

@@ -51,7 +51,7 @@ SECONDS_IN = {
 UNIT = "|".join(sorted(SECONDS_IN, key=len, reverse=True))
 _DURATION = (
     "(first)?responsetime|firstresponse|duration|timetaken|timespent|(response)?latency"
-    "|elapsedtime|reactiontime|frt|rt"
+    "|elapsed(time)?|reactiontime|frt|rt"
 )
 _PERSON = "(student|user|learner|pupil|candidate|child|participant)"
 _NUMBER, _COUNT = "(no|nr|num|number|code)", "(n|num|numberof|total)?"
@@ -74,7 +74,7 @@ HEADERS = {
     "attempts": f"{_COUNT}attempts?(count|number|no)?|tries",
     "class": "(student)?(class|classroom)(id|name)?",
     "prediction": "prediction|predicted|pcorrect|external",
-    "name": f"(full|childs?|.*your(full)?)?names?|({_PERSON}|player)s?(id|name)?",
+    "name": f"(full|childs?|.*your(full)?)?names?(of{_PERSON})?|({_PERSON}|player)s?(id|name)?",
     "first_name": ".*(first|given|fore|preferred)names?|first|vorname|prénom|nombre",
     "surname": ".*(sur|last|family)name|last|nachname|nom(defamille)?|apellidos?",
     "email": "e?mail(address|adresse)?",

@@ -47,6 +47,8 @@ BOOKS = {
     + rows(),
     "another language": "Alumno,Area Ej. 1,Area Ej. 2,Ratio Ej. 3,Ratio Ej. 4\nSobre,2,3,1,4\n"
     + rows(),
+    "full marks with a unit": "Name,Q1 (2M),Q2 (3M),Q3 (1分),Q4 (4分)\nTopic,Area,,Ratio,\n"
+    + rows(),
     "ditto marks": TOP.replace("Area,,Ratio,", 'Area,"""",Ratio,ditto') + rows(),
     "a row about the questions": TOP + "Kind,recall,apply,apply,explain\n" + rows(),
     "groups, each under the headings": TOP
@@ -106,6 +108,26 @@ def test_a_column_with_no_full_marks_can_be_left_out_in_answer():
     ).replace(",1\n", ",9\n")
     choice = questions(text)["totals"].choices['None: leave out "Merits"']
     assert len(read(text, **choice).skills) == 4
+
+
+def test_a_grade_that_follows_the_total_is_no_question_though_it_has_full_marks():
+    marks = [(a, b, c) for a in range(3) for b in range(2) for c in (0, 3)]
+    lines = [f"S{n},{a},{b},{c},{1 + 1.5 * (a + b + c)}" for n, (a, b, c) in enumerate(marks)]
+    log = read("\n".join(["Name,Q1,Q2,Q3,Cijfer", "Max,2,1,3,10", *lines]))
+    assert log.answers["max_points"].sum() == 6 * len(marks)
+
+
+def test_children_above_a_list_of_words_are_not_taken_for_questions():
+    words = [
+        f"{word},{','.join('10110101'[n:] + '1' * n)}"
+        for n, word in enumerate(["said", "could", "friend"])
+    ]
+    assert "turned" in questions("\n".join([f"Word,{','.join(MARKS)}", *words]))
+
+
+def test_nobody_need_have_full_marks():
+    book = "Name,A /30,B /30,C /21,D /18\n" + rows()
+    assert len(read(book)) == 32
 
 
 def test_two_children_of_one_name_can_be_two_students():

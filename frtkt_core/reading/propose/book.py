@@ -28,7 +28,7 @@ from frtkt_core.reading.propose.headings import (
     numbers_questions,
     topics_of,
 )
-from frtkt_core.reading.propose.sheet import Sheet, heads_a_log
+from frtkt_core.reading.propose.sheet import PERSON, Sheet, heads_a_log
 from frtkt_core.reading.vocabulary import BOOK_ROLES, ROW_ROLES, UNUSED, named, references, says
 
 LABELS = 3
@@ -100,11 +100,13 @@ def _has_a_column_a_student(file: str, columns: Columns) -> bool:
     surnames = named(sheet.text[top + 1 : top + LABELS, heads], "first_name", "surname")
     if numbered and (surnames or full > max(7, 0.8 * len(names))):
         return True
-    if corner or not columns.counts_rows(0) or not all(name[:1].isupper() for name in header):
-        return False
-    if full == len(header):
+    counted = not corner and columns.counts_rows(0) and all(name[:1].isupper() for name in header)
+    if counted and full == len(header):
         return True
-    text = f"{file} has numbered rows and no names. Are its columns students, or questions?"
+    is_a_class = full > max(7, 0.8 * len(names)) and not any(map(is_a_full_name, side[:3]))
+    if not (counted or (is_a_class and not named([corner], *PERSON))):
+        return False
+    text = f"{file} may have its students along the top. Are its columns students, or questions?"
     choices = {"Students": {"turned": True}, "Questions": {"turned": False}}
     raise Question(Doubt("turned", text, choices, samples={"": tuple(header[:3])}))
 

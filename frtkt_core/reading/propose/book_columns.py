@@ -278,8 +278,10 @@ class Columns:
                     break
                 if few and whole and bits > HINT_BITS * (not self.numbered):
                     self.give([at], None, "named", "It may be the sum of the others")
-        earned = np.nansum(points[:, self.having("question")], axis=1)
-        graded = [at for at in self.having(None) if follows(points[:, at], earned)]
+        others = [at for at in self.having("question", None) if not self.headings[at].number]
+        others = others if self.numbered else self.having(None)
+        earned = np.nansum(points[:, list(set(self.having("question")) - set(others))], axis=1)
+        graded = [at for at in others if follows(points[:, at], earned)]
         self.give(graded, "total", "proved", "It goes by the total, as a rank or a grade does")
         # Beside a total that adds up, another such as a count of errors need not.
         counted = {at: own for at, own in self.miscounted.items() if own.any()}

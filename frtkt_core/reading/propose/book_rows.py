@@ -187,7 +187,9 @@ class Rows:
             fits = not passed and np.isnan(self.totals).all() and (own > 0).sum() == len(cells)
             fits &= 2 * (self.points[at] > 0).sum() > len(own)
             fits &= (
-                not self.odd[at] or called or (self.points[others] == own).any(axis=0).mean() > 0.5
+                not (label and self.odd[at])
+                or called
+                or (self.points[others] == own).any(axis=0).mean() > 0.5
             )
         why = "It may give full marks, or be a student with every answer right"
         if not (called or hinted):  # the others' full marks would have to be asked anyway

@@ -21,7 +21,7 @@ _LABELS = (
 _FEW_WORDS = r"[^\W\d_]+( [^\W\d_]+){0,2}"
 _OUT_OF = re.compile(
     r"(?i)(?P<rest>.*?)(?P<sign>\s*(?:/|out of|[(\[]\s*(?:/|out of|max\.?:?)?)\s*)"
-    r"(?P<total>\d+(?:[.,]\d+)?)\s*(?:marks?|p[a-z]*\.?)?[)\]]?"
+    r"(?P<total>\d+(?:[.,]\d+)?)\s*(?:m|marks?|p[a-z]*\.?|[^\x00-\u024f]+)?[)\]]?"
 )
 _R_TOTAL = re.compile(r"(?P<rest>.+?\d)\.\.(?P<total>\d+(?:\.\d+)?)")
 """What R makes of the header Q1 /2.00."""
