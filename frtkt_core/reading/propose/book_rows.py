@@ -5,7 +5,7 @@ label and its cells both say so. Above the students are the topics, full marks, 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from frtkt_core.reading.propose.headings import is_a_full_name, is_spoken, is_wo
 from frtkt_core.reading.vocabulary import named, only_says, says
 
 EDGE_ROWS = 12
-"""How near an end a row with no label must be, to be tried as a statistic of the rest."""
+"""How many rows at each end of a sheet may be labels, notes or totals."""
 BELOW_THE_TOTALS = "It is below the class's totals, and is not in them"
 _LIKE_MARKS = ("highest", "lowest", "count of errors")
 """The statistics that a student's marks may well equal."""
@@ -39,8 +39,18 @@ def total_in(cell: str) -> float:
 class Rows:
     """Finds the `roles` of the rows that are not plainly students, by their place in the sheet.
 
-    `choices` has the possible roles of each that is open, the likeliest first. The `plain` rows
-    have a name, answers and no label, and so are the likeliest students.
+    Each row goes through the `_as_` tests in turn, until one gives a `Finding`: a role, its basis
+    and the reason. A role of None is to be asked about. `top` is the first place below the header.
+
+    Attributes:
+        choices: The possible roles of each row that is to be asked about, the likeliest first.
+        text, points, filled, word, percent: As in `Sheet`, but only over the questions.
+        labels: Each row's name, or a cell beside it such as "Out of". It is `labelled` if that is
+            made of our own words, and `odd` if it is shaped unlike the other names.
+        named: The rows below the header that have a name and answers.
+        plain: Those of them that are surely students, being neither labelled nor odd at an end.
+        totals: Each question's full marks so far, or NaN.
+        totalled: The row of totals that counts only the rows above it, if there is one.
     """
 
     def __init__(self, file: str, columns: Columns, numbers: Sequence[int], top: int) -> None:
@@ -53,12 +63,7 @@ class Rows:
         self.percent = sheet.own_total[:, block] == 100
         self.totals = np.array([columns.headings[at].total or np.nan for at in block])
         self.names = [" ".join(filter(None, row)) for row in sheet.text[:, self.name].tolist()]
-        self.labels = list(self.names)
-        for at, column in np.argwhere(sheet.word[:, : block[0]]).tolist():
-            cell = sheet.text[at, column]
-            heads = column in self.name or (self.names[at] and at < top)  # as "Target" may
-            if not heads and cell[:1].isalpha() and only_says(cell, *_LABELS):
-                self.labels[at] = cell
+        self.labels = self._labels()
         self.labelled = np.array([only_says(label, *_LABELS) for label in self.labels])
         self.responses = bool(columns.numeric[block].mean() < 0.5)
         self.answered = np.asarray((self.filled & (self.responses | ~self.word)).any(axis=1))
@@ -66,12 +71,8 @@ class Rows:
         self.named = np.flatnonzero(self.answered & has_name & (np.array(numbers) > top))
         self.plain = self.named[~self.labelled[self.named]]
         self.odd = self._unlike_the_names()
-        usual = self.plain[~self.odd[self.plain]]
-        self.plain = (
-            self.plain[(self.plain >= usual[0]) & (self.plain <= usual[-1])]
-            if len(usual)
-            else usual
-        )
+        usual = np.flatnonzero(~self.odd[self.plain])
+        self.plain = self.plain[usual.min(initial=len(self.plain)) : usual.max(initial=0) + 1]
         self.roles: dict[int, RowPlan] = {}
         self.choices: dict[int, tuple[RowRole, ...]] = {}
         self.totalled = len(numbers)
@@ -79,17 +80,24 @@ class Rows:
         self._find_topics(rows)
         # A phrase such as "Out of" has the first claim, before a word that may be a name.
         phrases = sorted(rows, key=lambda at: (at in self.plain, " " not in self.labels[at]))
-        tests = (
-            self._as_key,
-            self._as_full_marks,
-            self._as_repeat,
-            self._as_statistic,
-            self._as_other,
-        )
-        for test in tests:
-            for at in phrases if test == self._as_full_marks else rows:
-                if at not in self.roles and (found := test(at)):
-                    self.roles[at] = RowPlan(numbers[at], found[0], self.labels[at], *found[1:])
+        self._try(self._as_key, rows)
+        self._try(self._as_full_marks, phrases)
+        for test in (self._as_repeat, self._as_statistic, self._as_other):
+            self._try(test, rows)
+
+    def _try(self, test: Callable[[int], Finding], rows: list[int]) -> None:
+        for at in rows:
+            if at not in self.roles and (found := test(at)):
+                self.roles[at] = RowPlan(self.numbers[at], found[0], self.labels[at], *found[1:])
+
+    def _labels(self) -> list[str]:
+        sheet, labels = self.columns.sheet, list(self.names)
+        for at, column in np.argwhere(sheet.word[:, : self.columns.block[0]]).tolist():
+            cell = sheet.text[at, column]
+            is_a_header = self.names[at] and at < self.top  # as "Target" may be, beside "Name"
+            if column not in self.name and not is_a_header and cell[0].isalpha():
+                labels[at] = cell if only_says(cell, *_LABELS) else labels[at]
+        return labels
 
     def _unlike_the_names(self) -> Mask:
         """The rows that lack a number, or a full name, where nearly all of the others have one."""
@@ -134,11 +142,8 @@ class Rows:
             wordy &= ":" not in label  # as in a title
             over_names = any(self.columns.header[column] for column in self.name)
             unnamed = not label or named([label], "name") or (at < self.top and not over_names)
-            if (
-                cells
-                and all(map(is_a_date, cells))
-                and (says(label, "date") or not label or at + 2 == self.top)
-            ):
+            may_date = says(label, "date") or not label or at + 2 == self.top
+            if may_date and cells and all(map(is_a_date, cells)):
                 self.roles[at] = RowPlan(at + 1, "dates", label, "named", "Its cells are dates")
             elif not words or len(cells) > self.word[at].sum():
                 continue
@@ -173,36 +178,33 @@ class Rows:
         """A row that says so, or one on top with no student's name that no mark exceeds."""
         label, cells = self.labels[at], self.text[at][self.filled[at]]
         called = self.labelled[at] and says(label, "full_marks") and self._is_at_an_end(at)
-        hinted = self.odd[at] or only_says(label, "marks", "total") or at < self.top
-        hinted |= bool(self.name and not label)
-        if not (len(cells) and (called or self._is_on_top(at))):
+        taken = any(row.role == "full_marks" for row in self.roles.values())
+        if taken or not (len(cells) and (called or self._is_on_top(at))):
             return None
-        own, others = np.array([*map(total_in, self.text[at])]), self._others(at)
-        if any(row.role == "full_marks" for row in self.roles.values()) or not (own > 0).any():
-            return None
-        passed = (self.points[others] > own).sum() / max(self.filled[others].sum(), 1)
+        own, others = np.array([*map(total_in, self.text[at])]), self.points[self._others(at)]
+        passed = (others > own).sum() / max(np.isfinite(others).sum(), 1)
         if all(cell[0] == "/" for cell in cells) or (called and self._stands_out(at)):
-            fits = passed <= 0.25 and 2 * (own > 0).sum() > len(cells)
+            fits = passed <= 0.25 and 2 * (own > 0).sum() > len(cells)  # as marks may be slips
         else:
             fits = not passed and np.isnan(self.totals).all() and (own > 0).sum() == len(cells)
             fits &= 2 * (self.points[at] > 0).sum() > len(own)
-            fits &= (
-                not (label and self.odd[at])
-                or called
-                or (self.points[others] == own).any(axis=0).mean() > 0.5
-            )
-        why = "It may give full marks, or be a student with every answer right"
-        if not (called or hinted):  # the others' full marks would have to be asked anyway
-            unsure = fits and len(others) > 5 and ((own > 1).any() or says(label, "marks"))
+        if not fits:
+            return None
+        why, of_one = (
+            "It may give full marks, or be a student with every answer right",
+            not (own > 1).any(),
+        )
+        is_a_name = label and at >= self.top and not self._stands_out(at)
+        if is_a_name and self.odd[at] and not called:  # then someone should have reached them
+            fits = (others == own).any(axis=0).mean() > 0.5
+        elif is_a_name and not (called or only_says(label, "marks", "total")):
+            # If it is a student, their full marks would have to be asked anyway.
+            unsure = len(others) > 5 and (says(label, "marks") or not of_one)
             return self._open(at, why, "full_marks", "student") if unsure else None
-        if (
-            fits
-            and label
-            and not (self._stands_out(at) or self.odd[at])
-            and at >= self.top
-            and not (own > 1).any()
-        ):
+        elif is_a_name and of_one and not self.odd[at]:  # Max or Mark is more likely a child
             return self._open(at, why, "full_marks", "student") if len(label) > 4 else None
+        elif not (label or self.name or at < self.top):  # no row has a name, so this is as any
+            return None
         self.totals = np.where(fits & (own > 0), own, self.totals)
         return ("full_marks", "named", "No mark is above it") if fits else None
 
@@ -275,23 +277,29 @@ class Rows:
             marked = name and np.isfinite(self.points[at]).sum() > max(half, 1)
             why = "It holds marks, but is above the header"
             return self._open(at, why, "student", "left_out") if marked else None
-        over_names = "".join(self.columns.header[i] for i in self.name)
         gap = not self.used[self.plain.min(initial=at) : at].all()
-        few = gap and self.filled[at].sum() <= half  # as in a legend
-        if not self.answered[at] or (few and self._theirs(at).isdisjoint({*self.text[at]} - {""})):
-            heads = named([name], "name") or (over_names and bare(over_names) in bare(name))
-            labelled = self._stands_out(at) or only_says(name, "key", "topics") or not name
-            last = gap and not (self.named > at).any()
-            last = (last or self.odd[at]) and not self.filled[at].any()
-            words = {cell for cell in self.text[at] if cell and not only_says(cell, "absent")}
-            describes = self._is_on_top(at) and len(words) > 1
-            is_a_note = heads or labelled or last or describes or self.answered[at]
+        cells = {*self.text[at]} - {""}
+        is_a_legend = gap and self.filled[at].sum() <= half and self._theirs(at).isdisjoint(cells)
+        if not self.answered[at] or is_a_legend:
+            is_a_note = self.answered[at] or self._is_no_absent_child(at, gap)
             return ("left_out", "guessed", "It is a label or a note") if is_a_note else None
         if self.name and not name:
             return self._open(at, "It has marks but no name", "left_out", "student")
         if at > self.totalled and 3 * (self.plain > self.totalled).sum() <= len(self.plain):
             return self._open(at, BELOW_THE_TOTALS, "left_out", "student")
         return self._as_absent(at) if self.name and not np.nansum(self.points[at]) else None
+
+    def _is_no_absent_child(self, at: int, after_a_gap: bool) -> bool:
+        """Whether a row with no marks is a heading, a note or a row about the questions."""
+        name, over_names = self.names[at], "".join(self.columns.header[i] for i in self.name)
+        if not name or self._stands_out(at) or only_says(name, "key", "topics"):
+            return True
+        if named([name], "name") or (over_names and bare(over_names) in bare(name)):
+            return True
+        if not self.filled[at].any():
+            return bool(self.odd[at] or (after_a_gap and not (self.named > at).any()))
+        words = {cell for cell in self.text[at] if cell and not only_says(cell, "absent")}
+        return self._is_on_top(at) and len(words) > 1
 
     def _as_absent(self, at: int) -> Finding:
         """A row of zeros, beside a word that only such rows have, may be a student who was away."""
