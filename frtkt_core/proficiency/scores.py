@@ -164,7 +164,8 @@ def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
     student, end, test, later, strands, items, similar = map(plan.having, SCORE_ROLES)
     if not student:
         _require_ids(table, test)
-        raise _which("student", f"Which column of {table.name} holds the student ids?", table)
+        cause = f"No column of {table.name} is headed as the students, so add one if it has none."
+        raise _which("student", f"{cause} Which column holds the student ids?", table)
     if not test:
         raise _which("test", f"Which column of {table.name} is the test?", table)
     require(

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import signal
 import struct
 import subprocess
 import sys
@@ -16,7 +17,7 @@ import pytest
 from pyarrow import parquet
 
 from frtkt_core import InputError
-from frtkt_core.reading.formats import decoders, delimited, limits, opening
+from frtkt_core.reading.formats import decoder_process, decoders, delimited, limits, opening
 from tests.support import CASES, ROOT, read
 
 HEADER, ROW = b"student,skill,correct\n", b"a,S,1\n"
@@ -178,3 +179,16 @@ def test_running_out_of_memory_is_a_refusal(monkeypatch, step):
     monkeypatch.setattr(*step, exhausted)
     with pytest.raises(InputError, match=r"log\.csv does not fit in the memory"):
         read(HEADER + ROW)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals")
+def test_a_decoder_that_is_killed_from_outside_is_not_blamed_on_the_file(monkeypatch):
+    exchange = decoder_process._Child._exchange
+
+    def killed_first(child, request):
+        child.process.send_signal(signal.SIGKILL)
+        return exchange(child, request)
+
+    monkeypatch.setattr(decoder_process._Child, "_exchange", killed_first)
+    with pytest.raises(InputError, match="stopped from outside"):
+        read((CASES / "misread" / "whole-rows-dimension.xlsx").read_bytes())

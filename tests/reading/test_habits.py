@@ -63,6 +63,10 @@ BOOKS = {
     "Out of,2,3,1,4,,B,4\n" + rows().replace("\n", ",,C,1\n", 1),
     "a stray cell far to the right": TOP.replace("Q4", "Q4,,,") + rows().replace("\n", ",,,x\n", 1),
     "children across the top": across(["Topic", *TOPICS], QUESTIONS, ["Max", *FULL]),
+    "children across, with a note": across(["Topic", *TOPICS], QUESTIONS, ["Max", *FULL]).replace(
+        ",0", ",NR"
+    )
+    + "\n\nNR = no try (0 marks)",
     "children across, under a title": "Test 1\n"
     + across(QUESTIONS, ["Out of", *FULL], ["Topic", *TOPICS]),
 }

@@ -117,7 +117,8 @@ class MarkReader:
 
     def _signs_for_0(self) -> Iterator[str]:
         """What the sheet's own notes say is worth nothing, as in "NR = not attempted (0 marks)"."""
-        rows = [*self.cells.table.above, *self.cells.table.sample[-EDGE_ROWS:]]
+        table = self.cells.table
+        rows = [*table.top, *table.sample[:EDGE_ROWS], *table.sample[-EDGE_ROWS:]]
         for cell in (cell for row in rows for cell in row if "=" in cell):
             yield from map(
                 marks.value_name, re.findall(r"([^\s\d]+) ?= ?[^=\d,;]*0(?![\d.,])", cell)
