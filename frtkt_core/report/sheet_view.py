@@ -234,7 +234,7 @@ def _fields(
             each.topic_basis,
             each.topic,
         )
-        cells = (row[at] for row in table.rows[plan.header_row :] if at < len(row))
+        cells = {row[at] for row in table.rows[plan.header_row :] if at < len(row)}
         own_totals = each.full_marks_basis == "guessed" and any(
             marks.fraction(c)[1] > 0 for c in cells
         )

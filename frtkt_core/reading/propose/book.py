@@ -98,12 +98,13 @@ def _has_a_column_a_student(file: str, columns: Columns) -> bool:
         return not numbers_questions(header)
     full = sum(map(is_a_full_name, names))
     surnames = named(sheet.text[top + 1 : top + LABELS, heads], "first_name", "surname")
-    if numbered and (surnames or full > max(7, 0.8 * len(names))):
+    mostly_full = full > max(7, 0.8 * len(names))
+    if numbered and (surnames or mostly_full):
         return True
     counted = not corner and columns.counts_rows(0) and all(name[:1].isupper() for name in header)
     if counted and full == len(header):
         return True
-    is_a_class = full > max(7, 0.8 * len(names)) and not any(map(is_a_full_name, side[:3]))
+    is_a_class = mostly_full and not any(map(is_a_full_name, side[:3]))
     if not (counted or (is_a_class and not named([corner], *PERSON))):
         return False
     text = f"{file} may have its students along the top. Are its columns students, or questions?"
@@ -231,7 +232,8 @@ class Book:
         columns, headings = self.columns, self.columns.headings
         chosen = [at for at, each in enumerate(plans) if each.roles == ("question",)]
         every = sorted({*columns.having("question"), *chosen})
-        above, dates = ([self._cells_of(role)[at] for at in every] for role in ("topics", "dates"))
+        rows = self._cells_of("topics"), self._cells_of("dates")
+        above, dates = ([row[at] for at in every] for row in rows)
         points = self.sheet.points[columns.rows][:, every]
         tests = not any(above) and bool(((points > 0) & (points != 1)).any())
         topics = topics_of([headings[at] for at in every], tests)
