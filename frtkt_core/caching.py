@@ -1,7 +1,7 @@
 """Keeping results, so that each is worked out once."""
 
 from collections.abc import Callable, Hashable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -51,3 +51,18 @@ class ResultCache:
                 checkpoint()
                 slot.append(compute())
             return slot[0]
+
+
+_BY_TEXT: list[Any] = []
+
+
+def remembered(function: Callable[..., R]) -> Callable[..., R]:
+    """Cache a function of a cell's text, until `forget_texts`."""
+    _BY_TEXT.append(cache := lru_cache(2**14)(function))
+    return cache
+
+
+def forget_texts() -> None:
+    """Empty every `remembered` cache. A cell may be a child's name, which must go with its file."""
+    for cache in _BY_TEXT:
+        cache.cache_clear()

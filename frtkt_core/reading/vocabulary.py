@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from frtkt_core.caching import remembered
 from frtkt_core.log.names import bare
 
 ROLES = (
@@ -126,7 +127,7 @@ _EVERY_WORD = frozenset[str]().union(*_WORDS.values())
 _HEADERS = {term: [*map(re.compile, own.split(" > "))] for term, own in HEADERS.items()}
 
 
-@lru_cache(4096)
+@remembered
 def terms_of(header: str) -> frozenset[str]:
     """The terms that this whole header names."""
     name = bare(header)
@@ -163,7 +164,7 @@ def words_of(header: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|%", spaced.casefold())
 
 
-@lru_cache(2**14)
+@remembered
 def says(header: str, *terms: str) -> bool:
     """Whether any word of a header suggests any of the terms."""
     words = words_of(header) or [header]

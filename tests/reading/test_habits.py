@@ -2,6 +2,8 @@
 
 import pytest
 
+from frtkt_core.reading import vocabulary
+from frtkt_core.reading.propose import book_rows, headings, sheet
 from tests.support import questions, read
 
 MARKS = {
@@ -138,3 +140,12 @@ def test_two_children_of_one_name_can_be_two_students():
     text = TOP + rows() + "Bo Fir,2,2,1,1\n"
     (two, _) = questions(text)["names"].choices.values()
     assert {"Bo Fir (1)", "Bo Fir (2)"} < set(read(text, **two).students)
+
+
+def test_no_childs_name_stays_in_a_cache_once_the_file_is_read():
+    read(TOP + rows())
+    for function in (sheet._looks, headings.heading):
+        assert function.cache_info().currsize == 0
+    misses = vocabulary.says.cache_info().misses
+    vocabulary.says("Ada Elm", "topics", "key", "date", *book_rows._STATISTICS)
+    assert vocabulary.says.cache_info().misses == misses + 1

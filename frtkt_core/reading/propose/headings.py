@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
+from frtkt_core.caching import remembered
 from frtkt_core.reading.cells.dates import is_a_date
 from frtkt_core.reading.vocabulary import says
 
@@ -48,7 +48,7 @@ class Heading:
     total: float | None = None
 
 
-@lru_cache(4096)
+@remembered
 def heading(header: str) -> Heading:
     """Split one header, such as "Fractions Q1 /2", into its parts. A day stands for a number."""
     if re.fullmatch(_DAY, header) or is_a_date(header):

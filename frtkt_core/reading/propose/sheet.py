@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice, pairwise
 
 import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Floats, Mask
+from frtkt_core.caching import remembered
 from frtkt_core.errors import require
 from frtkt_core.reading.cells import marks
 from frtkt_core.reading.cells.dates import is_a_date
@@ -62,7 +62,7 @@ class Sheet:
         return np.asarray(found)
 
 
-@lru_cache(2**14)
+@remembered
 def _looks(text: str) -> tuple[float, float, float, bool, bool]:
     tidy, number = marks.tidied(text), marks.number(text)
     part, whole = marks.fraction(text)
