@@ -28,6 +28,17 @@ class NeedsSideTable(InputError):
     side_table_helps = True
 
 
+class NeedsSetting(InputError):
+    """A fault in some scores, which one of these `settings` of `ScoreSettings` can put right."""
+
+    def __init__(self, message: str, *settings: str) -> None:
+        super().__init__(message, *settings)
+        self.message, self.settings = message, settings
+
+    def __str__(self) -> str:
+        return self.message
+
+
 @dataclass(frozen=True)
 class Doubt:
     """One question about the input that only the user can answer.

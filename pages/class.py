@@ -7,18 +7,25 @@ from functools import partial
 import streamlit as st
 
 from frtkt_core.classroom import Classroom, TrackRecord, days, wording
+from frtkt_core.classroom.room import classes_sit_apart
 from frtkt_core.report.class_sheet import sheet_html
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.sections import classroom
 from frtkt_core.ui.visit import current
 
 visit = current()
-log, thresholds, span = visit.data.log, visit.setup.classroom, days.span_of(visit.data.log)
+log, thresholds = visit.data.log, visit.setup.classroom
+span, apart = visit.result(
+    "span", None, lambda _: (days.span_of(log), classes_sit_apart(log)), "Reading the dates"
+)
 top, choices = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
 with choices:
     names = log.answers["class"].cat.categories.tolist() if log.has("class") else []
     first = names[:1] if visit.work.is_demo else []
-    classes = controls.filter_by("Class", names, first, "All classes") if names else []
+    if apart:
+        classes = [controls.choice("Class", names, "class", width=160)]
+    else:
+        classes = controls.filter_by("Class", names, first, "All classes") if names else []
     skill_place, as_of, since = st.container(), None, None
     if span:
         about = (
@@ -27,8 +34,8 @@ with choices:
         latest = max(span[1], date.today()) + timedelta(days=366)
         as_of = controls.day("As of", "as of", span[0], latest, help=about, width=150)
         about = (
-            "Progress sets the answers from that day against those before. Empty is the latest "
-            "sitting."
+            "Progress sets the answers from that day against all those before. Empty is the latest "
+            "sitting against the one before."
         )
         last = min(as_of or span[1], span[1])
         since = controls.day("Progress since", "since", span[0], last, help=about, width=150)
@@ -65,10 +72,11 @@ with skill_place:
 
 def rooms_of(hide_names: bool) -> classroom.Rooms:
     """The chosen classes and skills, banded by the thresholds in force."""
-    real = replace(everyone, settings=thresholds).only(classes, skills).with_details()
-    return classroom.Rooms(
-        real, real.renamed(visit.aliases.name).with_details() if hide_names else real
-    )
+    real = replace(everyone, settings=thresholds).only(classes, skills)
+    if any(picked) and (pair := real.pair_from(*picked)):
+        real = real.between(*pair)
+    shown = real.renamed(visit.aliases.name) if hide_names else real
+    return classroom.Rooms(real.with_details(), shown.with_details(), everyone.only((), skills))
 
 
 def track_record() -> TrackRecord:
@@ -83,10 +91,10 @@ def downloads() -> None:
     classroom.downloads(visit, rooms, sheet)
 
 
-hidden = visit.hide_names
+hidden, picked = visit.hide_names, [visit.chosen.get(key) for key in classroom.PICKS]
 rooms = visit.result(
     "room",
-    (everyone, thresholds, hidden, *classes, None, *skills),
+    (everyone, thresholds, hidden, *picked, *classes, None, *skills),
     lambda _: rooms_of(hidden),
     "Working out the bands",
 )
@@ -94,7 +102,8 @@ with top:
     finding = visit.result(
         "finding", rooms, lambda _: wording.finding(rooms.shown), "Making the lists"
     )
-    show.finding("Class: who needs help, and with what?", *finding)
+    whose = f" {classes[0]}" if apart else ""
+    show.finding(f"Class{whose}: who needs help, and with what?", *finding)
     trust = st.container()
     if notes:
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -4,10 +4,15 @@ import streamlit as st
 
 from frtkt_core.log.export import csv_download
 from frtkt_core.report.blank_book import blank_mark_book
-from frtkt_core.report.reading import results_sentence, size_sentence, waiting_sentences
+from frtkt_core.report.reading import (
+    quizzes_sentence,
+    results_sentence,
+    size_sentence,
+    waiting_sentences,
+)
 from frtkt_core.simulate import sample_table
 from frtkt_core.ui import controls, show
-from frtkt_core.ui.sections import audit, downloads, opening, plan, study_design
+from frtkt_core.ui.sections import audit, downloads, opening, plan, quizzes, study_design
 from frtkt_core.ui.visit import current
 
 visit = current()
@@ -18,6 +23,8 @@ if visit.pending and visit.read_error:
     )
 elif data.test is None:
     headline, detail = size_sentence(data.log), results_sentence(data.log)
+    if not (visit.hide_names and data.log.audit.named_for_students):
+        detail += quizzes_sentence(data.log)
 else:
     headline, detail = (
         f"Training log: {size_sentence(data.log)}",
@@ -57,6 +64,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
         show.page_link("compare", "Compare the models")
 
 first = {"Your sheet": lambda: plan.section(visit)} if files.sources or visit.pending else {}
+if data.log.audit.quizzes and not waits:
+    first["Quizzes"] = lambda: quizzes.section(visit)
 controls.tabs(
     "data",
     {

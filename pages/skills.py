@@ -66,7 +66,9 @@ with right:
     show.chart(charts.guess_and_slip(found if len(found) else table), "map")
 show.quiet(
     f"{trust_sentence(table)}{error} Prior: known at the start. Learn: learned at each answer. "
-    "Guess: right without knowing. Slip: wrong despite knowing."
+    "Guess: right without knowing. Slip: wrong despite knowing.",
+    "The findings and curves go by the marks. The parameters need each answer right or wrong, "
+    "and count part marks as wrong." * study.log.has("points"),
 )
 controls.tabs(
     "skills",

@@ -2,14 +2,12 @@
 
 import streamlit as st
 
-from frtkt_core.charts import scores as charts
 from frtkt_core.errors import InputError
 from frtkt_core.log.export import csv_download
 from frtkt_core.proficiency import Measures, ScoreStudy
 from frtkt_core.proficiency.prediction import RECONSTRUCTION
 from frtkt_core.proficiency.scores import open_scores, read_scores, scores_plan
 from frtkt_core.reading.formats.opening import AnySource
-from frtkt_core.report import score_tables
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.sections import opening, score_choices, scores
 from frtkt_core.ui.visit import current
@@ -45,20 +43,6 @@ def fitted(source: AnySource, sha256: str) -> ScoreStudy:
     )
 
 
-def results(study: ScoreStudy) -> None:
-    """The models' errors, and the predicted scores against the real ones."""
-    left, right = st.columns(2, gap="large")
-    with left:
-        show.table(score_tables.score_models(study))
-        show.quiet(
-            "Lean uses Rasch proficiency, which allows for how hard the problems were. Assistance "
-            "chooses among results, hints, attempts and times, and mixed among all of these. Each "
-            f"student is predicted by a fit that left them out. {RECONSTRUCTION}"
-        )
-    with right:
-        show.chart(charts.predicted_and_actual(study.model), "scatter")
-
-
 if source is None:
     show.finding(
         QUESTION, "Add test scores to see how well this log predicts them.", RECONSTRUCTION
@@ -75,6 +59,7 @@ top, choices = st.container(), st.container(horizontal=True, vertical_alignment=
 score_choices.in_force(visit)
 if visit.work.scores.source:
     opening.undo(visit)
+table = None
 try:
     with choices:
         with controls.popover("Scores file"):
@@ -87,13 +72,13 @@ try:
 except InputError as error:
     with top:
         show.finding(QUESTION, "These scores cannot be used yet.")
-        score_choices.fault(visit, error)
+        score_choices.fault(visit, error, table)
     st.stop()
 with top:
     if study is None:
         show.finding(QUESTION, "Choose the column that holds the test.")
         st.stop()
     show.finding(QUESTION, study.headline, study.detail, study.simulated)
-results(study)
+scores.predictions(study)
 show.quiet(show.discreet(" ".join([study.matching.sentence, *study.notes])))
 controls.tabs("test_scores", scores.tabs(study))

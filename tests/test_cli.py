@@ -274,7 +274,8 @@ def test_a_class_gets_its_sheet_slips_and_grid(folder):
     table = pd.read_csv("out/mastery.csv")
     assert list(table)[:7] == ["student", "skill", "answers", "right", "chance", "band", "mastery"]
     assert (len(table), table["right"].sum()) == (24 * 6, pd.read_csv(quiz)["Correct"].sum())
-    assert set(pd.read_csv("out/grid.csv", index_col=0).loc["Pupil 24"]) == {"0 of 3: Needs help"}
+    cells = set(pd.read_csv("out/grid.csv", index_col=0).loc["Pupil 24"])
+    assert cells == {"0 of 3: Needs help", "0 of 3: Needs help (not met lately)"}
     slips = (folder / "out" / "class.html").read_text("utf-8").split('<section class="slip')[1:]
     assert [slip.count("Pupil") for slip in slips] == [1] * 24
 
@@ -309,7 +310,10 @@ def test_it_says_its_version():
 def test_a_class_is_shown_as_of_a_day_with_progress_since_another():
     weeks = [CASES / "progress" / f"week{n}.csv" for n in (1, 2)]
     command = ("class", *weeks, "--same-student", "Pupil Zoe=Pupil Zoë", "--out", "out")
-    assert "rose from 34% to 57%" in run(*command, "--since", "2026-09-15").stdout
+    assert (
+        "rose from 33% to 57% among the 11 who did both"
+        in run(*command, "--since", "2026-09-15").stdout
+    )
     assert pd.read_csv("out/progress.csv").iloc[0].tolist() == [
         "Pupil 01",
         "Fractions",

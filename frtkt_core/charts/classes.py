@@ -1,6 +1,7 @@
 """Figures of a class's skills and progress, and of a real or made-up student's answers."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -8,12 +9,12 @@ import plotly.graph_objects as go
 
 from frtkt_core.charts import style
 from frtkt_core.classroom import BANDS
-from frtkt_core.classroom.bands import NOT_STARTED, TOO_EARLY
-from frtkt_core.classroom.progress import FELL, ROSE
+from frtkt_core.classroom.bands import NOT_LATELY, NOT_STARTED, TOO_EARLY
 
 BAND_COLOURS = dict(
     zip(BANDS, (style.FAINT, "#B5B5B5", "#F2B950", "#CFE8F8", style.BLUE), strict=True)
-)
+) | {NOT_LATELY: style.GREY}
+LINE_COLOURS = style.BLUE, style.VERMILION, style.GREEN, style.PINK, style.ORANGE, style.SKY
 
 
 def bands_by_skill(counts: pd.DataFrame) -> go.Figure:
@@ -27,7 +28,8 @@ def bands_by_skill(counts: pd.DataFrame) -> go.Figure:
             hovertext=[style.hover(skill) for skill in counts.index],
             hovertemplate="%{hovertext}<br>%{x:,} students",
         )
-        for band in (*BANDS[2:], TOO_EARLY, NOT_STARTED)
+        for band in (*BANDS[2:], TOO_EARLY, NOT_LATELY, NOT_STARTED)
+        if counts[band].any()
     ]
     names = [f"{skill} ({share:.0%} right)" for skill, share in counts["share"].items()]
     return style.figure(
@@ -39,27 +41,36 @@ def bands_by_skill(counts: pd.DataFrame) -> go.Figure:
     )
 
 
-def progress(table: pd.DataFrame) -> go.Figure:
-    """An arrow for each skill from its earlier to its latest share of the marks.
+def term(table: pd.DataFrame, sittings: Sequence[str]) -> go.Figure:
+    """A line for each skill over these sittings, from rows of `Classroom.term`.
 
-    `table` holds rows of `Classroom.progress_by_skill`.
+    A sitting that only some were at, such as a retest, is an open circle beside the line.
     """
-    colours = {ROSE: style.BLUE, FELL: style.VERMILION}
-    arrows = [
-        go.Scatter(
-            x=[each.before, each.now],
-            y=[row, row],
-            mode="lines+markers",
-            line={"color": colours.get(each.change, style.GREY), "width": 3},
-            marker={"symbol": ["circle-open", "arrow"], "angleref": "previous", "size": [9, 15]},
-            hovertemplate="%{x:.0%}<extra></extra>",
-        )
-        for row, each in enumerate(table.itertuples())
-    ]
-    x = style.share_axis("Share of the marks, from before to now", whole=True)
-    return style.figure(
-        arrows, x, style.rows_axis(table.index), 90 + 30 * len(table), showlegend=False
-    )
+    places, traces = {name: at for at, name in enumerate(sittings)}, []
+    skills = table.groupby("skill")
+    labelled = len(skills) <= 3 and len(sittings) <= 12
+    for (skill, rows), colour in zip(skills, cycle(LINE_COLOURS), strict=False):
+        for partial, own in rows.groupby("partial"):
+            traces.append(
+                go.Scatter(
+                    x=own["sitting"].map(places).tolist(),
+                    y=own["share"].tolist(),
+                    name=style.label(skill),
+                    showlegend=bool(not partial or rows["partial"].all()),
+                    mode=("markers" if partial else "lines+markers") + "+text" * labelled,
+                    line={"color": colour, "width": 3},
+                    marker={"color": colour, "size": 9, "symbol": "circle" + "-open" * partial},
+                    texttemplate="%{y:.0%}",
+                    textposition="top center",
+                    hovertext=[style.hover(name) for name in own["sitting"]],
+                    hovertemplate="%{hovertext}: %{y:.0%}",
+                )
+            )
+    x, step = style.named_axis(sittings, 24), 1 + len(sittings) // 13
+    x |= {name: x[name][::step] for name in ("tickvals", "ticktext")}
+    x["range"] = [-0.4, len(sittings) - 0.6]
+    y = style.share_axis("Share of the marks") | {"range": [-0.03, 1.12]}
+    return style.figure(traces, x, y, 320, showlegend=True)
 
 
 def student_history(history: pd.DataFrame, bins: Sequence[str]) -> go.Figure:

@@ -1,6 +1,6 @@
 """Figures of predicted test scores, and of how the prediction compares with the test itself."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -12,7 +12,7 @@ from frtkt_core.proficiency.models import ScoreModel
 MOST_STUDENTS = 3000
 
 
-def predicted_and_actual(model: ScoreModel) -> go.Figure:
+def predicted_and_actual(model: ScoreModel, grades: Sequence[str] = ()) -> go.Figure:
     """Actual against predicted scores, with a dot for each of up to `MOST_STUDENTS` students."""
     pairs = pd.DataFrame({"predicted": model.predicted, "actual": model.actual}).dropna()
     # In any order that follows from the students', a class list would say whose each score is.
@@ -27,9 +27,12 @@ def predicted_and_actual(model: ScoreModel) -> go.Figure:
         showlegend=False,
     )
     line = style.diagonal(pairs.min(axis=None), pairs.max(axis=None))
-    return style.figure(
-        [line, dots], {"title": "Predicted from the log"}, {"title": "Actual score"}, 290
-    )
+    ticks = {"tickvals": [*range(1, len(grades) + 1)], "ticktext": [*map(style.label, grades)]}
+    x: dict[str, object] = {"title": "Predicted from the log"}
+    y: dict[str, object] = {"title": f"Actual {'grade' if grades else 'score'}"}
+    if grades:
+        x, y, dots.hovertemplate, dots.hoverinfo = x | ticks, y | ticks, None, "skip"
+    return style.figure([line, dots], x, y, 290)
 
 
 def triangle(result: Correlations, third: str) -> go.Figure:

@@ -17,7 +17,7 @@ def chance_text(chance: float) -> str:
 def figures(cells: pd.DataFrame, unit: str) -> pd.DataFrame:
     """What decided the band of each of some `Classroom.cells`, as text.
 
-    `count` is short and `record` is in words. `chance` is empty where it had no part.
+    `count` is short and `record` is in words. `blanks` and `chance` may be empty.
     """
     right, of = (written(cells[name], amount) for name in ("latest_right", "latest_of"))
     all_right, every = cells["rule"] == "all right", written(cells["answers"], amount)
@@ -29,9 +29,10 @@ def figures(cells: pd.DataFrame, unit: str) -> pd.DataFrame:
     )
     return pd.DataFrame(
         {
-            "count": (right + "/" + of).mask(all_right, "all " + every),
+            "count": (right + " of " + of).mask(all_right, "all " + every),
             "record": record
             + written(cells["by_marks"], lambda marks: f" {unit if marks else 'right'}"),
+            "blanks": written(cells["blanks"], lambda count: f"{count} blank" * bool(count)),
             "chance": chance.mask(cells["by_marks"] | (cells["rule"] == "few"), ""),
         }
     )

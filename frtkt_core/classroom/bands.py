@@ -11,6 +11,7 @@ from frtkt_core.models.serving.standing import LATEST
 
 BANDS = ("Not started", "Too early to say", "Needs help", "Getting there", "Mastered")
 NOT_STARTED, TOO_EARLY, NEEDS_HELP, GETTING_THERE, MASTERED = BANDS
+NOT_LATELY = "Not met lately"
 LOW_SHARE, DOUBTFUL_SHARE, HIGH_SHARE = 0.4, 0.6, 0.8
 
 

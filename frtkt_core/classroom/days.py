@@ -1,15 +1,19 @@
-"""Days and moments, for showing a class as it stood on one day."""
+"""A class's clock: its day, dates that cannot be right, and the class as it stood on a day."""
 
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
+from frtkt_core.arrays import Floats, Mask
 from frtkt_core.errors import quoted, require
 from frtkt_core.log import Log
+from frtkt_core.quizzes.papers import DAY, class_codes
 
-DAY = 86_400_000
-"""In milliseconds, as a log's `moments` are."""
+FAR_DAYS, FAR_SPANS, MOST_FAR = 300, 3, 2
+"""Up to two days are slips if they lie 300 days, and three times their span, from all the rest."""
+MOST_OF_THE_CLASS = 0.8
 _EPOCH = date(1970, 1, 1).toordinal()
 
 
@@ -32,7 +36,8 @@ def span_of(log: Log) -> tuple[date, date] | None:
     """The log's first day and its last, or None if it has no usable dates."""
     if log.moments is None:
         return None
-    return day_of(float(np.nanmin(log.moments))), day_of(float(np.nanmax(log.moments)))
+    moments = log.moments[~far_dates(log)]
+    return day_of(float(np.nanmin(moments))), day_of(float(np.nanmax(moments)))
 
 
 def why_no_clock(log: Log) -> str:
@@ -44,6 +49,7 @@ def why_no_clock(log: Log) -> str:
 
 def until(log: Log, day: date | None) -> Log:
     """The answers up to the end of a day. One with no date goes with the student's previous."""
+    log = _with_far_dates_mended(log)
     if day is None:
         return log
     span = span_of(log)
@@ -68,11 +74,55 @@ def until(log: Log, day: date | None) -> Log:
     return log.where(~later)
 
 
-def moment_of(log: Log, day: date | None) -> float:
-    """The moment to show the class at: that of the day's last answer or, with none, its start.
+def far_dates(log: Log) -> Mask:
+    """Which answers have a date so far from all the rest that its year must be mistyped."""
+    if log.moments is None or np.nanmax(log.moments) - np.nanmin(log.moments) < FAR_DAYS * DAY:
+        return np.zeros(len(log), bool)
+    day = log.moments // DAY
+    days = np.sort(pd.unique(day[~np.isnan(day)]))
+    runs = np.split(days, np.flatnonzero(np.diff(days) >= FAR_DAYS) + 1)
+    usual = max(runs, key=len)
+    gaps = np.maximum(usual[0] - days, days - usual[-1])
+    far = days[gaps > 0]
+    slips = len(far) <= MOST_FAR and len(far) < len(usual)
+    return np.isin(day, days[gaps > FAR_SPANS * np.ptp(usual)] if slips else [])
 
-    The log must end by that day. It is NaN if the log has no usable dates.
+
+def far_places(log: Log) -> tuple[tuple[str, date], ...]:
+    """Each far day, after the file and row that first has it."""
+    found: dict[date, str] = {}
+    for at in np.flatnonzero(far_dates(log))[::-1]:
+        assert log.moments is not None
+        place = "The log"
+        if not log.sources.empty:
+            file, row = log.sources.loc[at, ["source_file", "source_row"]]
+            place = file if log.audit.has_mark_book else f"{file}, row {row},"
+        found[day_of(log.moments[at])] = place
+    return tuple((place, day) for day, place in found.items())
+
+
+def _with_far_dates_mended(log: Log) -> Log:
+    """The log, in which an answer with a far date has that of its student's row before it."""
+    if not (far := far_dates(log)).any():
+        return log
+    place = np.arange(len(log))
+    if not log.sources.empty:
+        place = np.lexsort([log.sources["source_row"], log.sources["source_file"].array.codes])
+    stamps, student = log.answers["timestamp"].mask(far).take(place), log.student[place]
+    filled = stamps.groupby(student).ffill().groupby(student).bfill()
+    order = place[np.lexsort([filled.to_numpy(), student])]
+    answers = log.answers.assign(timestamp=filled.where(far[place], stamps))
+    answers = answers.take(order).reset_index(drop=True)
+    return replace(log, answers=answers, origins=log.origins.take(order))
+
+
+def class_moments(log: Log) -> Floats:
+    """For each student, the moment by which four fifths of their class had given their last answer.
+
+    So one late answer does not move the class's clock. It is NaN if the log has no usable dates.
     """
     if log.moments is None:
-        return np.nan
-    return max(float(np.nanmax(log.moments)), start_of(day) if day else -np.inf)
+        return np.full(len(log.students), np.nan)
+    lasts, group = pd.Series(log.moments).groupby(log.student).max(), class_codes(log)
+    done = lasts.groupby(group).rank(method="max", pct=True).round(9) >= MOST_OF_THE_CLASS
+    return np.asarray(lasts.where(done).groupby(group).transform("min"))

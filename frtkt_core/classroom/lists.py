@@ -9,16 +9,15 @@ from frtkt_core.classroom import progress
 from frtkt_core.classroom.bands import LOW_SHARE, MASTERED
 from frtkt_core.classroom.marks import ENOUGH_MARKS
 from frtkt_core.classroom.room import (
-    AWAY_DAYS,
     CURRENT_ANSWERS,
     CURRENT_DAYS,
     REVIEW_DAYS_BY_MARKS,
     Classroom,
 )
+from frtkt_core.classroom.tables import AWAY_DAYS
 from frtkt_core.evidence.bins import standard_deviations
 from frtkt_core.models.serving.standing import LATEST
 
-MOST_TO_HELP = 10
 STUCK_ANSWERS = 10
 FEWEST_RUSHED = 3
 FEWEST_TIMED = 10
@@ -43,14 +42,12 @@ class ActionList:
             its counts: right and out of how many, and in a list of progress those before and then
             those now.
         known: Whether the log has enough to make the list.
-        more: How many rows were left off to keep it short.
     """
 
     title: str
     rule: str
     rows: pd.DataFrame
     known: bool = True
-    more: int = 0
 
     def unless(self, unknown: bool, why: str) -> "ActionList":
         return ActionList(self.title, why, self.rows[:0], known=False) if unknown else self
@@ -58,8 +55,6 @@ class ActionList:
     @property
     def heading(self) -> str:
         count = f"{len(self.rows):,}" if len(self.rows) else "none"
-        if self.more:
-            count = f"the first {count} of {len(self.rows) + self.more:,}"
         return f"{self.title}: {count if self.known else 'cannot tell'}"
 
 
@@ -81,29 +76,39 @@ def action_lists(room: Classroom) -> list[ActionList]:
 
 
 def progress_lists(room: Classroom) -> list[ActionList]:
-    """The lists of whether reteaching worked, who rose, who fell and who was away."""
-    table, cells = room.progress_by_skill, room.cells
+    """The lists of whether reteaching worked, who is still low, rose, fell or was away."""
+    table, cells, line = room.progress_by_skill, room.cells, room.settings.help_chance
     weak = table.rename(columns={"students": "both"})[table["was_weak"]]
     weak = weak[["before", "now", "change", "low_before", "low_now", "both"]]
     rule = (
         f"A third or more of those who have done it both times were low before: under "
-        f"{room.settings.help_chance:.0%} of the marks. It worked if the class rose."
+        f"{line:.0%} of the marks. It worked if the class rose."
     )
+    if table["retest"].any():
+        rule += " A retest cannot tell: those who scored lowest would rise by luck alone."
     found = [ActionList("Skills that needed reteaching", rule, weak.reset_index())]
-    moved = cells[cells["current"] | bool(room.since)].assign(
+    moved = cells[cells["current"] | bool(room.since or room.picked)].assign(
         size=(cells["now"] - cells["before"]).abs()
     )
     moved = moved.sort_values("size", ascending=False, kind="stable")
-    for title, change in (("Who rose", progress.ROSE), ("Who fell", progress.FELL)):
-        skills = _named(moved[moved["change"] == change], "student", "skill", _CHANGE)
-        rows = pd.DataFrame(skills.items(), columns=["student", "changes"])
-        found.append(ActionList(title, "The largest change comes first.", rows))
+    low = moved[moved[["before", "now"]].max(axis=1, skipna=False).round(9) < line]
+    low = low[low["now_of"] >= ENOUGH_MARKS].sort_values("now", kind="stable")
+    largest = "The largest change comes first."
+    for title, rule, own in (
+        ("Who is still low", f"Under {line:.0%} of the marks both times, the lowest first.", low),
+        ("Who rose", largest, moved[moved["change"] == progress.ROSE]),
+        ("Who fell", largest, moved[moved["change"] == progress.FELL]),
+    ):
+        skills = _named(own, "student", "skill", _CHANGE)
+        found.append(
+            ActionList(title, rule, pd.DataFrame(skills.items(), columns=["student", "changes"]))
+        )
     rule = "They missed the latest quiz, so their bands are from an earlier one."
     if room.since or not room.of_quizzes:
         days = (
             "the day that progress starts"
             if room.since
-            else f"{AWAY_DAYS} days before the class's last"
+            else f"{AWAY_DAYS} days before the class's day"
         )
         rule = f"They have given no answer since {days}."
     seen = cells.groupby("student", observed=True)["last_seen"].first()
@@ -122,8 +127,8 @@ def to_help(room: Classroom) -> ActionList:
     low = (table["answers"] >= LATEST) & (table["share"] < LOW_SHARE)
     lately, stalled = (table[name] > 0 for name in ("current", "stalled"))
     listed = table[((table["needs"] > 0) | low | stalled) & lately]
-    rows = listed[["right", "answers"]].head(MOST_TO_HELP).reset_index()
-    skills = _named(room.needs[room.needs["student"].isin(rows["student"])], "student", "skill")
+    rows = listed[["right", "answers"]].reset_index()
+    skills = _named(room.needs, "student", "skill")
     rows["skills"] = [skills.get(student, []) for student in rows["student"]]
     rows["stalled"] = stalled[rows["student"]].to_numpy()
     rule = (
@@ -131,7 +136,7 @@ def to_help(room: Classroom) -> ActionList:
         f"answers right, or got the last {LATEST} wrong. Those with the most such skills come "
         "first."
     )
-    found = ActionList("Who to help", rule, rows, more=len(listed) - len(rows))
+    found = ActionList("Who to help", rule, rows)
     return found.unless(rows.empty and not table["judged"].any(), TOO_FEW)
 
 
@@ -177,7 +182,7 @@ def _lately(room: Classroom) -> str:
     if room.cells["current"].all():
         return ""
     if room.as_of:
-        return f" that they met within {CURRENT_DAYS} days of the class's last answer"
+        return f" that they met within {CURRENT_DAYS} days of the class's day, or of leaving off"
     return f" that is among their latest {CURRENT_ANSWERS} answers"
 
 

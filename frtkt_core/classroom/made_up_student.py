@@ -9,7 +9,6 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from frtkt_core.bkt import Parameters, trace_answers
-from frtkt_core.classroom.days import DAY
 from frtkt_core.classroom.track_record import LATER_DAYS
 from frtkt_core.classroom.wording import percent
 from frtkt_core.errors import counted
@@ -21,6 +20,7 @@ from frtkt_core.models.ratings.model import TimeAway
 from frtkt_core.models.ratings.sequences import away
 from frtkt_core.models.serving.timing import PaperFit
 from frtkt_core.models.settings import Settings
+from frtkt_core.quizzes.papers import DAY
 from frtkt_core.study import Study
 
 SPEEDS = {"very fast": 0.0, "fast": 40.0, "slow": 60.0, "very slow": 100.0}

@@ -1,4 +1,4 @@
-"""The marks that each student earned on each skill: in all, lately, and before and after a day."""
+"""The marks that each student earned on each skill: in all, lately, and before and now."""
 
 from datetime import date
 from functools import lru_cache
@@ -6,8 +6,9 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from frtkt_core.arrays import Ints, Mask
-from frtkt_core.classroom.days import DAY, start_of
+from frtkt_core.arrays import Floats, Ints, Mask
+from frtkt_core.classroom.days import start_of
+from frtkt_core.classroom.sittings import Sittings
 from frtkt_core.log import Log
 from frtkt_core.log.log import partly_right
 
@@ -15,96 +16,81 @@ ENOUGH_MARKS = 3
 """The fewest answers, or marks on offer, from which anything is said."""
 
 
-def marks_table(log: Log, last: Ints, since: date | None) -> pd.DataFrame:
+def marks_table(
+    log: Log, last: Ints, sittings: Sittings, blank: Mask, since: date | None
+) -> pd.DataFrame:
     """The marks of each student on each single skill, over several periods.
 
     There is a row for each of `last`, their last answers on each skill, in order. Each period has
     two columns, such as `all_right` and `all_of`, for the marks earned and on offer:
         all: Every answer.
         sitting: The latest sitting, with earlier ones added until enough marks are on offer.
-        now: The latest sitting alone, or everything from `since`.
-        before: Everything before `now`.
+        now: The same, or everything from `since`. It is empty if they `missed` a later sitting.
+        before: The sitting before `now`, with earlier ones added likewise, or all before `since`.
 
-    `part_marks` says whether any answer was partly right. The student `missed` the skill's latest
-    quiz, or is `away` if they missed the latest of all.
+    `blanks` counts those in `sitting`, and `part_marks` says whether any answer was partly right.
+    `before_sitting` and `now_sitting` are the numbers of the latest in each, or -1.
     """
     pair = log.student * np.int64(len(log.skills)) + log.skill
-    cell, sitting = np.searchsorted(pair[last], pair), _sittings(log)
-    stated = log.has("points")
-    earned = np.where(stated, log.values("points"), log.correct)
-    offered = np.where(stated, log.values("max_points"), 1)
+    cell, (earned, offered) = np.searchsorted(pair[last], pair), log.marks
+    visits = _Visits(cell, sittings.number, offered)
 
     def totals(name: str, counted: Mask | bool) -> dict[str, np.ndarray]:
         sums = (np.bincount(cell, each * counted, len(last)).round(6) for each in (earned, offered))
         return dict(zip((f"{name}_right", f"{name}_of"), sums, strict=True))
 
-    ends = log.student_starts[1:] - 1
-    missed, away = np.zeros(len(last), bool), np.zeros(len(ends), bool)
+    missed = visits.superseded(log.skill[last]) & sittings.shared & (since is None)
+    latest = visits.latest(np.ones(len(visits.cell), bool))
+    now = latest & ~missed[visits.cell]
+    before = visits.latest(~now)
+    numbers = {"before_sitting": visits.last_of(before), "now_sitting": visits.last_of(now)}
+    latest, now, before = (each[visits.of_answer] for each in (latest, now, before))
     if since and log.moments is not None:
         now = pd.Series(log.moments).groupby(log.student).ffill().to_numpy() >= start_of(since)
-        away = ~now[ends]
-    else:
-        if (log.audit.has_mark_book or log.moments is None) and sitting[-1] >= len(ends):
-            missed, away = (
-                _missed(log, sitting, last, cell),
-                _missed(log, sitting, ends, log.student),
-            )
-        now = (sitting == sitting[last][cell]) & ~missed[cell]
-    table = totals("all", True)
-    still_to_come = table["all_of"][cell] - log.sum_on_skill(offered) + offered
-    oldest = np.zeros(len(last), sitting.dtype)
-    enough = still_to_come.round(6) >= ENOUGH_MARKS
-    np.maximum.at(oldest, cell[enough], sitting[enough])
-    partly = partly_right(log.answers) if stated else np.zeros(len(log))
+        before, numbers = ~now, dict.fromkeys(numbers, np.full(len(last), -1))
+    partly = partly_right(log.answers) if log.has("points") else np.zeros(len(log))
     return pd.DataFrame(
         {
-            **table,
-            **totals("sitting", sitting >= oldest[cell]),
-            **totals("before", ~now),
+            **totals("all", True),
+            **totals("sitting", latest),
+            **totals("before", before),
             **totals("now", now),
+            **numbers,
+            "blanks": np.bincount(cell[blank & latest], minlength=len(last)),
             "part_marks": np.bincount(cell, partly, len(last)) > 0,
             "missed": missed,
-            "away": away[log.student[last]],
         }
     )
+
+
+class _Visits:
+    """Each sitting of each `cell`, which is a student on a skill. They go by cell, then by time."""
+
+    def __init__(self, cell: Ints, sitting: Ints, offered: Floats) -> None:
+        self.width = int(sitting.max()) + 1
+        self.of_answer, keys = pd.factorize(cell * np.int64(self.width) + sitting, sort=True)
+        self.cell, self.sitting = np.divmod(keys, self.width)
+        self.offered = np.bincount(self.of_answer, offered)
+        self.ends = np.flatnonzero(np.diff(self.cell, append=-1))
+
+    def latest(self, among: Mask) -> Mask:
+        """Each cell's latest of these visits, going back until enough marks are on offer."""
+        so_far = np.cumsum(self.offered * among)
+        later = so_far[self.ends][self.cell] - so_far
+        return np.asarray(among & (later.round(4) < ENOUGH_MARKS))
+
+    def last_of(self, chosen: Mask) -> Ints:
+        numbers = np.full(len(self.ends), -1)
+        np.maximum.at(numbers, self.cell[chosen], self.sitting[chosen])
+        return numbers
+
+    def superseded(self, skill: Ints) -> Mask:
+        """Which cells end on a sitting from which another student went on, in the same `skill`."""
+        key = skill[self.cell] * np.int64(self.width) + self.sitting
+        return np.asarray(pd.Index(key[self.ends]).isin(np.delete(key, self.ends)))
 
 
 @lru_cache(4096)
 def amount(count: float) -> str:
     """A number of answers or of marks as text, with any fraction."""
     return f"{round(count, 2):,.10g}"
-
-
-def _tables(log: Log) -> Ints:
-    """Which file or sheet each answer came from."""
-    return np.zeros(len(log), int) if log.sources.empty else log.sources["source_file"].array.codes
-
-
-def _sittings(log: Log) -> Ints:
-    """A rising number for each sitting: one quiz or, in a dated log, one student's day."""
-    keys = [log.student]
-    if log.audit.has_mark_book or not log.has("timestamp"):
-        keys.append(_tables(log))
-    if log.has("timestamp"):
-        stamps = log.answers["timestamp"].ffill().to_numpy("datetime64[ms]").view(np.int64)
-        keys.append(stamps if log.audit.has_mark_book else stamps // DAY)
-    changes = np.any([key[1:] != key[:-1] for key in keys], axis=0)
-    return np.concatenate([[0], np.cumsum(changes)])
-
-
-def _missed(log: Log, sitting: Ints, last: Ints, group: Ints) -> Mask:
-    """Whether each group missed a quiz: most who sat the quiz of its `last` answer sat a later one.
-
-    So another class's quiz is not one that they missed. In a mark book, those who answered a
-    question are those who sat its quiz, and one table may hold a quiz on each of several days.
-    """
-    keys = [_tables(log)]
-    keys += [log.answers["class"].array.codes] if log.has("class") else []
-    keys += [log.item] if log.audit.has_mark_book else []
-    ways = [keys] if log.moments is None else [keys, [*keys, np.nan_to_num(log.moments) // DAY]]
-    missed = np.zeros(len(last), bool)
-    for way in ways:
-        quiz = pd.Series(sitting).groupby(way, sort=False).ngroup().to_numpy()
-        went_on = (sitting != sitting[last][group]) & (quiz != quiz[last][group])
-        missed |= (2 * np.bincount(quiz, went_on) > np.bincount(quiz))[quiz[last]]
-    return missed

@@ -16,11 +16,13 @@ from frtkt_core.classroom.bands import (
     BANDS,
     MASTERED,
     NEEDS_HELP,
+    NOT_LATELY,
     NOT_STARTED,
     TOO_EARLY,
     ClassSettings,
     banded,
 )
+from frtkt_core.classroom.sittings import Sittings
 from frtkt_core.classroom.tables import answers_table, standings_table
 from frtkt_core.content.problems import CHECK_THE_KEY, Problems
 from frtkt_core.errors import listed, quoted, require
@@ -29,19 +31,20 @@ from frtkt_core.log.names import loosely
 from frtkt_core.models.serving.model import Model
 from frtkt_core.models.serving.standing import Standings
 from frtkt_core.parallel import in_background
+from frtkt_core.quizzes.blanks import with_blanks
 from frtkt_core.reading.read import AnyLog, as_log
 
 WIDELY_JUDGED = 0.2
 """To rank with the rest, a skill needs this share of the most students judged on any skill."""
 
 CURRENT_DAYS, CURRENT_ANSWERS = 30, 50
-"""A need is current if it is within so many days of the class's last answer or, in a tutor's log
-with no dates, among so many of the student's latest answers."""
+"""A need is current if it is within so many days of the class's day or, if that is earlier, of the
+student's last answer. In a tutor's log with no dates, it is among so many of their latest answers.
+"""
 
 UNNAMED = " "
 """Starts the stand-in for an absent student whose name is hidden, as it starts no name."""
 
-AWAY_DAYS = 7
 REVIEW_DAYS, REVIEW_DAYS_BY_MARKS = 2, 28
 
 
@@ -50,6 +53,12 @@ def suits(model: Model, log: Log) -> bool:
     own = model.vocabulary.respelled(log)
     known = own.skills.isin(list(model.skills))
     return bool(max(known.mean(), known[own.skill].mean()) >= 0.5)
+
+
+def classes_sit_apart(log: Log) -> bool:
+    """Whether a log is of several classes' mark books, with every child in a class."""
+    classes = log.answers["class"] if log.audit.has_mark_book and log.has("class") else None
+    return classes is not None and classes.nunique() > 1 and not classes.hasnans
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,12 +74,13 @@ class Classroom:
         settings: The thresholds of the bands.
         as_of: The day that is shown, if the log has dates.
         since: The day from which progress is measured, if one was given.
-        of_quizzes: Whether the log is a mark book or has no dates, so that being away means missing
-            a quiz.
+        of_quizzes: Whether the class sits its sittings together, as in mark books.
         absent: The class of each student of a mark book who has no marks.
-        undated_files: The names of the files in order, if only that order says which is latest.
         classes: The names of the log's classes.
-        repeated: How many answers came twice.
+        apart: Whether each class had its own quizzes, and so is to be shown by itself.
+        private_files: Whether the sittings' names may be students'.
+        far_dates: The place and day of each answer whose date is taken for a slip.
+        picked: The two sittings that progress is `between`, if any were chosen.
         problems: Each student's first answer to each problem.
 
     >>> Classroom.of("quiz.csv", fit_model("quiz.csv")).mastery
@@ -84,10 +94,12 @@ class Classroom:
     since: date | None
     of_quizzes: bool
     absent: Mapping[str, str]
-    undated_files: tuple[str, ...]
     classes: list[str]
-    repeated: int
+    apart: bool
+    private_files: bool
+    far_dates: tuple[tuple[str, date], ...]
     problems: Problems
+    picked: tuple[str, str] | None = None
 
     def __repr__(self) -> str:
         return f"Classroom({len(self.students):,} students, {len(self.skills):,} skills)"
@@ -108,48 +120,75 @@ class Classroom:
             log: A `Log`, a DataFrame or a path.
             model: A fitted model, from `fit_model` or `load_model`.
             settings: The thresholds of the bands.
-            as_of: The day to show, which by default is the log's last.
+            as_of: The day to show. By default every answer counts.
             since: Progress sets the answers from this day against those before. By default it sets
-                the latest sitting on each skill against the rest.
+                the latest sitting on each skill against the one before.
 
         Returns:
             The class as it stood on that day.
         """
-        whole = log = as_log(log, model.kept_columns)
-        classes = log.answers["class"].cat.categories.tolist() if log.has("class") else []
-        log = days.until(log, as_of)
+        whole = as_log(log, model.kept_columns)
+        classes = whole.answers["class"].cat.categories.tolist() if whole.has("class") else []
+        log = days.until(whole, as_of)
         if not suits(model, log):
             warnings.warn(
                 "The model knows few of this log's skills. Fit one to the log.", stacklevel=2
             )
-        moment = days.moment_of(log, as_of)
-        as_of = None if np.isnan(moment) else days.day_of(moment)
+        span = days.span_of(log)
+        shown = as_of or (span and span[1])
         if since:
-            require(as_of, f"There is no telling progress from a day. {days.why_no_clock(log)}")
-            assert as_of
+            require(shown, f"There is no telling progress from a day. {days.why_no_clock(log)}")
+            assert shown
             require(
-                days.start_of(since) <= days.start_of(as_of),
-                f"Progress cannot start after {days.in_words(as_of)}. Give an earlier day.",
+                days.start_of(since) <= days.start_of(shown),
+                f"Progress cannot start after {days.in_words(shown)}. Give an earlier day.",
             )
-        problems, standings = (
-            in_background(lambda: Problems.of(log).with_results()),
-            Standings.of(model, log),
-        )
-        by_order = not (log.has("timestamp") or log.audit.named_for_students)
+        problems = in_background(lambda: Problems.of(log).with_results())
+        marked, blank = with_blanks(log)
+        standings = Standings.of(model, marked)
+        sittings, blank = Sittings.of(standings.log), blank[standings.answer]
         return cls(
             model,
-            answers_table(standings),
-            standings_table(standings, moment, since),
+            answers_table(standings, sittings, blank),
+            standings_table(standings, sittings, blank, as_of, since),
             settings or ClassSettings(),
-            as_of,
+            shown,
             since,
-            log.audit.has_mark_book or as_of is None,
-            log.audit.absent if log is whole else {},
-            tuple(each.name for each in log.audit.inputs) if by_order else (),
+            sittings.shared,
+            log.audit.absent if len(log) == len(whole) else {},
             classes,
-            log.audit.excluded.get("repeated_file", 0),
+            classes_sit_apart(whole),
+            log.audit.named_for_students,
+            days.far_places(whole),
             problems.result(),
         )
+
+    def each_class(self) -> dict[str, Self]:
+        """Each class by itself if they are `apart`, or else this room under the empty name."""
+        groups = sorted(self.standings["group"].unique()) if self.apart else []
+        return {name: self.only([name]) for name in groups} or {"": self}
+
+    def pair_from(self, before: str | None, now: str | None) -> tuple[str, str] | None:
+        """Two sittings, where one that is not given is the latest, or the one before `now`.
+
+        It is None if neither is among the `sittings`, or they come to the same.
+        """
+        names = self.sittings
+        if {before, now}.isdisjoint(names):
+            return None
+        now = now if now in names else names[-1]
+        before = before if before in names else names[max(names.index(now) - 1, 0)]
+        return None if before == now else (before, now)
+
+    def between(self, before: str, now: str) -> Self:
+        """A copy whose progress sets these two of its `sittings` against each other."""
+        unknown = {before, now} - set(self.sittings)
+        remedy = f"Choose from {quoted(self.sittings, 20)}."
+        require(not unknown, f"There is no sitting {quoted(unknown)}. {remedy}")
+        require(before != now, f"Progress is between two different sittings. {remedy}")
+        first, second = sorted((before, now), key=self.sittings.index)
+        table = progress.between(self.standings, self.answers, first, second)
+        return replace(self, standings=table, picked=(first, second))
 
     def only(self, classes: Sequence[str] = (), skills: Sequence[str] = ()) -> Self:
         """A copy with only these classes and skills. An empty list keeps all.
@@ -181,9 +220,16 @@ class Classroom:
             students = students.cat.reorder_categories(students.cat.categories.sort_values())
             return table.assign(student=students).sort_values("student", kind="stable")
 
+        answers, picked, far = of(self.answers), self.picked, self.far_dates
+        if self.private_files and self.of_quizzes:
+            plain = {own: f"Sitting {at}" for at, own in enumerate(self.sittings, 1)}
+            answers["sitting"] = answers["sitting"].cat.remove_unused_categories().map(plain)
+            picked = picked and (plain[picked[0]], plain[picked[1]])
         return replace(
             self,
-            answers=of(self.answers),
+            answers=answers,
+            picked=picked,
+            far_dates=tuple(("A file" if self.private_files else own, day) for own, day in far),
             standings=of(self.standings),
             absent={f"{UNNAMED}{at}": of for at, of in enumerate(sorted(self.absent.values()))},
         )
@@ -194,17 +240,20 @@ class Classroom:
 
         To the columns of `standings` it adds the `band`, the `rule` that gave it, `before`, `now`
         and `change` as in `progress`, whether the skill is `current`, and whether it is one
-        `to_review`.
+        `to_review`. A cell is `counted` in its class's share unless it is no longer current, or is
+        from before a sitting that nearly all of the class had.
         """
         table = self.standings.reset_index(drop=True)
         cells = progress.with_change(banded(table, self.settings))
-        last_day = cells["last_seen"].max()
         if self.as_of:
-            current = ~(last_day - cells["last_answered"] > pd.Timedelta(days=CURRENT_DAYS))
+            end = cells["last_seen"].clip(upper=cells["class_day"])
+            current = ~(end - cells["last_answered"] > pd.Timedelta(days=CURRENT_DAYS))
         else:
             current = cells["by_marks"] | (cells["answers_since"] < CURRENT_ANSWERS)
-        if not (self.of_quizzes or self.since):
-            cells["away"] = last_day - cells["last_seen"] >= pd.Timedelta(days=AWAY_DAYS)
+        cells["counted"] = current
+        if cells["missed"].any():
+            sat = (~cells["missed"]).groupby([cells["group"], cells["skill"]], dropna=False)
+            cells["counted"] &= ~cells["missed"] | (sat.transform("mean") < days.MOST_OF_THE_CLASS)
         then = banded(table.assign(chance=table["chance_then"]), self.settings)["band"]
         faded = (cells["idle_days"] >= REVIEW_DAYS) & (
             cells["chance"] < np.minimum(self.settings.mastered_chance, cells["chance_then"])
@@ -238,15 +287,34 @@ class Classroom:
         """The class's progress, indexed by skill, as `progress.by_skill` describes it.
 
         The columns are `students`, `rose`, `fell`, `low_before`, `low_now`, `before`, `now`,
-        `change` and `was_weak`.
+        `change`, `was_weak`, `retest`, `class_before`, `of_everyone`, `from` and `to`.
         """
-        return progress.by_skill(self.cells, self.settings)
+        return progress.by_skill(self.cells, self.settings, self.term if self.of_quizzes else None)
+
+    @cached
+    def term(self) -> pd.DataFrame:
+        """The class's `share` of the marks on each `skill` at each `sitting`."""
+        return progress.term(self.answers, self.of_quizzes)
+
+    def term_of(self, student: str) -> pd.DataFrame:
+        """As `term`, for one student."""
+        return progress.term(self.answers[self.answers["student"] == student], False)
+
+    @cached
+    def sittings(self) -> list[str]:
+        """The sittings' names, from the earliest. In a tutor's log they are days or weeks."""
+        return list(dict.fromkeys(self.term["sitting"]))
+
+    @cached
+    def by_class(self) -> pd.DataFrame:
+        """The share of the latest marks, with a row a skill and a column a class."""
+        shares = {name: room.by_skill["share"] for name, room in self.each_class().items()}
+        return pd.DataFrame(shares).sort_index()
 
     @cached
     def away(self) -> list[str]:
         """The students who missed the latest quiz or days, the most recently seen first."""
-        lately = self.cells["current"] | bool(self.since)
-        cells = self.cells[self.cells["away"] & lately].drop_duplicates("student")
+        cells = self.cells[self.cells["away"]].drop_duplicates("student")
         return list(cells.sort_values("last_seen", ascending=False, kind="stable")["student"])
 
     @cached
@@ -285,9 +353,9 @@ class Classroom:
     def by_student(self) -> pd.DataFrame:
         """Totals indexed by student, with the most `needs` first, and then the lowest `share`.
 
-        `right`, `answers` and `share` are of the latest answers or marks. The rest count cells: a
-        column for each band, those `judged`, `current` and `stalled`, and of the current ones the
-        `needs` and those `judged_lately`.
+        `right`, `answers` and `share` are of the latest answers or marks. The rest count cells:
+        those `started`, `counted`, `judged`, `current`, `stalled` and not met lately, and of the
+        current ones each band, the `needs` and those `judged_lately`.
         """
         table = _totals(self.cells, "student")
         return table.sort_values(["needs", "share"], ascending=[False, True], kind="stable")
@@ -296,11 +364,16 @@ class Classroom:
     def by_skill(self) -> pd.DataFrame:
         """Totals indexed by skill, with the columns of `by_student` and `widely_judged`.
 
-        The skills that are widely judged come first, from the lowest share right.
+        The `share` is of the cells that are `counted`, if any are. The skills that are widely
+        judged come first, from the lowest share.
         """
-        table = _totals(self.cells, "skill")
-        table[NOT_STARTED] = len(self.by_student) - table["judged"] - table[TOO_EARLY]
-        table["widely_judged"] = table["judged"] >= WIDELY_JUDGED * table["judged"].max()
+        table, counted = _totals(self.cells, "skill"), self.cells[self.cells["counted"]]
+        marks = counted.groupby("skill", observed=True)[["latest_right", "latest_of"]].sum()
+        table.update({"share": marks["latest_right"] / marks["latest_of"]})
+        table[NOT_STARTED] = len(self.by_student) - table["started"]
+        table["widely_judged"] = (
+            table["judged_lately"] >= WIDELY_JUDGED * table["judged_lately"].max()
+        )
         return table.sort_values(["widely_judged", "share"], ascending=[False, True], kind="stable")
 
     @cached
@@ -357,8 +430,11 @@ def in_need(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _totals(cells: pd.DataFrame, by: str) -> pd.DataFrame:
     """Add up the cells by student or by skill, into the columns of `Classroom.by_student`."""
-    judged = cells["band"] != TOO_EARLY
-    counts = pd.get_dummies(cells["band"]).assign(
+    judged, bands = cells["band"] != TOO_EARLY, pd.get_dummies(cells["band"])
+    counts = bands.mul(cells["current"], axis=0).assign(
+        **{NOT_LATELY: ~cells["current"]},
+        started=True,
+        counted=cells["counted"],
         right=cells["latest_right"],
         answers=cells["latest_of"],
         judged=judged,

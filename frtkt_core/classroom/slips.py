@@ -26,12 +26,13 @@ def slips(room: Classroom) -> dict[str, list[tuple[str, str]]]:
     """Each student's slip, in order of name. A line is an opening and the skills it is about."""
     cells = in_need(room.cells)
     told = room.figures.loc[cells.index]
-    chance = ("; " + told["chance"] + " chance on the next").where(told["chance"] != "", "")
-    about = told["record"].str.replace(" the ", " your ") + chance
+    about = told["record"].str.replace(" the ", " your ")
     if room.by_marks:
         right, of = (written(cells[name], amount) for name in ("before_right", "before_of"))
-        steady = (cells["change"] == STEADY) & (cells["latest_of"] == cells["now_of"])
+        steady = (cells["change"] == STEADY) & (cells["before"] != cells["now"])
+        steady &= not (room.picked or room.since)
         about = told["record"].str.replace(" the latest", "")
+        about = about.mask(told["blanks"] != "", about + ", with " + told["blanks"])
         about = about.mask(steady, about + "; before, " + right + " of " + of)
     kinds = cells["band"].astype("str").mask(cells["to_review"], "review")
     moved = cells[cells["current"] & cells["change"].isin([ROSE, FELL])]

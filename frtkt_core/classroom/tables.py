@@ -6,18 +6,23 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Mask
-from frtkt_core.classroom.days import DAY
+from frtkt_core.classroom.days import class_moments, start_of
 from frtkt_core.classroom.marks import marks_table
+from frtkt_core.classroom.sittings import Sittings
 from frtkt_core.classroom.track_record import can_be_checked
 from frtkt_core.log.log import PART_MARKS, Log
 from frtkt_core.models.serving.model import ANSWER_COLUMNS
 from frtkt_core.models.serving.standing import LATEST, Standings
+from frtkt_core.quizzes.papers import DAY
+
+AWAY_DAYS = 7
 
 
-def answers_table(standings: Standings) -> pd.DataFrame:
+def answers_table(standings: Standings, sittings: Sittings, blank: Mask) -> pd.DataFrame:
     """A row for each answer and each of its skills, with its `time_bin` and the `chance` after it.
 
-    `again` marks the rows that repeat an answer for a further skill.
+    `again` marks the rows that repeat an answer for a further skill, and `blank` those that were
+    empty cells. Each has its `sitting` and `sitting_number`.
     """
     log, answers, rows = standings.log, standings.answers, np.arange(len(standings.log))
     table = log.answers.filter([*ANSWER_COLUMNS, "class", "timestamp", *PART_MARKS])
@@ -30,11 +35,16 @@ def answers_table(standings: Standings) -> pd.DataFrame:
         time_bin=pd.arrays.IntegerArray(bins, bins == answers.width),
         chance=standings.chance(rows, rows),
         again=np.diff(standings.answer, prepend=-1) == 0,
+        sitting=sittings.name,
+        sitting_number=sittings.number,
+        blank=blank,
     )
 
 
-def standings_table(standings: Standings, moment: float, since: date | None) -> pd.DataFrame:
-    """Where each student stands on each started skill at a moment.
+def standings_table(
+    standings: Standings, sittings: Sittings, blank: Mask, as_of: date | None, since: date | None
+) -> pd.DataFrame:
+    """Where each student stands on each started skill, on their class's day or `as_of` another.
 
     It has the columns of `Tracker.standing`, for every student, and the rest of `marks_table`.
 
@@ -45,10 +55,15 @@ def standings_table(standings: Standings, moment: float, since: date | None) -> 
     `attempted` always counts answers, and a student is `stalled` if their last five earned nothing.
     `chance_then` is the chance with no time away. `last_answered` is the day of their last answer
     on the skill, `idle_days` ago and `answers_since` answers ago, and `last_seen` that on any
-    skill.
+    skill. They are `away` if they missed the latest quiz, or the days before the `class_day`.
     """
     log, (last, latest) = standings.log, standings.ends
-    table, marks = standings.table(last, latest, moment), marks_table(log, last, since)
+    moments = np.full(len(log), np.nan) if log.moments is None else log.moments
+    student, class_moment = log.student[last], class_moments(log)[log.student[last]]
+    seen = pd.Series(moments).groupby(log.student).max().to_numpy()[student]
+    moment = np.fmax(np.fmax(class_moment, seen), start_of(as_of) if as_of else np.nan)
+    table = standings.table(last, latest, moment)
+    marks = marks_table(log, last, sittings, blank, since)
     part_marks = marks.pop("part_marks")
     by_marks = part_marks | log.audit.has_mark_book | (not can_be_checked(log))
     table["attempted"] = table["answers"]
@@ -60,19 +75,25 @@ def standings_table(standings: Standings, moment: float, since: date | None) -> 
         table[name] = values if (values % 1).any() else values.astype(int)
     table["chance_then"] = standings.chance(last, latest)
     table.loc[part_marks, ["chance", "chance_then", "mastery"]] = np.nan
-    day = np.full(len(log), np.nan) if log.moments is None else log.moments // DAY
+    if since:
+        away = ~(seen >= start_of(since))
+    elif sittings.shared:
+        away = sittings.missed_the_latest(log)[student]
+    else:
+        away = class_moment // DAY - seen // DAY >= AWAY_DAYS
+    days = {"last_answered": moments[last], "last_seen": seen, "class_day": class_moment}
     return table.join(marks).assign(
+        **{name: pd.to_datetime(own // DAY, unit="D") for name, own in days.items()},
+        group=log.answers["class"].array[latest] if log.has("class") else "",
         by_marks=by_marks,
-        stalled=_stalled(standings.answers.log)[log.student[last]],
-        last_answered=pd.to_datetime(day[last], unit="D"),
-        last_seen=pd.to_datetime(day[latest], unit="D"),
-        idle_days=moment // DAY - day[last],
+        away=away,
+        stalled=_stalled(standings.answers.log)[student],
+        idle_days=moment // DAY - moments[last] // DAY,
         answers_since=standings.answer[latest] - standings.answer[last],
     )
 
 
 def _stalled(log: Log) -> Mask:
-    earned = log.values("points") if log.has("points") else log.correct
-    starts, running = log.student_starts, np.append(0, np.cumsum(earned > 0))
+    starts, running = log.student_starts, np.append(0, np.cumsum(log.marks[0] > 0))
     first = np.maximum(starts[1:] - LATEST, 0)
     return np.asarray((np.diff(starts) >= LATEST) & (running[starts[1:]] == running[first]))

@@ -12,7 +12,6 @@ import pandas as pd
 
 from frtkt_core.arrays import Ints
 from frtkt_core.classroom.bands import ClassSettings, banded
-from frtkt_core.classroom.days import DAY
 from frtkt_core.classroom.marks import ENOUGH_MARKS
 from frtkt_core.log import Log
 from frtkt_core.log.log import partly_right
@@ -22,6 +21,7 @@ from frtkt_core.models.serving.model import Model
 from frtkt_core.models.serving.standing import LATEST, Standings
 from frtkt_core.models.settings import Settings
 from frtkt_core.progress import Progress, silent
+from frtkt_core.quizzes.papers import DAY
 from frtkt_core.study import Study
 
 CHECK_SHARES = (0.4, 0.6, 0.8)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from frtkt_core.classroom import progress
 from frtkt_core.classroom.band_figures import figures
-from frtkt_core.classroom.bands import MASTERED, NEEDS_HELP, TOO_EARLY, ClassSettings
+from frtkt_core.classroom.bands import MASTERED, NEEDS_HELP, ClassSettings
 from frtkt_core.classroom.days import in_words
 from frtkt_core.classroom.lists import reteach, to_help
 from frtkt_core.classroom.marks import ENOUGH_MARKS
@@ -16,7 +16,7 @@ from frtkt_core.errors import counted, quoted
 from frtkt_core.log.names import shortened
 from frtkt_core.models.serving.standing import LATEST
 
-MOST_NAMED, MOST_MOVED = 6, 2
+MOST_NAMED, MOST_MOVED = 6, 3
 
 
 def percent(chance: float) -> str:
@@ -43,10 +43,11 @@ def finding(room: Classroom) -> tuple[str, str]:
         detail.append(f"{_who(room.away)} {missed}.")
     if room.absent:
         detail.append(f"There are no marks for {_who(list(room.absent))}.")
-    if room.repeated:
-        detail.append(
-            f"{counted(room.repeated, 'answer')} came twice, in a file or a sheet, and count once."
-        )
+    detail += [
+        f"{place} is dated {in_words(day)}, far from all the rest, so it is taken with the rows "
+        "before it. Correct it if it is a slip."
+        for place, day in room.far_dates
+    ]
     return headline, " ".join(filter(None, detail))
 
 
@@ -59,10 +60,12 @@ def _needs(room: Classroom) -> tuple[str, ...]:
         of = "marks were earned" if room.unit == "marks" else "answers are right"
         own = room.cells[room.cells["skill"] == top["skill"]]
         latest = "latest " * bool((own["latest_of"] < own["answers"]).any())
-        needy = room.needs["student"][room.needs["skill"] == top["skill"]].tolist()
+        needing = set(room.needs["student"][room.needs["skill"] == top["skill"]])
+        needy = [student for student in students if student in needing]
+        lately = "" if own["current"].all() else " lately"
         return (
             f"Reteach “{_short(top['skill'])}” first: {top['share']:.0%} of its {latest}{of}.",
-            f"Of the {counted(top['judged'], 'student')} who have done enough of it, "
+            f"Of the {counted(top['judged'], 'student')} who have done enough of it{lately}, "
             f"{top['need_help']:,} {'needs' if top['need_help'] == 1 else 'need'} help.",
             f"See {_and(needy[:3])} first.",
         )
@@ -70,9 +73,9 @@ def _needs(room: Classroom) -> tuple[str, ...]:
         early = f"It is too early to say: nobody has {ENOUGH_MARKS} answers on a skill."
         return early, _hardest(room), first
     if students:
-        who = f"{len(students) + helped.more:,} of {counted(len(room.students), 'student')}"
+        who = f"{len(students):,} of {counted(len(room.students), 'student')}"
         return f"No skill needs reteaching, but {who} could use help.", first, _hardest(room)
-    if len(older := room.by_skill.index[room.by_skill[NEEDS_HELP] > 0]):
+    if len(older := room.cells["skill"][room.cells["band"] == NEEDS_HELP].unique()):
         headline = "No student needs help with what they have met lately."
         return headline, f"Some did earlier, with {_who(older.tolist(), 'skill')}.", _hardest(room)
     return "No student with enough answers needs help with these skills.", _hardest(room)
@@ -98,34 +101,44 @@ def _hardest(room: Classroom) -> str:
     if len(table) < 2:
         return ""
     lowest = table[table["answers"] >= min(LATEST, table["answers"].max())].iloc[0]
+    of = "of the marks" if room.unit == "marks" else "right"
     among = "" if lowest.name == table.index[0] else f" with {LATEST} or more answers"
-    students = counted(int(lowest["judged"] + lowest[TOO_EARLY]), "student")
+    students = counted(int(lowest["counted"] or lowest["started"]), "student")
     return (
-        f"The hardest skill{among} is “{_short(lowest.name)}”, with {lowest['share']:.0%} right "
+        f"The hardest skill{among} is “{_short(lowest.name)}”, with {lowest['share']:.0%} {of} "
         f"from {students}."
     )
 
 
 def _moved(room: Classroom) -> str:
-    """The skills on which the class as a whole rose or fell."""
+    """The skills on which the class as a whole rose or fell, or that some sat again."""
     table = room.progress_by_skill
-    moved = table[table["change"].isin([progress.ROSE, progress.FELL])].head(MOST_MOVED)
-    return " ".join(
-        f"{_short(each.Index)} {each.change} from {each.before:.0%} to {each.now:.0%}."
-        for each in moved.itertuples()
-    )
+    if room.of_quizzes and not (room.since or room.picked):
+        term = room.term
+        table = table[table.index.isin(term["skill"][term["sitting"] == room.sittings[-1]])]
+    said, moved = [], table["change"].isin([progress.ROSE, progress.FELL])
+    for each in table[moved | (table["retest"] & room.of_quizzes)].head(MOST_MOVED).itertuples():
+        shares, who = f"from {each.before:.0%} to {each.now:.0%}", f"the {each.students:,} who"
+        if each.retest:
+            whole = f"The whole class had {each.class_before:.0%} before."
+            said.append(f"On {_short(each.Index)}, {who} sat it again went {shares}. {whole}")
+        else:
+            among = f" among {who} did both" * (room.of_quizzes and not each.of_everyone)
+            said.append(f"{_short(each.Index)} {each.change} {shares}{among}.")
+    return " ".join([period(room)] * bool(said and room.picked) + said)
 
 
 def period(room: Classroom) -> str:
     """A sentence that says which answers count as now, and which as before."""
+    if room.picked:
+        return f"Before is {quoted(room.picked[:1])}, and now is {quoted(room.picked[1:])}."
     if room.since:
         return f"Now is from {in_words(room.since)} on, and before is all that came earlier."
-    sitting = "the latest quiz" if room.of_quizzes else "each student's latest day"
-    said = f"Now is {sitting} on a skill, and before is all that came earlier."
-    if len(room.undated_files) > 1:
-        last = quoted(room.undated_files[-MOST_NAMED:])
-        said += f" With no dates, the files are taken in the order given, ending with {last}."
-    return said
+    sitting = "quiz" if room.of_quizzes else "day"
+    return (
+        f"Now is each student's latest {sitting} on a skill, and before is their one before that. "
+        f"Each takes in earlier ones until it has {ENOUGH_MARKS} marks."
+    )
 
 
 def reasons(cells: pd.DataFrame, room: Classroom) -> list[str]:
@@ -143,6 +156,8 @@ def reasons(cells: pd.DataFrame, room: Classroom) -> list[str]:
             )
         elif cell.rule != "low share":
             said += f", and {next_one}"
+        if cell.blanks:
+            said += f", with {counted(cell.blanks, 'question')} left blank"
         if cell.idle_days >= 1:
             said += f". They last answered {counted(int(cell.idle_days), 'day')} ago"
         found.append(f"{cell.band}: {said}.")
@@ -158,15 +173,20 @@ def rules(room: Classroom) -> str:
         f"{ENOUGH_MARKS} {marks}, and its band goes by that alone. {NEEDS_HELP}: under "
         f"{settings.help_chance:.0%}. {MASTERED}: at least {settings.mastered_chance:.0%}."
     )
-    day = f"As of {in_words(room.as_of)}. " if room.as_of else ""
+    if room.cells["blanks"].any():
+        of_marks += " A blank earns nothing, if the child sat the quiz."
+    said = [f"As of {in_words(room.as_of)}."] if room.as_of else []
+    if pd.notna(day := room.cells["class_day"].max()) and day.date() != room.as_of:
+        said.append(f"The class's day is {in_words(day)}, when four fifths had last answered.")
     if room.by_marks:
-        return f"{day}Each {of_marks}"
-    return (
-        f"{day}Each cell has how many of the latest {LATEST} answers were right, and the chance of "
-        f"getting the next one right. {NEEDS_HELP}: under 40% of them right, or under 60% with a "
-        f"chance under {settings.help_chance:.0%}. {MASTERED}: at least 80% right with a chance "
-        f"of {settings.mastered_chance:.0%}, or “all” right of {LATEST} or more."
-    ) + (f" With part marks, a {of_marks}" if room.cells["by_marks"].any() else "")
+        return " ".join([*said, f"Each {of_marks}"])
+    said.append(
+        f"Each cell has how many of the latest {LATEST} answers were right. Its band also goes by "
+        f"the chance of getting the next one right. {NEEDS_HELP}: under 40% of them right, or "
+        f"under 60% with a chance under {settings.help_chance:.0%}. {MASTERED}: at least 80% right "
+        f"with a chance of {settings.mastered_chance:.0%}, or “all” right of {LATEST} or more."
+    )
+    return " ".join(said + [f"With part marks, a {of_marks}"] * bool(room.cells["by_marks"].any()))
 
 
 def track_record(record: TrackRecord, settings: ClassSettings) -> str:

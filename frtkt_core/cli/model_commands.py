@@ -87,6 +87,9 @@ def class_(
     since: Annotated[
         datetime | None, _day("Progress from this day on. Default: the latest sitting.")
     ] = None,
+    between: Annotated[
+        tuple[str, str] | None, Option(metavar="QUIZ QUIZ", help="Progress between these two.")
+    ] = None,
     hide_names: Annotated[
         bool, Option("--hide-names", help="Number the students instead.")
     ] = False,
@@ -108,6 +111,7 @@ def class_(
     notes, checking = [basis.note] if saved else [], in_background(basis.track_record)
     room = frtkt.Classroom.of(log, basis.model, setup.classroom, as_of=day, since=start)
     room = room.only(only or ())
+    room = room.between(*between) if between else room
     if hide_names:
         room = room.renamed(Aliases(log.students).name)
     simulated = log.simulated or basis.model.simulated

@@ -18,6 +18,16 @@ if TYPE_CHECKING:
 
 Part = TypeVar("Part")
 _GIVEN = "[SKILL:]PARAMETER=VALUE"
+PAIRS = {
+    "rows": ("--row", "6=student"),
+    "values": ("--value", "E=skip"),
+    "same_students": ("--same-student", "Zoe=Zoë"),
+    "same_topics": ("--same-topic", "Fraction=Fractions"),
+    "corrects": ("--corrects", "fixed.csv=week1.csv"),
+    "quiz_classes": ("--quiz-class", "week1.csv=7A"),
+    "quiz_dates": ("--quiz-date", "week1.csv=2026-09-14"),
+}
+"""By a field of `ReadOptions` that maps one text to another, its option and an example."""
 
 
 def _option(about: str, *names: str, metavar: str | None = None) -> Any:
@@ -93,6 +103,21 @@ def reading(
     same_student: Annotated[
         list[str] | None, _option("Two spellings of one student.", metavar="NAME=NAME")
     ] = None,
+    same_topic: Annotated[
+        list[str] | None, _option("Two spellings of one topic.", metavar="NAME=NAME")
+    ] = None,
+    corrects: Annotated[
+        list[str] | None, _option("A mark book takes an earlier one's place.", metavar="FILE=FILE")
+    ] = None,
+    new: Annotated[
+        list[str] | None, _option("A mark book, child or topic is new.", metavar="NAME")
+    ] = None,
+    quiz_class: Annotated[
+        list[str] | None, _option("A mark book's class.", metavar="FILE=CLASS")
+    ] = None,
+    quiz_date: Annotated[
+        list[str] | None, _option("A mark book's date.", metavar="FILE=YYYY-MM-DD")
+    ] = None,
     accept_losses: Annotated[
         bool | None, _option("Go on though most rows are lost.", "--accept-losses")
     ] = None,
@@ -120,9 +145,9 @@ def reading(
     choices: list[dict[str, Any]] = [{"columns": {}}]
     for role, name in _pairs("--column", given.pop("column"), "student=Name", str.partition):
         choices[0]["columns"][role] = (*choices[0]["columns"].get(role, ()), name)
-    for name, example in (("row", "6=student"), ("value", "E=skip"), ("same_student", "Zoe=Zoë")):
-        flag = f"--{name.replace('_', '-')}"
-        choices.append({f"{name}s": dict(_pairs(flag, given.pop(name), example, str.rpartition))})
+    for name, (flag, example) in PAIRS.items():
+        texts = given.pop(flag[2:].replace("-", "_"))
+        choices.append({name: dict(_pairs(flag, texts, example, str.rpartition))})
     for name in ("correct_value", "time_unit", "encoding"):
         for text in given.pop(name) or ():
             file, _, own = text.rpartition("=")

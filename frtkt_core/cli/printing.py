@@ -13,6 +13,7 @@ from frtkt_core.proficiency import ScoreStudy
 from frtkt_core.proficiency.prediction import RECONSTRUCTION
 from frtkt_core.reading import Plan
 from frtkt_core.report import (
+    class_tables,
     content_tables,
     reading,
     score_tables,
@@ -136,7 +137,11 @@ def prediction(result: Model, log: Log, json: bool) -> None:
 
 def classroom(room: Classroom, checked: TrackRecord, notes: list[str], simulated: bool) -> None:
     """Print the class's main finding, and the track record of its bands."""
-    say(simulated and SIMULATED, *notes, *class_wording.finding(room))
+    say(simulated and SIMULATED, *notes)
+    for name, own in (classes := room.each_class()).items():
+        say(name and f"Class {name}:", *class_wording.finding(own))
+    if len(classes) > 1:
+        show(class_tables.by_class(room.by_class))
     say(class_wording.track_record(checked, room.settings))
 
 

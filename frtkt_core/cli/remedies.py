@@ -3,10 +3,11 @@
 import re
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 
-from frtkt_core.errors import Choice, Doubt, InputError, Misplaced, Question
+from frtkt_core.cli.options import PAIRS
+from frtkt_core.errors import Choice, Doubt, InputError, Misplaced, NeedsSetting, Question
 
 _PLACES = {
     "scores": "Give it to frtkt scores with --scores, beside a log.",
@@ -27,6 +28,8 @@ def lines(error: InputError) -> list[str]:
     """The lines to print for an error. Several questions are numbered."""
     if isinstance(error, Misplaced):
         return [f"Error: {error.cause} {_PLACES[error.kind]}"]
+    if isinstance(error, NeedsSetting):
+        return [f"Error: {error} Use {' or '.join(f'--{name}' for name in error.settings)}."]
     if not isinstance(error, Question):
         return [f"Error: {error}"]
     asked = [_worded(doubt) for doubt in error.doubts]
@@ -71,9 +74,9 @@ def _words(choice: Choice, part: str, file: str = "") -> Iterator[str]:
             for role, names in value.items():
                 for column in names or [""]:
                     yield from ("--column", f"{role}={column}")
-        elif name in ("rows", "values", "same_students"):
+        elif isinstance(value, Mapping):
             for left, right in value.items():
-                yield from (flag.removesuffix("s"), f"{left}={right}")
+                yield from (PAIRS[name][0], f"{left}={right}")
         elif isinstance(value, bool):
             yield _SWITCHES[name][value] if name in _SWITCHES else flag
         else:

@@ -2,7 +2,8 @@
 
     logit P(correct) = student + skill + slope[skill] * earlier answers on the skill
 
-The loss gains half the sum of the squared student terms, and no slope is below 0.
+The loss gains half the sum of the squared student terms, and no slope is below 0. An answer
+with part marks counts as that share of a right one.
 """
 
 import math
@@ -41,10 +42,10 @@ def fit_additive(log: Log) -> Additive:
 
     def loss(scaled: Floats) -> tuple[float, Floats]:
         terms, gradient = scaled / scale, np.zeros(len(scale))
-        value = _loss(log.student, log.skill, practice, log.correct, terms, gradient, *ends)
+        value = _loss(log.student, log.skill, practice, log.credit, terms, gradient, *ends)
         return value + (penalty * terms**2).sum() / 2, (gradient + penalty * terms) / scale
 
-    level = logit((np.bincount(log.skill, log.correct) + 0.5) / (count + 1))
+    level = logit((np.bincount(log.skill, log.credit) + 0.5) / (count + 1))
     start = np.r_[np.zeros(sizes[0]), level, np.zeros(sizes[2])] * scale
     bounds = Bounds(np.repeat([-np.inf, -np.inf, 0], sizes), np.inf)
     with one_blas_thread():
@@ -62,7 +63,7 @@ def _loss(
     student: Ints,
     skill: Ints,
     practice: Floats,
-    correct: Ints,
+    credit: Floats,
     terms: Floats,
     gradient: Floats,
     skills: int,
@@ -76,10 +77,13 @@ def _loss(
     for i in range(len(student)):
         own, level, slope = student[i], skills + skill[i], slopes + skill[i]
         log_odds = min(max(terms[own] + terms[level] + terms[slope] * practice[i], -30.0), 30.0)
-        error = 1 / (1 + math.exp(-log_odds)) - correct[i]
+        error = 1 / (1 + math.exp(-log_odds)) - credit[i]
         gradient[own] += error
         gradient[level] += error
         gradient[slope] += error * practice[i]
+        if 0 < credit[i] < 1:
+            loss += math.log1p(math.exp(log_odds)) - credit[i] * log_odds
+            continue
         product *= 1 - abs(error)  # a logarithm for every answer would be much of the cost
         if product < 1e-200:
             loss, product = loss - math.log(product), 1.0

@@ -95,11 +95,15 @@ class Health:
         """Every fault found, with those that touch most students first.
 
         A row has its `kind`, `skill`, any `problem`, and `students`. Those are the students who met
-        a problem, who were stuck on a skill that is still high, or who practised one to no gain. A
+        a problem, who were stuck on a skill that is still high, or who practised one to no gain.
+        With part marks, the share of the marks that are lost stands in for those who were stuck. A
         curve that plainly falls is no fault, whatever its slope.
         """
         skills, problems = self.curves.skills.join(self.curves.halves).reset_index(), self.problems
-        stuck = skills.assign(students=(skills["stuck"].fillna(0) * skills["judged"]).round())
+        unjudged = skills["late"] * skills["practised"].fillna(0) * self.log.has("points")
+        stuck = skills.assign(
+            students=(skills["stuck"] * skills["judged"]).fillna(unjudged).round()
+        )
         practised, curve = skills.assign(students=skills["practised"]), skills["curve"]
         often = (skills["judged"] >= FEWEST_STUDENTS) & (skills["stuck"] >= OFTEN_STUCK)
         kinds = {
@@ -163,16 +167,18 @@ class Health:
         )
         if kind == "stuck":
             return stuck
+        stuck *= bool(own["judged"])
+        wrong = "of the marks are lost" if self.log.has("points") else "are wrong"
         early, late, middle, last, _ = self.curves.halves.loc[skill]
         first = "the first answer" if middle == 1 else f"answers 1 to {middle:.0f}"
         halves = (
-            f"{early:.0%} are wrong at {first}, and {late:.0%} at answers {middle + 1:.0f} to "
+            f"{early:.0%} {wrong} at {first}, and {late:.0%} at answers {middle + 1:.0f} to "
             f"{last:.0f}."
         )
         return {
             "no learning": f"Practice does not help: {halves}",
             "still high": (
-                f"{late:.0%} are wrong at answers {middle + 1:.0f} to {last:.0f}. {stuck}"
+                f"{late:.0%} {wrong} at answers {middle + 1:.0f} to {last:.0f}. {stuck}".strip()
             ),
             "low and flat": f"It may need less practice: {halves}",
         }[kind]

@@ -61,7 +61,7 @@ class Curves:
                 "skill": skill,
                 "opportunity": np.arange(len(skill)) - starts[skill] + 1,
                 "students": students,
-                "wrong": np.bincount(point, 1 - log.correct) / students,
+                "wrong": np.bincount(point, 1 - log.credit) / students,
                 "modelled": np.bincount(point, 1 - predicted) / students,
             }
         )[students >= FEWEST_STUDENTS]
@@ -125,7 +125,8 @@ def _stuck(log: Log) -> tuple[Floats, Ints]:
     """For each skill, the share of students who are stuck, and how many were judged.
 
     Stuck is wheel-spinning (Beck and Gong 2013): no three right in a row in the first ten answers.
-    A student is judged if they either got three in a row or gave ten answers.
+    A student is judged if they either got three in a row or gave ten answers. Nobody is judged on a
+    skill with part marks, where few answers are wholly right.
     """
     first = log.opportunity < FIRST_ANSWERS
     done = (log.in_a_row >= IN_A_ROW) & first
@@ -134,4 +135,6 @@ def _stuck(log: Log) -> tuple[Floats, Ints]:
     stuck = np.bincount(
         log.skill[(log.opportunity == FIRST_ANSWERS - 1) & (so_far == 0)], minlength=skills
     )
+    whole = np.bincount(log.skill, log.credit % 1 > 0, skills) == 0
+    did, stuck = did * whole, stuck * whole
     return stuck / np.where(did + stuck, did + stuck, np.nan), did + stuck

@@ -49,7 +49,7 @@ class Problems:
         rows = np.flatnonzero((np.diff(np.maximum.accumulate(pair), prepend=-1) > 0) & (code >= 0))
         right, answers = (
             np.bincount(log.student, each)[log.student[rows]] - np.bincount(pair, each)[pair[rows]]
-            for each in (log.correct, None)
+            for each in (log.credit, None)
         )
         return cls(
             log, names.categories, rows, code[rows], right / np.where(answers, answers, np.nan)
@@ -61,9 +61,9 @@ class Problems:
 
         A row has the `problem`, the `skill` of its first answer, its `students`, and the share who
         were `right`. `discrimination` is the correlation of their results with their share right
-        elsewhere. `flags` says what may be wrong with the problem.
+        elsewhere. Both go by any part marks. `flags` says what may be wrong with the problem.
         """
-        size, correct = len(self.names), self.log.correct[self.rows]
+        size, correct = len(self.names), self.log.credit[self.rows]
         students = np.bincount(self.problem, minlength=size)
         right = np.bincount(self.problem, correct, size) / students.clip(1)
         known = ~np.isnan(self.elsewhere)
@@ -121,20 +121,25 @@ class Problems:
         row = (self.table if self.log.has("response") else self.results).iloc[
             self.names.get_loc(name)
         ]
-        said = (
-            f"Only {row['right']:.0%} of {counted(row['students'], 'student')} get it right at "
-            "first."
-        )
+        said = f"Only {self.first_results(name)}"
         if CHECK_THE_KEY in row["flags"]:
             weak, *_, strong = self.by_ability(name)["observed"]
-            said = (
-                f"{strong:.0%} of the strongest students get it right, against {weak:.0%} of the "
-                "weakest."
-            )
+            said = f"{strong:.0%} of the strongest students get it right"
+            if self.log.has("points"):
+                said = f"The strongest students earn {strong:.0%} of its marks"
+            said += f", against {weak:.0%} {'for' if self.log.has('points') else 'of'} the weakest."
         common = row.get("commonest_wrong")
         return (
             said if pd.isna(common) else f"{said} The commonest wrong answer is {quoted([common])}."
         )
+
+    def first_results(self, name: str) -> str:
+        """How students did on a problem at their first answer, in words."""
+        row = self.results.iloc[self.names.get_loc(name)]
+        students = counted(row["students"], "student")
+        if self.log.has("points"):
+            return f"{row['right']:.0%} of its marks are earned at first, by {students}."
+        return f"{row['right']:.0%} of {students} get it right at first."
 
     def by_ability(self, name: str) -> pd.DataFrame:
         """One problem's share right, as `shares_by`, for each third of its students by ability."""
@@ -152,7 +157,7 @@ class Problems:
 
     def _shares(self, own: np.ndarray, group: Ints, labels: tuple[str, ...]) -> pd.DataFrame:
         rows = self.rows[own]
-        table = shares_by(group, self.log.correct[rows], self.log.student[rows])
+        table = shares_by(group, self.log.credit[rows], self.log.student[rows])
         return table.assign(group=[labels[each] for each in table.index])
 
 
@@ -167,7 +172,8 @@ def _names(log: Log) -> pd.Categorical:
     quiz = log.sources["source_file"].array
     if not (pd.Series(quiz.codes).groupby([log.student, log.problem]).nunique() > 1).any():
         return names
-    return joined([names, renamed(quiz, lambda name: f"({name})")], " ")
+    listed = {each.file: f"{each.group} {each.name}".strip() for each in log.audit.quizzes}
+    return joined([names, renamed(quiz, lambda file: f"({listed.get(file, file)})")], " ")
 
 
 def _correlations(group: Ints, x: np.ndarray, y: Floats, groups: int) -> tuple[Floats, Ints]:

@@ -10,6 +10,8 @@ import pandas as pd
 
 from frtkt_core.arrays import Ints
 from frtkt_core.errors import Doubt, unquoted
+from frtkt_core.log.names import loosely
+from frtkt_core.log.quiz import Quiz
 from frtkt_core.log.row_numbers import RowNumbers
 
 TimeUnit = Literal["s", "ms", "min"]
@@ -157,7 +159,9 @@ class Audit:
         adjustments: Each row's `Adjustment` flags.
         row_numbers: Each row's place in its file.
         private_notes: Notes that quote cells, which could be students' names.
-        absent: A mark book's students who have no answer, each with their class or the empty text.
+        quizzes: The mark books that are in use, in the order of their list.
+        unmarked: The `source_file`, `student` and `sitting` of each of their cells that holds
+            something other than a mark.
         match_case: Whether the user said that Ann and ann are two names.
         date_doubt: Set if the dates could be read another way that gives the same order.
         named_for_students: Whether the files' names are as private as the students' own.
@@ -171,7 +175,8 @@ class Audit:
     side_tables: tuple[SideTable, ...] = ()
     notes: tuple[str, ...] = ()
     private_notes: tuple[str, ...] = ()
-    absent: dict[str, str] = field(default_factory=dict)
+    quizzes: tuple[Quiz, ...] = ()
+    unmarked: pd.DataFrame = field(default_factory=pd.DataFrame)
     attempt_rows: bool = False
     match_case: bool = False
     date_doubt: Doubt | None = None
@@ -184,6 +189,12 @@ class Audit:
     @property
     def has_mark_book(self) -> bool:
         return any(each.mark_book for each in self.inputs)
+
+    @property
+    def absent(self) -> dict[str, str]:
+        """The children who have no mark in any quiz, each with their class or the empty text."""
+        unmarked = (child for quiz in self.quizzes for child in quiz.roll if not child.student)
+        return {own.name: own.group for own in {loosely(c.name): c for c in unmarked}.values()}
 
     @property
     def noun(self) -> str:

@@ -73,7 +73,7 @@ def labelled(frame: pd.DataFrame, simulated: bool) -> pd.DataFrame:
 
 def clean_table(log: Log) -> pd.DataFrame:
     """The log as a table that reads back as the same log."""
-    answers = log.answers.drop(columns="response", errors="ignore")
+    answers = log.answers.drop(columns=["response", "sitting"], errors="ignore")
     answers[EXPORT_ID] = np.arange(1, len(log) + 1)
     if "doubtful_date" in answers:  # written as ambiguously as it came, and not as our guess
         certain = answers["timestamp"].dt.strftime("%Y-%m-%d %H:%M:%S.%f")

@@ -22,7 +22,7 @@ PART_MARKS = ("points", "max_points")
 """What an answer earned, and what it was worth. A log has them unless all are 1 or 0 out of 1."""
 COLUMNS = (
     *("student", "skill", "problem", "correct", "response_time", "timestamp"),
-    *(*COUNTS, "class", "prediction", *PART_MARKS, "doubtful_date", "response"),
+    *(*COUNTS, "class", "prediction", *PART_MARKS, "doubtful_date", "response", "sitting"),
 )
 
 
@@ -159,6 +159,18 @@ class Log:
     def correct(self) -> Ints:
         """Each answer's result: 1 if right and 0 if wrong."""
         return read_only(self.answers["correct"], np.int8)
+
+    @cached
+    def marks(self) -> tuple[Floats, Floats]:
+        """What each answer earned, and what it was worth. With no part marks, it is worth 1."""
+        if not self.has("points"):
+            return self.correct.astype(float), np.ones(len(self))
+        return self.values("points"), self.values("max_points")
+
+    @cached
+    def credit(self) -> NDArray[Any]:
+        """Each answer's share of its marks. With no part marks, that is `correct`."""
+        return np.divide(*self.marks) if self.has("points") else self.correct
 
     @cached
     def seconds(self) -> Floats:

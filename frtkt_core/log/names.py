@@ -172,6 +172,12 @@ def shortened(name: str, most: int) -> str:
     return name if len(name) <= most else f"{name[:half]}…{name[1 - half :]}"
 
 
+def without_suffixes(file: str) -> str:
+    """A file's name as a person would say it."""
+    suffixes = r"(?i)(\.(csv|tsv|txt|tab|gz|xls[xm]?|ods|parquet|jsonl|ndjson|dta))+\b"
+    return re.sub(suffixes, "", file) or file
+
+
 def told_apart(names: Sequence[str], most: int) -> list[str]:
     """Each name cut to about `most` characters, so as to show where it differs from the rest."""
     order = ["", *sorted(set(names)), ""]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from frtkt_core.errors import Doubt, InputError, Question, counted, quoted, require
+from frtkt_core.errors import Doubt, InputError, NeedsSetting, Question, counted, quoted, require
 from frtkt_core.log.names import loosely
 from frtkt_core.proficiency.scores import Scores
 from frtkt_core.proficiency.settings import IdRule
@@ -116,11 +116,10 @@ UNMATCHED = {
 
 def require_usable(scores: pd.Series, what: str) -> None:
     """Refuse scores that are too few or all the same. `what` names them in the message."""
-    require(
-        len(scores) >= FEWEST_STUDENTS,
-        f"Too few students: {len(scores)} in the log have {what}, and at least {FEWEST_STUDENTS} "
-        "are needed. Add scores, or check the id column and the codes for a missing score.",
-    )
+    if len(scores) < FEWEST_STUDENTS:
+        cause = f"Too few students: {len(scores)} in the log have {what}, and at least"
+        remedy = "Add scores, or check the id column and the codes for a missing score."
+        raise NeedsSetting(f"{cause} {FEWEST_STUDENTS} are needed. {remedy}", "missing")
     require(
         scores.nunique() > 1,
         f"Every student with {what} has the same score, {scores.iloc[0]:g}, so there is nothing "

@@ -15,7 +15,7 @@ import pandas as pd
 
 from frtkt_core.arrays import Floats
 from frtkt_core.bkt import BktSettings
-from frtkt_core.errors import Question, counted, require
+from frtkt_core.errors import NeedsSetting, Question, counted
 from frtkt_core.evidence import DEFAULT_CUTS
 from frtkt_core.log import Log
 from frtkt_core.models.fitting.bases import fitted_ratings
@@ -25,13 +25,14 @@ from frtkt_core.models.settings import Settings
 from frtkt_core.parallel import in_parallel
 from frtkt_core.proficiency.rasch import Rasch, fit_rasch
 from frtkt_core.progress import Progress, silent
+from frtkt_core.quizzes.blanks import with_blanks
 from frtkt_core.study import Study
 
 FEWEST_ANSWERS = 10
 METRICS = {
     "proficiency": "Rasch proficiency",
     "ability": "Ability in the ratings",
-    "share_correct": "Share correct",
+    "share_correct": "Share of the marks",
     "problems": "Number of problems",
     "hints": "Hints per problem",
     "attempts": "Attempts per problem",
@@ -51,7 +52,7 @@ class Measures:
     """What a log says about each student, from which their score is predicted.
 
     `metrics` has a row a student, and a column for each of `METRICS` that the log can give. `log`
-    has the answers that counted.
+    has the answers that counted, with any blanks.
     """
 
     metrics: pd.DataFrame
@@ -76,6 +77,9 @@ class Measures:
         cls, log: Log, until: date | None, bkt: BktSettings, progress: Progress = silent
     ) -> "Measures":
         log, notes = _before(log, until)
+        log, blank = with_blanks(log)
+        if blank.any():
+            notes.append(f"{counted(blank.sum(), 'question')} left blank earned no marks.")
         progress(0.1, "Measuring each student")
         parts: list[Callable[[], Any]] = [
             partial(fit_rasch, log),
@@ -104,7 +108,7 @@ def online_metrics(log: Log, bkt: BktSettings) -> pd.DataFrame:
 
     metrics = {
         "ability": each(followed.after[:, ABILITY]).last(),
-        "share_correct": each(log.correct).mean(),
+        "share_correct": each(log.marks[0]).sum() / each(log.marks[1]).sum(),
         "problems": each(log.correct).size(),
         "hints": each(hints).mean(),
         "attempts": each(log.values("attempts")).mean(),
@@ -144,11 +148,9 @@ def _before(log: Log, until: date | None) -> tuple[Log, list[str]]:
         return log, [f"{why}, so every answer is assumed to come before the test."]
     stamps = dated(log)
     keep = (stamps < pd.Timestamp(until)).to_numpy()
-    require(
-        keep.any(),
-        f"No answer comes before {until}: the log starts on {stamps.min():%Y-%m-%d}. "
-        "Give a later test date.",
-    )
+    if not keep.any():
+        cause = f"No answer comes before {until}: the log starts on {stamps.min():%Y-%m-%d}."
+        raise NeedsSetting(f"{cause} Give a later test date.", "until")
     kept = log.where(keep)
     return kept, [
         f"Only answers before {until} count. That leaves out {counted((~keep).sum(), 'answer')}, "

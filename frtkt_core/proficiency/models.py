@@ -43,20 +43,25 @@ class ScoreModel:
     actual: pd.Series
     maximum: float | None
 
+    @property
+    def _is_bounded(self) -> bool:
+        """Whether it rests only on the share of the marks, which cannot run far beyond the rest."""
+        return list(self.metrics) == ["share_correct"]
+
     @cached
     def fit(self) -> Regression:
-        return fit_scores(
-            self.metrics.to_numpy(float), self.actual.to_numpy(float), self.metrics.shape[1] > 1
-        )
+        metrics, actual = self.metrics.to_numpy(float), self.actual.to_numpy(float)
+        return fit_scores(metrics, actual, metrics.shape[1] > 1, hold=not self._is_bounded)
 
     @cached
     def predicted(self) -> pd.Series:
         """Each student's predicted score, from a fit that left them out.
 
-        With no maximum given, none is above the highest score of the other students.
+        With no maximum given, none is above the highest score of the other students, unless
+        the model is bounded.
         """
         predicted = self._clipped(self.fit.predicted)
-        if self.maximum is not None:
+        if self.maximum is not None or self._is_bounded:
             return predicted
         first, second = self.actual.nlargest(2)
         return predicted.clip(upper=np.where(self.actual == first, second, first))

@@ -140,13 +140,37 @@ class ScoreStudy:
         return self.measures.simulated or self.scores.simulated
 
     @property
+    def grades(self) -> tuple[str, ...]:
+        """The test's grades from the lowest, or none if it has points."""
+        return self.settings.grades if self.scores.test.name in self.scores.graded else ()
+
+    def _error(self, model: ScoreModel) -> str:
+        size = f"{model.mad:.1f}" if model.mad >= 1 else f"{model.mad:.2g}"
+        return f"{size} {'grades' if self.grades else 'points'}"
+
+    def _with_grades(self, table: pd.DataFrame, graded: pd.Series | bool) -> pd.DataFrame:
+        """The table, with the nearest grade beside each score in the rows that are `graded`."""
+        if not np.any(graded):
+            return table
+        names = dict(enumerate(self.settings.grades, 1))
+        scores = table.filter(["actual", "predicted", "low", "high"]).round().clip(1, len(names))
+        grades = scores.map(names.get, na_action="ignore").astype("str")
+        return table.join(grades[pd.Series(graded, table.index)].add_suffix("_grade"))
+
+    def _with_classes(self, table: pd.DataFrame) -> pd.DataFrame:
+        if not (log := self.measures.log).has("class"):
+            return table
+        classes = log.answers.groupby("student", observed=True)["class"].last().astype("str")
+        return table.assign(**{"class": classes.reindex(table["student"]).array})
+
+    @property
     def headline(self) -> str:
         """The main finding, in a sentence."""
         if self.across_years:
             return self.across_years.headline("the later test")
         if self.model.r is None:
             return "The log has no predictive skill for this test."
-        return f"The tutor predicts the test to within {_points(self.model.mad)} on average."
+        return f"The tutor predicts the test to within {self._error(self.model)} on average."
 
     @property
     def detail(self) -> str:
@@ -162,7 +186,7 @@ class ScoreStudy:
         return (
             f"For students it was not fitted to, the {self.label.lower()} model has r = "
             f"{model.r:.3f} (95% interval {low:.3f} to {high:.3f}). The {MODELS[rival][0].lower()} "
-            f"model is off by {_points(self.models[rival].mad)}, which is "
+            f"model is off by {self._error(self.models[rival])}, which is "
             f"{'reliably' if p < ALPHA else 'not clearly'} worse ({p_text(p)})."
         )
 
@@ -177,7 +201,7 @@ class ScoreStudy:
                 f"With under {FEWEST_ANSWERS} answers, and so too little to predict from: "
                 f"{counted(few, 'student')}."
             )
-        return notes if self.settings.maximum else [*notes, highest]
+        return notes if self.settings.maximum or self.grades else [*notes, highest]
 
     def summary(self) -> pd.DataFrame:
         """How well each model predicts the test, with a row a `model`.
@@ -196,7 +220,8 @@ class ScoreStudy:
 
         A row has `student`, `actual`, `predicted`, `low`, `high`, the Rasch `proficiency`, its
         `standard_error`, and `answers`. `predicted`, `low` and `high` are empty for a student with
-        too few answers.
+        too few answers. Any `class` follows and, for a test with grades, the first four as grades,
+        such as `predicted_grade`.
         """
         model, students = self.model, self.measures.rasch.students
         actual, intervals = (
@@ -204,13 +229,19 @@ class ScoreStudy:
             model.intervals(students.loc[model.metrics.index]),
         )
         table = pd.concat([actual.rename("actual"), intervals, students], axis=1)
-        return labelled(table.reset_index(), self.simulated)
+        table = self._with_grades(self._with_classes(table.reset_index()), bool(self.grades))
+        return labelled(table, self.simulated)
 
     def strand_predictions(self) -> pd.DataFrame:
-        """A row for each `student` and `strand`, with `predicted`, `actual` and `at_risk`."""
+        """A row for each `student` and `strand`, with `predicted`, `actual` and `at_risk`.
+
+        Any class and grades follow, as in `predictions`.
+        """
         if not self.strands:
             raise InputError("No strands were given. Name their columns.")
-        return labelled(self.strands.predictions(), self.simulated)
+        table = self._with_classes(self.strands.predictions())
+        table = self._with_grades(table, table["strand"].isin(self.scores.graded))
+        return labelled(table, self.simulated)
 
     def to_dict(self) -> dict[str, Any]:
         """The results as plain values, for JSON."""
@@ -232,10 +263,6 @@ class ScoreStudy:
             "split_half": self.split_half and asdict(self.split_half),
             "notes": [*self.notes, RECONSTRUCTION],
         }
-
-
-def _points(error: float) -> str:
-    return f"{error:.1f} points" if error >= 1 else f"{error:.2g} points"
 
 
 def predict_scores(

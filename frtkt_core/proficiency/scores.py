@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Floats
-from frtkt_core.errors import Doubt, InputError, Question, counted, quoted, require
+from frtkt_core.errors import Doubt, InputError, NeedsSetting, Question, counted, quoted, require
 from frtkt_core.log import names as text
 from frtkt_core.log.names import bare
 from frtkt_core.log.row_numbers import RowNumbers
@@ -36,7 +36,7 @@ class Scores:
     """The test scores that were read from a file.
 
     Each series and frame is indexed by student id, with NaN for no score. An unused frame has no
-    columns.
+    columns. `graded` are the headers of the columns whose grades were taken as 1, 2 and so on.
     """
 
     test: pd.Series
@@ -47,6 +47,7 @@ class Scores:
     name: str
     simulated: bool
     notes: tuple[str, ...]
+    graded: tuple[str, ...] = ()
 
 
 def open_scores(source: AnySource, settings: ScoreSettings) -> Table:
@@ -136,8 +137,6 @@ def edited(table: Table, settings: ScoreSettings, edits: list[Edit]) -> ScoreSet
         role: tuple(headers[at] for at in plan.having(role)) for role in SCORE_ROLES
     }
     changes |= {role: next(iter(changes[role]), None) for role in changes.keys() - SEVERAL}
-    for edit in (each for each in edits if each.decision == "grades"):
-        changes["grades"] = names_in(map(str.strip, str(edit.value).split(",")))
     if (row := said.value("header_row")) is not None:  # which gives other columns
         changes = {role: getattr(ScoreSettings(), role) for role in SCORE_ROLES} | {
             "header_row": row
@@ -176,7 +175,8 @@ def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
         len({table.header[at] for at in strands}) == len(strands),
         "Two strands have one name. Rename one.",
     )
-    require(len(items) != 1, "The split-half comparison needs at least 2 item columns.")
+    if len(items) == 1:
+        raise NeedsSetting("The split-half comparison needs at least 2 item columns.", "items")
     wanted = sorted({*test, *later, *items, *similar, *strands})
     parts = student + end
     cells = table.read(sorted({*parts, *wanted}))
@@ -213,6 +213,7 @@ def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
         table.name,
         table.simulated,
         tuple(notes),
+        tuple(each.header for each in columns.values() if _ranks(each, settings) is not None),
     )
 
 
@@ -232,15 +233,26 @@ def _require_ids(table: Table, test: list[int]) -> None:
     )
 
 
+def _tidied(cells: pd.Series) -> pd.Series:
+    return text.folded(cells).str.replace("−", "-").str.removesuffix("%").str.strip()
+
+
+def _ranks(column: Column, settings: ScoreSettings) -> Floats | None:
+    """The rank of each distinct cell among the grades, or None if more of them are numbers."""
+    if not settings.grades:
+        return None
+    texts = _tidied(text.distinct(column.cells)[1])
+    ranks = texts.map({grade.strip().lower(): n for n, grade in enumerate(settings.grades, 1)})
+    numbers = np.isfinite(parse(texts, column)[ranks.isna()])
+    return ranks.to_numpy(float) if ranks.notna().sum() > numbers.sum() else None
+
+
 def _points(
     column: Column, has_id: np.ndarray, settings: ScoreSettings, notes: list[str]
 ) -> Floats:
     codes, typed = text.distinct(column.cells)
-    texts = text.folded(typed).str.replace("−", "-").str.removesuffix("%").str.strip()
-    values = parse(texts, column)
-    ranks = texts.map({grade.strip().lower(): n for n, grade in enumerate(settings.grades, 1)})
-    if ranks.notna().sum() > np.isfinite(values[ranks.isna()]).sum():  # so it is a column of grades
-        values = ranks.to_numpy(float)
+    texts, ranks = _tidied(typed), _ranks(column, settings)
+    values = parse(texts, column) if ranks is None else ranks
     missing = pd.Series([code.strip().lower() for code in settings.missing], dtype="str")
     absent = texts.isin([*MISSING, *missing]) | np.isin(values, pd.to_numeric(missing, "coerce"))
     words = (np.isnan(values) & ~absent.to_numpy())[codes] & has_id
@@ -263,7 +275,8 @@ def _are_they_grades(cause: str, cells: pd.Series) -> InputError:
     """
     grades = sorted(set(cells), key=lambda g: (g[:1].lower(), "*+ -".find(g[1:] or " "), g))
     if max(map(len, grades)) > 2:
-        return InputError(f"{cause} Choose a column of points, or give the order of its grades.")
+        remedy = "Choose a column of points, or give the order of its grades."
+        return NeedsSetting(f"{cause} {remedy}", "grades")
     choices = {" < ".join(each): {"grades": tuple(each)} for each in (grades[::-1], grades)}
     text = f"{cause} If they are grades, what is their order, from the lowest?"
     return Question(Doubt("grades", text, choices, part="scores"))
@@ -272,9 +285,11 @@ def _are_they_grades(cause: str, cells: pd.Series) -> InputError:
 def _require_within(column: Column, values: Floats, maximum: float) -> None:
     if (outside := (values < 0) | (values > maximum)).any():
         row = int(outside.argmax())
-        raise InputError(
+        raise NeedsSetting(
             f"{column.place(row)}: the score {values[row]:g} is not from 0 to {maximum:g}. "
-            "Raise the maximum, or add it to the codes for a missing score."
+            "Raise the maximum, or add it to the codes for a missing score.",
+            "maximum",
+            "missing",
         )
 
 

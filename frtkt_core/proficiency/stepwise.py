@@ -33,10 +33,11 @@ class Regression:
     spread: Floats
 
 
-def fit_scores(metrics: Floats, scores: Floats, select: bool) -> Regression:
+def fit_scores(metrics: Floats, scores: Floats, select: bool, hold: bool = True) -> Regression:
     """Regress scores on metrics, and predict each student from a fit that left them out.
 
     `scores` is NaN for students who have none. Without `select`, every metric is used.
+    Without `hold`, a metric may go beyond the range of the others.
     """
     scored = ~np.isnan(scores)
     n, table = int(scored.sum()), np.column_stack([metrics, scores])
@@ -47,7 +48,7 @@ def fit_scores(metrics: Floats, scores: Floats, select: bool) -> Regression:
 
     whole = products[None].copy()
     chosen = _select(whole, n, select)
-    held = _within_the_others(standard[:, :-1], scored)
+    held = _within_the_others(standard[:, :-1], scored) if hold else standard[:, :-1]
     predicted, leverage = _predict(whole, chosen, held, n)
     for rows in np.array_split(np.flatnonzero(scored), n // BATCH + 1):
         own = standard[rows] * n / (n - 1)  # from the mean of the others

@@ -173,7 +173,7 @@ def _standing(measures: Measures) -> pd.DataFrame:
     )
     residual, information = (
         np.bincount(cell, each[rows], shape[0] * shape[1])
-        for each in (log.correct - p, p * (1 - p))
+        for each in (log.marks[0] - log.marks[1] * p, log.marks[1] * p * (1 - p))
     )
     return pd.DataFrame(
         (residual / (information + 1)).reshape(shape), measures.metrics.index, log.skills[commonest]

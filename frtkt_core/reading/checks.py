@@ -3,14 +3,13 @@
 A check is a function from a `Draft` to its doubts, each of whose choices stands for edits.
 """
 
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
 from frtkt_core.errors import Doubt, counted, quoted, require
 from frtkt_core.log.audit import LOSSES, Fate
+from frtkt_core.quizzes.rolls import respellings
 from frtkt_core.reading.apply import Draft, why_lost
 from frtkt_core.reading.apply.ordering import DoubtfulDates
 from frtkt_core.reading.edits import accepting, asking, giving
@@ -19,7 +18,7 @@ from frtkt_core.reading.propose.columns import column_doubt
 from frtkt_core.reading.vocabulary import OF_EVERY_FILE, REQUIRED
 
 FEWEST_ANSWERS = 30
-_FIRST, _NEW, _SAME = "Retries: only the first counts", "New answers", "The same student"
+_FIRST, _NEW = "Retries: only the first counts", "New answers"
 _RETRIES = {_FIRST: {"attempt_rows": True}, _NEW: {"attempt_rows": False}}
 _WRONG = {"A blank is a wrong answer": {"blanks": "wrong"}}
 _ORDERS = {
@@ -108,25 +107,15 @@ def _rows(draft: Draft) -> Iterator[Doubt]:
 
 
 def _spellings(draft: Draft) -> Iterator[Doubt]:
-    """Ask about names that differ only in case, or only in accents while never sharing a file."""
-    log, alike = draft.log, defaultdict(list)
+    """Ask about names that differ only in case, and about like ones that never share a file."""
     if draft.alike_ids:
         text = f"Student ids such as {quoted(draft.alike_ids)} differ only in letter case."
-        cases = {_SAME: {"ignore_case": True}, "Two students": {"ignore_case": False}}
+        cases = {"The same student": {"ignore_case": True}, "Two students": {"ignore_case": False}}
         yield asking("case", f"{text} Are they the same student?", cases, True)
-    if not (draft.plain and log.audit.inputs[1:]) or "different-accents" in draft.plan.accept:
-        return
-    for code, name in enumerate(log.students.tolist()):
-        letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-        alike[name if name.isascii() else "".join(letters)].append(code)
-    pairs = [codes for codes in alike.values() if len(codes) == 2]
-    files = log.sources["source_file"].groupby(log.student).unique() if pairs else {}
-    apart = [[a, b] for a, b in pairs if set(files[a]).isdisjoint(files[b])]
-    if same := dict(sorted(log.students[codes]) for codes in apart):
-        more = f", as do {counted(len(same) - 1, 'more pair')}" * (len(same) > 1)
-        text = f"{quoted(next(iter(same.items())))} differ only in accents, and never share a file"
-        choices = {_SAME: {"same_students": same}, "Two students": accepting("different-accents")}
-        yield asking("accents", f"{text}{more}. Is that one student?", choices, True)
+    if draft.plain and draft.log.audit.inputs[1:] and "different-accents" not in draft.plan.accept:
+        plans = (plan for file in draft.files for plan in file.plans)
+        settled = {name for plan in plans if plan.whole for name in plan.files}
+        yield from respellings(draft.log, draft.plan.new, settled)
 
 
 def _second_role(draft: Draft) -> Iterator[Doubt]:

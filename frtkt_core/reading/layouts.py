@@ -18,6 +18,7 @@ PARTS = {
     "stand_in": ("skill", "skill"),
     "step": ("problem", "step of the problem"),
     "label": ("", ""),
+    "sitting": ("", ""),
     "unit": ("", "tells visits to a step apart"),
     "view": ("", "counts visits to a step"),
     "order": ("", "order"),

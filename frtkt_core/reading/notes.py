@@ -63,11 +63,6 @@ def _of_names(draft: Draft, sides: list[Match]) -> Iterator[str]:
         yield f"These rows were not taken for students: {quoted(names, 20)}."
     if log.audit.absent:
         yield f"These students have no marks: {quoted(log.audit.absent, 20)}."
-    # A student who is in only some of a class's mark books missed a quiz, or is spelt two ways.
-    if log.audit.noun == "cell" and (total := len(log.audit.inputs)) > 1:
-        some = log.sources["source_file"].groupby(log.student).nunique().to_numpy() < total
-        if 0 < some.mean() <= 0.5:
-            yield f"These students are in only some files: {quoted(log.students[some], 20)}."
 
 
 def _code_pages(draft: Draft) -> Iterator[str]:

@@ -145,7 +145,8 @@ class ReadOptions(WholeLog):
     def named_files(self) -> tuple[str, ...]:
         """Every file and sheet that these options name."""
         tables = (each.table for each in self.of_tables if not each.table.startswith(LIKE))
-        return names_in([*tables, *self.in_force.leave_out, *self.in_force.sheets])
+        plan = self.in_force
+        return names_in([*tables, *plan.leave_out, *plan.sheets, *plan.quiz_files])
 
     def as_fields(self) -> Self:
         """The same options, with each decision for the whole log in its own field."""

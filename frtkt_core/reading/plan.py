@@ -12,6 +12,7 @@ from typing import Any, Literal, Self
 from frtkt_core.caching import cached
 from frtkt_core.errors import InputError, listed, quoted, require
 from frtkt_core.log.audit import TimeUnit
+from frtkt_core.quizzes.listing import QuizChoices
 from frtkt_core.reading.cells.marks import value_name
 from frtkt_core.reading.layouts import PARTS
 from frtkt_core.reading.vocabulary import BOOK_ROLES, FILE_NAME, ROLES, SCORE_ROLES, SIDE_ROLES
@@ -210,11 +211,13 @@ class TablePlan:
 
 
 @dataclass(frozen=True, kw_only=True)
-class WholeLog:
+class WholeLog(QuizChoices):
     """The decisions that hold for all of a log's tables. None leaves one to the data.
 
+    It has the fields of `QuizChoices`, and these.
+
     Attributes:
-        sheet: The sheet or sheets of a workbook to read.
+        sheet: The sheet or sheets of a workbook to read, or * for all that could be meant.
         leave_out: Files, or members of an archive, to pass over.
         keep: Other columns to carry along.
         keep_scaffolding: Whether scaffolding questions count as answers.
@@ -225,6 +228,7 @@ class WholeLog:
         decimal: The decimal mark of a number such as 1,234: "point" or "comma".
         ignore_case: Whether names that differ only in case or spacing are one name.
         same_students: By a student's name, the name that it stands for.
+        same_topics: By a skill's name, the name that it stands for.
         topics: By a problem's name, its skill.
         accept_losses: Whether to go on even if most rows would be lost.
         accept: The oddities to accept without a question, as keys of `CHECKS`.
@@ -241,12 +245,14 @@ class WholeLog:
     decimal: Literal["point", "comma"] | None = None
     ignore_case: bool | None = None
     same_students: Mapping[str, str] = field(default_factory=dict)
+    same_topics: Mapping[str, str] = field(default_factory=dict)
     topics: Mapping[str, str] = field(default_factory=dict)
     accept_losses: bool = False
     accept: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        for name in ("keep", "leave_out", "accept"):
+        super().__post_init__()
+        for name in ("keep", "leave_out", "accept", "new", "quiz_order"):
             object.__setattr__(self, name, names_in(getattr(self, name)))
         unknown = set(self.accept) - set(CHECKS)
         require(not unknown, f"{quoted(unknown)} is not a check. Use one of {', '.join(CHECKS)}.")

@@ -18,6 +18,7 @@ from frtkt_core.reading.apply.spellings import one_spelling
 from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.formats import limits
 from frtkt_core.reading.formats.opening import Sources, named
+from frtkt_core.reading.formats.workbooks import EVERY
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.plan import Plan
 from frtkt_core.reading.propose.results import RetryJudge
@@ -207,7 +208,8 @@ def _require_what_was_named(files: list[Rows], options: ReadOptions) -> None:
         require(there, f"{cause} Choose from {quoted(files[0].plans[0].own_header, 12)}.")
     sheets = dict.fromkeys(name for file in files for name in file.sheets)
     for name in options.in_force.sheets if len(sheets) > 1 else ():
-        require(name in sheets, f"There is no sheet {quoted([name])}. Use one of {quoted(sheets)}.")
+        cause = f"There is no sheet {quoted([name])}."
+        require(name in (*sheets, EVERY), f"{cause} Use one of {quoted(sheets)}.")
     for side in summed(match for file in files for match in file.matches):
         cause = f"{side.name} matches nothing in the log, which has {quoted(side.unmatched, 3)}"
         require(

@@ -4,19 +4,22 @@ One file's question does not stop the others from raising theirs.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 import pyarrow as pa
 
+from frtkt_core.caching import forget_texts
 from frtkt_core.errors import Doubt, InputError, Misplaced, Question, require
 from frtkt_core.log.audit import Unused
 from frtkt_core.progress import Progress
-from frtkt_core.reading.apply.book import with_a_row_an_answer
+from frtkt_core.quizzes.listing import Listing
+from frtkt_core.reading.apply.book import About, mark_sheet, with_a_row_an_answer
 from frtkt_core.reading.apply.joins import Join, Side
 from frtkt_core.reading.apply.role_cells import RoleCells, RoleColumns
 from frtkt_core.reading.apply.rows import Rows, first_look, read_rows, unused_columns
 from frtkt_core.reading.apply.sequences import blocks_of_lines, lists_in_cells
-from frtkt_core.reading.edits import Edits, giving, like
+from frtkt_core.reading.edits import Edit, Edits, giving, like
 from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.formats import limits
 from frtkt_core.reading.formats.opening import LEAVE_OUT, Named, leave_it_out, open_tables
@@ -29,6 +32,7 @@ from frtkt_core.reading.propose.book import Book, as_a_book
 from frtkt_core.reading.propose.book_marks import MarkReader
 from frtkt_core.reading.propose.columns import column_plans, require_roles
 from frtkt_core.reading.propose.sheet import Headers
+from frtkt_core.reading.propose.sittings import sittings_of
 from frtkt_core.reading.propose.unused import UnusedColumns
 from frtkt_core.reading.vocabulary import REQUIRED, ROLES, candidates, positions
 
@@ -45,6 +49,7 @@ class TableReader:
         self.sides: list[Side] = []
         self.passed: list[Unused] = []
         self.edits: dict[str, Edits] = {}
+        self._books: dict[str, tuple[WideCells, TablePlan]] = {}
         # A file that is left out of the log may still be a side table.
         kept = replace(self.plan, leave_out=tuple({*self.plan.leave_out} - {f.name for f in join}))
         headers, identities = Headers(encoding=options.encodings), set()
@@ -114,45 +119,88 @@ class TableReader:
         return stack, mapping, joins
 
     def _tables(self, files: Sequence[Named], passed: list[Unused]) -> Iterator[Table]:
-        headers = Headers(encoding=self.options.encodings, optional=True)
+        """Each table with a row an answer. Mark books, and logs after one, wait for the rest."""
+        headers, listing = (
+            Headers(encoding=self.options.encodings, optional=True),
+            Listing(self.plan),
+        )
+        waiting: list[Table | None] = []
         for file in files:
-            try:
+            with self._gathering():
                 for found in open_tables(file, headers, self.plan, passed, blocks_of_lines):
-                    try:
-                        yield self._with_a_row_an_answer(found, file.alone and not found.sheets[1:])
-                    except Question as question:
-                        self.asked += question.doubts
+                    with self._gathering():
+                        alone = file.alone and not found.sheets[1:]
+                        waiting.append(self._log_or_listed(found, alone, listing))
                     del found  # its bytes can be most of the memory in use
-            except Question as question:
-                self.asked += question.doubts
+                    if None not in waiting:
+                        yield from filter(None, waiting)
+                        waiting.clear()
+        books = self._quizzes(listing, passed)
+        try:
+            yield from filter(None, (table or next(books, None) for table in waiting))
+        finally:
+            forget_texts()
 
-    def _with_a_row_an_answer(self, table: Table, alone: bool) -> Table:
-        edits = self.edits[table.name] = self.options.edits_for(table, False, self._same_sides)
-        scope, table = like(table.header), table.headed(edits.header_row(table))
+    @contextmanager
+    def _gathering(self) -> Iterator[None]:
+        try:
+            yield
+        except Question as question:
+            self.asked += question.doubts
+
+    def _quizzes(self, listing: Listing, passed: list[Unused]) -> Iterator[Table]:
+        """The mark books that are in use, in the order of their list."""
+        listed = [each for each in listing.quizzes() if each[0].file in self._books]
+        passed += [Unused(old, "replaced") for quiz, _ in listed for old in quiz.files[:-1]]
+        for quiz, classes in listed:
+            cells, plan = self._books.pop(quiz.file)
+            about = About(classes, sittings_of(plan.questions.values()))
+            namesakes = "namesakes" in self.plan.accept
+            yield with_a_row_an_answer(cells, plan, quiz, about, self._lent, namesakes)
+
+    def _log_or_listed(self, found: Table, alone: bool, listing: Listing) -> Table | None:
+        """The table if it is a log. A mark book goes into the `listing` instead."""
+        edits = self.edits[found.name] = self.options.edits_for(found, False, self._same_sides)
+        table = found.headed(edits.header_row(found))
         header_row, shape = table.first_row - 1, edits.about("shape").get("")
         unheaded, table = table.shape, table if table.shape else lists_in_cells(table) or table
         plan = replace(edits.pinned or TablePlan(), header_row=None if unheaded else header_row)
         plan = replace(plan, shape_basis=shape.basis if shape else "guessed")
         open_columns = tuple(ColumnPlan(name, None) for name in table.header)
-        self.proposal.note(table, replace(plan, columns=open_columns), scope)
+        self.proposal.note(table, replace(plan, columns=open_columns), like(found.header))
         if table.shape or not (book := as_a_book(table, edits)):
             self.proposal.amend(table.name, shape="answers")
             return table
-        cells, accept, doubts = WideCells(book), self.plan.accept, list[Doubt]()
+        cells, accept, proposed = WideCells(book), self.plan.accept, None
         if edits.pinned:
             plan = replace(plan, columns=plan.columns[: len(plan.own_header)])
         else:
-            found = Book(cells, edits, accept, alone)
+            proposed = Book(cells, edits, accept, alone)
             plan = replace(plan, header_row=book.first_row - 1, turned=book is not table)
-            plan = found.plan(replace(plan, shape="students"))
-            self.proposal.note(book, plan, table.name)
-            if not (doubts := found.doubts) and plan.questions:
-                reader = MarkReader(cells, plan, edits, accept)
-                doubts, plan = reader.doubts(self._lent, found.columns.proved), reader.plan
+            plan = proposed.plan(replace(plan, shape="students"))
+        self.proposal.note(book, plan, table.name)
+        settled = (table.identity, False) in self.options.plan.by_content
+        old = listing.add(mark_sheet(cells, plan, settled)) if plan.questions else None
+        if old and not settled and (typed := self._typed_for(old, table.name)):
+            options = replace(self.options, edits=(*typed, *self.options.edits))
+            edits = self.edits[table.name] = options.edits_for(found)
+            plan = (proposed := Book(cells, edits, accept, alone)).plan(plan)
+        doubts = proposed.doubts if proposed else []
+        if proposed and not doubts and plan.questions:
+            reader = MarkReader(cells, plan, edits, accept)
+            doubts, plan = reader.doubts(self._lent, proposed.columns.proved), reader.plan
         self.proposal.note(book, plan, table.name)
         if doubts:
             raise Question(*doubts)
-        return with_a_row_an_answer(cells, plan, self._lent, "namesakes" in accept)
+        require(plan.questions, f"{table.name} has no column of marks. Choose its questions.")
+        self._books[table.name] = cells, plan
+        return None
+
+    def _typed_for(self, old: str, new: str) -> list[Edit]:
+        """What the user said of a mark book's columns and marks, to hold for its correction too."""
+        kinds = ("column", "topic", "full_marks", "value", "correct_value")
+        edits = (each for kind in kinds for each in self.edits[old].about(kind).values())
+        return [replace(each, table=new) for each in edits if each.basis == "user" and each.table]
 
     def _rows_of(self, stack: Stack, mapping: RoleColumns, joins: list[Join], alone: bool) -> Rows:
         """The stack's rows. It is `alone` if it has all of the files."""

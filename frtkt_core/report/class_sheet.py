@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from typing import Any
 
 import pandas as pd
 from markupsafe import Markup, escape
@@ -69,9 +70,10 @@ def _grids(
     )
     signs += written(cells["change"], lambda change: ARROWS.get(change, ""))
     signs = signs.mask(cells["to_review"], signs + REVIEW)
-    chance = (" <small>" + told["chance"] + "</small>").where(told["chance"] != "", "")
+    blanks = (" <small>(" + told["blanks"] + ")</small>").where(told["blanks"] != "", "")
+    band = band.where(cells["current"], band + " past")
     text = '<td class="band-' + band + '"' + attributes + "><b>" + told["count"] + " " + signs
-    matrix = class_tables.as_matrix(cells, text + "</b>" + chance + "</td>", students, skills)
+    matrix = class_tables.as_matrix(cells, text + "</b>" + blanks + "</td>", students, skills)
     started, away = matrix.astype(bool), set(room.away)
     matrix[~started] = '<td class="band-0"></td>'
     heads = [
@@ -80,7 +82,7 @@ def _grids(
     ]
     key = {sign: word for word, sign in ARROWS.items() if (room.cells["change"] == word).any()}
     key |= {REVIEW: "worth reviewing"} if room.cells["to_review"].any() else {}
-    shares, grids = room.by_skill["share"].to_dict(), []
+    totals, grids = room.by_skill[["share", "needs", "judged_lately"]].to_dict("index"), []
     for first in range(0, len(skills), SKILLS_ACROSS):
         across = slice(first, first + SKILLS_ACROSS)
         rows = zip(heads, matrix[:, across].tolist(), started[:, across].sum(axis=1), strict=True)
@@ -88,7 +90,8 @@ def _grids(
             rows=Markup(
                 "\n".join(f"{head}{''.join(own)}</tr>" for head, own, some in rows if some)
             ),
-            skills={skill: shares[skill] for skill in skills[across]},
+            past=not room.cells["current"].all(),
+            skills={skill: totals[skill] for skill in skills[across]},
             bands=BANDS,
             marks=MARKS,
             signs=key,
@@ -107,23 +110,34 @@ def sheet_html(
 ) -> str:
     """The class sheet as HTML: the grids, progress, lists to act on, and each student's slip.
 
-    It is one file that opens offline, and prints whole on A4 or Letter.
+    It is one file that opens offline, and prints whole on A4 or Letter. Classes that are apart
+    each start a page.
     """
     require(not too_large(room), too_large(room))
+    classes = [
+        _sheet(own, f"{title}: {name}" if name and name != title else title, record, notes)
+        for name, own in room.each_class().items()
+    ]
+    return TEMPLATES.get_template("class_sheet.html").render(
+        title=title, simulated=simulated, classes=classes, today=date.today()
+    )
+
+
+def _sheet(
+    room: Classroom, title: str, record: TrackRecord, notes: Sequence[str]
+) -> dict[str, Any]:
     changes = [each for each in progress_lists(room) if each.known and len(each.rows)]
     by_skill = class_tables.progress_by_skill(room.progress_by_skill)
-    return TEMPLATES.get_template("class_sheet.html").render(
-        title=title,
-        simulated=simulated,
-        finding=wording.finding(room),
-        notes=[*notes, wording.rules(room), wording.track_record(record, room.settings)],
-        grids=_grids(room, room.cells, "", sorted(room.students), room.skills),
-        progress=(f"{wording.period(room)} {progress.RULE}", by_skill),
-        lists=[
+    return {
+        "title": title,
+        "finding": wording.finding(room),
+        "notes": [*notes, wording.rules(room), wording.track_record(record, room.settings)],
+        "grids": _grids(room, room.cells, "", sorted(room.students), room.skills),
+        "progress": (f"{wording.period(room)} {progress.RULE}", by_skill),
+        "lists": [
             (each, class_tables.action_list(each.rows, MOST_IN_A_CELL))
             for each in (*changes, *action_lists(room))
             if each.known
         ],
-        slips=slips(room),
-        today=date.today(),
-    )
+        "slips": slips(room),
+    }

@@ -22,6 +22,8 @@ WALK_COLUMNS = {
     "combined": "Next right, by both",
 }
 _WORKED = {"rose": "Yes", "steady": "No clear change", "fell": "No, it fell"}
+_MOVED = {"rose": "Rose", "steady": "No clear change", "fell": "Fell"}
+_RETEST = "Cannot tell from a retest"
 
 
 def action_list(rows: pd.DataFrame, most: int | None = None) -> pd.DataFrame:
@@ -50,7 +52,7 @@ def action_list(rows: pd.DataFrame, most: int | None = None) -> pd.DataFrame:
                 f"{amount(a)} of {amount(b)}" for a, b in zip(rows[count], rows[total], strict=True)
             ]
     if "change" in rows:
-        texts["change"] = rows["change"].astype("str").map(_WORKED)
+        texts["change"] = rows["change"].astype("str").map(_WORKED).fillna(_RETEST)
     if "last_seen" in rows:
         texts["last_seen"] = rows["last_seen"].map(in_words, na_action="ignore")
     titles = {
@@ -69,22 +71,43 @@ def action_list(rows: pd.DataFrame, most: int | None = None) -> pd.DataFrame:
 
 def _with_counts(name: str, *counts: float) -> str:
     pairs = [
-        f"{amount(right)}/{amount(of)}" for right, of in zip(counts[::2], counts[1::2], strict=True)
+        f"{amount(right)} of {amount(of)}"
+        for right, of in zip(counts[::2], counts[1::2], strict=True)
     ]
     return f"{name} ({' → '.join(pairs)})" if pairs else name
 
 
 def progress_by_skill(table: pd.DataFrame) -> pd.DataFrame:
     """The class's progress on each skill, from rows of `Classroom.progress_by_skill`."""
+    texts = {"skill": told_apart(table.index.tolist(), 40)}
+    for side, sitting in (("before", "from"), ("now", "to")):
+        named = zip(table[side], table[sitting], strict=True)
+        texts[side] = [f"{share:.0%}" + f" in {name}" * bool(name) for share, name in named]
+    texts["students"] = [
+        "All who sat it" if everyone else f"The {count:,} who did both"
+        for count, everyone in zip(table["students"], table["of_everyone"], strict=True)
+    ]
+    retests = table["class_before"].map(f"{_RETEST}. The class had {{:.0%}} before".format)
     columns = {
-        **{"skill": ("Skill", ""), "before": ("Before", ".0%"), "now": ("Now", ".0%")},
-        **{"change": ("The class", ""), "students": ("Did both", ",")},
+        **{"skill": ("Skill", ""), "before": ("Before", ""), "now": ("Now", "")},
+        **{"students": ("Of", ""), "change": ("The class", "")},
         **{"rose": ("Rose", ","), "fell": ("Fell", ",")},
     }
-    return worded(table.assign(skill=told_apart(table.index.tolist(), 40)), columns)
+    return worded(
+        table.assign(**texts, change=table["change"].astype("str").map(_MOVED).fillna(retests)),
+        columns,
+    )
 
 
-def history(answers: pd.DataFrame, bins: Sequence[str], by_marks: bool) -> pd.DataFrame:
+def by_class(shares: pd.DataFrame) -> pd.DataFrame:
+    """Rows of `Classroom.by_class` as text, turned to have a row a class."""
+    table = shares.T.map("{:.0%}".format, na_action="ignore").fillna("")
+    return table.rename(columns={"Class": "Class (skill)"}).reset_index(names="Class")
+
+
+def history(
+    answers: pd.DataFrame, bins: Sequence[str], by_marks: bool, of_quizzes: bool
+) -> pd.DataFrame:
     """One student's answers on a skill, from `Classroom.history`, without any empty column."""
     table = {
         "answer": answers["answer"],
@@ -93,6 +116,7 @@ def history(answers: pd.DataFrame, bins: Sequence[str], by_marks: bool) -> pd.Da
         .str.replace(r"( 00:00:00|:\d\d)(\.\d+)?$", "", regex=True)
         if "timestamp" in answers
         else None,
+        "quiz": answers["sitting"] if of_quizzes else None,
         "problem": answers["problem"],
         "result": answers["correct"].map({0: "Wrong", 1: "Right"}),
         "seconds": answers["response_time"],
@@ -101,6 +125,7 @@ def history(answers: pd.DataFrame, bins: Sequence[str], by_marks: bool) -> pd.Da
     }
     if "points" in answers:
         table["result"] = answers["points"].map(amount) + " of " + answers["max_points"].map(amount)
+    table["result"] = table["result"].mask(answers["blank"], "Blank: " + table["result"])
     if by_marks:
         del table["chance_on_the_next"]
     return pd.DataFrame(table).dropna(axis=1, how="all")
@@ -113,7 +138,9 @@ def spreadsheet(room: Classroom) -> pd.DataFrame:
     """
     told = room.figures
     chance = (", chance " + told["chance"]).where(told["chance"] != "", "")
-    text = told["count"].str.replace("/", " of ") + chance + ": " + room.cells["band"].astype("str")
+    blanks = (", " + told["blanks"]).where(told["blanks"] != "", "")
+    text = told["count"] + blanks + chance + ": " + room.cells["band"].astype("str")
+    text = text.where(room.cells["current"], text + " (not met lately)")
     students = sorted(room.students)
     table = pd.DataFrame(
         as_matrix(room.cells, text, students, room.skills), students, room.skills, "str"

@@ -77,9 +77,8 @@ def size_sentence(log: Log) -> str:
 def waiting_sentences(proposal: Proposal, error: InputError, hide_names: bool) -> tuple[str, str]:
     """What is known of files that are not yet read, and what they wait for."""
     tables = [each for each in proposal.tables.values() if each.plan.shape != "side"]
-    table = next(
-        (each for each in tables if not each.plan.is_settled), tables[-1] if tables else None
-    )
+    asked = [own for own in tables if not own.plan.is_settled or str(error).startswith(own.name)]
+    table = next(iter(asked or reversed(tables)), None)
     name = table.name if table and not hide_names else "The new file"
     if not isinstance(error, Question):
         return f"{name} cannot be read yet.", "The reason is below."
@@ -103,6 +102,16 @@ def results_sentence(log: Log) -> str:
     if facts["timed"]:
         said += f" {facts['timed']:,} are timed, with a median of {facts['median_seconds']:,.1f} s."
     return said
+
+
+def quizzes_sentence(log: Log) -> str:
+    """How many quizzes and classes a log has, and which were corrected. One alone is not said."""
+    quizzes = log.audit.quizzes
+    classes = dict.fromkeys(quiz.group for quiz in quizzes if quiz.group)
+    said = f" There are {len(quizzes):,} quizzes" if quizzes[1:] else ""
+    said += f", of the classes {quoted(classes)}." if len(classes) > 1 else "." * bool(said)
+    corrected = dict.fromkeys(quiz.name for quiz in quizzes if quiz.files[1:])
+    return said + f" A later copy has replaced {quoted(corrected)}." * bool(corrected)
 
 
 def sentence(part: str, log: Log, audit: Audit | None = None) -> str:

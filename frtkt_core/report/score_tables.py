@@ -24,6 +24,14 @@ def score_models(study: ScoreStudy) -> pd.DataFrame:
     return shown.assign(r=shown["r"].replace("–", "no predictive skill"))
 
 
+def as_shown(predictions: pd.DataFrame) -> pd.DataFrame:
+    """Students' predicted scores for the page, with any grades in place of their numbers."""
+    table = predictions.filter(["student", "class", "strand", "predicted", "low", "high", "actual"])
+    for name in (name for name in table if f"{name}_grade" in predictions):
+        table[name] = predictions[f"{name}_grade"].fillna(table[name].round(1).astype("str"))
+    return table
+
+
 def later_test(study: ScoreStudy) -> pd.DataFrame:
     """How well each model predicts the later test, beside how well the earlier test does.
 

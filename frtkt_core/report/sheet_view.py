@@ -280,6 +280,8 @@ def _values(table: Excerpt) -> Iterator[Control]:
     for text in dict.fromkeys([*listed, *sorted(seen, reverse=True), *[""] * bool(columns)]):
         options, each = dict(_MEANINGS), listed.get(text)
         value = None if text else "skip"
+        if plan.questions and not text:
+            options, value = {"": "0, if they sat the quiz", **options}, ""
         if each:
             value = "skip" if each.credit is None else f"{each.credit:.12g}"
             options.setdefault(value, f"{each.credit or 0:.0%} of the marks")

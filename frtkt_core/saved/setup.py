@@ -10,6 +10,7 @@ from frtkt_core.log import Log
 from frtkt_core.models.fitting.registry import with_controls
 from frtkt_core.models.settings import Settings
 from frtkt_core.proficiency import ScoreSettings
+from frtkt_core.quizzes.listing import QuizChoices
 from frtkt_core.reading import ReadOptions
 from frtkt_core.reading.formats.sources import Source
 from frtkt_core.reading.plan import TablePlan
@@ -54,9 +55,11 @@ class Setup:
         With `of_files`, the names of files and sheets are withheld too, as they may be students'.
         """
         reading = self.without_plan_names().reading.as_fields()
-        reading = replace(reading, same_students={WITHHELD: ""} if reading.same_students else {})
+        same = {WITHHELD: ""} if reading.same_students else {}
+        reading = replace(reading, same_students=same, new=())  # which is only asked again
         if of_files and reading.named_files:
             edits = tuple(each for each in reading.edits if not each.table)
+            reading = replace(reading, **vars(QuizChoices()))
             reading = replace(
                 reading, files={}, rows={}, edits=edits, sheet=None, leave_out=(WITHHELD,)
             )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -16,6 +16,8 @@ from frtkt_core.reading import Upload
 from frtkt_core.ui import show
 from frtkt_core.ui.host import cleanup
 from frtkt_core.ui.visit import Refusal, current
+
+Item = TypeVar("Item")
 
 
 def callback(
@@ -211,7 +213,7 @@ def filter_by(label: str, options: list[str], default: list[str], everything: st
     return value
 
 
-def page_of(label: str, items: list[str], size: int) -> list[str]:
+def page_of(label: str, items: list[Item], size: int) -> list[Item]:
     """As many items as stay readable at once, with a control if there are more."""
 
     def span(first: int) -> str:

@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import chain, count
 from typing import Self
 
 import numpy as np
@@ -12,12 +12,16 @@ from frtkt_core.caching import ResultCache, cached
 from frtkt_core.errors import Choice
 from frtkt_core.log import Log
 from frtkt_core.log.attributes import values_of
+from frtkt_core.log.names import without_suffixes
 from frtkt_core.models.settings import Settings
 from frtkt_core.progress import Progress, silent
-from frtkt_core.reading import Plan, ReadOptions
+from frtkt_core.quizzes.listing import QuizChoices
+from frtkt_core.reading import Plan, ReadOptions, Upload
 from frtkt_core.reading.edits import LIKE, Edit
 from frtkt_core.reading.excerpts import Proposal
+from frtkt_core.reading.formats.opening import named
 from frtkt_core.reading.formats.sources import Source
+from frtkt_core.reading.formats.workbooks import EVERY
 from frtkt_core.reading.layouts import kc_models
 from frtkt_core.reading.plan import TablePlan
 from frtkt_core.reading.read import read_and_propose
@@ -52,6 +56,17 @@ class Files:
     def every(self) -> tuple[Source, ...]:
         return (*self.sources, *self.test, *self.joined)
 
+    @property
+    def names(self) -> list[str]:
+        """What options call each of the `sources`."""
+        return [each.name for each in named(self.sources, self.test)[0]]
+
+    def with_only(self, names: list[str]) -> Self:
+        """These files with only some of the `sources`, which keep their names."""
+        pairs = ((n, own) for n, own in zip(self.names, self.sources, strict=True) if n in names)
+        sources = (replace(own, name=n) if isinstance(own, Upload) else own for n, own in pairs)
+        return replace(self, sources=tuple(sources))._without_stale_options()
+
     def answered(self, *choices: Choice) -> Self:
         return replace(self, options=self.options.answered(*choices))
 
@@ -69,6 +84,7 @@ class Files:
         if self.options.plan.tables or not corrected:
             return None
         plan = replace(earlier, tables=alike, sheet=None, leave_out=(), keep=(), topics={})
+        plan = replace(plan, **vars(QuizChoices()))
         return replace(self, options=replace(self.options, plan=plan))
 
     def with_skills_from(self, column: str, log: Log) -> Self | None:
@@ -107,15 +123,26 @@ class Files:
         """Drop each edit that names a column, a sheet or a file that is gone."""
         left = outline(self.sources + self.test, self.options, self.joined)
         headers = headers_of(left)
-        sheets = {name for each in left.tables.values() for name in each.sheets}
+        sheets = {name for each in left.tables.values() for name in (*each.sheets, EVERY)}
         files = {form for name in left.tables for form in (name, name.rpartition("/")[0])}
+
+        gone = set(self.options.in_force.quiz_files) - set(left.tables)
 
         def holds(edit: Edit) -> bool:
             if edit.table and not edit.table.startswith(LIKE):
                 return edit.table in files
-            return not edit.columns or any(matching(name, headers) for name in edit.columns)
+            if edit.decision == "new":  # which may be a child, or a file that has gone
+                return edit.of in files or edit.of == without_suffixes(str(edit.of))
+            there = not edit.columns or any(matching(name, headers) for name in edit.columns)
+            return there and gone.isdisjoint([edit.of, edit.value])
 
-        options = ReadOptions(plan=self.options.plan, edits=tuple(filter(holds, self.options.said)))
+        earlier, tables = self.options.as_fields(), []
+        contents = {own for each in left.tables.values() for own in each.plan.files.values()}
+        for each in earlier.plan.tables:
+            if still := {name: own for name, own in each.files.items() if own in contents}:
+                tables.append(replace(each, files=still))
+        plan = replace(earlier.plan, tables=tuple(tables))
+        options = ReadOptions(plan=plan, edits=tuple(filter(holds, earlier.said)))
         keep = tuple(name for name in options.in_force.keep if matching(name, headers))
         sheet = tuple(name for name in options.in_force.sheets if name in sheets) or None
         return replace(self, options=options.changed_to(keep=keep, sheet=sheet).as_fields())
@@ -153,7 +180,7 @@ class LoadedLogs:
             plan=replace(self.proposal.plan, strict=False), edits=encodings
         ).as_fields()
 
-    def with_more(self, sources: tuple[Source, ...]) -> Files:
+    def with_more(self, uploads: tuple[Upload, ...]) -> Files:
         """The files with more added to the same log.
 
         A further quiz takes what the user said of one with the same header, but not its questions.
@@ -161,7 +188,12 @@ class LoadedLogs:
         options = replace(
             self.files.options, plan=replace(self.proposal.plan, strict=False, more_quizzes=True)
         )
-        return replace(self.files, sources=(*self.files.sources, *sources), options=options)
+        names, added = self.files.names, []
+        for each in uploads:
+            free = (f"{each.name} ({number})" for number in count(2))
+            names.append(next(name for name in chain([each.name], free) if name not in names))
+            added.append(replace(each, name=names[-1]))
+        return replace(self.files, sources=(*self.files.sources, *added), options=options)
 
     @property
     def log(self) -> Log:

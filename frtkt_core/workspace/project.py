@@ -153,7 +153,11 @@ def _past_newer_checks(project: Project) -> Project:
     def goes_on(choice: Choice) -> bool:
         columns = choice.get("columns", {})
         declines = UNUSED in columns or (columns and not any(columns.values()))
-        return bool(declines or _UNCHECKED_IN_1.intersection(choice.get("accept", ())))
+        return bool(
+            declines
+            or [*choice] == ["new"]
+            or _UNCHECKED_IN_1.intersection(choice.get("accept", ()))
+        )
 
     try:
         project.files.read()

@@ -40,7 +40,7 @@ def test_the_sheet_prints_every_cell_within_the_paper(visitor, tmp_path):
 def test_the_second_week_shows_progress_and_any_earlier_day(visitor):
     weeks = [CASES / "progress" / f"week{n}.csv" for n in (1, 2)]
     user = visitor("data").upload("Upload a log", *weeks).press("Use this answer").go("Class")
-    user.sees("Fractions rose from 34% to 57%", "8/8 ✓↑").tab("Progress").sees("Who fell: 1")
+    user.sees("Fractions rose from 34% to 57%", "8 of 8 ✓↑").tab("Progress").sees("Who fell: 1")
     user.enter_day("As of", "2026-09-14").sees("Reteach “Fractions” first: 34%", "No student has")
     user.enter_day("As of", "2026-11-01").tab("What to do next").sees("Worth reviewing: 2")
     user.page.reload()
@@ -57,3 +57,20 @@ def test_the_pages_can_be_read_on_a_tablet_in_the_dark_theme(visitor):
     assert labels.evaluate_all("all => all.map(p => p.scrollWidth <= p.clientWidth)") == [True] * 8
     user.page.add_style_tag(content="button p { color: #333 }")
     assert "faint: Right, fast" in user.page.evaluate(faults)
+
+
+def test_a_third_week_is_added_corrected_moved_dated_and_removed(visitor):
+    term = CASES / "term"
+    user = visitor("data").upload("Upload a log", term / "week1.csv")
+    for name in ("week3.csv", "week2.csv", "corrected/week1.csv"):
+        user.press("Add to this log").upload("More answers", term / name)
+    user.sees("710 answers", 'A later copy has replaced "week1"').tab("Quizzes")
+    user.main.get_by_role("button", name="Down", exact=True).nth(1).click()
+    user.sees("Moved a quiz").go("Class").tab("Progress").sees("68% in week2", "58% in week3")
+    user.choose("Before", "week1").sees("Fractions rose from 3", "Who is still low: 6")
+    user.go("Data").enter_day("Date of quiz 1", "2026-09-07").sees("Dated a quiz")
+    user.type("Class of quiz 2", "7A").sees("Changed a quiz's class")
+    expect(user.page.get_by_label("Class of quiz 3")).to_have_value("7A")
+    user.main.get_by_role("button", name="Remove").last.click()
+    user.sees("There are 2 quizzes").page.reload()
+    user.settle().press("Undo").sees("There are 3 quizzes")

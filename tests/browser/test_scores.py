@@ -19,12 +19,12 @@ def test_the_demos_scores_come_back_after_others_that_raised_a_question(visitor,
         "--" not in user.choose("Test", "grade8").sees("Does that mean no score?").main.inner_text()
     )
     user.press("Date, maximum and more").page.keyboard.press("Escape")
-    user.press("Use this answer").tab("Predicted scores").sees('codes for no score "-999", "-99"')
+    user.press("Use this answer").sees('codes for no score "-999", "-99"')
     assert "Strands" not in user.sees("to within").page.get_by_role("tab").all_inner_texts()
     user.press("Use the demo's scores").sees("the later test", "Strands")
 
 
-def test_grades_get_their_order_and_an_id_its_second_column_on_the_sheet(visitor, tmp_path):
+def test_grades_get_their_order_beside_the_message_and_come_back_as_grades(visitor, tmp_path):
     scores = frtkt.simulate_log().scores().dropna(subset="grade8")
     grades = pd.qcut(scores["grade8"], 3, ["Basic", "Secure", "Advanced"])
     pd.DataFrame({"student": scores["student"], "level": grades}).to_csv(
@@ -32,6 +32,10 @@ def test_grades_get_their_order_and_an_id_its_second_column_on_the_sheet(visitor
     )
     user = visitor("test_scores").press("Scores file").upload("Upload scores", tmp_path / "s.csv")
     user.page.keyboard.press("Escape")
-    user.sees("give the order of its grades").flip("Your sheet of scores")
+    user.sees("give the order of its grades")
     user.type("Order of grades", "Basic, Secure, Advanced")
-    user.sees("to within").mark("Role of level", "Id, last part").sees("Choose the column")
+    user.sees("grades on average")
+    assert "Secure" in user.main.get_by_role("gridcell", include_hidden=True).all_text_contents()
+    user.flip("Your sheet of scores").mark("Role of level", "Id, last part").sees(
+        "Choose the column"
+    )

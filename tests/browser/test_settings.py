@@ -13,7 +13,7 @@ def test_opening_a_popover_after_a_rerun_changes_nothing(visitor):
     user = visitor("data").tab("Save and load")
     before = settings(user)
     for page, tabs, popover in (
-        ("Test scores", ("Predicted scores", "What predicts, and when"), "Date, maximum and more"),
+        ("Test scores", ("What predicts, and when",), "Date, maximum and more"),
         ("Class", ("Progress", "One student"), "Thresholds"),
     ):
         user.go(page).tab(tabs[0]).press(popover).page.keyboard.press("Escape")

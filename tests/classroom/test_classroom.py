@@ -112,7 +112,7 @@ def test_no_band_contradicts_the_rules(students, each, seed, kind, low):
         assert reason.startswith(f"{band}: ")
     needy = set(room.mastery.query("band == 'Needs help'")["student"])
     listed = lists_of(room)["Who to help"]
-    assert len(needy & set(listed.rows["student"])) == min(len(needy), 10)
+    assert needy <= set(listed.rows["student"])
     assert room.by_marks or students >= 10
     assert wording.finding(room)[0]
 

@@ -32,6 +32,7 @@ from frtkt_core.files import by_their_numbers
 from frtkt_core.log.export import clean_table
 from frtkt_core.reading import Upload
 from frtkt_core.report.class_sheet import grid_html, sheet_html
+from frtkt_core.report.reading import quizzes_sentence
 from tests.classroom.test_marks import room_of
 from tests.support import CASES, as_likely, case, read, simulated, uploads, with_breaks
 
@@ -66,6 +67,7 @@ def test_the_second_week_tells_who_rose_who_fell_and_who_was_away():
     assert of(ROOM.mastery, "Pupil 03", "last_answered") == [date(2026, 9, 14)] * 2
     assert firsts(progress_lists(ROOM)) == {
         "Skills that needed reteaching": ["Fractions"],
+        "Who is still low": ["Pupil 06"],
         "Who rose": ["Pupil 01", "Pupil 07", "Pupil 08", "Pupil 05"],
         "Who fell": ["Pupil 02"],
         "Who was away": ["Pupil 03"],
@@ -86,7 +88,7 @@ def test_progress_is_on_the_sheet_and_the_slips():
         "Pupil 06"
     ]
     record = TrackRecord.of(MODEL, WEEKS)
-    assert "Fractions (8/8 → 0/8)" in sheet_html(ROOM, record, "")
+    assert "Fractions (8 of 8 → 0 of 8)" in sheet_html(ROOM, record, "")
     assert "Pupil" not in sheet_html(ROOM.renamed(Aliases(WEEKS.students).name), record, "")
 
 
@@ -152,25 +154,14 @@ def test_what_was_mastered_long_ago_is_worth_reviewing():
     assert to_review(later) >= to_review(now) and len(to_review(later)) > 20
 
 
-def test_whatever_decides_a_band_is_in_its_cell():
+def test_a_cell_has_its_count_and_its_tooltip_the_chance():
     room = room_of(with_breaks(simulated(80, 30)))
     bands = room.cells["band"].groupby([room.figures["count"], room.figures["chance"]]).nunique()
     assert bands.max() == 1 and room.cells["band"].nunique() == 4
     cell = room.cells.query("rule == 'between'").iloc[0]
     html = grid_html(room, [cell.student], [cell.skill])
-    assert f"<b>{cell.latest_right}/{cell.latest_of} " in html
-    assert f"<small>{int(100 * cell.chance)}%</small>" in html
-
-
-def test_who_to_help_is_short_and_of_current_needs():
-    log = TUTOR.where((TUTOR.answers["timestamp"] < "2026-11-01").to_numpy())
-    room = room_of(log)
-    listed, last = action_lists(room)[0], log.answers["timestamp"].max().normalize()
-    assert len(listed.rows) == 10 and listed.more
-    answered = log.answers.groupby(["student", "skill"])["timestamp"].max().dt.normalize()
-    named = [(row.student, skill) for row in listed.rows.itertuples() for skill, *_ in row.skills]
-    assert named and (last - answered[named]).max() <= pd.Timedelta(days=30)
-    assert (room.cells["band"] == "Needs help").sum() > len(room.needs)
+    assert f"<b>{cell.latest_right} of {cell.latest_of} " in html
+    assert f"next one right is {int(100 * cell.chance)}%" in html
 
 
 def test_the_hardest_skill_is_the_hardest():
@@ -190,7 +181,7 @@ def test_a_workbook_that_has_gained_a_sheet_counts_each_sheet_once():
     for order in (1, -1):
         files = [HERE / "term.xlsx", HERE / "later" / "term.xlsx"][::order]
         log = as_likely(files, same_students=options.same_students)
-        assert (len(log), log.audit.excluded["repeated_file"]) == (230, 120)
+        assert (len(log), [each.why for each in log.audit.unused]) == (230, ["replaced"])
         assert room_of(log).progress.equals(ROOM.progress)
 
 
@@ -206,7 +197,7 @@ def test_a_mark_book_that_has_gained_columns_and_a_correction_counts_each_mark_o
     first[0, 0] ^= 1
     log = read_log([book("term.csv", first), book("term (1).csv", marks)])
     assert log.correct.tolist() == marks.ravel().tolist()
-    assert len(read_log([book("term.csv", marks[:, 10:]), book("term (1).csv", first)])) == 240
+    assert len(as_likely([book("term.csv", marks[:, 10:]), book("term (1).csv", first)])) == 240
 
 
 def test_an_answer_on_two_skills_counts_for_each_but_a_topic_with_a_plus_is_one():
@@ -235,13 +226,13 @@ def test_absent_children_neither_make_a_change_nor_contradict_its_figures():
         dict.fromkeys(["Ed", "Flo", "Gus"], 0),
     )
     room = room_of(quizzes(strong | weak, dict.fromkeys(strong, 5)))
-    assert "Ratio fell from 100% to 62%." in wording.finding(room)[1]
+    assert "Ratio fell from 100% to 62% among the 4 who did both." in wording.finding(room)[1]
     assert progress_lists(room)[0].rows.empty
 
 
 def test_a_class_does_not_miss_a_quiz_that_only_another_was_set():
     first = "Name,Class,Q1,Q2,Q3\nAl,7A,1,0,1\nBo,7A,0,1,1\nCy,7A,1,1,0\nDi,7B,0,0,1"
-    books = uploads(one=first, two="Name,Class,Q1,Q2,Q3\nAl,7A,1,1,1\nBo,7A,0,0,1")
+    books = uploads(one=first, two="Name,Class,Q1,Q2,Q3\nAl,7A,1,1,1\nBo,7A,0,0,1\nCy,7A,abs")
     log = read_log(
         books, ReadOptions(topics={f"{q} Q{n}": "Ratio" for q in ("one", "two") for n in (1, 2, 3)})
     )
@@ -261,7 +252,7 @@ def test_short_quizzes_that_agree_by_luck_are_both_kept_and_a_dated_correction_i
         [workbook("a.xlsx", dated), workbook("a (1).xlsx", [*dated[:-1], ["Bo", 1, 1, 1]])]
     )
     assert log.correct.tolist() == [1, 1, 0, 1, 1, 1]
-    assert "6 answers came twice" in wording.finding(room_of(log))[1]
+    assert quizzes_sentence(log) == ' A later copy has replaced "a".'
 
 
 def test_a_mark_book_of_one_child_does_not_give_their_name_to_its_skill():
@@ -293,8 +284,6 @@ def test_the_order_of_undated_quizzes_is_shown_and_the_headline_names_the_skills
     now = "Al,0,9,9\nBo,1,9,9\nCy,6,4,9\nDi,6,9,4\n"
     log = read_log(uploads(**{"28 Sept": header + before, "5 Oct": header + now}))
     room = Classroom.of(log, fit_model(log))
-    assert wording.period(room).endswith(
-        'in the order given, ending with "28 Sept.csv", "5 Oct.csv".'
-    )
+    assert room.sittings == ["28 Sept", "5 Oct"]
     headline, detail = wording.finding(room)
     assert "Reteach “Area”" in headline and "2 need help. See Al and Bo first." in detail

@@ -145,7 +145,7 @@ def test_the_class_is_told_of_a_wrong_key_before_it_is_blamed():
 def test_next_weeks_first_question_is_another_problem():
     table = check_skills(read_log(uploads(one=book("A"), two=book("B", 1)))).problems
     assert len(table) == 24
-    assert table["problem"][table["flags"] != ""].tolist() == ["Ratio Q1 (two.csv)"]
+    assert table["problem"][table["flags"] != ""].tolist() == ["Ratio Q1 (two)"]
 
 
 def test_long_names_are_cut_so_that_they_can_be_told_apart():

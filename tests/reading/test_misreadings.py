@@ -67,7 +67,7 @@ def test_the_counts(name, options, expected):
         ("resubmissions.tsv", EXAM, "retries", {"attempt_rows": True}),
         ("submissions.csv", {"skill": "Zone title"}, "retries", {"attempt_rows": True}),
         ("no-response.csv", {}, "correct_value", {"correct_value": "1"}),
-        ("two-sheets.xlsx", {}, "sheet of two-sheets.xlsx", {"sheet": ("Term1", "Term2")}),
+        ("two-sheets.xlsx", {}, "sheet of two-sheets.xlsx", {"sheet": ("*",)}),
         ("year-first.csv", {}, "date order", {"year_first": True}),
     ],
 )

@@ -190,7 +190,6 @@ def test_names_that_differ_in_accents_and_never_share_a_file_are_asked_about():
     files = uploads(a="Name,Q1,Q2\nZoë,1,0\nAl,1,1\nBo,0,0", b="Name,Q1,Q2\nZoe,1,0\nAl,0,1")
     log = as_likely(files)
     assert list(log.students) == ["Al", "Bo", "Zoë"]
-    assert 'These students are in only some files: "Bo".' in log.audit.private_notes
     assert len(read("Name,Q1,Q2\nZoë,1,0\nZoe,1,1").students) == 2
 
 

@@ -1,6 +1,5 @@
 """Applying a plan. These are the last steps, which turn all files' rows into a draft `Log`."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -13,6 +12,7 @@ from frtkt_core.log.audit import WHY_EXCLUDED, Adjustment, Audit, Fate
 from frtkt_core.log.log import PART_MARKS, Log, partly_right
 from frtkt_core.log.origins import Origins, concatenate
 from frtkt_core.log.row_numbers import RowNumbers
+from frtkt_core.quizzes.rolls import with_students
 from frtkt_core.reading.apply import retries
 from frtkt_core.reading.apply.ordering import DoubtfulDates, in_time_order
 from frtkt_core.reading.apply.repeats import merge_repeats, without_copies
@@ -72,6 +72,10 @@ def clean(files: list[Rows], plan: Plan, alike_ids: tuple[str, ...], judge: RowJ
     attempt_rows = judge.are_attempts(rows, numbers)
     if attempt_rows and numbers is not None:
         rows = survivors(retries.fold_numbered(rows, numbers))
+    if "sitting" in rows:
+        unmarked = rows.loc[rows["correct"] < 0, ["student", "sitting"]]
+        file = audit.row_numbers.table(unmarked.index.to_numpy())["source_file"].array
+        audit = replace(audit, unmarked=unmarked.assign(source_file=file))
     fate = rows["fate"].mask(rows["correct"] < 0, Fate.NO_RESULT.value)
     rows = survivors(rows.assign(fate=fate.mask(rows["skill"].isna(), Fate.NO_SKILL.value)))
     rows, other_problems = merge_repeats(rows)
@@ -92,7 +96,9 @@ def clean(files: list[Rows], plan: Plan, alike_ids: tuple[str, ...], judge: RowJ
     if dated:
         rows = rows.assign(timestamp=rows["moment"].to_numpy().round().astype("datetime64[ms]"))
     rows = _with_part_marks(rows)
-    audit = replace(audit, adjustments=adjustments, absent=_absent(rows, files, plan.same_students))
+    listed = (shape.quiz for file in files for shape in file.shapes if shape.quiz)
+    quizzes = with_students(listed, rows["student"], plan.same_students)
+    audit = replace(audit, adjustments=adjustments, quizzes=quizzes)
     audit = replace(audit, attempt_rows=attempt_rows, match_case=plan.ignore_case is False)
     simulated = any(file.simulated for file in files)
     log = Log.of(rows, audit, simulated, _origins(rows, audit.row_numbers, files), in_skills, joint)
@@ -143,16 +149,6 @@ def _with_part_marks(rows: pd.DataFrame) -> pd.DataFrame:
     stated = rows["points"].between(0, rows["max_points"]) & (rows["max_points"] > 0)
     points = rows["points"].where(stated, rows["correct"])
     return rows.assign(points=points, max_points=rows["max_points"].where(stated, 1))
-
-
-def _absent(rows: pd.DataFrame, files: list[Rows], same: Mapping[str, str]) -> dict[str, str]:
-    listed = (each for file in files for shape in file.shapes for each in shape.roll)
-    spelt = ((same.get(name, name), group) for name, group in listed)
-    roll = {text.loosely(each[0]): each for each in spelt}
-    # Namesakes are told apart by an id in brackets.
-    present = [text.loosely(name) for name in rows["student"].unique()] if roll else []
-    marked = {*present, *(name.rpartition(" (")[0] for name in present)}
-    return dict(each for key, each in roll.items() if key not in marked)
 
 
 def _origins(rows: pd.DataFrame, row_numbers: RowNumbers, files: list[Rows]) -> Origins:

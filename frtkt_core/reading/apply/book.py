@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,58 +14,101 @@ import pyarrow as pa
 from frtkt_core.arrays import Ints, Mask
 from frtkt_core.errors import require
 from frtkt_core.log.audit import Fate
-from frtkt_core.log.names import as_response, loosely
+from frtkt_core.log.names import as_response, bare, loosely
+from frtkt_core.log.quiz import Child, Quiz
+from frtkt_core.quizzes.sheets import MarkSheet
 from frtkt_core.reading.cells import marks
+from frtkt_core.reading.cells.dates import is_a_date
 from frtkt_core.reading.formats import limits
 from frtkt_core.reading.formats.stack import GLANCE
 from frtkt_core.reading.formats.table import Grid, Reshaping, Table, WideCells
 from frtkt_core.reading.layouts import Layout
 from frtkt_core.reading.plan import QuestionPlan, TablePlan
-from frtkt_core.reading.vocabulary import unnamed
+from frtkt_core.reading.vocabulary import only_says, unnamed
+
+
+class About(NamedTuple):
+    """What a book's plan does not say: each student's class, and each question's sitting."""
+
+    classes: list[str]
+    sittings: list[str]
+
 
 Made = tuple[str, str, pa.ChunkedArray]
 """The role, the name and the cells of a column that the long table gains."""
 _NEEDS = "Its cells are responses, so add a row named Key, or join a side table of keys."
 
 
+def mark_sheet(cells: WideCells, plan: TablePlan, settled: bool) -> MarkSheet:
+    """The book's children and marks, by which it is told from a correction or another class's."""
+    table, questions, file = cells.table, plan.questions.values(), cells.table.name
+    cause = f"The plan has {len(plan.columns):,} columns, where {file} has {len(table.header):,}."
+    require(len(plan.columns) == len(table.header), f"{cause} To leave one out, give it no roles.")
+    for number in (row.number for row in plan.rows):
+        require(0 < number <= len(cells.grid), f"{file} has no row {number:,}. Take it out.")
+    rows, stamps = student_rows(cells, plan, "student", "absent"), plan.having("timestamp")
+    (codes, texts), name = cells.block(list(plan.questions)), _name_columns(plan)
+    dates = [each.date for each in questions] + (cells.joined(stamps) if stamps else [])
+    return MarkSheet(
+        file,
+        table.sheet,
+        table.identity,
+        list(compress(cells.joined(name) if name else [""] * len(rows), rows)),
+        [each.name for each in questions],
+        codes[rows],
+        ["" if marks.is_blank(text) else marks.value_name(text) for text in texts],
+        frozenset(filter(is_a_date, dates)),
+        bool(plan.having("class")),
+        settled,
+    )
+
+
 def with_a_row_an_answer(
-    cells: WideCells, plan: TablePlan, lent: Set[str], namesakes: bool
+    cells: WideCells, plan: TablePlan, quiz: Quiz, about: "About", lent: Set[str], namesakes: bool
 ) -> Table:
     """Reshape a wide table to a row an answer.
 
     `lent` are the roles that side tables fill. With `namesakes`, a name that recurs is numbered.
     """
     table, questions, file = cells.table, list(plan.questions.values()), cells.table.name
-    cause = f"The plan has {len(plan.columns):,} columns, where {file} has {len(table.header):,}."
-    require(len(plan.columns) == len(table.header), f"{cause} To leave one out, give it no roles.")
-    for number in (row.number for row in plan.rows):
-        require(0 < number <= len(cells.grid), f"{file} has no row {number:,}. Take it out.")
-    require(questions, f"{file} has no column of marks. Choose its questions.")
-    students = student_rows(cells, plan, "student", "absent")
-    names, has_names = _names(cells, plan, students & namesakes), plan.having("student", "surname")
+    students, has_names = student_rows(cells, plan, "student", "absent"), bool(_name_columns(plan))
+    names = _names(cells, plan, quiz.stem, students & namesakes)
     filled, notes = _filled(cells, plan, student_rows(cells, plan, "student"))
-    below = np.arange(len(names)) >= (plan.header_row or 0)
-    filled[~(students | below) | student_rows(cells, plan, "absent")] = False
+    below, absent = (
+        np.arange(len(names)) >= (plan.header_row or 0),
+        student_rows(cells, plan, "absent"),
+    )
+    filled[~(students | below) | absent] = False
     limits.check(file, rows=int(filled.sum()))
     require(filled[students].any(), f"{file} has questions but no marks. Fill some in.")
 
     (at, question), (codes, texts) = np.nonzero(filled), cells.block(list(plan.questions))
-    quiz = _quiz_name(table.stem, set(compress(names, students)) if has_names else set())
-    labels, in_topic, problems = zip(*_question_names(questions, quiz), strict=True)
+    skill = _quiz_name(quiz.stem, set(compress(names, students)) if has_names else set())
+    labels, in_topic, problems = zip(*_question_names(questions, skill), strict=True)
     made = [
         ("student", "(name)", _coded(at, names)),
-        ("skill_id", "(topic)", _coded(question, [q.topic or quiz for q in questions])),
+        ("skill_id", "(topic)", _coded(question, [q.topic or skill for q in questions])),
         ("problem", "(question)", _coded(question, problems)),
         ("label", "(label)", _coded(question, labels)),
+        ("sitting", "(sitting)", _sittings(cells, plan, about.sittings, at, question)),
         *_results(codes[at, question], texts, question, plan, lent),
-        *_beside(cells, plan, at, question),
+        *_beside(cells, plan, quiz.date, at, question),
     ]
+    classes = np.full(len(names), "", object)
+    classes[students] = about.classes
+    if plan.having("class"):
+        classes[:] = cells.joined(plan.having("class")[:1])
+    elif any(about.classes):
+        made.append(("class", "(class)", _coded(at, classes.tolist())))
     taken = plan.having("question", "student", "surname", "row_number", "time", "response")
     carried = {i: column for i, column in cells.grid.columns.items() if i not in taken}
     columns = {name: own for _, name, own in made} | {"(cell)": _coded(codes[at, question], texts)}
     columns["(row)"] = _coded(students[at].astype(np.int8), ["summary", "student"])
     named = np.array([any(map(str.isalnum, name)) for name in names])
-    classes = cells.joined(plan.having("class")[:1]) if plan.having("class") else [""] * len(names)
+    absent |= np.array([only_says(text, "absent") for text in texts])[codes].any(axis=1)
+    roll = compress(map(Child, names, classes, absent.tolist()), students & named & has_names)
+    # NA may be a question that the child was not set.
+    blanks_count = "" not in plan.credits and not any(marks.is_blank(t) and bare(t) for t in texts)
     if not all(each.topic for each in questions):
         notes.insert(0, "A question with no topic has its quiz as its skill.")
     shape = replace(
@@ -72,7 +116,7 @@ def with_a_row_an_answer(
         notes=tuple(notes),
         blanks=int((~filled[students & named]).sum()),
         not_students=tuple(compress(names, ~students & named & below)),
-        roll=tuple(compress(zip(names, classes, strict=True), students & named & bool(has_names))),
+        quiz=replace(quiz, roll=tuple(roll), blanks_count=blanks_count),
     )
     # In a turned file, an answer's row is its question's.
     rows = table.first_row + np.array([*plan.questions])[question] - 1 if plan.turned else at + 1
@@ -128,10 +172,14 @@ def _coded(codes: Ints, texts: Sequence[str]) -> pa.ChunkedArray:
     return pa.chunked_array([column])
 
 
-def _names(cells: WideCells, plan: TablePlan, apart: Mask) -> list[str]:
+def _name_columns(plan: TablePlan) -> list[int]:
+    surname = plan.having("surname")
+    return [*(at for at in plan.having("student") if at not in surname), *surname]
+
+
+def _names(cells: WideCells, plan: TablePlan, stem: str, apart: Mask) -> list[str]:
     """Each row's student. Those of one name are numbered, if they are among the rows `apart`."""
-    stem, surname = cells.table.stem, plan.having("surname")
-    if not (columns := [*(at for at in plan.having("student") if at not in surname), *surname]):
+    if not (columns := _name_columns(plan)):
         columns = plan.having("row_number")  # which names a student only within its file
         numbers = cells.joined(columns) if columns else range(1, len(cells.grid) + 1)
         return [f"{stem} {number}" if number else "" for number in numbers]
@@ -196,10 +244,12 @@ def _results(
     return [("correct", "(mark)", pa.chunked_array([credit.round(12)])), *worth]
 
 
-def _beside(cells: WideCells, plan: TablePlan, at: Ints, question: Ints) -> Iterator[Made]:
+def _beside(
+    cells: WideCells, plan: TablePlan, day: str, at: Ints, question: Ints
+) -> Iterator[Made]:
     """Each answer's time, date and response, where its question has them.
 
-    Under a key, the response is the cell itself.
+    Under a key, the response is the cell itself. A `day` that the user gave overrules the file's.
     """
     questions = plan.questions
     times = [each.time_column for each in questions.values()]
@@ -213,8 +263,18 @@ def _beside(cells: WideCells, plan: TablePlan, at: Ints, question: Ints) -> Iter
             known = np.array([*map(bool, places)])[question]
             codes = np.where(known, block[at, question].astype(np.int32), len(texts))
             yield role, name, _coded(codes, [*texts, ""])
-    if any(dates := [each.date for each in questions.values()]):
+    if any(dates := [day or each.date for each in questions.values()]):
         yield "timestamp", "(date)", _coded(question, dates)
+
+
+def _sittings(
+    cells: WideCells, plan: TablePlan, labels: list[str], at: Ints, question: Ints
+) -> pa.ChunkedArray:
+    """Each answer's sitting: that of its question, within the quiz or topic that its row names."""
+    columns = plan.having("quiz", "version", "skill")
+    row, names = pd.factorize(np.array(cells.joined(columns) if columns else [""], object))
+    both = [f"{name} {label}" for name in names for label in labels]
+    return _coded(question + (row[at] * len(labels) if columns else 0), both)
 
 
 def _quiz_name(stem: str, students: set[str]) -> str:
@@ -247,7 +307,6 @@ def _shape(plan: TablePlan, carried: list[int], made: list[str]) -> Reshaping:
 
     has_topics = any(each.topic for each in plan.questions.values())
     own = {role: plan.having(role) for role in ("class", "timestamp", "student_id", "skill")}
-    own["student_id"] = own["student_id"] or own["class"]  # which tells apart two of one name
     own["step"] = plan.having("quiz", "version") or own["skill"]
     own["skill"] = own["skill"] or ([] if has_topics else plan.having("quiz"))
     columns = {role: [carried.index(at) for at in own[role] if at in carried] for role in own}
@@ -257,7 +316,10 @@ def _shape(plan: TablePlan, carried: list[int], made: list[str]) -> Reshaping:
         "(topic)": ("(topics)" if has_topics else "(name of the quiz)",),
         "(mark)": headers("question"),
         "(time)": headers("time"),
-        **dict.fromkeys(("(question)", "(label)", "(row)", "(out of)", "(response)"), ()),
+        "(class)": ("(class of the quiz)",),
+        **dict.fromkeys(
+            ("(question)", "(label)", "(sitting)", "(row)", "(out of)", "(response)"), ()
+        ),
     }
     summaries = (("(row)", "summary", Fate.SUMMARY),)
     layout = Layout(plan.layout, known=False, not_answers=summaries, needs=_NEEDS)

@@ -168,7 +168,7 @@ def names(cells: RoleCells) -> dict[str, pd.Categorical]:
     if topics := cells.plan.topics:
         skills.insert(0, text.renamed(problem, lambda name: topics.get(name, "").strip() or None))
     frame = {"skill": text.first_present(skills), "problem": problem}
-    for role in filter(cells.has, ("student", "student_id", "class")):
+    for role in filter(cells.has, ("student", "student_id", "class", "sitting")):
         frame[role] = text.first_present(of(role))
     if "class" in frame and _is_a_vendors(cells):
         frame["class"] = text.renamed(frame["class"], lambda own: None if own in _NONE else own)

@@ -23,8 +23,8 @@ def one_spelling(files: list[Rows], plan: Plan) -> tuple[list[Rows], tuple[str, 
     loose = typed_by_people if plan.ignore_case is None else plan.ignore_case
     pair: tuple[str, ...] = ()
     for column in NAMED:
-        if column == "student" and plan.same_students:
-            files = [_respelled(file, column, dict(plan.same_students)) for file in files]
+        if same := {"student": plan.same_students, "skill": plan.same_topics}.get(column):
+            files = [_respelled(file, column, dict(same)) for file in files]
         counts = _counts(files, column)
         variants = rarer_spellings(counts) if loose else {}
         if column == "student" and plan.ignore_case is None:
@@ -32,25 +32,27 @@ def one_spelling(files: list[Rows], plan: Plan) -> tuple[list[Rows], tuple[str, 
             pair = next(cased, ())
         if usual := variants | _whole_numbers(counts.index):
             files = [_respelled(file, column, usual) for file in files]
-    return _namesakes_apart(files), pair
+    no_ids = [file for file in files if file.inputs[0].mark_book and "student_id" not in file.frame]
+    files = _namesakes_apart(files, "class", no_ids)
+    return _namesakes_apart(files, "student_id", files), pair
 
 
-def _namesakes_apart(files: list[Rows]) -> list[Rows]:
-    """Add the id, in brackets, to each name that students with different ids share."""
-    known = [file.frame[["student", "student_id"]] for file in files if "student_id" in file.frame]
+def _namesakes_apart(files: list[Rows], by: str, evidence: list[Rows]) -> list[Rows]:
+    """Add the class or id, in brackets, to each name that has several in the `evidence`."""
+    known = [file.frame[["student", by]] for file in evidence if by in file.frame]
     if not known:
         return files
     pairs = pd.concat([each.drop_duplicates().dropna().astype("str") for each in known])
-    ids = pairs["student_id"].str.lower().str.removesuffix(".0").groupby(pairs["student"]).nunique()
+    ids = pairs[by].str.lower().str.removesuffix(".0").groupby(pairs["student"]).nunique()
 
     def apart(file: Rows) -> Rows:
         frame = file.frame
-        ids_in_brackets = text.renamed(frame["student_id"].array, lambda name: f"({name})")
-        ids_in_brackets[~frame["student"].isin(ids.index[ids > 1]).to_numpy()] = np.nan
-        names = text.joined([frame["student"].array, ids_in_brackets], " ")
+        in_brackets = text.renamed(frame[by].array, lambda name: f"({name})")
+        in_brackets[~frame["student"].isin(ids.index[ids > 1]).to_numpy()] = np.nan
+        names = text.joined([frame["student"].array, in_brackets], " ")
         return replace(file, frame=frame.assign(student=names))
 
-    return [apart(file) if "student_id" in file.frame else file for file in files]
+    return [apart(file) if by in file.frame else file for file in files]
 
 
 def _counts(files: list[Rows], column: str) -> pd.Series:

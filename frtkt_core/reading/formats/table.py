@@ -1,7 +1,6 @@
 """A table of any format, which holds its header and reads chosen columns on request."""
 
 import hashlib
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
@@ -13,7 +12,8 @@ import pyarrow as pa
 from frtkt_core.arrays import Ints
 from frtkt_core.caching import cached
 from frtkt_core.errors import InputError
-from frtkt_core.log.names import bare, distinct
+from frtkt_core.log.names import bare, distinct, without_suffixes
+from frtkt_core.log.quiz import Quiz
 from frtkt_core.log.row_numbers import RowNumbers
 from frtkt_core.reading.formats import limits
 from frtkt_core.reading.layouts import Layout
@@ -85,7 +85,6 @@ class Reshaping:
         shown: For a column that was made, the file's columns that it came from.
         blanks: The number of cells that held no answer.
         not_students: The names of a mark book's other rows.
-        roll: The name and class of each of a mark book's students, even those with no marks.
         made: The names of the columns that were not in the file.
     """
 
@@ -94,7 +93,7 @@ class Reshaping:
     notes: tuple[str, ...] = ()
     blanks: int = 0
     not_students: tuple[str, ...] = ()
-    roll: tuple[tuple[str, str], ...] = ()
+    quiz: Quiz | None = None
     made: tuple[str, ...] = ()
     columns: dict[str, list[int]] = field(default_factory=dict)
 
@@ -156,9 +155,7 @@ class Table:
     @property
     def stem(self) -> str:
         """The name of the file, or of the sheet if several are read, as a person would say it."""
-        name = self.name.rpartition("/")[2]
-        suffixes = r"(?i)(\.(csv|tsv|txt|tab|gz|xls[xm]?|ods|parquet|jsonl|ndjson|dta))+\b"
-        return re.sub(suffixes, "", name) or name
+        return without_suffixes(self.name.rpartition("/")[2])
 
     @property
     def simulated(self) -> bool:

@@ -17,7 +17,8 @@ from frtkt_core.reading.formats.sources import Unpacked
 from frtkt_core.reading.formats.table import NO_HEADER, SAMPLE_ROWS, Grid, HeaderFinder, Table
 from frtkt_core.reading.vocabulary import unnamed
 
-ALL_SHEETS = "All of them"
+ALL_SHEETS, EVERY = "All of them", "*"
+"""An answer, and what it gives for a sheet's name, so as to take in next week's sheet too."""
 TOO_LARGE = (
     "The usual cause is a stray cell far from the table, which Ctrl+End finds. Delete it, or copy "
     "the table to a new file."
@@ -35,7 +36,7 @@ def workbook_tables(
     filled = {sheet["name"]: _table(file, sheet, headers) for sheet in book["sheets"]}
     what = f"The sheet {quoted(chosen)} of {file.name}" if chosen else file.name
     require(filled, f"{what} is empty. Add a header row, and data below it.")
-    read = list(filled) if chosen else [_best(file, filled, headers, wanted)]
+    read = list(filled) if chosen else _best(file, filled, headers, wanted)
     for name in (name for name in names if name not in read):
         why = "another sheet" if chosen or name in filled else "an empty sheet"
         passed.append(Unused(f"{file.name}/{name}", why if name in visible else "a hidden sheet"))
@@ -45,13 +46,13 @@ def workbook_tables(
 
 def _best(
     file: Unpacked, tables: dict[str, Table], headers: HeaderFinder, wanted: Sequence[str]
-) -> str:
+) -> list[str]:
     merits = {name: (any(own.sample), headers.merit(own.header)) for name, own in tables.items()}
     names = [name for name in merits if merits[name] == max(merits.values())]
-    if len(names) == 1:
-        return names[0]
+    if len(names) == 1 or EVERY in wanted:
+        return names
     choices = {name: {"sheet": (*wanted, name)} for name in names}
-    choices[ALL_SHEETS] = {"sheet": (*wanted, *names)}
+    choices[ALL_SHEETS] = {"sheet": (*wanted, EVERY)}
     missing = f"{file.name} has no sheet {quoted(wanted)}. It" if wanted else file.name
     text = f"{missing} has several sheets that could be meant: {quoted(names)}. Which is it?"
     likely = ALL_SHEETS if merits[names[0]][1] > 2 else None

@@ -20,15 +20,20 @@ from frtkt_core.report import class_sheet, class_tables
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.visit import Visit
 
-STUDENTS_AT_ONCE, SKILLS_AT_ONCE, LIST_ROWS, NAMES_IN_A_CELL = 36, 10, 10, 4
+STUDENTS_AT_ONCE, SKILLS_AT_ONCE, LIST_ROWS, NAMES_IN_A_CELL = 36, 6, 10, 4
+PICKS = ("sitting before", "sitting now")
 
 
 @dataclass(frozen=True, eq=False)
 class Rooms:
-    """The class under its `real` names, and as it may be `shown`, which may be under aliases."""
+    """The class under its `real` names, and as it may be `shown`, which may be under aliases.
+
+    `every_class` has the other classes too.
+    """
 
     real: Classroom
     shown: Classroom
+    every_class: Classroom
 
 
 def at_a_glance(_visit: Visit, rooms: Rooms) -> None:
@@ -44,8 +49,11 @@ def at_a_glance(_visit: Visit, rooms: Rooms) -> None:
         ordered = sorted(room.students) if order == "By name" else room.students
         students = controls.page_of("Students", ordered, STUDENTS_AT_ONCE)
         skills = controls.page_of("Skills", room.started_by(students), class_sheet.SKILLS_ACROSS)
+    if room.apart:
+        with st.container(width=190 + 128 * len(skills)):
+            show.table(class_tables.by_class(rooms.every_class.by_class.loc[skills]))
     st.html(str(class_sheet.grid_html(room, students, skills)))
-    show.quiet(wording.rules(room))
+    show.quiet(f"{wording.rules(room)} Point at a cell for its reason.")
     if st.toggle("Show each skill's bands for the whole class", key="bands by skill"):
         show.chart(charts.bands_by_skill(room.by_skill.loc[skills]), "bands")
 
@@ -60,23 +68,37 @@ def next_steps(visit: Visit, rooms: Rooms) -> None:
 
 
 def changes(visit: Visit, rooms: Rooms) -> None:
-    """The Progress tab: who rose, who fell and who was away."""
+    """The Progress tab: each skill over the term, and who is still low, moved or was away."""
     room = rooms.shown
     weak, *lists = visit.result("changes", rooms, lambda _: progress_lists(room), "Comparing")
-    if not weak.known:
-        show.text(weak.rule, kind="notice")
-    else:
-        shown = controls.page_of("Skills", room.progress_by_skill.index.tolist(), SKILLS_AT_ONCE)
-        table = room.progress_by_skill.loc[shown]
-        left, right = st.columns(2, gap="large")
-        with left:
-            show.chart(charts.progress(table), "progress")
-        with right:
-            show.table(class_tables.progress_by_skill(table))
+    if len(room.sittings) > 1:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            _pick_two(rooms)
+            moved = room.progress_by_skill.index.tolist()
+            skills = list(dict.fromkeys([*moved, *room.skills]))
+            skills = controls.page_of("Skills", skills, SKILLS_AT_ONCE)
+        term = room.term[room.term["skill"].isin(skills)]
+        show.chart(charts.term(term, room.sittings), "term")
+        show.quiet("An open circle is a quiz that only some sat." * bool(term["partial"].any()))
+        table = room.progress_by_skill
+        show.table(class_tables.progress_by_skill(table[table.index.isin(skills)]))
+    if weak.known:
         show.quiet(f"{wording.period(room)} {progress.RULE}")
+    else:
+        show.text(weak.rule, kind="notice")
     _side_by_side(
         [each for each in (weak, *lists) if each.known and (weak.known or len(each.rows))]
     )
+
+
+def _pick_two(rooms: Rooms) -> None:
+    """Boxes for the two sittings that progress is between."""
+    names = dict(zip(rooms.real.sittings, rooms.shown.sittings, strict=True))
+    usual = "The one before", "The latest"
+    for label, key, empty in zip(("Before", "Now"), PICKS, usual, strict=True):
+        controls.choice(
+            label, [*names], key, None, format_func=names.get, placeholder=empty, width=210
+        )
 
 
 def _side_by_side(lists: list[ActionList]) -> None:
@@ -105,17 +127,22 @@ def one_student(visit: Visit, rooms: Rooms) -> None:
     cells = room.of_student(student)
     with right:
         skill = controls.choice("On the skill", cells["skill"].tolist(), "student_skill")
-    cell = cells[cells["skill"] == skill]
+    cell, shown = cells[cells["skill"] == skill], rooms.shown
     show.title(f"{visit.name(student)} on “{skill}”")
     show.text(*wording.reasons(cell, room))
-    history = room.history(student, skill).tail(show.MOST_ROWS)
+    history = shown.history(visit.name(student), skill).tail(show.MOST_ROWS)
     bins = bin_names(room.model.cuts, room.model.settings.scale)
     by_marks = cell["by_marks"].item()
     if not by_marks:
         show.chart(charts.student_history(history, bins), "history")
         show.quiet("The last figure also allows for the time since, and for their other skills.")
+    elif len(shown.sittings) > 1:
+        term, skills = shown.term_of(visit.name(student)), [skill, *cells["skill"]][:SKILLS_AT_ONCE]
+        show.chart(charts.term(term[term["skill"].isin(skills)], shown.sittings), "own term")
     show.grid(
-        class_tables.history(history, bins, by_marks), min(40 + 35 * len(history), 390), "%.1f"
+        class_tables.history(history, bins, by_marks, room.of_quizzes),
+        min(40 + 35 * len(history), 390),
+        "%.1f",
     )
 
 

@@ -59,7 +59,8 @@ def _save_settings(visit: Visit) -> None:
     setup = visit.whole_setup.without_plan_names()
     about = "Every setting, and no data. It loads on the Data page, and on the command line."
     private = any(log.audit.named_for_students for log in visit.data.logs)
-    named = (private and setup.reading.named_files) or setup.reading.in_force.same_students
+    said = setup.reading.in_force
+    named = (private and setup.reading.named_files) or said.same_students or said.new
     if withheld := bool(visit.hide_names and named):
         about = "They name students, or their files. Turn off Hide names to save them."
     show.download(

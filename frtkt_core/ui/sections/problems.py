@@ -7,7 +7,7 @@ import streamlit as st
 from frtkt_core.charts import content as charts
 from frtkt_core.charts import style
 from frtkt_core.content import Health
-from frtkt_core.errors import counted, require
+from frtkt_core.errors import require
 from frtkt_core.evidence import bin_names
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.visit import Visit
@@ -56,9 +56,7 @@ def _one_problem(visit: Visit, health: Health, row: dict[str, Any]) -> None:
     if row["flags"]:
         show.text(f"{row['flags'].capitalize()}. {health.answers.reason(name)}", kind="notice")
     else:
-        show.text(
-            f"{row['right']:.0%} of {counted(row['students'], 'student')} get it right at first."
-        )
+        show.text(health.answers.first_results(name))
     left, right = st.columns(2, gap="large")
     with left:
         by_ability = health.answers.by_ability(name)

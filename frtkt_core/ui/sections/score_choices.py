@@ -1,12 +1,13 @@
 """The scores file, and what its columns mean."""
 
+from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import partial
 from typing import Any, get_args
 
 import streamlit as st
 
-from frtkt_core.errors import Choice, InputError, Question, require
+from frtkt_core.errors import Choice, InputError, NeedsSetting, Question, require
 from frtkt_core.log.names import loosely
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.proficiency.matching import RULES
@@ -15,7 +16,7 @@ from frtkt_core.proficiency.settings import IdRule
 from frtkt_core.reading.edits import Edit
 from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.formats.table import Table
-from frtkt_core.report.sheet_view import Control
+from frtkt_core.reading.plan import names_in
 from frtkt_core.ui import controls, questions, sheet, show
 from frtkt_core.ui.visit import Visit
 from frtkt_core.workspace.scores_file import described
@@ -50,8 +51,8 @@ def in_force(visit: Visit) -> None:
             controls.button("Clear these", visit.set, "scores", plain, type="tertiary")
 
 
-def fault(visit: Visit, error: InputError) -> None:
-    """Say why the scores cannot be used, or ask the question that they raise."""
+def fault(visit: Visit, error: InputError, table: Table | None) -> None:
+    """Say why the scores cannot be used, beside the boxes or the question that put it right."""
 
     def take(choice: Choice) -> None:
         if set(choice) <= {each.name for each in fields(ScoreSettings)}:
@@ -63,6 +64,10 @@ def fault(visit: Visit, error: InputError) -> None:
         questions.ask(error, "scores_answer", take)
     else:
         show.fault(error)
+    if isinstance(error, NeedsSetting) and table:
+        with st.container(horizontal=True, width=640):
+            for name in error.settings:
+                _boxes(visit, table, "remedy")[name]()
     if visit.setup.scores.sheet:
         controls.button("Choose another sheet", visit.set, "scores.sheet", None)
 
@@ -83,120 +88,102 @@ def own_sheet(visit: Visit, table: Table) -> None:
         if box.open:
             proposal = Proposal()
             proposal.note(table, plan, table.name)
-            about = "For a test with grades. List them from the lowest, with commas between."
-            grades = Control(
-                "Order of grades", ("grades", ""), ", ".join(settings.grades), about=about
-            )
             with box:
-                sheet.draw(
-                    proposal.tables[table.name],
-                    "scores sheet",
-                    take,
-                    {"What the scores mean": [grades]},
-                )
+                sheet.draw(proposal.tables[table.name], "scores sheet", take, {})
 
 
 def columns(visit: Visit, table: Table) -> None:
     """The boxes that say what to predict, and how."""
-    settings = visit.setup.scores
-    plan = scores_plan(table, settings)
-    header = list(dict.fromkeys(filter(None, table.header)))
-
     students = set(map(loosely, visit.data.log.students.tolist() if visit.hide_names else ()))
     require(
-        students.isdisjoint(map(loosely, header)),
+        students.isdisjoint(map(loosely, table.header)),
         "A header of the scores is a student's name. Give a row a student, under a row that names "
         "the columns.",
     )
 
+    boxes = list(_boxes(visit, table).values())
+    for draw in boxes[:3]:
+        draw()
+    with controls.popover("Date, maximum and more"), st.container(horizontal=True, width=540):
+        for draw in boxes[3:]:
+            draw()
+
+
+def _boxes(visit: Visit, table: Table, place: str = "") -> dict[str, Callable[[], None]]:
+    """What draws each setting's control. A second one for a setting needs a `place` of its own."""
+    settings, boxes = visit.setup.scores, dict[str, Callable[[], None]]()
+    plan, header = scores_plan(table, settings), list(dict.fromkeys(filter(None, table.header)))
+
+    def add(widget: Any, label: str, name: str, now: Any, parse: Any = None, **more: Any) -> None:
+        def keep(value: Any) -> None:
+            visit.set(f"scores.{name}", parse(value) if parse else value)
+
+        key = f"scores.{name} {visit.work.scores.number}{place}"
+        boxes[name] = partial(controls.bound, widget, label, key, now, keep, **more)
+
     def named(role: str) -> list[str]:
         return list(dict.fromkeys(table.header[at] for at in plan.having(role)))
 
-    def field(widget: Any, label: str, name: str, now: Any, **more: Any) -> None:
-        path = f"scores.{name}"
-        key = f"{path} {visit.work.scores.number}"
-        controls.bound(widget, label, key, now, partial(visit.set, path), **more)
-
-    def one(label: str, name: str, found: list[str], **more: Any) -> None:
-        now = found[0] if len(found) == 1 else None
-        field(st.selectbox, label, name, now, options=header, index=None, **more)
-
-    one("Test", "test", named("test"), help="The score to predict.")
-    one(
-        "Later test",
-        "later",
-        named("later"),
-        placeholder="None",
-        help="A later year's score.",
-    )
-    one(
-        "Student id",
-        "student",
-        named("student"),
-    )
-    with controls.popover("Date, maximum and more"):
-        dates = {"min_value": "1990-01-01", "max_value": "2099-12-31", "format": "YYYY-MM-DD"}
-        with st.container(horizontal=True, width=520):
-            field(
-                st.date_input,
-                "Test date",
-                "until",
-                settings.until,
-                value=None,
-                help="Only answers before this day count.",
-                **dates,
-            )
-            field(
-                st.number_input,
-                "Maximum score",
-                "maximum",
-                settings.maximum,
-                value=None,
-                step=1.0,
-                format="%g",
-            )
-            field(
-                st.number_input,
-                "Margin",
-                "margin",
-                settings.margin,
-                step=0.01,
-                help="How far the tutor's r may be below the test's, and still be as good.",
-            )
-        codes = sorted({"-999", "-1", "0", "999", *settings.missing})
-        field(
-            st.multiselect,
-            "Codes for no score",
-            "missing",
-            list(settings.missing),
-            options=codes,
-            accept_new_options=True,
-        )
-        for name, label in (
-            ("strands", "A later test's strands"),
-            ("items", "The test's items, for the split half"),
-            ("similar", "Similar tests, for the proxy"),
-        ):
-            field(
-                st.multiselect,
-                label,
-                name,
-                named(name),
-                options=header,
-                placeholder="None",
-                wrap=False,
-                width=520,
-            )
-        rules = {name: f"Overlook {RULES[name].overlooked}" for name in get_args(IdRule)}
-        field(
+    for name, label, about in (
+        ("test", "Test", "The score to predict."),
+        ("later", "Later test", "A later year's score."),
+        ("student", "Student id", None),
+    ):
+        now = named(name)[0] if len(named(name)) == 1 else None
+        add(
             st.selectbox,
-            "In ids",
-            "match_ids",
-            settings.match_ids,
-            options=list(rules),
-            format_func=rules.get,
+            label,
+            name,
+            now,
+            options=header,
             index=None,
-            placeholder="Ask if most do not match",
+            placeholder="None",
+            help=about,
         )
-        if len(table.sheets) > 1:
-            field(st.selectbox, "Sheet", "sheet", table.sheet, options=table.sheets)
+    about = "Only answers before this day count."
+    dates = {"min_value": "1990-01-01", "max_value": "2099-12-31", "format": "YYYY-MM-DD"}
+    add(st.date_input, "Test date", "until", settings.until, value=None, help=about, **dates)
+    whole: dict[str, Any] = {"value": None, "step": 1.0, "format": "%g"}
+    add(st.number_input, "Maximum score", "maximum", settings.maximum, **whole)
+    about = "How far the tutor's r may be below the test's, and still be as good."
+    add(st.number_input, "Margin", "margin", settings.margin, step=0.01, help=about)
+    missing, codes = list(settings.missing), sorted({"-999", "-1", "0", "999", *settings.missing})
+    add(
+        st.multiselect,
+        "Codes for no score",
+        "missing",
+        missing,
+        options=codes,
+        accept_new_options=True,
+    )
+    grades, about = ", ".join(settings.grades), "From the lowest, with commas between"
+    add(st.text_input, "Order of grades", "grades", grades, _listed, placeholder=about, width=520)
+    several: dict[str, Any] = {
+        "options": header,
+        "placeholder": "None",
+        "wrap": False,
+        "width": 520,
+    }
+    for name, label in (
+        ("strands", "A later test's strands"),
+        ("items", "The test's items, for the split half"),
+        ("similar", "Similar tests, for the proxy"),
+    ):
+        add(st.multiselect, label, name, named(name), **several)
+    rules = {name: f"Overlook {RULES[name].overlooked}" for name in get_args(IdRule)}
+    ids: dict[str, Any] = {"options": list(rules), "format_func": rules.get, "index": None}
+    add(
+        st.selectbox,
+        "In ids",
+        "match_ids",
+        settings.match_ids,
+        placeholder="Ask if most do not match",
+        **ids,
+    )
+    if len(table.sheets) > 1:
+        add(st.selectbox, "Sheet", "sheet", table.sheet, options=table.sheets)
+    return boxes
+
+
+def _listed(typed: str) -> tuple[str, ...]:
+    return names_in(map(str.strip, typed.split(",")))

@@ -11,9 +11,22 @@ from frtkt_core.log.export import labelled
 from frtkt_core.proficiency import ScoreStudy
 from frtkt_core.proficiency.models import MODELS
 from frtkt_core.proficiency.months import error_by_month, spans_months
+from frtkt_core.proficiency.prediction import RECONSTRUCTION
 from frtkt_core.report import score_tables
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.visit import current
+
+
+def predictions(study: ScoreStudy) -> None:
+    """Each student's predicted score, and those against the real ones."""
+    left, right = st.columns(2, gap="large")
+    with left:
+        show.grid(score_tables.as_shown(study.predictions()), 250, "%.1f")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show.download("Predicted scores", "predicted-scores.csv", study.predictions)
+            show.quiet("About 90% fall from low to high. With too few answers there is none.")
+    with right:
+        show.chart(charts.predicted_and_actual(study.model, study.grades), "scatter")
 
 
 def tabs(study: ScoreStudy) -> dict[str, Callable[[], None]]:
@@ -21,9 +34,9 @@ def tabs(study: ScoreStudy) -> dict[str, Callable[[], None]]:
     rivals = any(study.across_years_by_model.values()) or study.proxy or study.split_half
     sections = (
         ("Against the test", _against_the_test, rivals),
-        ("Predicted scores", _predictions, True),
         ("Strands", _strands, study.strands),
-        ("What predicts, and when", _metrics_and_months, True),
+        ("What predicts, and when", _models, True),
+        ("Who did not match", _unmatched, len(study.matching.unmatched())),
     )
     return {name: partial(section, study) for name, section, allowed in sections if allowed}
 
@@ -63,16 +76,16 @@ def _strands(study: ScoreStudy) -> None:
         "means predicted to score in the lowest quarter, and the last column is how many of them "
         "did."
     )
-    rows = study.strands.predictions()
+    every = study.strand_predictions()
+    rows = every[every["at_risk"]]
     show.title("Students at risk")
-    show.grid(rows[rows.pop("at_risk")], 260, "%.1f")
+    with st.container(horizontal=True):
+        for name in rows.columns.intersection(["strand", "class"]):
+            options = sorted(every[name].dropna().unique())
+            if chosen := controls.filter_by(f"At risk, by {name}", options, [], f"Every {name}"):
+                rows = rows[rows[name].isin(chosen)]
+    show.grid(score_tables.as_shown(rows), 260, "%.1f")
     show.download("Predicted strands", "predicted-strands.csv", study.strand_predictions)
-
-
-def _metrics_and_months(study: ScoreStudy) -> None:
-    _metrics(study)
-    if spans_months(study.measures.log):
-        _by_month(study)
 
 
 def _by_month(study: ScoreStudy) -> None:
@@ -108,14 +121,15 @@ def _metrics(study: ScoreStudy) -> None:
     show.quiet("Metrics overlap, so a weight is not the effect of changing that one thing.")
 
 
-def _predictions(study: ScoreStudy) -> None:
+def _models(study: ScoreStudy) -> None:
     show.quiet(
-        f"The {study.label.lower()} model, for every logged student. About 90% of scores fall from "
-        "low to high. With too few answers there is no prediction."
+        "MAD is how far off a prediction is on average, and a lower BIC is a better fit. Lean uses "
+        "Rasch proficiency, which allows for how hard the problems were. Assistance chooses among "
+        "results, hints, attempts and times, and mixed among all of these. Each student is "
+        f"predicted by a fit that left them out. {RECONSTRUCTION}"
     )
-    show.grid(study.predictions().drop(columns="simulated", errors="ignore"), 300)
+    show.table(score_tables.score_models(study))
     with st.container(horizontal=True):
-        show.download("Predicted scores", "predicted-scores.csv", study.predictions)
         show.download(
             "The models' errors",
             "score-models.csv",
@@ -124,6 +138,10 @@ def _predictions(study: ScoreStudy) -> None:
         show.download(
             "Problem difficulties", "difficulties.csv", study.measures.rasch.problems.reset_index
         )
-    if len(unmatched := study.matching.unmatched()):
-        show.title("Who did not match")
-        show.grid(unmatched, 250)
+    _metrics(study)
+    if spans_months(study.measures.log):
+        _by_month(study)
+
+
+def _unmatched(study: ScoreStudy) -> None:
+    show.grid(study.matching.unmatched(), 250)
