@@ -11,8 +11,7 @@ from frtkt_core.errors import quoted, require
 from frtkt_core.log import Log
 from frtkt_core.quizzes.papers import DAY, class_codes
 
-FAR_DAYS, FAR_SPANS, MOST_FAR = 300, 3, 2
-"""Up to two days are slips if they lie 300 days, and three times their span, from all the rest."""
+FAR_DAYS, MOST_FAR = 150, 2
 MOST_OF_THE_CLASS = 0.8
 _EPOCH = date(1970, 1, 1).toordinal()
 
@@ -75,17 +74,22 @@ def until(log: Log, day: date | None) -> Log:
 
 
 def far_dates(log: Log) -> Mask:
-    """Which answers have a date so far from all the rest that its year must be mistyped."""
+    """Which answers have a date so far from all the rest that its year must be mistyped.
+
+    Up to two days may be. One on which many answered, such as an exam in the summer, must be twice
+    as far as the others need be, and three times the span of the rest.
+    """
     if log.moments is None or np.nanmax(log.moments) - np.nanmin(log.moments) < FAR_DAYS * DAY:
         return np.zeros(len(log), bool)
     day = log.moments // DAY
     days = np.sort(pd.unique(day[~np.isnan(day)]))
-    runs = np.split(days, np.flatnonzero(np.diff(days) >= FAR_DAYS) + 1)
-    usual = max(runs, key=len)
-    gaps = np.maximum(usual[0] - days, days - usual[-1])
-    far = days[gaps > 0]
-    slips = len(far) <= MOST_FAR and len(far) < len(usual)
-    return np.isin(day, days[gaps > FAR_SPANS * np.ptp(usual)] if slips else [])
+    usual = max(np.split(days, np.flatnonzero(np.diff(days) >= FAR_DAYS) + 1), key=len)
+    others, far = np.setdiff1d(days, usual), np.zeros(len(log), bool)
+    for own in others if len(others) <= MOST_FAR and len(others) < len(usual) else ():
+        gap = max(usual[0] - own, own - usual[-1])
+        few = len(np.unique(log.student[day == own])) <= len(log.students) / 5
+        far |= (day == own) & (few or gap > max(2 * FAR_DAYS, 3 * np.ptp(usual)))
+    return far
 
 
 def far_places(log: Log) -> tuple[tuple[str, date], ...]:

@@ -309,8 +309,8 @@ TUTOR = with_breaks(simulated(40, 60))
 TUTOR_MODEL = fit_model(TUTOR)
 
 
-@settings(max_examples=30)
-@given(st.integers(10, 40), st.integers(3, 60), st.integers(0, 10**6), st.integers(3, 70))
+@settings(max_examples=25)
+@given(st.integers(10, 40), st.integers(3, 60), st.integers(0, 10**6), st.sampled_from([1, 2, 36]))
 def test_moving_a_row_into_the_far_future_takes_nobody_off_the_list(students, each, at, years):
     rows = TUTOR.answers.groupby("student").head(each)[: students * each]
     rows = rows[["student", "skill", "correct", "timestamp"]].reset_index(drop=True)

@@ -16,6 +16,7 @@ from frtkt_core.saved import Setup
 from frtkt_core.workspace.files import Files
 from frtkt_core.workspace.project import Project, open_project, project_bytes
 from frtkt_core.workspace.quiz_list import QuizList
+from tests.support import ROOT
 
 CLASSES = {
     "7A": ["Ada Alder", "Bo Heath", "Cal Oak", "Dee Birch", "Eli Isle", "Fay Pine"],
@@ -96,6 +97,13 @@ def test_a_removed_quiz_leaves_the_project_and_a_date_puts_a_quiz_in_its_place()
     assert [listed.can_swap(at) for at in range(3)] == [False, True, False]
     files = listed.without(listed.rows[1].quiz)
     assert files.names == ["7A week2.csv", "7A week3.csv"] and "week1" not in repr(files.options)
+
+
+def test_a_project_from_before_there_were_quizzes_opens_with_every_answer_and_no_question():
+    """It has week 1, a respelt week 2, and week 1 again under another name."""
+    data = open_project(ROOT / "tests" / "saved" / "project-2-term.frtkt").files.read()
+    assert (len(data.log), len(data.log.students), data.log.marks[0].sum()) == (700, 26, 796)
+    assert [each.quiz.name for each in QuizList.of(data).rows] == ["week1", "week2", "fixed"]
 
 
 def test_typing_one_quizs_class_names_the_class():
