@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -15,9 +14,8 @@ from frtkt_core.log.audit import Adjustment, Fate
 from frtkt_core.log.names import distinct, folded
 from frtkt_core.reading.cells.numbers import MISSING, Column, durations, parse
 from frtkt_core.reading.formats.stack import Stack
-from frtkt_core.reading.layouts import PARTS, Layout
-from frtkt_core.reading.plan import ColumnPlan, Plan, TablePlan
-from frtkt_core.reading.vocabulary import ROLES, positions
+from frtkt_core.reading.layouts import Layout
+from frtkt_core.reading.plan import Plan, TablePlan
 
 
 @dataclass(frozen=True)
@@ -30,27 +28,12 @@ class RoleColumns:
     layout: Layout
     columns: dict[str, list[int]]
     kc_model: str | None
-    not_answers: list[tuple[int, str, Fate]]
-
-    @classmethod
-    def of(cls, plans: Sequence[ColumnPlan], layout: Layout, kc_model: str | None) -> Self:
-        """The roles of these columns, and the layout's ways to find rows that are not answers."""
-        header, columns = [each.header for each in plans], dict[str, list[int]]()
-        for role in (*ROLES, *PARTS):
-            if found := [at for at, each in enumerate(plans) if role in (each.roles or ())]:
-                columns[role] = found
-        not_answers = []
-        for name, pattern, fate in layout.not_answers:
-            if (found := positions(name, header)) and plans[found[0]].roles:
-                not_answers.append((found[0], pattern, fate))
-        return cls(layout, columns, kc_model, not_answers)
 
     @property
     def used(self) -> set[int]:
         return {index for found in self.columns.values() for index in found}
 
 
-@dataclass(frozen=True)
 class Results:
     """The distinct cells of a column of results.
 
@@ -58,28 +41,17 @@ class Results:
     `codes` gives each row's cell. A blank cell's name is empty.
     """
 
-    column: Column
-    codes: Ints
-    typed: pd.Series
-    names: np.ndarray
-    numbers: Floats
-
-    @classmethod
-    def of(cls, column: Column) -> Self:
-        return cls._of(column, *distinct(column.cells))
-
-    @classmethod
-    def _of(cls, column: Column, codes: Ints, typed: pd.Series) -> Self:
+    def __init__(self, column: Column, codes: Ints, typed: pd.Series) -> None:
+        self.column, self.codes, self.typed = column, codes, typed
         texts = folded(typed).str.replace("([a-z])[.]$|\ufe0f", r"\1", regex=True)
         numbers = parse(texts.str.removesuffix("%").str.strip(), column)
-        numbers = np.where(texts.str.endswith("%"), numbers / 100, numbers)
-        names = texts.mask(texts.isin(MISSING), "").to_numpy(object)
-        names[~np.isnan(numbers)] = [f"{each:z.12g}" for each in numbers[~np.isnan(numbers)]]
-        return cls(column, codes, typed, names, numbers)
+        self.numbers = numbers = np.where(texts.str.endswith("%"), numbers / 100, numbers)
+        self.names = texts.mask(texts.isin(MISSING), "").to_numpy(object)
+        self.names[~np.isnan(numbers)] = [f"{each:z.12g}" for each in numbers[~np.isnan(numbers)]]
 
     def of_text(self, text: str) -> "Results":
         """One value, read as this column's are."""
-        return self._of(self.column, np.zeros(1, int), pd.Series([text.strip()], dtype="str"))
+        return Results(self.column, np.zeros(1, int), pd.Series([text.strip()], dtype="str"))
 
     def shares(self, full_marks: float) -> Floats:
         """Each number's share of full marks, or NaN if that is not from 0 to 1."""
@@ -92,12 +64,8 @@ class Results:
         credits = np.empty(len(self.codes))
         for plan, (_, rows) in zip(plans, self.column.row_numbers.spans(), strict=True):
             if (key := (plan.values, plan.full_marks)) not in known:
-                listed = pd.Series(plan.credits, dtype=float)
-                usual, is_listed = (
-                    self.shares(plan.full_marks or 1),
-                    pd.Index(self.names).isin(listed.index),
-                )
-                known[key] = np.where(is_listed, listed.reindex(self.names), usual)
+                listed, shares = plan.credits, self.shares(plan.full_marks or 1)
+                known[key] = np.array([*map(listed.get, self.names, shares)], float)
             credits[rows] = known[key][self.codes[rows]]
         return credits
 
@@ -139,7 +107,7 @@ class RoleCells:
         is_credit = self.stack.first.plan and self.of("correct")[0].header == "(mark)"
         if self.has("key") or self.has("out_of") or is_credit:
             return []
-        return [Results.of(column) for column in self.of("correct")]
+        return [Results(column, *distinct(column.cells)) for column in self.of("correct")]
 
     @cached
     def durations(self) -> list[tuple[Column, Floats, Mask, Mask]]:

@@ -12,6 +12,7 @@ from frtkt_core.log.names import as_response, distinct
 from frtkt_core.reading.apply.role_cells import RoleCells, first_number
 from frtkt_core.reading.cells.numbers import MISSING, Column, numbers
 from frtkt_core.reading.plan import TablePlan
+from frtkt_core.reading.vocabulary import positions
 
 
 def counts(cells: RoleCells, declined: Sequence[str]) -> dict[str, np.ndarray]:
@@ -34,8 +35,9 @@ def exclude_other_events(cells: RoleCells, frame: dict[str, np.ndarray]) -> None
         cells.exclude(np.isnan(frame["attempt_number"]), Fate.NOT_AN_ATTEMPT)
     if cells.has("original") and not cells.plan.keep_scaffolding:
         cells.exclude(_numbers(cells, "original") == 0, Fate.SCAFFOLDING)
-    for index, pattern, fate in cells.mapping.not_answers:
-        cells.exclude(_holds(cells.at(index), pattern), fate)
+    for name, pattern, fate in cells.layout.not_answers:
+        for at in cells.mapping.used.intersection(positions(name, cells.stack.header)[:1]):
+            cells.exclude(_holds(cells.at(at), pattern), fate)
 
 
 def results(

@@ -68,9 +68,10 @@ def column_plans(stack: Stack, edits: Edits) -> tuple[tuple[ColumnPlan, ...], Ro
     doubts += (each for role in ROLES if role not in settled for each in _tied(stack, role, found))
     if doubts:
         raise Question(*doubts)
-    plans, every = [], [role for role in (*ROLES, *PARTS) if found.get(role)]
+    found = {role: sorted(set(found[role])) for role in (*ROLES, *PARTS) if found.get(role)}
+    plans = []
     for at, name in enumerate(header):
-        roles = tuple(role for role in every if at in found[role])
+        roles = tuple(role for role in found if at in found[role])
         basis: Basis = "named" if named([name], *roles) or not roles else "guessed"
         basis = "layout" if layout.known else basis
         plans.append(
@@ -78,7 +79,7 @@ def column_plans(stack: Stack, edits: Edits) -> tuple[tuple[ColumnPlan, ...], Ro
         )
     skills = {header[at] for at in found.get("skill", ())}
     used = next((name for name, own in models.items() if skills.intersection(own)), None)
-    return tuple(plans), RoleColumns.of(plans, layout, used)
+    return tuple(plans), RoleColumns(layout, found, used)
 
 
 def _by_header(
