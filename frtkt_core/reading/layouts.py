@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from frtkt_core.log.audit import Fate, TimeUnit
 from frtkt_core.log.export import EXPORT_ID, EXPORT_SHARED
 from frtkt_core.log.names import bare
-from frtkt_core.reading.vocabulary import FILE_NAME, ROLES, positions
+from frtkt_core.reading.vocabulary import FILE_NAME, ROLES, named, positions
 
 PARTS = {
     "student_id": ("student", "tells apart students of one name"),
@@ -46,7 +46,8 @@ class Layout:
     """A kind of export: how to recognise it, and which of its columns play which roles.
 
     A file has this layout if it has each header of `signature`, which lists only the core ones.
-    There and in `columns`, `|` separates alternatives, of which the first present is used.
+    There and in `columns`, `|` separates alternatives, of which the first present is used. A header
+    of the signature that names a role, as user_id does, has it unless `columns` gives another.
 
     Attributes:
         known: False for a table that a person made, whose names and units may be anything.
@@ -76,9 +77,13 @@ class Layout:
     credits: Mapping[str, float | None] = field(default_factory=dict)
     needs: str = ""
 
+    def __post_init__(self) -> None:
+        core = "|".join(self.signature).split("|")
+        by_name = {role: core[at] for role in ROLES for at in named(core, role)}
+        object.__setattr__(self, "columns", {**by_name, **self.columns})
+
     def headers(self, role: str) -> Sequence[str]:
-        names = self.columns.get(role, "")
-        return names.split("|")
+        return self.columns.get(role, "").split("|")
 
     def columns_in(self, header: Sequence[str]) -> dict[str, list[int]]:
         """The position of each role's column in this header, if it is there."""
@@ -87,7 +92,6 @@ class Layout:
 
 
 _ASSISTMENTS = {
-    "student": "user_id",
     "skill_id": "skill_id",
     "correct": "correct",
     "response_time": "ms_first_response",
@@ -101,12 +105,7 @@ _ASSISTMENTS = {
 _UNGRADED = tuple(
     (name, "open_response", Fate.UNGRADED) for name in ("answer_type", "problem_type")
 )
-_DATASHOP = {
-    "student": "Anon Student Id",
-    "problem": "Problem Name",
-    "step": "Step Name",
-    "class": "Class",
-}
+_DATASHOP = {"problem": "Problem Name", "step": "Step Name", "class": "Class"}
 _RECALLED = {"0": None, "1": 0.0, "2": 1.0, "3": 1.0, "4": 1.0}
 """Anki's buttons are Again, Hard, Good and Easy. A card that was only rescheduled has 0."""
 
@@ -156,7 +155,6 @@ LAYOUTS = (
             "skill": "list_skills",
             "skill_id": "list_skill_ids",
             "response_time": "ms_first_response_time|ms_first_response",
-            "answer_id": "order_id",
         },
         open=True,
         not_answers=_UNGRADED,
@@ -165,14 +163,14 @@ LAYOUTS = (
     Layout(
         "ASSISTments 2009",
         ("order_id", "user_id", "ms_first_response|original|assistment_id"),
-        {**_ASSISTMENTS, "skill": "skill_name|skill", "answer_id": "order_id"},
+        {**_ASSISTMENTS, "skill": "skill_name|skill"},
         open=True,
         not_answers=_UNGRADED,
     ),
     Layout(
         "ASSISTments 2015",
         ("user_id", "log_id", "sequence_id", "correct"),
-        {"student": "user_id", "stand_in": "sequence_id", "correct": "correct", "order": "log_id"},
+        {"stand_in": "sequence_id", "order": "log_id"},
         attempt_rows=None,
         open=True,
     ),
@@ -183,12 +181,7 @@ LAYOUTS = (
             "student": "studentId|ITEST_id",
             "skill": "skill",
             "correct": "correct",
-            "response_time": "timeTaken",
-            "problem": "problemId",
-            "timestamp": "startTime",
             "original": "original",
-            "hints": "hintCount",
-            "attempts": "attemptCount",
         },
         attempt_rows=True,
     ),
@@ -197,7 +190,6 @@ LAYOUTS = (
         ("Anon Student Id", "Attempt At Step|Step Name", "Outcome"),
         {
             **_DATASHOP,
-            "correct": "Outcome",
             "response_time": "Duration (sec)",
             "timestamp": "Time",
             "answer_id": "Transaction Id",
@@ -268,7 +260,6 @@ LAYOUTS = (
         "Riiid",
         ("user_id", "content_id", "answered_correctly"),
         {
-            "student": "user_id",
             "stand_in": "part|tags",
             "correct": "answered_correctly",
             "problem": "content_id",
@@ -290,7 +281,6 @@ LAYOUTS = (
             "stand_in": "tags|part",
             "response": "user_answer",
             "key": "correct_answer",
-            "problem": "question_id",
             "timestamp": "timestamp",
             "response_time": "elapsed_time",
             "bundle": "solving_id",
@@ -301,24 +291,16 @@ LAYOUTS = (
     Layout(
         "Eedi",
         ("QuestionId", "UserId", "IsCorrect", "AnswerId", "AnswerValue|DateAnswered|SubjectId"),
-        {
-            "student": "UserId",
-            "stand_in": "SubjectId",
-            "correct": "IsCorrect",
-            "problem": "QuestionId",
-            "timestamp": "DateAnswered",
-            "class": "GroupId",
-        },
+        # Its AnswerId is left unused.
+        {"stand_in": "SubjectId", "class": "GroupId", "answer_id": ""},
         open=True,
     ),
     Layout(
         "Junyi 2015",
         ("user_id", "exercise", "time_done"),
         {
-            "student": "user_id",
             "stand_in": "exercise",
             "correct": "correct",
-            "problem": "exercise",
             "step": "problem_type",
             "timestamp": "time_done",
             "response_time": "time_taken_attempts",
@@ -334,7 +316,6 @@ LAYOUTS = (
         {
             "student": "uuid",
             "stand_in": "ucid",
-            "correct": "is_correct",
             "problem": "upid",
             "timestamp": "timestamp_TW",
             "order": "problem_number",
