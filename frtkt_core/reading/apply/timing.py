@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Floats, Ints, Mask
-from frtkt_core.errors import Doubt, Question, quoted
+from frtkt_core.errors import quoted
 from frtkt_core.log.audit import Adjustment, Fate
 from frtkt_core.reading.apply.role_cells import RoleCells, adjusted, first_number
 from frtkt_core.reading.cells.dates import DAY_MS, Moments, moments
-from frtkt_core.reading.cells.numbers import SECONDS, Column, numbers
+from frtkt_core.reading.cells.numbers import SECONDS, Column, numbers, unusable
 from frtkt_core.reading.plan import TablePlan
 from frtkt_core.reading.vocabulary import unit_of
 
@@ -84,12 +84,9 @@ def _in_seconds(cells: RoleCells, plans: Sequence[TablePlan]) -> Iterator[tuple[
 def _refuse_if_mostly_unreadable(column: Column, values: Floats, unreadable: Mask) -> None:
     if unreadable.sum() > max(np.isfinite(values).sum(), 1):
         row = int(unreadable.argmax())
-        text = (
-            f"{column.place(row)}: {quoted([column.cells[row]])} is not a duration, nor is most of "
-        )
-        text += "the column. Give seconds or 00:01:23, choose another column, or do without times?"
-        choices = {"Leave the column unused": {"columns": {"response_time": ()}}}
-        raise Question(Doubt("response_time", text, choices))
+        cause = f"{quoted([column.cells[row]])} is not a duration, nor is most of the column."
+        remedy = "Give seconds or 00:01:23, choose another column, or do without times?"
+        raise unusable("response_time", f"{column.place(row)}: {cause} {remedy}")
 
 
 def _since_start(cells: RoleCells, when: Moments) -> Floats:

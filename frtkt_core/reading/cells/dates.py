@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from dateutil import parser
 
 from frtkt_core.arrays import Floats
-from frtkt_core.errors import Doubt, Question, quoted
+from frtkt_core.errors import quoted
 from frtkt_core.log.names import distinct, folded
-from frtkt_core.reading.cells.numbers import MISSING, Column, parse
+from frtkt_core.reading.cells.numbers import MISSING, Column, parse, unusable
 
 DAY_MS = 86_400_000
 ORDERS = {
@@ -44,6 +44,7 @@ _ZONE_HOURS = {"": 0, "bst": 1} | {f"{zone}t": hours for zone, hours in _STANDAR
 _ZONE_HOURS |= {f"{z[:-1]}dt" if z[-1] == "s" else f"{z}st": h + 1 for z, h in _STANDARD.items()}
 _SERIAL_DAYS, _SERIAL_1970 = (32_500, 73_000), 25_569  # a spreadsheet's days, from 1989 to 2099
 _UNIX_SECONDS = (6e8, 4.1e9)
+_REMEDY = "Write dates as 2026-03-31 14:05:00, or keep the order of the rows?"
 
 
 @dataclass(frozen=True)
@@ -97,13 +98,8 @@ def moments(column: Column, role: str = "timestamp", year_first: bool = False) -
     if 2 * unreadable.sum() > present[codes].sum():
         row = int(unreadable.argmax())
         cause = f"{quoted([typed[codes[row]]])} cannot be read as a date, nor can most others"
-        raise _unusable(f"{column.place(row)}: {cause}", role)
+        raise unusable(role, f"{column.place(row)}: {cause}. {_REMEDY}")
     return replace(result, readings={order: v[codes] for order, v in result.readings.items()})
-
-
-def _unusable(cause: str, role: str) -> Question:
-    text = f"{cause}. Write dates as 2026-03-31 14:05:00, or keep the order of the rows?"
-    return Question(Doubt(role, text, {"Leave the column unused": {"columns": {role: ()}}}))
 
 
 def _milliseconds(stamps: pa.Array) -> Floats:
@@ -173,9 +169,8 @@ def _zone_minutes(zones: pd.Series, column: Column, role: str) -> Floats:
         return np.zeros(len(zones))
     if unknown := sorted(name.upper() for name in counts.index if name not in _ZONE_HOURS):
         where = f"{column.row_numbers.files[0]}, column {quoted([column.header])}"
-        raise _unusable(
-            f"{where}: the times are in several zones, and {quoted(unknown)} is not known", role
-        )
+        cause = f"the times are in several zones, and {quoted(unknown)} is not known"
+        raise unusable(role, f"{where}: {cause}. {_REMEDY}")
     return np.asarray(60 * (zones.map(_ZONE_HOURS) - _ZONE_HOURS[counts.index[0]]), float)
 
 

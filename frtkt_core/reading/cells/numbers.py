@@ -39,6 +39,11 @@ class Column:
         return bool(pa.types.is_integer(self.cells.type) or pa.types.is_floating(self.cells.type))
 
 
+def unusable(role: str, text: str) -> Question:
+    """The question whether to do without a role's column, whose cells cannot be used."""
+    return Question(Doubt(role, text, {"Leave the column unused": {"columns": {role: ()}}}))
+
+
 def numbers(column: Column) -> tuple[Floats, Mask]:
     """Each cell's number, or NaN; and which cells held something that is not a number."""
     if column.numeric:

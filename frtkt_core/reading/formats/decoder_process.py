@@ -45,8 +45,7 @@ class _Child:
 
     def __init__(self) -> None:
         self.ended_by: int | None = None  # the signal, if one that this did not send has ended it
-        self._popen: Any
-        self._popen = subprocess.Popen(
+        self._popen: Any = subprocess.Popen(
             [sys.executable, "-P", decoders.__file__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -76,7 +75,6 @@ class _Child:
             except (OSError, EOFError, pickle.UnpicklingError, psutil.Error):
                 with suppress(subprocess.TimeoutExpired):
                     self.ended_by = max(-self._popen.wait(1), 0) or None
-                return None
             finally:
                 if answer is None:
                     self.close()

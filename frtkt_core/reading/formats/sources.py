@@ -23,11 +23,11 @@ LEFT_OUT = "left out as asked"
 UNPACK = "If it is a real log, unpack it and give what it holds."
 Kind = Literal["text", "workbook", "parquet", "stata", "json lines"]
 _STARTS: dict[Kind, bytes] = {
+    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "parquet": rb"PAR1",
     "stata": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01",
     "json lines": rb'(\xef\xbb\xbf)?\s*\{ *"[^\n]*\}\s*\n\s*\{',
 }
-_MAGIC: dict[bytes, Kind] = {b"PAR1": "parquet"}
-_MAGIC |= dict.fromkeys((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), "workbook")
 _DOCUMENTS = {
     "a PDF document": rb"%PDF-",
     "a word processor's document": rb"\{\\rtf|PK.{28}mimetype[a-z/.]+opendocument\.text",
@@ -117,23 +117,12 @@ def _archive(name: str, file: Any) -> zipfile.ZipFile | None:
 
 
 def _unpacked(name: str, file: Any, allowance: limits.Allowance) -> Unpacked:
+    """The file's bytes and kind. They are measured without being kept, and only then read."""
     file.seek(0)
-    magic, _ = file.read(4), file.seek(0)
-    if kind := _MAGIC.get(magic):
-        data = file.read()
-    else:
-        stream = gzip.GzipFile(fileobj=file) if magic.startswith(b"\x1f\x8b") else file
-        data = _text(name, stream, allowance)
-        kind = next((kind for kind, start in _STARTS.items() if re.match(start, data)), "text")
-    if kind not in _STARTS:
-        _refuse_document(name, data)
-    return Unpacked(name, kind, data, allowance)
-
-
-def _text(name: str, file: Any, allowance: limits.Allowance) -> bytes:
-    """Measure the stream without keeping it, and only then read it."""
+    packed, part = file.read(2) == b"\x1f\x8b", object()
+    file.seek(0)
+    file = gzip.GzipFile(fileobj=file) if packed else file
     size = line_feeds = returns = 0
-    part, packed = object(), isinstance(file, gzip.GzipFile)
     while block := file.read(2**22):
         size += len(block)
         line_feeds += block.count(b"\n")
@@ -142,7 +131,11 @@ def _text(name: str, file: Any, allowance: limits.Allowance) -> bytes:
         limits.check(name, size=size, rows=rows)
         allowance.charge(part, UNPACK, size if packed else 0, rows)
     file.seek(0)
-    return bytes(file.read(size))
+    data = file.read(size)
+    kind = next((kind for kind, start in _STARTS.items() if re.match(start, data)), "text")
+    if kind in ("text", "workbook"):
+        _refuse_document(name, data)
+    return Unpacked(name, kind, data, allowance)
 
 
 def _members(

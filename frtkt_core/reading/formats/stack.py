@@ -50,7 +50,7 @@ class Stack:
     """
 
     tables: list[Table]
-    added: tuple[Added, ...] = ()
+    added: tuple[Added, ...] = OF_ANY_TABLE
 
     @property
     def first(self) -> Table:
@@ -77,21 +77,17 @@ class Stack:
         return [index for index in range(self.width) if self.header[index] not in made] + sides
 
     @cached
-    def _sample(self) -> list[tuple[Table, Sequence[str]]]:
-        rows = ((table, row) for table in self.tables for row in table.sample if any(row))
-        return list(islice(rows, SAMPLE_ROWS))
-
-    @cached
     def sample(self) -> list[Sequence[str]]:
-        return [row for _, row in self._sample]
+        rows = (row for table in self.tables for row in table.sample if any(row))
+        return list(islice(rows, SAMPLE_ROWS))
 
     def sampled(self, index: int, rows: int = GLANCE) -> list[str]:
         """A column's cell in each of the first rows of the sample."""
         if index < self.width:
             return [row[index].strip() if index < len(row) else "" for row in self.sample[:rows]]
         added = self.added[index - self.width]
-        stems = [table.stem for table, _ in self._sample[:rows]]
-        keys = stems if added.key is None else self.sampled(added.key, rows)
+        stems = (table.stem for table in self.tables for row in table.sample if any(row))
+        keys = [*islice(stems, rows)] if added.key is None else self.sampled(added.key, rows)
         return list(added.values(pd.Series(keys, dtype="str")))
 
     def examples(self, index: int) -> tuple[str, ...]:
@@ -116,9 +112,8 @@ class Stack:
         for index in sorted(needed - set(columns)):
             added = self.added[index - self.width]
             if added.key is None:
-                codes: Ints = np.arange(len(self.tables), dtype=np.int32).repeat(
-                    np.diff(row_numbers.starts)
-                )
+                sizes = np.diff(row_numbers.starts)
+                codes: Ints = np.arange(len(sizes), dtype=np.int32).repeat(sizes)
                 keys = pd.Series([table.stem for table in self.tables], dtype="str")
             else:
                 codes, keys = distinct(columns[added.key])
@@ -160,13 +155,13 @@ def stacked(tables: Iterable[Table], roles: Callable[[Table], object]) -> Iterat
     size = 0
     for table in tables:
         if held and likeness(table) != likeness(held[0]):
-            yield Stack(held, OF_ANY_TABLE)
+            yield Stack(held)
             held, size = [], 0
         held.append(table)
         size += table.size
         if size > MOST_BYTES or table.typed:
             del table  # so that its bytes go when the stack does
-            yield Stack(held, OF_ANY_TABLE)
+            yield Stack(held)
             held, size = [], 0
     if held:
-        yield Stack(held, OF_ANY_TABLE)
+        yield Stack(held)
