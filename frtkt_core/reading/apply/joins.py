@@ -75,12 +75,10 @@ def summed(matches: Iterable[Match]) -> list[Match]:
     total: dict[str, Match] = {}
     for each in matches:
         so_far = total.get(each.name, each)
-        matched, lacking = (
-            so_far.matched.union(each.matched),
-            so_far.unmatched.union(each.unmatched),
-        )
+        matched = so_far.matched.union(each.matched)
+        unmatched = so_far.unmatched.union(each.unmatched)
         spare = so_far.spare.intersection(each.spare)
-        total[each.name] = replace(so_far, matched=matched, unmatched=lacking, spare=spare)
+        total[each.name] = replace(so_far, matched=matched, unmatched=unmatched, spare=spare)
     return list(total.values())
 
 
@@ -134,10 +132,8 @@ class Join:
         rows = rows[rows["key"] >= 0].dropna().drop_duplicates().astype({"value": "str"})
         if (again := rows["key"].duplicated()).any():
             first = again.idxmax()
-            place, key = (
-                f"{self.side.name}, row {self.side.first_row + first}",
-                self.known[rows["key"][first]],
-            )
+            place = f"{self.side.name}, row {self.side.first_row + first}"
+            key = self.known[rows["key"][first]]
             cause = f"{place}: {quoted([key])} has a second value in {quoted([header])}."
             several = self.kind == "problem" and not candidates("key", [header])
             require(several, f"{cause} Keep one row for each.")

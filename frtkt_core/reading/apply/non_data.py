@@ -95,9 +95,8 @@ def _repeated_headers(cells: RoleCells, names: dict[str, pd.Categorical]) -> Int
     # A student or skill that is only named like a column has a result beside it.
     results = texts.get(columns["correct"][0], texts[used[0]]).str.lower()
     repeats = np.zeros(len(rows), bool)
-    for (*row, long), at in (
-        texts[~results.isin(_RESULTS - {"correct"})].groupby([*texts]).groups.items()
-    ):
+    suspects = texts[~results.isin(_RESULTS - {"correct"})]
+    for (*row, long), at in suspects.groupby([*texts]).groups.items():
         same = [bare(cell) == headers[index] for index, cell in zip(used, row, strict=True) if cell]
         words = {bare(word) for cell in row for word in re.split("[,;\t|]", cell)} - {""}
         known = {word for word in words if word in headers or named([word], *ROLES)}

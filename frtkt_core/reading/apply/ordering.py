@@ -77,9 +77,8 @@ def _readings(files: Sequence[Rows], given: str | None) -> tuple[dict[str, Float
     pairs = [(file.when, own) for file, own in zip(files, left, strict=True) if file.when and own]
     doubtful = [(when, own) for when, own in pairs if (np.ptp([*own.values()], axis=0) > 0).any()]
     orders = [order for order in ORDERS if any(order in own for _, own in doubtful)] or [""]
-    readings = {
-        o: np.concatenate([own.get(o, next(iter(own.values()))) for own in left]) for o in orders
-    }
+    by_file = {o: [own.get(o, next(iter(own.values()))) for own in left] for o in orders}
+    readings = {order: np.concatenate(parts) for order, parts in by_file.items()}
     return readings, doubtful[0][0].example if doubtful else ""
 
 

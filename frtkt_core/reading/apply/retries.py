@@ -47,9 +47,7 @@ def fold_numbered(rows: pd.DataFrame, numbers: pd.Series) -> pd.DataFrame:
 
     A retry only raises the hints and attempts of the latest answer to its problem.
     """
-    retry = numbers.to_numpy() > 1
-    answer = _answers(rows, retry)
-    folded = _folded(rows, retry, answer)
+    folded, answer = _folded(rows, numbers.to_numpy() > 1, task_of(rows))
     if "attempt_number" not in rows:
         return folded
     # Each transaction is a hint or an attempt, and one may be listed under several samples.
@@ -64,10 +62,10 @@ def fold_numbered(rows: pd.DataFrame, numbers: pd.Series) -> pd.DataFrame:
 
 def fold_unnumbered(rows: pd.DataFrame, in_skills: bool) -> pd.DataFrame:
     """Mark every later row of a student on a problem as a retry, where none is numbered."""
-    retry = pd.Index(task_of(rows, in_skills)).duplicated() & (rows["problem"].array.codes >= 0)
-    answer = _answers(rows, retry, in_skills)
-    attempts = np.bincount(answer, minlength=len(rows)).astype(np.float32)
-    return _folded(rows, retry, answer).assign(attempts=attempts)
+    task = task_of(rows, in_skills)
+    retry = pd.Index(task).duplicated() & (rows["problem"].array.codes >= 0)
+    folded, answer = _folded(rows, retry, task)
+    return folded.assign(attempts=np.bincount(answer, minlength=len(rows)).astype(np.float32))
 
 
 def raised(rows: pd.DataFrame, firsts: Ints, others: Ints) -> dict[str, np.ndarray]:
@@ -79,16 +77,13 @@ def raised(rows: pd.DataFrame, firsts: Ints, others: Ints) -> dict[str, np.ndarr
     return counts
 
 
-def _answers(rows: pd.DataFrame, retry: Mask, in_skills: bool = False) -> Ints:
-    """The position of each row's first attempt, or -1 if the log lacks it."""
+def _folded(rows: pd.DataFrame, retry: Mask, task: Ints) -> tuple[pd.DataFrame, Ints]:
+    """The rows with each `retry` folded in, and the position of each one's first attempt, or -1."""
     first = pd.Series(np.where(retry, np.nan, np.arange(len(rows))))
-    return np.asarray(first.groupby(task_of(rows, in_skills)).ffill().fillna(-1), np.int64)
-
-
-def _folded(rows: pd.DataFrame, retry: Mask, answer: Ints) -> pd.DataFrame:
+    answer = np.asarray(first.groupby(task).ffill().fillna(-1), np.int64)
     attached = np.flatnonzero(retry & (answer >= 0))
     fate = rows["fate"].mask(retry, Fate.RETRY.value)
-    return rows.assign(**raised(rows, answer[attached], attached), fate=fate)
+    return rows.assign(**raised(rows, answer[attached], attached), fate=fate), answer
 
 
 def task_of(rows: pd.DataFrame, in_skills: bool = False) -> Ints:

@@ -115,9 +115,8 @@ class RoleCells:
         found = []
         for column in self.of("response_time") or self.of("prior_time")[:1]:
             if separator := self.layout.time_separator:
-                first = pc.replace_substring_regex(
-                    column.cells.cast(pa.string()), f"{separator}.*", ""
-                )
+                listed = column.cells.cast(pa.string())
+                first = pc.replace_substring_regex(listed, f"{separator}.*", "")
                 column = replace(column, cells=first)
             found.append((column, *durations(column)))
         return found
@@ -132,9 +131,8 @@ class RoleCells:
 
 def adjusted(rows: pd.DataFrame, which: Mask, adjustment: Adjustment) -> pd.DataFrame:
     """The rows, with an adjustment recorded for some of them."""
-    return rows.assign(
-        adjustments=rows["adjustments"] | (which * adjustment.value).astype(np.int16)
-    )
+    flags = (which * adjustment.value).astype(np.int16)
+    return rows.assign(adjustments=rows["adjustments"] | flags)
 
 
 def first_number(readings: list[tuple[Floats, Mask]]) -> tuple[Floats, Mask]:

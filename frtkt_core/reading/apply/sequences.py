@@ -46,10 +46,9 @@ def blocks_of_lines(file: Unpacked) -> Table | None:
     block, made = _exploded(name, lists, rows, mark)
     lengths = np.bincount(block, minlength=len(heads))
     for at in (at for at, head in enumerate(heads) if size != 4 and head[-1] != str(lengths[at])):
-        cause = (
-            f"{name}, row {numbers[at * size]}: this should be the number of the student's answers"
-        )
-        raise InputError(f"{cause}, which is {lengths[at]}. Check for a lost or added line.")
+        cause = f"this should be the number of the student's answers, which is {lengths[at]}."
+        remedy = "Check for a lost or added line."
+        raise InputError(f"{name}, row {numbers[at * size]}: {cause} {remedy}")
     text = Table(name, (), (), lambda _: Grid({}), 1, (), len(data), file.sha256, file.part)
     # Numbering starts again in each file, and its first student is not another's first.
     ids = [head[0] if size == 6 else f"{text.stem} {n}" for n, head in enumerate(heads, 1)]
@@ -92,9 +91,8 @@ def lists_in_cells(table: Table) -> Table | None:
 
 def _lines(data: bytes) -> tuple[Ints, pa.Array]:
     """The lines that are not empty, with their numbers. A spreadsheet pads them with delimiters."""
-    lines = pa.array(
-        data.replace(b'"', b"").decode(errors="ignore").splitlines(), pa.large_string()
-    )
+    unquoted = data.replace(b'"', b"").decode(errors="ignore")
+    lines = pa.array(unquoted.splitlines(), pa.large_string())
     lines = pc.utf8_ltrim(pc.utf8_rtrim(lines, ",;\t \x1a"), " ")
     filled = np.flatnonzero(pc.utf8_length(lines))
     return filled + 1, lines.take(filled)

@@ -71,10 +71,9 @@ def seconds(
 
 def _in_seconds(cells: RoleCells, plans: Sequence[TablePlan]) -> Iterator[tuple[Floats, Mask]]:
     """The plans give the unit of the first column of times. A further one may name its own."""
+    units = [SECONDS[own.unit or "s"] for own in plans]
     for number, (column, values, unreadable, are_seconds) in enumerate(cells.durations):
-        planned = np.repeat(
-            [SECONDS[own.unit or "s"] for own in plans], np.diff(cells.row_numbers.starts)
-        )
+        planned = np.repeat(units, np.diff(cells.row_numbers.starts))
         unit = (unit_of(column.header) if number else None) or planned
         with np.errstate(over="ignore"):
             scaled = np.where(are_seconds, values, values * unit)

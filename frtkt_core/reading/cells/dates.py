@@ -195,10 +195,8 @@ def _days(days: pd.Series, year_first: bool) -> dict[str, Floats]:
     readings = {own: v for own, v in readings.items() if failures[own] == min(failures.values())}
     # Nearly any 13/03/26 could be in 2013. That counts only if it draws the days closer.
     if "year" in readings and len(readings) > 1 and not year_first:
-        year, rest = (
-            span(readings["year"]),
-            min(span(v) for o, v in readings.items() if o != "year"),
-        )
+        year = span(readings["year"])
+        rest = min(span(values) for order, values in readings.items() if order != "year")
         if year > rest or (year == rest and not days[three].str.contains("-").any()):
             del readings["year"]
     return readings

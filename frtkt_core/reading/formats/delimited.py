@@ -39,10 +39,8 @@ def as_utf8(file: Unpacked, given: str | None, outright: bool) -> Unpacked:
     chardet does not mistake.
     """
     data = file.data
-    known = UNICODE + CODE_PAGES
-    guess = chardet.detect(
-        data, include_encodings=known, max_bytes=len(data) + 1, compat_names=False
-    )
+    known, whole_file = UNICODE + CODE_PAGES, len(data) + 1
+    guess = chardet.detect(data, include_encodings=known, max_bytes=whole_file, compat_names=False)
     found = guess["encoding"]
     encoding = given if given and (outright or found not in UNICODE) else found
     if encoding is None:
@@ -177,9 +175,8 @@ class _Body:
         except pa.ArrowInvalid as error:
             self._refuse_stray_quote()
             cause = f"{self.name} cannot be read as a table ({str(error)[:120]})."
-            raise InputError(
-                f"{cause} Open it in a spreadsheet and save it as CSV UTF-8."
-            ) from error
+            remedy = "Open it in a spreadsheet and save it as CSV UTF-8."
+            raise InputError(f"{cause} {remedy}") from error
         if not literal and (table.num_rows + len(ragged) < lines or (lines and ragged)):
             self._refuse_stray_quote()
         # After a space, Arrow takes a quote for a character.
@@ -248,9 +245,8 @@ class _Body:
         aside[list(ragged)] = True
         order = np.where(aside, whole + aside.cumsum(), (~aside).cumsum()) - 1
         for index, cells in columns.items():
-            columns[index] = pa.chunked_array([*cells.chunks, extra[index]], pa.string()).take(
-                order
-            )
+            every_row = pa.chunked_array([*cells.chunks, extra[index]], pa.string())
+            columns[index] = every_row.take(order)
         return Grid(columns, np.array(short, np.int64), np.array(long, np.int64))
 
     def _refuse_stray_quote(self) -> None:

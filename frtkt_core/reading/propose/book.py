@@ -6,6 +6,7 @@ then laid over that, so that each changes what it names and no more.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -71,10 +72,9 @@ def _turned(table: Table, edits: Edits) -> Table:
     if edits.value("header_row") is None and top > 0:
         top = min(top, int(np.argmax(sheet.filled.mean(axis=1) > 0.5)))
     columns = sheet.text[max(top, 0) :, :LABELS].T
-    planned = (
-        [set(cells) >= {*edits.given.own_header[1:]} for cells in columns] if edits.given else []
-    )
-    heads = planned.index(True) if any(planned) else _most_varied(columns[:, 1:])
+    planned = set(edits.given.own_header[1:] if edits.given else ())
+    as_planned = (at for at, cells in enumerate(columns) if edits.given and set(cells) >= planned)
+    heads = next(as_planned, _most_varied(columns[:, 1:]))
     has_names = named(columns[heads, :LABELS], "name", "first_name", "surname")
     return turned(table.headed(top + 1), [columns[heads, 0] if has_names else "Name"], heads)
 
@@ -92,10 +92,10 @@ def _has_a_column_a_student(file: str, columns: Columns) -> bool:
         return False
     if 2 * sum(heading(cell).marked for cell in side) > len(side) and not named([corner], "name"):
         return True
-    if numbers_questions(header) or (
-        named([corner], "problem", "skill") and len({*names}) >= enough
-    ):
-        return not numbers_questions(header)
+    if numbers_questions(header):
+        return False
+    if named([corner], "problem", "skill") and len({*names}) >= enough:
+        return True
     full = sum(map(is_a_full_name, names))
     surnames = named(sheet.text[top + 1 : top + LABELS, heads], "first_name", "surname")
     mostly_full = full > max(7, 0.8 * len(names))
@@ -288,14 +288,11 @@ class Book:
             text = f"{self.name}: {quoted(own)}. {why}. Is it a question?"
             yield asking("columns", text, choices, likely, columns.cells(first))
         added = set(self.said.having("question")) - set(columns.having("question"))
-        if not (unclear or added or "other-total" in self.accept):
-            totals = [
-                *spare,
-                *(at for at in self.said.having("total") if self.said.columns[at].basis != "user"),
-            ]
-            yield from (
-                self._about_a_total(at) for at in [*columns.miscounted][-1:] if at in totals
-            )
+        if columns.miscounted and not (unclear or added or "other-total" in self.accept):
+            *_, last = columns.miscounted
+            planned = last in self.said.having("total") and self.said.columns[last].basis != "user"
+            if last in spare or planned:
+                yield self._about_a_total(last)
         for at in () if "one-version" in self.accept else spare:
             if says(names[at], "version") and len(versions := sorted({*columns.cells(at)})) > 1:
                 columns.give([at], None, "named", "It may be the test's version")
@@ -318,7 +315,5 @@ class Book:
 
 def _spread(cells: list[str]) -> list[str]:
     """Copy each cell into the blanks and dittos after it. A merged cell has text in its first."""
-    cells = [cell if bare(cell) not in ("", "ditto") else "" for cell in cells]
-    return [
-        cells[at] for at in np.maximum.accumulate([at * bool(own) for at, own in enumerate(cells)])
-    ]
+    own = (cell if bare(cell) not in ("", "ditto") else "" for cell in cells)
+    return list(accumulate(own, lambda before, cell: cell or before))

@@ -6,7 +6,7 @@ header and its cells both say so. One that is headed like the questions is never
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, permutations
 
@@ -121,6 +121,7 @@ class Columns:
             rest = each.topic if owner is None else name.replace(self.header[owner], "", 1)
             if owner is not None and name.startswith(self.header[owner]):
                 rest = " ".join(words_of(rest)[:1])
+            timed = only_says(rest, "time") and not each.total
             if only_says(rest, "marks") and self.numeric[at] and not says(rest, "total"):
                 text = each.text.replace(rest, "", 1).strip(" _.:-[]()")
                 own = heading(text if owner is None else self.header[owner])
@@ -128,11 +129,7 @@ class Columns:
             elif says(rest, "full_marks") and owner is not None and len(set(self.cells(at))) == 1:
                 self.headings[owner] = replace(self.headings[owner], total=self.typical(at) or None)
                 self.give([at], "full_marks", "named", _BESIDE)
-            elif (
-                only_says(rest, "time")
-                and (self.numeric[at] or not self.cells(at))
-                and not each.total
-            ):
+            elif timed and (self.numeric[at] or not self.cells(at)):
                 # Over small marks, and with a number of its own, Time is a topic.
                 if (self.numbers(at) > 5).any() or (shared and rest.lower() != "time"):
                     self.give([at], "time", "named", _BESIDE)
@@ -267,14 +264,14 @@ class Columns:
             out_of = np.nanmax([self.totals[at], *self.sheet.own_total[self.rows, at], 0]) or np.nan
             enough = 0 if at in labelled else HINT_BITS if self.numbered else PROOF_BITS
             settled = self.roles[at].basis == "proved" and self.roles[at].roles
-            for whole, parts in () if settled else self._sums(at, size, topics):
-                full, any_scale = self.totals[parts], whole and at in labelled
+            for parts, whole in () if settled else self._sums(at, size, topics).items():
+                full, any_scale = self.totals[list(parts)], whole and at in labelled
                 wrong, bits = misses(points[:, at], out_of, points[:, parts], full, any_scale)
                 few = wrong.sum() <= 0.2 * len(wrong) * (at in labelled)
                 if at in labelled and (few or at not in self.miscounted):
                     self.miscounted[at] = wrong
                 if few and (bits >= enough or abs(self.totals[at] - full.sum()) < 0.02):
-                    self._take_as_total(at, parts if whole else [])
+                    self._take_as_total(at, parts if whole else ())
                     break
                 if few and whole and bits > HINT_BITS * (not self.numbered):
                     self.give([at], None, "named", "It may be the sum of the others")
@@ -287,9 +284,7 @@ class Columns:
         counted = {at: own for at, own in self.miscounted.items() if own.any()}
         self.miscounted = {a: w for a, w in counted.items() if not self.proved or w.mean() <= 0.2}
 
-    def _sums(
-        self, at: int, size: Floats, topics: Sequence[str]
-    ) -> Iterator[tuple[bool, list[int]]]:
+    def _sums(self, at: int, size: Floats, topics: Sequence[str]) -> dict[tuple[int, ...], bool]:
         """The sets of columns that one may sum up, each with whether that is the whole test."""
         kept = [i for i in self.having("question") if i != at]
         unproved = [i for i in self.having("total") if self.roles[i].basis != "proved"]
@@ -297,16 +292,13 @@ class Columns:
         whole.append([i for i in kept if self.roles[i].basis != "guessed"])
         names = {i: (topics[i] or self.headings[i].text).lower() for i in kept}
         topic = [i for i in kept if names[i] and names[i] in self.labels[at].lower()]
-        found: dict[frozenset[int], bool] = {}
+        found: dict[tuple[int, ...], bool] = {}
         for parts in [*whole, topic, *runs_of(size[at], kept, size)]:
-            found.setdefault(frozenset(parts) - {at}, parts in whole)
-        return (
-            (is_whole, sorted(parts))
-            for parts, is_whole in found.items()
-            if len(parts) > 1 or parts == set(topic) != set()
-        )
+            if len(others := set(parts) - {at}) > 1 or others == set(topic) != set():
+                found.setdefault(tuple(sorted(others)), parts in whole)
+        return found
 
-    def _take_as_total(self, at: int, whole_test: list[int]) -> None:
+    def _take_as_total(self, at: int, whole_test: Sequence[int]) -> None:
         """A total of the `whole_test` shows which of the unclear columns are questions."""
         self.give([at], "total", "proved", "It is worked out from the marks")
         if whole_test:

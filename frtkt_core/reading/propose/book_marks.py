@@ -33,6 +33,7 @@ _BLANKS = {
     "Right: only wrong answers are marked": {"blanks": "right"},
     "No answer": {"blanks": "skip"},
 }
+_WORTH_0 = re.compile(r"([^\s\d]+) ?= ?[^=\d,;]*0(?![\d.,])")
 _ADD_A_KEY = "add a row named Key, or join a side table of keys."
 
 
@@ -120,9 +121,7 @@ class MarkReader:
         table = self.cells.table
         rows = [*table.top, *table.sample[:EDGE_ROWS], *table.sample[-EDGE_ROWS:]]
         for cell in (cell for row in rows for cell in row if "=" in cell):
-            yield from map(
-                marks.value_name, re.findall(r"([^\s\d]+) ?= ?[^=\d,;]*0(?![\d.,])", cell)
-            )
+            yield from map(marks.value_name, _WORTH_0.findall(cell))
 
     def _responses(self) -> Iterator[Doubt]:
         """Ask whether cells such as Yes or 7, under a written-out question, are responses."""

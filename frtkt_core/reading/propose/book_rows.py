@@ -190,10 +190,8 @@ class Rows:
             fits &= 2 * (self.points[at] > 0).sum() > len(own)
         if not fits:
             return None
-        why, of_one = (
-            "It may give full marks, or be a student with every answer right",
-            not (own > 1).any(),
-        )
+        why = "It may give full marks, or be a student with every answer right"
+        of_one = not (own > 1).any()
         is_a_name = label and at >= self.top and not self._stands_out(at)
         if is_a_name and self.odd[at] and not called:  # then someone should have reached them
             fits = (others == own).any(axis=0).mean() > 0.5

@@ -59,11 +59,8 @@ def column_plans(stack: Stack, edits: Edits) -> tuple[tuple[ColumnPlan, ...], Ro
         rank = {"default": 0, "singlekc": 2, "uniquestep": 2}
         model = min(models, key=lambda name: rank.get(bare(name), 1))
         found["skill"] = [at for at, name in enumerate(header) if name in models[model]]
-    settled = {
-        *said.closed,
-        *set(shape.columns if shape else ()) - {"skill"},
-        "skill" * any(models),
-    }
+    settled = set(shape.columns if shape else ()) - {"skill"}
+    settled |= said.closed | ({"skill"} if models else set())
     doubts = list(_by_header(stack, layout, found, said, fixed))
     doubts += (each for role in ROLES if role not in settled for each in _tied(stack, role, found))
     if doubts:
@@ -74,9 +71,8 @@ def column_plans(stack: Stack, edits: Edits) -> tuple[tuple[ColumnPlan, ...], Ro
         roles = tuple(role for role in found if at in found[role])
         basis: Basis = "named" if named([name], *roles) or not roles else "guessed"
         basis = "layout" if layout.known else basis
-        plans.append(
-            ColumnPlan(name, roles, said.columns[at].basis if at in said.columns else basis)
-        )
+        basis = said.columns[at].basis if at in said.columns else basis
+        plans.append(ColumnPlan(name, roles, basis))
     skills = {header[at] for at in found.get("skill", ())}
     used = next((name for name, own in models.items() if skills.intersection(own)), None)
     return tuple(plans), RoleColumns(layout, found, used)

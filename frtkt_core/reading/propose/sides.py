@@ -72,7 +72,7 @@ def with_sides(
             names = [each.name for each in stack.first.plan.questions.values()]
             rows = len(side.cells[0])
             cause = f"{side.name} has {rows} rows, but {stack.name} has {len(names)} questions."
-            require(len(names) == len(side.cells[0]), f"{cause} Add a column that names them.")
+            require(len(names) == rows, f"{cause} Add a column that names them.")
             cells = [*side.cells, pd.Series(names, dtype="category")]
             side = replace(side, header=[*side.header, "problem"], cells=cells, plan=TablePlan())
         joins.append(join := _join(stack, mapping, side))
@@ -125,10 +125,9 @@ def _join(stack: Stack, mapping: RoleColumns, side: Side) -> Join:
     cause = f"{side.name} has no column of the problems or students in {stack.name}: it has"
     require(merits, f"{cause} {quoted(side.header, 12)}. Add one, named problem or student.")
     best = max(merits, key=merits.__getitem__)
-    rivals = [
-        own for own in merits if merits[own][:3] == merits[best][:3] and own.kind != best.kind
-    ]
-    clear = not rivals or not merits[best][0] or (told and min(merits[r][3] for r in rivals) <= 0.5)
+    of_other_kinds = (merit for join, merit in merits.items() if join.kind != best.kind)
+    rival_shares = [merit[3] for merit in of_other_kinds if merit[:3] == merits[best][:3]]
+    clear = not rival_shares or not merits[best][0] or (told and min(rival_shares) <= 0.5)
     cause = f"{side.name} could be a table of problems or of students."
     require(clear, f"{cause} Keep one column of ids, and name it problem or student.")
     return best

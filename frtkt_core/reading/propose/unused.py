@@ -21,7 +21,7 @@ from frtkt_core.reading.formats.stack import Stack
 from frtkt_core.reading.formats.table import SAMPLE_ROWS
 from frtkt_core.reading.layouts import GENERIC
 from frtkt_core.reading.propose.columns import RESULT, column_doubt
-from frtkt_core.reading.vocabulary import UNUSED, named, says, terms_of, unit_of
+from frtkt_core.reading.vocabulary import UNUSED, named, says, unit_of
 
 _FITS = {
     "timestamp": "say when each answer was given, which would change their order",
@@ -160,9 +160,7 @@ class UnusedColumns:
     def _names_problems(self, at: int) -> bool:
         """Whether students share the values, and each is of one skill or met once in a skill."""
         name, measured = self.header[at], r"^-?0?[.,][0-9]*[1-9]|^-?[0-9]+[.,][0-9]{3}"
-        other = says(name, "time", "topics", *_OTHER_TERMS) or any(
-            terms_of(name) & {"strand", "marks"}
-        )
+        other = says(name, "time", "topics", *_OTHER_TERMS) or named([name], "strand", "marks")
         other = other or (says(name, "about") and not says(name, "id"))
         if other or any(self.stack.mostly(at, form) for form in (measured, RESULT, _ON_A_CLOCK)):
             return False
@@ -217,7 +215,6 @@ def _side(column: Column, when: Floats) -> str:
         found = moments(column)
         gaps = pd.Series((found.values - when) / 1000).dropna()
         if found.exact and gaps.nunique() > 2 and 1 <= abs(gaps.median()) <= 600:
-            return (
-                "after" if (gaps >= 0).mean() > 0.95 else "before" * int(gaps.le(0).mean() > 0.95)
-            )
+            always_after, always_before = gaps.ge(0).mean() > 0.95, gaps.le(0).mean() > 0.95
+            return "after" if always_after else "before" if always_before else ""
     return ""
