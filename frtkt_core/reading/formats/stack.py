@@ -134,11 +134,18 @@ class Stack:
         require(len(row_numbers), f"{self.name} has a header but no rows of data. Export it again.")
         if len(grids) == 1:
             return grids[0], row_numbers
-        columns = {index: end_to_end(grid.columns[index] for grid in grids) for index in wanted}
+        columns = {index: _as_one([grid.columns[index] for grid in grids]) for index in wanted}
         placed = list(zip(grids, row_numbers.starts, strict=False))
         short = np.concatenate([grid.short + start for grid, start in placed])
         long = np.concatenate([grid.long + start for grid, start in placed])
         return Grid(columns, short, long), row_numbers
+
+
+def _as_one(parts: list[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """The tables' parts of a column. Mark books' credits stay numbers, to spare parsing them."""
+    if all(each.type == pa.float64() for each in parts):
+        return pa.chunked_array([chunk for each in parts for chunk in each.chunks])
+    return end_to_end(parts)
 
 
 def stacked(tables: Iterable[Table], roles: Callable[[Table], object]) -> Iterator[Stack]:

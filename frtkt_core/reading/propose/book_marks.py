@@ -143,11 +143,12 @@ class MarkReader:
         """Decide what blanks mean. With only one sign, such as a tick, they must mean something."""
         credits = {text: each.credit for text, each in self.values.items()}
         signs = {n for n in self.counts if n in credits or not marks.is_blank(n)} - {""}
-        filled = np.isin(self.names, list(signs))[self.codes]
-        blank = ~filled & np.outer(filled.any(axis=1), filled.any(axis=0))
+        is_a_sign = np.isin(self.names, list(signs))
         signs = {name for name in signs if credits.get(name, 1) is not None}
         if not (len(signs) == 1 or all(credits.get(name) == 1 for name in signs)):
             return
+        filled = is_a_sign[self.codes]
+        blank = ~filled & np.outer(filled.any(axis=1), filled.any(axis=0))
         if "" not in credits and blank.sum() > 0.05 * filled.size:
             text = f"{self.file} has only {quoted(sorted(signs))} and blanks. What is a blank?"
             yield asking("blanks", text, _BLANKS, True)

@@ -51,6 +51,8 @@ class Heading:
 @remembered
 def heading(header: str) -> Heading:
     """Split one header, such as "Fractions Q1 /2", into its parts. A day stands for a number."""
+    if not re.search(r"\d", header):
+        return Heading(header)
     if re.fullmatch(_DAY, header) or is_a_date(header):
         return Heading(header, header)
     for parts in filter(None, (re.fullmatch(each, header) for each in _WITH_A_TOPIC)):
@@ -130,7 +132,7 @@ def topics_of(questions: Sequence[Heading], tests: bool) -> list[str]:
 
 def numbers_questions(row: Sequence[str]) -> bool:
     """Whether a row has Q1 and Q2, or Area 1 and Area 2, as only a header does."""
-    found = [heading(cell.strip()) for cell in row[:60] if re.search(r"\d", cell)]
+    found = [heading(cell.strip()) for cell in row[:60]]
     worded = {(each.topic, each.number.lstrip("0")) for each in found if each.topic[:1].isalpha()}
     counted = any((topic, "2") in worded for topic, number in worded if number == "1")
     return len({each.number for each in found if each.marked}) > 1 or counted

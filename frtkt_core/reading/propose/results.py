@@ -282,12 +282,15 @@ class RetryJudge:
 
 def _numbers_start_again(rows: pd.DataFrame) -> bool:
     """Whether each skill's problems are numbered in a run, and several of those start from 1."""
-    numbers = rows["problem"].cat.categories.str.extract(r"^\D*(\d{1,6})$", expand=False)
-    if not len(numbers) or numbers.isna().any():
+    problem, skill = rows["problem"].array, rows["skill"].array.codes
+    skill_of = np.zeros(len(problem.categories) + 1, skill.dtype)
+    skill_of[problem.codes] = skill
+    if ((skill_of[problem.codes] == skill) | problem.isna()).all():  # no problem is in two skills
+        return False
+    numbers = problem.categories.str.extract(r"^\D*(\d{1,6})$", expand=False)
+    if numbers.isna().any():
         return False
     pairs = rows[["skill", "problem"]].dropna().drop_duplicates()
-    if pairs["problem"].is_unique:
-        return False
     own = pd.Series(numbers.astype(int)[pairs["problem"].cat.codes], pairs["skill"].cat.codes)
     runs = own.groupby(level=0).agg(["min", "max", "size"])
     in_runs = (runs["max"] - runs["min"] + 1 == runs["size"]).all()

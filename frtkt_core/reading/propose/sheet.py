@@ -15,7 +15,7 @@ from frtkt_core.reading.cells import marks
 from frtkt_core.reading.cells.dates import is_a_date
 from frtkt_core.reading.formats.table import HEADER_SEARCH_ROWS, NO_HEADER
 from frtkt_core.reading.layouts import GENERIC, layout_of
-from frtkt_core.reading.propose.headings import numbers_questions
+from frtkt_core.reading.propose.headings import is_wordy, numbers_questions
 from frtkt_core.reading.vocabulary import ROLES, named, only_says, terms_of
 
 PERSON = ("name", "first_name", "surname", "id", "email")
@@ -101,7 +101,8 @@ class Headers:
             return given - 1
         top = []
         for at, row in enumerate(islice(rows, HEADER_SEARCH_ROWS)):
-            if heads_a_log(row):
+            # A name and its marks are passed over, as the vocabulary is slow to search.
+            if sum(map(is_wordy, row)) > 1 and heads_a_log(row):
                 return at
             top.append(row)
         sheet = Sheet(top, max(map(len, top), default=0))
@@ -126,11 +127,13 @@ def _merit(sheet: Sheet, at: int, columns: Mask, is_marks: bool) -> float:
     row, cells = sheet.text[at], [cell for cell in sheet.text[at] if cell]
     known, numbered = named(cells, *PERSON, *ROLES), numbers_questions(cells)
     counts = _counts_up(cells, bool(known) or not sheet.word[at].any())
+    if is_marks and not (numbered or counts):
+        return 0
     others = sheet.text[(sheet.text != row).any(axis=1)]  # a header may be repeated
     like_data = (sheet.mark[at] & [not terms_of(c) for c in row]) | (others == row).any(axis=0)
     like_data |= np.where(columns, [only_says(c, "absent") for c in row], [*map(is_a_date, row)])
     names = cells if counts or numbered else [c for c in row[~like_data] if c and c[-1] != ":"]
-    if (is_marks and not (numbered or counts)) or 2 * len(names) <= len(cells) > 2:
+    if 2 * len(names) <= len(cells) > 2:
         return 0
     labelled = only_says(cells[0], "topics", "full_marks", "key", "date") and len(known) < 2
     labelled &= len(cells) > 1
