@@ -45,7 +45,8 @@ class _Child:
 
     def __init__(self) -> None:
         self.ended_by: int | None = None  # the signal, if one that this did not send has ended it
-        self._popen: Any = subprocess.Popen(
+        self._popen: Any
+        self._popen = subprocess.Popen(
             [sys.executable, "-P", decoders.__file__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -132,7 +132,7 @@ def _unpacked(name: str, file: Any, allowance: limits.Allowance) -> Unpacked:
         allowance.charge(part, UNPACK, size if packed else 0, rows)
     file.seek(0)
     data = file.read(size)
-    kind = next((kind for kind, start in _STARTS.items() if re.match(start, data)), "text")
+    kind: Kind = next((kind for kind, start in _STARTS.items() if re.match(start, data)), "text")
     if kind in ("text", "workbook"):
         _refuse_document(name, data)
     return Unpacked(name, kind, data, allowance)

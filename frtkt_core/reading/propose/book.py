@@ -316,4 +316,4 @@ class Book:
 def _spread(cells: list[str]) -> list[str]:
     """Copy each cell into the blanks and dittos after it. A merged cell has text in its first."""
     own = (cell if bare(cell) not in ("", "ditto") else "" for cell in cells)
-    return list(accumulate(own, lambda before, cell: cell or before))
+    return list(accumulate(own, lambda before, cell: str(cell or before)))

@@ -161,8 +161,9 @@ class UnusedColumns:
         """Whether students share the values, and each is of one skill or met once in a skill."""
         name, measured = self.header[at], r"^-?0?[.,][0-9]*[1-9]|^-?[0-9]+[.,][0-9]{3}"
         other = says(name, "time", "topics", *_OTHER_TERMS) or named([name], "strand", "marks")
-        other = other or (says(name, "about") and not says(name, "id"))
-        if other or any(self.stack.mostly(at, form) for form in (measured, RESULT, _ON_A_CLOCK)):
+        if other or (says(name, "about") and not says(name, "id")):
+            return False
+        if any(self.stack.mostly(at, form) for form in (measured, RESULT, _ON_A_CLOCK)):
             return False
         rows = self._sample(at, "student", "skill")
         (count, students, skills), met = rows.nunique(), len(rows.value_counts(["cell", "student"]))
