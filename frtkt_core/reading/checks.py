@@ -11,7 +11,7 @@ from frtkt_core.errors import Doubt, counted, quoted, require
 from frtkt_core.log.audit import LOSSES, Fate
 from frtkt_core.quizzes.rolls import respellings
 from frtkt_core.reading.apply import Draft, why_lost
-from frtkt_core.reading.apply.ordering import DoubtfulDates
+from frtkt_core.reading.apply.timing import DoubtfulDates
 from frtkt_core.reading.edits import accepting, asking, giving
 from frtkt_core.reading.layouts import GENERIC
 from frtkt_core.reading.propose.columns import column_doubt

@@ -14,11 +14,10 @@ from frtkt_core.log.origins import Origins, concatenate
 from frtkt_core.log.row_numbers import RowNumbers
 from frtkt_core.quizzes.rolls import with_students
 from frtkt_core.reading.apply import retries
-from frtkt_core.reading.apply.ordering import DoubtfulDates, in_time_order
 from frtkt_core.reading.apply.repeats import merge_repeats, without_copies
 from frtkt_core.reading.apply.role_cells import adjusted
 from frtkt_core.reading.apply.rows import KEPT, Rows
-from frtkt_core.reading.apply.timing import with_shared_times_once
+from frtkt_core.reading.apply.timing import DoubtfulDates, in_time_order, with_shared_times_once
 from frtkt_core.reading.plan import Plan
 
 
@@ -67,7 +66,8 @@ def clean(files: list[Rows], plan: Plan, alike_ids: tuple[str, ...], judge: RowJ
             raise InputError(f"No answers are left. {why_lost(audit)} Check the column mapping.")
         return rows[~gone] if gone.any() else rows
 
-    rows, dates = in_time_order(survivors(rows), files, plan.date_order)
+    moments = [(file.when, len(file.frame)) for file in files]
+    rows, dates = in_time_order(survivors(rows), moments, plan.date_order)
     numbers = retries.attempt_numbers(rows)
     attempt_rows = judge.are_attempts(rows, numbers)
     if attempt_rows and numbers is not None:

@@ -14,7 +14,7 @@ from frtkt_core.log.export import unguarded
 from frtkt_core.log.names import bare
 from frtkt_core.log.origins import JoinedColumn, no_names
 from frtkt_core.log.row_numbers import RowNumbers
-from frtkt_core.reading.apply import non_data, scoring, timing
+from frtkt_core.reading.apply import role_cells, timing
 from frtkt_core.reading.apply.joins import Join, Match
 from frtkt_core.reading.apply.role_cells import RoleCells, RoleColumns
 from frtkt_core.reading.cells.dates import Moments
@@ -82,9 +82,9 @@ def first_look(
     frame: dict[str, Any] = names(cells)
     frame |= {KEPT + name: texts_of(cells, index) for name, index in kept.items()}
     frame |= {KEY + cells.stack.header[index]: texts_of(cells, index) for index in keys}
-    non_data.exclude(cells, frame)
-    frame |= scoring.counts(cells, declined)
-    scoring.exclude_other_events(cells, frame)
+    role_cells.exclude_non_data(cells, frame)
+    frame |= role_cells.counts(cells, declined)
+    role_cells.exclude_other_events(cells, frame)
     return frame
 
 
@@ -97,7 +97,7 @@ def read_rows(
     """
     stack, mapping = cells.stack, cells.mapping
     header, tables = stack.header, stack.tables
-    frame = frame | scoring.results(cells, plans, frame.get("attempts"))
+    frame = frame | role_cells.results(cells, plans, frame.get("attempts"))
     when = timing.when(cells)
     frame["response_time"] = timing.seconds(cells, plans, when, frame["student"].codes)
     frame["to_the_second"] = timing.to_the_second(when, cells.size)
