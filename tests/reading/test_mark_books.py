@@ -119,6 +119,11 @@ def test_a_log_written_wide_reads_back_as_the_same_answers(cells, marks, form):
     assert log.answers[list(long)].to_numpy().tolist() == long.to_numpy().tolist()
 
 
+def test_a_child_whose_fractions_happen_to_be_the_others_sum_is_a_child():
+    log = read("Name,Q1,Q2\nAl,1/2,1/2\nBo,1/2,1/2\nCy,2/2,2/2")
+    assert list(log.students) == ["Al", "Bo", "Cy"]
+
+
 def test_a_bad_cell_is_named_by_its_row_and_column():
     (file,) = uploads(book=f"{HEADER}\nOut of,2,2,2\nAl,2,7,1\nBo,0,2,?")
     options = ReadOptions(accept="bad-marks")

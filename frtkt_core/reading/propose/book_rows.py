@@ -44,7 +44,7 @@ class Rows:
 
     Attributes:
         choices: The possible roles of each row that is to be asked about, the likeliest first.
-        text, points, filled, word, percent: As in `Sheet`, but only over the questions.
+        text, points, filled, word, own_total: As in `Sheet`, but only over the questions.
         labels: Each row's name, or a cell beside it such as "Out of". It is `labelled` if that is
             made of our own words, and `odd` if it is shaped unlike the other names.
         named: The rows below the header that have a name and answers.
@@ -60,7 +60,7 @@ class Rows:
         self.filled, self.word = sheet.filled[:, block], sheet.word[:, block]
         self.used = np.asarray(sheet.filled.any(axis=1))
         self.common = np.asarray(sheet.common[:, block].all(axis=1))
-        self.percent = sheet.own_total[:, block] == 100
+        self.own_total = sheet.own_total[:, block]
         self.totals = np.array([columns.headings[at].total or np.nan for at in block])
         self.names = [" ".join(filter(None, row)) for row in sheet.text[:, self.name].tolist()]
         self.labels = self._labels()
@@ -229,9 +229,10 @@ class Rows:
         of_one = np.median(known) <= 1 and (known > 1).mean() < 0.2
         bound = np.where(self.totals > 0, self.totals, 1 if of_one else np.nanmax(known))
         unlike = (own > bound) & ~np.isin(own, CODES) & ((self.points[rows] > bound).mean() < 0.2)
+        unlike &= ~np.isin(self.own_total[at], self.own_total[rows])  # 2/2 is like 1/2
         unlike |= (own % 0.25 > 0) & ((known % 0.25 > 0).mean() < 0.4)
         unlike |= (own % 1 > 0) & ~(known % 1 > 0).any()
-        unlike |= self.percent[at] & ~self.percent[rows].any()
+        unlike |= (self.own_total[at] == 100) & ~(self.own_total[rows] == 100).any()
         if not any(map(str.isalpha, self.text[rows][np.isfinite(self.points[rows])])):
             unlike |= np.array([*map(str.isalpha, self.text[at])]) & np.isfinite(own)  # as Y and N
         return float(unlike.sum() / self.filled[at].sum())
