@@ -68,8 +68,7 @@ DELIMITERS = "\t;|,"
 LONGEST_ROW = 2**23
 WIDE_COLUMNS = 16
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_IN_A_CELL = re.compile(rf'(?<![^{DELIMITERS} ])"(?:[^"]|"")*"|\([^()\t]*\)')
-"""Text in quotes, or in brackets as in P(correct|known), where no mark is a delimiter."""
+_ASIDES = re.compile(r"\([^()\t]*\)|'")
 
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
 
@@ -141,10 +140,15 @@ def _records(lines: list[str]) -> Iterator[_Record]:
 
 
 def _delimiter(line: str) -> str:
-    """A tab if the line has one, or else its commonest mark. A title or empty line has none."""
-    line = _IN_A_CELL.sub("", line[:2000])
-    marks = [mark for mark in DELIMITERS if mark in line]
-    return "\t" if "\t" in marks else max(marks, key=line.count, default=",")
+    line = _ASIDES.sub("", line[:2000])  # as in P(correct|known)
+    if len(marks := [mark for mark in DELIMITERS if mark in line]) == 1 and '"' not in line:
+        return marks[0]
+    sniffer = csv.Sniffer()
+    sniffer.preferred = sorted(DELIMITERS, key=lambda mark: (mark != "\t", -line.count(mark)))
+    try:
+        return sniffer.sniff(line, DELIMITERS).delimiter
+    except csv.Error:  # a title or an empty line has none
+        return ","
 
 
 def _split(line: str, delimiter: str) -> list[str]:
