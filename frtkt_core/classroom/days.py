@@ -48,7 +48,7 @@ def why_no_clock(log: Log) -> str:
 
 def until(log: Log, day: date | None) -> Log:
     """The answers up to the end of a day. One with no date goes with the student's previous."""
-    log = _with_far_dates_mended(log)
+    log = with_far_dates_mended(log)
     if day is None:
         return log
     span = span_of(log)
@@ -105,8 +105,11 @@ def far_places(log: Log) -> tuple[tuple[str, date], ...]:
     return tuple((place, day) for day, place in found.items())
 
 
-def _with_far_dates_mended(log: Log) -> Log:
-    """The log, in which an answer with a far date has that of its student's row before it."""
+def with_far_dates_mended(log: Log) -> Log:
+    """The log, in which an answer with a far date has that of its student's row before it.
+
+    A quiz follows all of its class's that come before it in the list, as one with no date does.
+    """
     if not (far := far_dates(log)).any():
         return log
     place = np.arange(len(log))
@@ -114,6 +117,10 @@ def _with_far_dates_mended(log: Log) -> Log:
         place = np.lexsort([log.sources["source_row"], log.sources["source_file"].array.codes])
     stamps, student = log.answers["timestamp"].mask(far).take(place), log.student[place]
     filled = stamps.groupby(student).ffill().groupby(student).bfill()
+    if log.audit.quizzes[1:]:
+        group = class_codes(log)[student]
+        latest = stamps.groupby(group).cummax().groupby(group).ffill()
+        filled = filled.mask(far[place] & latest.notna(), latest)
     order = place[np.lexsort([filled.to_numpy(), student])]
     answers = log.answers.assign(timestamp=filled.where(far[place], stamps))
     answers = answers.take(order).reset_index(drop=True)

@@ -82,7 +82,7 @@ def progress_lists(room: Classroom) -> list[ActionList]:
     weak = weak[["before", "now", "change", "low_before", "low_now", "both"]]
     rule = (
         f"A third or more of those who have done it both times were low before: under "
-        f"{line:.0%} of the marks. It worked if the class rose."
+        f"{line:.0%} of the marks. Any reteaching worked if the class rose."
     )
     if table["retest"].any():
         rule += " A retest cannot tell: those who scored lowest would rise by luck alone."
@@ -182,7 +182,7 @@ def _lately(room: Classroom) -> str:
     if room.cells["current"].all():
         return ""
     if room.as_of:
-        return f" that they met within {CURRENT_DAYS} days of the class's day, or of leaving off"
+        return f" that they met in their last {CURRENT_DAYS} days"
     return f" that is among their latest {CURRENT_ANSWERS} answers"
 
 

@@ -111,14 +111,16 @@ def by_skill(
 def _as_the_teacher_saw(
     table: pd.DataFrame, both: pd.DataFrame, sittings: pd.DataFrame
 ) -> pd.DataFrame:
-    known, seen = sittings.set_index(["skill", "number"]), {}
+    known, seen, mixed = sittings.set_index(["skill", "number"]), {}, {}
     for side, name in (("before", "from"), ("now", "to")):
         pairs = both[["skill", f"{side}_sitting"]].astype({"skill": "str"}).value_counts()
         pairs = pairs.sort_index().groupby(level=0)
         own = known.reindex(pairs.idxmax().reindex(table.index).tolist()).set_axis(table.index)
-        own = own.where(pairs.max().reindex(table.index) >= MOST_OF_THE_CLASS * table["students"])
+        share = pairs.max().reindex(table.index) / table["students"]
+        own, mixed[name] = own.where(share >= MOST_OF_THE_CLASS), share < 1
         table[name], seen[side] = own["sitting"].fillna(""), own["share"]
     near = [(table[side] - shares).abs() < LEAST_CHANGE / 4 for side, shares in seen.items()]
     same = near[0] & near[1] & ~table["retest"]
     table["class_before"] = seen["before"].fillna(table["class_before"])
+    table = table.assign(**{name: table[name].mask(mixed[name] & ~same, "") for name in mixed})
     return table.assign(of_everyone=same, **{n: table[n].mask(same, seen[n]) for n in seen})

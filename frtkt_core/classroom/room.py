@@ -240,8 +240,8 @@ class Classroom:
 
         To the columns of `standings` it adds the `band`, the `rule` that gave it, `before`, `now`
         and `change` as in `progress`, whether the skill is `current`, and whether it is one
-        `to_review`. A cell is `counted` in its class's share unless it is no longer current, or is
-        from before a sitting that nearly all of the class had.
+        `to_review`. A cell is `counted` in its class's share unless it is from before a sitting
+        that nearly all of the class had or, in a tutor's log, is no longer current.
         """
         table = self.standings.reset_index(drop=True)
         cells = progress.with_change(banded(table, self.settings))
@@ -250,7 +250,7 @@ class Classroom:
             current = ~(end - cells["last_answered"] > pd.Timedelta(days=CURRENT_DAYS))
         else:
             current = cells["by_marks"] | (cells["answers_since"] < CURRENT_ANSWERS)
-        cells["counted"] = current
+        cells["counted"] = current | self.of_quizzes
         if cells["missed"].any():
             sat = (~cells["missed"]).groupby([cells["group"], cells["skill"]], dropna=False)
             cells["counted"] &= ~cells["missed"] | (sat.transform("mean") < days.MOST_OF_THE_CLASS)
@@ -365,11 +365,14 @@ class Classroom:
         """Totals indexed by skill, with the columns of `by_student` and `widely_judged`.
 
         The `share` is of the cells that are `counted`, if any are. The skills that are widely
-        judged come first, from the lowest share.
+        judged come first, from the lowest share. A quiz that most sat too long ago has no `needs`,
+        though it is still current for a child who has been away since.
         """
         table, counted = _totals(self.cells, "skill"), self.cells[self.cells["counted"]]
         marks = counted.groupby("skill", observed=True)[["latest_right", "latest_of"]].sum()
         table.update({"share": marks["latest_right"] / marks["latest_of"]})
+        if self.of_quizzes:
+            table.loc[table[NOT_LATELY] > table["current"], ["needs", "judged_lately"]] = 0
         table[NOT_STARTED] = len(self.by_student) - table["started"]
         table["widely_judged"] = (
             table["judged_lately"] >= WIDELY_JUDGED * table["judged_lately"].max()

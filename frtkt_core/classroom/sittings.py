@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Ints, Mask
-from frtkt_core.classroom.days import MOST_OF_THE_CLASS, day_of, in_words
+from frtkt_core.classroom.days import MOST_OF_THE_CLASS, day_of, in_words, with_far_dates_mended
 from frtkt_core.log import Log
 from frtkt_core.log.names import without_suffixes
 from frtkt_core.quizzes.papers import (
@@ -48,7 +48,7 @@ class Sittings:
         paper = papers(log)
         table = in_order(log, paper)
         table["number"] = np.cumsum(_start_a_sitting(log, paper, table)) - 1
-        names = pd.Categorical(_names(log, table.drop_duplicates("number")))
+        names = pd.Categorical(_names(log, table))
         number = table["number"].sort_index().to_numpy()[paper]
         return cls(number, names.take(number), shared=True)
 
@@ -74,15 +74,17 @@ def days_of_files(log: Log) -> dict[str, tuple[date, date] | None]:
     """Each file's first and last day, if it has dates. They come in the order of their papers."""
     files, names = files_of(log), log.sources["source_file"].cat.categories
     spans = pd.Series(stamps_of(log)).groupby(files).agg(["min", "max"]).dropna()
+    mended = with_far_dates_mended(log)
     days = {at: (day_of(first), day_of(last)) for at, first, last in spans.itertuples()}
-    return {names[at]: days.get(at) for at in in_order(log, papers(log))["file"]}
+    return {names[at]: days.get(at) for at in in_order(mended, papers(mended))["file"]}
 
 
 def _start_a_sitting(log: Log, paper: Ints, table: pd.DataFrame) -> list[bool]:
     """Which of the papers in `table` begin a sitting.
 
     A paper belongs to the sitting before it if it has other children, as when an absent child
-    catches up, or if it has other topics and is of the same file and day.
+    catches up, or if it has other topics and is of the same file and day. With no dates, a file's
+    topics must then recur all together, as in a test before and after, or not at all.
     """
     if len(table) == 1:
         return [True]
@@ -91,10 +93,14 @@ def _start_a_sitting(log: Log, paper: Ints, table: pd.DataFrame) -> list[bool]:
     rows, both = pairs.groupby("paper").indices, pairs[["student", "skill"]].to_numpy()
     starts, children, topics, last = [], set[int](), set[int](), (-1, -1, 0.0)
     days = table["moment"].fillna(0) // DAY
+    times = pairs.drop_duplicates(["paper", "skill"]).join(table, "paper")
+    times = times[times["moment"].isna()].groupby(["group", "file", "skill"]).size()
+    uneven = times.groupby(["group", "file"]).nunique() > 1
     for at, *own in zip(table.index, table["group"], table["file"], days, strict=True):
         students, skills = (set(each) for each in both[rows[at]].T.tolist())
         others = own[0] == last[0] and children.isdisjoint(students)
-        starts.append(not (others or (tuple(own) == last and topics.isdisjoint(skills))))
+        together = tuple(own) == last and not uneven.get(last[:2]) and topics.isdisjoint(skills)
+        starts.append(not (others or together))
         if starts[-1]:
             children, topics = set(), set()
         children |= students
@@ -103,13 +109,15 @@ def _start_a_sitting(log: Log, paper: Ints, table: pd.DataFrame) -> list[bool]:
     return starts
 
 
-def _names(log: Log, firsts: pd.DataFrame) -> list[str]:
+def _names(log: Log, table: pd.DataFrame) -> list[str]:
     """Name each sitting for the quiz of its first paper, and if that has several, for its part."""
     files = [""] if log.sources.empty else log.sources["source_file"].cat.categories.tolist()
     quizzes, labels = (
         {quiz.file: quiz.name for quiz in log.audit.quizzes},
         labels_of(log).categories,
     )
+    firsts = table.assign(last=table.groupby(["number", "file"])["label"].transform("last"))
+    firsts = firsts.drop_duplicates("number")
     several = firsts.duplicated(["group", "file"], keep=False)
     names, seen = [], Counter[tuple[int, str]]()
     for each, is_a_part in zip(firsts.itertuples(), several, strict=True):
@@ -117,7 +125,7 @@ def _names(log: Log, firsts: pd.DataFrame) -> list[str]:
         if is_a_part and log.moments is not None and not np.isnan(each.moment):
             name = in_words(day_of(each.moment))
         elif is_a_part and each.label >= 0:
-            name = f"{name}: {labels[each.label]}"
+            name = f"{name}: {' to '.join(dict.fromkeys(labels[[each.label, each.last]]))}"
         seen[each.group, name] += 1
         names.append(name + f" ({seen[each.group, name]})" * (seen[each.group, name] > 1))
     return names

@@ -34,7 +34,8 @@ def slips(room: Classroom) -> dict[str, list[tuple[str, str]]]:
         about = told["record"].str.replace(" the latest", "")
         about = about.mask(told["blanks"] != "", about + ", with " + told["blanks"])
         about = about.mask(steady, about + "; before, " + right + " of " + of)
-    kinds = cells["band"].astype("str").mask(cells["to_review"], "review")
+    faded_need = (cells["band"] == NEEDS_HELP) & ~cells["current"]
+    kinds = cells["band"].astype("str").mask(cells["to_review"] | faded_need, "review")
     moved = cells[cells["current"] & cells["change"].isin([ROSE, FELL])]
     changes = [
         "from {} of {} to {} of {}".format(*map(amount, counts))

@@ -44,8 +44,8 @@ def finding(room: Classroom) -> tuple[str, str]:
     if room.absent:
         detail.append(f"There are no marks for {_who(list(room.absent))}.")
     detail += [
-        f"{place} is dated {in_words(day)}, far from all the rest, so it is taken with the rows "
-        "before it. Correct it if it is a slip."
+        f"{place} is dated {in_words(day)}, far from all the rest, so it counts as next after "
+        "what comes before it. Correct the date if it is mistyped."
         for place, day in room.far_dates
     ]
     return headline, " ".join(filter(None, detail))

@@ -170,7 +170,7 @@ class ScoreStudy:
             return self.across_years.headline("the later test")
         if self.model.r is None:
             return "The log has no predictive skill for this test."
-        return f"The tutor predicts the test to within {self._error(self.model)} on average."
+        return f"The answers predict the test to within {self._error(self.model)} on average."
 
     @property
     def detail(self) -> str:

@@ -14,6 +14,7 @@ from frtkt_core.log.names import bare
 from frtkt_core.log.row_numbers import RowNumbers
 from frtkt_core.proficiency.missing_codes import doubt_about
 from frtkt_core.proficiency.settings import ScoreSettings
+from frtkt_core.reading import vocabulary
 from frtkt_core.reading.cells.numbers import MISSING, Column, parse
 from frtkt_core.reading.edits import Edit, Edits
 from frtkt_core.reading.formats.opening import AnySource, named, open_tables
@@ -29,6 +30,8 @@ from frtkt_core.reading.vocabulary import (
     positions,
     references,
 )
+
+MOST_GRADES = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +116,10 @@ def scores_plan(table: Table, settings: ScoreSettings, *edits: Edit) -> TablePla
     ids = [at for at in _ids(table.header) if at not in columns]
     if not settings.student and "student" not in closed and len(ids) == 1:
         columns[ids[0]] = ColumnPlan(table.header[ids[0]], ("student",), "named")
+    first, last = (vocabulary.named(table.header, term) for term in ("first_name", "surname"))
+    if not ({"student", "student_end"} & closed or settings.student or ids) and first and last:
+        for role, at in (("student", first[0]), ("student_end", last[0])):
+            columns.setdefault(at, ColumnPlan(table.header[at], (role,), "named"))
     free = [
         at
         for at, name in enumerate(table.header)
@@ -258,17 +265,30 @@ def _points(
     words = (np.isnan(values) & ~absent.to_numpy())[codes] & has_id
     values = np.where(absent | (np.abs(values) > 1e15), np.nan, values)[codes]
     if words.any():
-        row = int(words.argmax())
+        row, written = int(words.argmax()), typed[np.unique(codes[words])].tolist()
         found = f"{column.place(row)}: {quoted([typed[codes[row]]])} is not a number"
-        if not np.isfinite(values).any():
-            raise _are_they_grades(
-                f"{found}, nor is any other cell.", typed[np.unique(codes[words])]
-            )
-        notes.append(f"{found}. Such cells count as no score: {words.sum():,}.")
+        numbers = np.unique(values[np.isfinite(values)])
+        if not len(numbers):
+            raise _are_they_grades(f"{found}, nor is any other cell.", written)
+        letters = [each for each in written if each.isalpha() and len(each) == 1]
+        letters = [each for each in letters if not vocabulary.says(each, "absent")]
+        if ranks is None and letters and np.isin(numbers, range(MOST_GRADES)).all():
+            raise _is_it_a_grade(column.header, letters[0], numbers, settings)
+        others = f", nor is {quoted(set(written) - {typed[codes[row]]})}" * (len(written) > 1)
+        notes.append(f"{found}{others}. Such cells count as no score: {words.sum():,}.")
     return values
 
 
-def _are_they_grades(cause: str, cells: pd.Series) -> InputError:
+def _is_it_a_grade(header: str, letter: str, numbers: Floats, settings: ScoreSettings) -> Question:
+    """The question about a letter among numbered grades, such as U below 1 to 9."""
+    grades = (letter, *map(str, range(int(min(numbers[0], 1)), int(numbers[-1]) + 1)))
+    choices = {"The lowest grade": {"grades": grades}}
+    choices["No score"] = {"missing": (*settings.missing, letter)}
+    text = f"{quoted([header])} has {quoted([letter])} among its numbers. What does it mean?"
+    return Question(Doubt("grades", text, choices, part="scores"))
+
+
+def _are_they_grades(cause: str, cells: list[str]) -> InputError:
     """The question, or else the error, for a column of scores that has no numbers.
 
     Letters are offered in their order, with a + or a * above the letter and a - below it.

@@ -37,8 +37,8 @@ def are_alike(one: tuple[str, ...], other: tuple[str, ...], people: bool) -> boo
 
 def _one_word(a: str, b: str, people: bool) -> bool:
     short, long = sorted((a, b), key=len)
-    if long.startswith(short) or (people and len(short) > 3 and a[:3] == b[:3]):
-        return True  # as Sam and Samuel, or Katie and Katherine
+    if long.startswith(short) or (people and len(short) > 3 and a[:2] == b[:2]):
+        return True  # as Sam and Samuel, or Ollie and Oliver
     slips = 1 + (len(long) > 6)
     if len(long) < 3 or len(set(long) - set(short)) > slips:
         return False

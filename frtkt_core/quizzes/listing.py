@@ -59,12 +59,15 @@ class Listing:
     def __init__(self, said: QuizChoices) -> None:
         self.said = said
         self.versions: list[list[MarkSheet]] = []
+        self._tabs: list[list[MarkSheet]] = []
 
     def add(self, sheet: MarkSheet) -> str | None:
         """List a mark book, and return the name of any that it replaces.
 
         Raises a `Question` if it may be a correction, but only its name or its marks say so.
         """
+        if self._tabs and self._tabs[-1][-1].workbook != sheet.workbook:
+            self._tabs.clear()
         if versions := self._corrected_by(sheet):
             # A project may hold an early copy of a growing book after the full one.
             early = sheet.settled and len(sheet.cells) < SAME_MARKS * len(versions[-1].cells)
@@ -72,9 +75,23 @@ class Listing:
                 versions.insert(-1, sheet)
                 return None
             versions.append(sheet)
+            self._place_new_tabs(versions)
             return versions[-2].file
         self.versions.append([sheet])
+        self._tabs += self.versions[-1:] * bool(self._tabs)
         return None
+
+    def _place_new_tabs(self, known: list[MarkSheet]) -> None:
+        """Put a workbook's new sheets between the two known ones that they stand between.
+
+        `_tabs` has the last known sheet before this one, and then the new ones.
+        """
+        if new := self._tabs[1:]:
+            self.versions = [own for own in self.versions if own not in new]
+            first, last = self.versions.index(self._tabs[0]), self.versions.index(known)
+            at = max(first, last)
+            self.versions[at:at] = new if first < last else new[::-1]
+        self._tabs = [known]
 
     def _corrected_by(self, sheet: MarkSheet) -> list[MarkSheet] | None:
         if sheet.file in self.said.new:
@@ -138,6 +155,8 @@ class Listing:
             # Where each week's workbook has a sheet a class, the sheet's name is not the quiz's.
             parts = [part for part in versions[0].parts if part != group]
             name = "/".join(parts) if parts and (counts[group, stem] > 1 or stem == group) else stem
+            if versions[0].parts[-1] != versions[0].sheet == versions[-1].parts[-1] != group:
+                name = versions[-1].parts[-1]  # the first sheet of a workbook that has grown
             files = tuple(own.file for own in versions)
             yield Quiz(name, files, stem, group, _given(said.quiz_dates, versions)), rows
 

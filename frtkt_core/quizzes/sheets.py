@@ -44,6 +44,11 @@ class MarkSheet:
         """Its folder, file and sheet, as far as its name has them."""
         return [without_suffixes(part) for part in self.file.split("/")]
 
+    @property
+    def workbook(self) -> str:
+        """Its file, without any sheet."""
+        return self.file.removesuffix(f"/{self.sheet}")
+
     @cached
     def children(self) -> set[tuple[str, ...]]:
         """The words of each name. An id is no name."""
@@ -57,7 +62,7 @@ class MarkSheet:
     @cached
     def _base_name(self) -> str:
         """Its file's name, without the folder or the number that a second download gains."""
-        file = self.file.removesuffix(f"/{self.sheet}").rpartition("/")[2]
+        file = self.workbook.rpartition("/")[2]
         return loosely(re.sub(r" ?\(\d+\)", "", without_suffixes(file)))
 
     @cached

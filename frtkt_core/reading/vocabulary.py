@@ -117,7 +117,8 @@ WORDS = {
     "flag": "gender sex male female boy girl sen send eal ell iep fsm pp premium absent present "
     "done passed late submitted complete completed condition treatment simulated",
     "test": "test exam pre post pretest posttest",
-    "sitting": "quiz test exam paper homework hw assignment week wk lesson lab essay project",
+    "sitting": "quiz test retest resit retake exam paper homework hw assignment week wk lesson "
+    "lab essay project",
     "part": "part section",
     "version": "version variant booklet",
     "absent": "absent abs a away sick ill excused exempt ex missing ?",

@@ -21,7 +21,7 @@ WALK_COLUMNS = {
     "frt": "Next right, by time (FRT)",
     "combined": "Next right, by both",
 }
-_WORKED = {"rose": "Yes", "steady": "No clear change", "fell": "No, it fell"}
+_BETTER = {"rose": "Yes", "steady": "No clear change", "fell": "No, it fell"}
 _MOVED = {"rose": "Rose", "steady": "No clear change", "fell": "Fell"}
 _RETEST = "Cannot tell from a retest"
 
@@ -52,14 +52,14 @@ def action_list(rows: pd.DataFrame, most: int | None = None) -> pd.DataFrame:
                 f"{amount(a)} of {amount(b)}" for a, b in zip(rows[count], rows[total], strict=True)
             ]
     if "change" in rows:
-        texts["change"] = rows["change"].astype("str").map(_WORKED).fillna(_RETEST)
+        texts["change"] = rows["change"].astype("str").map(_BETTER).fillna(_RETEST)
     if "last_seen" in rows:
         texts["last_seen"] = rows["last_seen"].map(in_words, na_action="ignore")
     titles = {
         **{"student": "Student", "skill": "Skill", "skills": "Needs help with"},
         "right": "Latest results" if "skills" in rows else "Right",
         **{"students": "Students", "need_help": "Need help", "last_seen": "Last answered"},
-        **{"changes": "Before → now", "change": "Did it work?"},
+        **{"changes": "Before → now", "change": "Better now?"},
         **{"rushed": "Wrong and very fast", "slow": "Slow right answers"},
     }
     columns = {name: (title, "") for name, title in titles.items()}
@@ -84,7 +84,7 @@ def progress_by_skill(table: pd.DataFrame) -> pd.DataFrame:
         named = zip(table[side], table[sitting], strict=True)
         texts[side] = [f"{share:.0%}" + f" in {name}" * bool(name) for share, name in named]
     texts["students"] = [
-        "All who sat it" if everyone else f"The {count:,} who did both"
+        "All who sat it" if everyone else f"The {count:,} who did it twice"
         for count, everyone in zip(table["students"], table["of_everyone"], strict=True)
     ]
     retests = table["class_before"].map(f"{_RETEST}. The class had {{:.0%}} before".format)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from frtkt_core.errors import InputError, Question, counted, quoted
 from frtkt_core.log import Log
 from frtkt_core.log.audit import Audit, Input
+from frtkt_core.quizzes.blanks import with_blanks
 from frtkt_core.reading.cells.numbers import NAMES
 from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.layouts import PARTS
@@ -79,6 +80,8 @@ def waiting_sentences(proposal: Proposal, error: InputError, hide_names: bool) -
     tables = [each for each in proposal.tables.values() if each.plan.shape != "side"]
     asked = [own for own in tables if not own.plan.is_settled or str(error).startswith(own.name)]
     table = next(iter(asked or reversed(tables)), None)
+    if isinstance(error, Question) and not asked:  # as when it is about a workbook's sheets
+        table = next((own for own in tables if own.name in error.text), None)
     name = table.name if table and not hide_names else "The new file"
     if not isinstance(error, Question):
         return f"{name} cannot be read yet.", "The reason is below."
@@ -94,11 +97,12 @@ def waiting_sentences(proposal: Proposal, error: InputError, hide_names: bool) -
 
 def results_sentence(log: Log) -> str:
     """How many of a log's answers are right, and how many are timed."""
-    facts = log.summary()
+    facts, (marked, blank) = log.summary(), with_blanks(log)
     said = f"{facts['correct_rate']:.1%} are right."
-    if log.has("points"):
-        earned = log.values("points").sum() / log.values("max_points").sum()
-        said = f"They earned {earned:.1%} of the marks."
+    if log.has("points") or blank.any():
+        earned, offered = (each.sum() for each in marked.marks)
+        blanks = f", counting {counted(blank.sum(), 'blank')} as 0" * bool(blank.any())
+        said = f"They earned {earned / offered:.1%} of the marks{blanks}."
     if facts["timed"]:
         said += f" {facts['timed']:,} are timed, with a median of {facts['median_seconds']:,.1f} s."
     return said

@@ -1,6 +1,7 @@
 """A user's files, and the logs that they give."""
 
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from typing import Self
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.caching import ResultCache, cached
-from frtkt_core.errors import Choice
+from frtkt_core.errors import Choice, InputError
 from frtkt_core.log import Log
 from frtkt_core.log.attributes import values_of
 from frtkt_core.log.names import without_suffixes
@@ -184,6 +185,7 @@ class LoadedLogs:
         """The files with more added to the same log.
 
         A further quiz takes what the user said of one with the same header, but not its questions.
+        Once a workbook has gained a sheet, the choice of sheets is open again.
         """
         options = replace(
             self.files.options, plan=replace(self.proposal.plan, strict=False, more_quizzes=True)
@@ -193,6 +195,12 @@ class LoadedLogs:
             free = (f"{each.name} ({number})" for number in count(2))
             names.append(next(name for name in chain([each.name], free) if name not in names))
             added.append(replace(each, name=names[-1]))
+        if options.in_force.sheets and EVERY not in options.in_force.sheets:
+            known = {name for each in self.proposal.tables.values() for name in each.sheets}
+            with suppress(InputError):  # reading the log reports that fault
+                for table in outline(added, options).tables.values():
+                    if table.sheets[1:] and not known.issuperset(table.sheets):
+                        options = options.changed_to(sheet=None)
         return replace(self.files, sources=(*self.files.sources, *added), options=options)
 
     @property

@@ -9,11 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from frtkt_core import Classroom, InputError, ReadOptions, fit_model, read_log
+from frtkt_core import Classroom, InputError, Question, ReadOptions, fit_model, read_log
 from frtkt_core.classroom import Aliases, TrackRecord, action_lists, progress_lists, wording
 from frtkt_core.classroom.slips import slips
 from frtkt_core.reading import Upload
 from frtkt_core.report.class_sheet import grid_html, sheet_html
+from frtkt_core.report.reading import results_sentence
+from frtkt_core.workspace.files import Files
 from tests.classroom.test_marks import room_of
 from tests.support import CASES, as_likely, questions, read, simulated, uploads, with_breaks
 
@@ -135,6 +137,7 @@ def test_a_respelt_name_is_asked_about_and_nobody_else():
         ("Jon Smith", "John Smith", True),
         ("Sam Lee", "Samuel Lee", True),
         ("Katie Oak", "Katherine Oak", True),
+        ("Oliver Smith", "Ollie Smith", True),
         ("Mia Lund", '"Lund, Mia"', True),
         ("Mia Lund", "Mia L", True),
         ("Ann O'Neil", "Ann ONeil", True),
@@ -278,14 +281,71 @@ def test_few_children_tables_with_no_names_and_plain_logs_are_no_classes():
     assert not any(read_log(files).has("class") for files in (few, ids, plain))
 
 
-def test_a_workbook_read_whole_takes_in_next_weeks_sheet():
-    def workbook(weeks):
-        with pd.ExcelWriter(file := io.BytesIO()) as writer:
-            for path in weeks:
-                sheet = pd.read_csv(path, header=None)
-                sheet.to_excel(writer, sheet_name=path.stem, index=False, header=False)
-        return Upload("term.xlsx", file.getvalue())
+def workbook(weeks):
+    with pd.ExcelWriter(file := io.BytesIO()) as writer:
+        for path in weeks:
+            sheet = pd.read_csv(path, header=None)
+            sheet.to_excel(writer, sheet_name=path.stem, index=False, header=False)
+    return Upload("term.xlsx", file.getvalue())
 
+
+def test_a_workbook_that_gains_a_sheet_opens_the_choice_of_sheets_again():
+    data = Files((workbook(WEEKS[:2]),), options=ReadOptions(sheet="week2")).read()
+    assert room_of(data.with_more((workbook(WEEKS[:2]),)).read().log).sittings == ["term"]
+    files = data.with_more((workbook(WEEKS),))
+    with pytest.raises(Question) as asked:
+        files.read()
+    files = files.answered(*(each.choices[each.likely] for each in asked.value.doubts))
+    assert room_of(files.read().log).cells.equals(ROOM.cells)
+
+
+@pytest.mark.parametrize("newest_first", [False, True])
+def test_a_late_sheet_goes_between_its_neighbours(newest_first):
+    one, two, three = WEEKS
+    copies = [[one], [one, three], [one, two, three]]
+    files = [workbook(own[::-1] if newest_first else own) for own in copies]
+    assert room_of(read_log(files, ReadOptions(sheet="*"))).sittings == ["week1", "week2", "week3"]
+
+
+GRADEBOOK = """Pupil,Place value,Negatives,Negatives retest,Fractions,Negatives,Average %
+Date,2025-09-09,2025-09-16,2025-09-23,2025-10-07,2025-10-14
+Out of,10,20,10,20,25
+Ada Alder,9,12,,14,20,75
+Bo Heath,3,4,6,6,5,32
+Cal Oak,8,14,,20,20,83
+Dee Birch,2,2,1,6,10,22
+Eli Isle,9,10,,16,15,70
+Fay Pine,10,8,,14,,70
+"""
+
+
+def test_a_gradebook_with_a_retest_an_average_and_an_old_topic():
+    room = room_of(read(GRADEBOOK))
+    assert sorted(room.skills) == ["Fractions", "Negatives", "Place value"]
+    # Place value is over 30 days old for all but Fay, who missed the last test.
+    old = room.by_skill.loc["Place value"]
+    assert old["share"] == pytest.approx(41 / 60) and old["judged_lately"] == 0
+    assert "Place value" not in dict(slips(room)["Dee Birch"])["Next, work on"]
+
+
+def test_an_undated_gradebook_has_a_sitting_a_column():
+    header, _, *rest = GRADEBOOK.splitlines()
+    room = room_of(read("\n".join([header, *rest])))
+    assert len(room.sittings) == 5 and room.away == ["Fay Pine"]
+
+
+def test_a_quiz_with_a_mistyped_year_follows_all_before_it_in_the_list():
+    days = {"a": "2026-09-01", "b": "2026-09-22", "c": "2026-09-08", "d": "2024-09-29"}
+    books = {n: book(drawn(ord(n)), top=f"Date,{day}\n") for n, day in days.items()}
+    assert room_of(read_log(uploads(**books))).sittings == ["a", "c", "b", "d"]
+
+
+def test_the_data_page_counts_blanks_as_the_class_page_does():
+    text = "Name,Q1 /2,Q2 /2,Q3 /4\nAda Alder,2,1,\nBo Heath,2,2,1\n"
+    assert results_sentence(read(text)) == "They earned 50.0% of the marks, counting 1 blank as 0."
+
+
+def test_a_workbook_read_whole_takes_in_next_weeks_sheet():
     (doubt,) = questions(workbook(WEEKS[:2]), reader=read_log).values()
     options = ReadOptions().answered(doubt.choices[doubt.likely])
     log = read_log([workbook(WEEKS[:2]), workbook(WEEKS)], options)

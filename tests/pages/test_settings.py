@@ -135,7 +135,8 @@ def test_uploaded_scores_give_what_python_gives():
     scores = ("scores.csv", MADE.scores().to_csv(index=False).encode())
     user = with_the_log("Test scores").upload("Upload scores", scores).choose("Test", "grade8")
     user.sees(f"within {expected.model.mad:.1f} points").choose("Later test", "grade10")
-    user.sees(expected.headline, expected.detail, "our reconstruction")
+    user.sees(expected.headline, expected.detail)
+    user.tab("What predicts, and when").sees("our reconstruction")
 
 
 def test_one_visitors_log_and_settings_reach_no_other():

@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import log_expit
 
-from frtkt_core import ScoreSettings, check_skills, predict_scores, read_log
+from frtkt_core import Question, ScoreSettings, check_skills, predict_scores, read_log
 from frtkt_core.proficiency.rasch import fit_rasch
 from tests.support import CASES, read, simulated
 
@@ -60,3 +60,15 @@ def test_grades_come_back_as_grades_with_each_students_class():
     assert table["class"].tolist() == log.answers.groupby("student")["class"].first().tolist()
     graded = study.strand_predictions().groupby("strand")["predicted_grade"].count()
     assert graded.to_dict() == {"Number": 60, "Shape": 0}
+
+
+def test_a_letter_among_numbered_grades_is_asked_about_and_names_may_be_in_two_columns():
+    total = pd.read_csv(HERE / "week1.csv", index_col=0)["Total"][2:].drop("Ned Lea")
+    first, last = zip(*total.index.str.split(), strict=True)
+    grade = ((total - total.min()) // 3).astype(int).astype(str).replace("0", "U").to_numpy()
+    exam = pd.DataFrame({"Surname": last, "First name": first, "Exam grade": grade})
+    with pytest.raises(Question, match='"U" among its numbers') as asked:
+        predict_scores(HERE / "week1.csv", exam, ScoreSettings())
+    settings = ScoreSettings(**asked.value.choices["The lowest grade"])
+    table = predict_scores(HERE / "week1.csv", exam, settings).predictions().set_index("student")
+    assert table["actual_grade"][total.index].tolist() == list(grade)

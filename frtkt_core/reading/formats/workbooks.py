@@ -51,11 +51,12 @@ def _best(
     names = [name for name in merits if merits[name] == max(merits.values())]
     if len(names) == 1 or EVERY in wanted:
         return names
-    choices = {name: {"sheet": (*wanted, name)} for name in names}
-    choices[ALL_SHEETS] = {"sheet": (*wanted, EVERY)}
+    choices = {ALL_SHEETS: {"sheet": (*wanted, EVERY)}}
+    choices |= {name: {"sheet": (*wanted, name)} for name in names}
     missing = f"{file.name} has no sheet {quoted(wanted)}. It" if wanted else file.name
-    text = f"{missing} has several sheets that could be meant: {quoted(names)}. Which is it?"
-    likely = ALL_SHEETS if merits[names[0]][1] > 2 else None
+    text = f"{missing} has several sheets that could be meant: {quoted(names)}. Read all, or one?"
+    alike = len({tuple(tables[name].header[:3]) for name in names}) == 1
+    likely = ALL_SHEETS if alike or merits[names[0]][1] > 2 else None
     raise Question(Doubt(f"sheet of {file.name}", text, choices, likely, guess=names[0]))
 
 

@@ -32,6 +32,8 @@ def misses(
     earned, offered = np.nansum(marks, axis=1), (given * full).sum(axis=1).clip(1e-9)
     ways = [earned, earned / marks.shape[1], earned / given.sum(axis=1).clip(1)]
     ways += [scale * earned / of for of in (full.sum(), offered) for scale in (1, 100, out_of)]
+    shares = np.nansum(marks / full, axis=1) / given.sum(axis=1).clip(1)
+    ways += [shares, 100 * shares]
     step = next((10.0**-n for n in range(4) if np.allclose(total, total.round(n), 0, 1e-9)), 1e-4)
     slack = step / 2 + 0.005 * marks.shape[1] * (marks % 0.25 > 0).any() + 1e-9
     if any_scale and len(np.unique(earned)) > 2:

@@ -121,6 +121,8 @@ def topics_of(questions: Sequence[Heading], tests: bool) -> list[str]:
     topics = [each.topic if each.number else each.text for each in questions]
     if len(ends := {own.rpartition(" ")[2] for own in topics}) == 1 and len(end := ends.pop()) < 3:
         topics = [own.removesuffix(f" {end}") for own in topics]  # a word for a question, as Ex
+    known = {own.casefold(): own for own in topics}
+    topics = [known.get(_without_its_sitting(own).casefold(), own) for own in topics]
     worded = [each for each, own in zip(questions, topics, strict=True) if is_wordy(own)]
     shared = max(Counter(filter(is_wordy, topics)).values(), default=0) > 1
     before_q = all(each.marked and each.text.startswith(each.topic) for each in worded)
@@ -128,6 +130,11 @@ def topics_of(questions: Sequence[Heading], tests: bool) -> list[str]:
     plain = [each for each in worded if not (each.number or is_spoken(each.text))]
     topical = shared or before_q or short or (tests and len(plain) == len(questions))
     return [own if topical and is_wordy(own) else "" for own in topics]
+
+
+def _without_its_sitting(topic: str) -> str:
+    """A topic without a word such as retest or homework, unless it has no other."""
+    return " ".join(word for word in topic.split() if not says(word, "sitting")) or topic
 
 
 def numbers_questions(row: Sequence[str]) -> bool:

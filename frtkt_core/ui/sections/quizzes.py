@@ -33,7 +33,7 @@ def section(visit: Visit) -> None:
 def _row(visit: Visit, listed: QuizList, at: int) -> None:
     quiz, days, number = listed.rows[at].quiz, listed.rows[at].days, at + 1
     key = f"{number} of {visit.data.files.number}"
-    source = f"{'Corrected by' if quiz.files[1:] else 'From'} {quiz.file}"
+    source = f"From {'a later copy, ' * bool(quiz.files[1:])}{quiz.file}"
     with st.container():
         show.pairs([(f"{source}, with {counted(listed.rows[at].students, 'student')}", quiz.name)])
     with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
@@ -47,7 +47,7 @@ def _row(visit: Visit, listed: QuizList, at: int) -> None:
                     listed.in_class(quiz, name), "Changed a quiz's class"
                 ),
                 placeholder="Class",
-                width=80,
+                width=72,
                 label_visibility="collapsed",
             )
         if days and days[0] != days[1]:
@@ -63,7 +63,7 @@ def _row(visit: Visit, listed: QuizList, at: int) -> None:
                 min_value=date.min,
                 max_value=date.max,
                 format="YYYY-MM-DD",
-                width=140,
+                width=155,
                 label_visibility="collapsed",
             )
         for label, first in (("Up", at - 1), ("Down", at)):

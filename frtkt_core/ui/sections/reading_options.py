@@ -10,6 +10,7 @@ from frtkt_core.errors import InputError, require
 from frtkt_core.log.audit import Input
 from frtkt_core.reading import Plan
 from frtkt_core.reading.excerpts import Proposal
+from frtkt_core.reading.formats.workbooks import ALL_SHEETS, EVERY
 from frtkt_core.reading.layouts import kc_models
 from frtkt_core.reading.plan import CHECKS
 from frtkt_core.ui import show
@@ -104,7 +105,9 @@ def _of_parts(options: Plan, proposal: Proposal, inputs: Sequence[Input]) -> dic
     sheets = list(dict.fromkeys(name for each in tables for name in each.sheets))
     if len(sheets) > 1:
         now = tuple(dict.fromkeys(each.sheet for each in inputs if each.sheet)) or options.sheets
-        if (chosen := _several("Sheets", sheets, now)) != now:
+        now = (EVERY,) if EVERY in options.sheets else now
+        label = {name: name for name in (*sheets, *now)} | {EVERY: ALL_SHEETS}
+        if (chosen := _several("Sheets", [EVERY, *sheets], now, format_func=label.get)) != now:
             changes["sheet"] = chosen or None
     if len(models := list(kc_models(headers))) > 1:
         model = tables[0].plan.kc_model

@@ -24,7 +24,7 @@ def predictions(study: ScoreStudy) -> None:
         show.grid(score_tables.as_shown(study.predictions()), 250, "%.1f")
         with st.container(horizontal=True, vertical_alignment="center"):
             show.download("Predicted scores", "predicted-scores.csv", study.predictions)
-            show.quiet("About 90% fall from low to high. With too few answers there is none.")
+            show.quiet("About 90% of scores fall from low to high.")
     with right:
         show.chart(charts.predicted_and_actual(study.model, study.grades), "scatter")
 
