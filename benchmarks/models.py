@@ -117,11 +117,11 @@ def noise(options, _folder):
 
 
 def replays(_options, _folder):
-    """Every rule for stopping, once the models of each fold are fitted."""
+    """Both early exits, once the models of each fold are fitted."""
     tutor = TutorSettings(ParameterSet(every=Parameters(prior=0.1)))
     for times in (1, 10):
         study = Study(paper_sized(times))
         study.compare(Settings(models="ratings"))
         start = time.perf_counter()
         replay(study, tutor).with_details()
-        say(f"All the rules, {len(study.log):,} answers", f"{time.perf_counter() - start:.2f} s")
+        say(f"The early exits, {len(study.log):,} answers", f"{time.perf_counter() - start:.2f} s")

@@ -71,9 +71,9 @@ def test_the_example_model_and_rule_need_only_their_entries(monkeypatch):
     monkeypatch.setitem(RULES, "right_in_all", names["RULES"]["right_in_all"])
     scored = frtkt_core.compare(log, Settings(models="skill_mean")).models["skill_mean"]
     assert scored.rmse == pytest.approx((0.6 * 0.4) ** 0.5)
-    # The second right answer is the third of five, so two are skipped, and one of them is right.
+    # The second right answer is the third of five, so two are skipped, and the first is right.
     figures = frtkt_core.replay(log).figures(frtkt_core.StopRule("right_in_all", 2))
-    assert (figures["skipped"], figures["right_next"]) == (0.4, 0.5)
+    assert (figures["skipped"], figures["right_next"]) == (0.4, 1)
 
 
 def test_the_files_that_the_architecture_names_exist():

@@ -1,53 +1,43 @@
-"""The figure that compares rules for stopping practice."""
+"""The figure of what an early exit would save, and how ready students would be."""
 
-import pandas as pd
+from collections.abc import Mapping
+
 import plotly.graph_objects as go
 
 from frtkt_core.charts import style
 from frtkt_core.models.serving.stopping import RULES
+from frtkt_core.tutor.early_exit import ExitSearch
 
-_COLOURS = {
-    "in_a_row": style.GREY,
-    "given_mastery": style.ORANGE,
-    "mastery": style.BLUE,
-    "predicted": style.SKY,
-    "chance": style.model_colour("ratings_time"),
-}
-LEAST_SKIPPED = 0.01
-"""A rule that skips less has too few next answers to draw."""
+_COLOURS = {"predicted": style.BLUE, "chance": style.model_colour("ratings_time")}
 
 
-def rules(table: pd.DataFrame, marked: dict[str, pd.Series]) -> go.Figure:
-    """Practice skipped against the share right afterwards, with a line for each kind of rule.
+def exits(searches: Mapping[str, ExitSearch], measure: str) -> go.Figure:
+    """Practice saved against the share right next, as each measure's value falls.
 
-    `table` is `Replay.rules`, and `marked` has up to two of its rows to point out, by their labels.
-    Up and to the right is better.
+    The promise is a dashed line, and the suggestion by one `measure` is pointed out.
     """
-    shown = table[(table["skipped"] >= LEAST_SKIPPED) & table["right_next"].notna()]
-    traces = [
-        go.Scatter(
-            x=own["skipped"].tolist(),
-            y=own["right_next"].tolist(),
-            customdata=own[["rule", "value"]].to_numpy().tolist(),
-            name=RULES[name].label,
-            mode="lines+markers",
-            line={"color": _COLOURS.get(name, style.GREEN), "width": 2},
-            marker={"size": 9 if RULES[name].counts else 5},
-            hovertemplate=f"{RULES[name].label}: %{{customdata[1]}}<br>"
-            "%{x:.1%} skipped, %{y:.1%} right next<extra></extra>",
+    traces, chosen = [], searches[measure]
+    for name, search in searches.items():
+        own = search.judged
+        traces.append(
+            go.Scatter(
+                x=own["share_of_today"].tolist(),
+                y=own["right_sooner"].tolist(),
+                customdata=own["value"].tolist(),
+                name=RULES[name].label,
+                mode="lines",
+                line={"color": _COLOURS[name], "width": 4 if name == measure else 2},
+                hovertemplate="At %{customdata:.1%}: %{x:.1%} saved, %{y:.1%} right next",
+            )
         )
-        for name, own in shown.groupby("rule", sort=False)
-    ]
-    points = {name: row for name, row in marked.items() if pd.notna(row["right_next"])}
-    notes = [
-        {"x": row["skipped"], "y": row["right_next"], "text": f"<b>{name}</b>", "arrowhead": 2}
-        | {"ax": 36 * side, "ay": -36 * side, "arrowcolor": style.GREY, "arrowwidth": 2}
-        for (name, row), side in zip(points.items(), (-1, 1), strict=False)
-    ]
-    lines = [style.rule("y", row["right_next"]) for row in list(points.values())[:1]]
-    x = {**style.share_axis("Practice skipped"), "rangemode": "tozero"}
-    y = style.share_axis("Right on the next three answers")
-    below = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}
-    return style.figure(
-        traces, x, y, 380, annotations=notes, shapes=lines, legend=below, hovermode="closest"
-    )
+    edge = {"x": 1, "xref": "paper", "yanchor": "bottom", "showarrow": False}
+    notes = [{"y": chosen.promise, "text": "The promise", **edge}]
+    if change := chosen.suggested:
+        point = {"x": change.share_of_today, "y": change.right_sooner, "ax": 45, "ay": -45}
+        notes.append(
+            {**point, "text": "<b>Suggested</b>", "arrowhead": 2, "arrowcolor": style.GREY}
+        )
+    x = {**style.share_axis("Today's practice saved"), "rangemode": "tozero", "tickformat": ".1~%"}
+    y = style.share_axis("Those let go sooner: right next")
+    shapes = [style.rule("y", chosen.promise, "dash")]
+    return style.figure(traces, x, y, 330, annotations=notes, shapes=shapes, showlegend=True)

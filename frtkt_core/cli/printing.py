@@ -5,7 +5,7 @@ from frtkt_core.classroom import wording as class_wording
 from frtkt_core.classroom.class_model import coverage
 from frtkt_core.cli.terminal import say, show
 from frtkt_core.content import Health, SkillModels
-from frtkt_core.errors import counted
+from frtkt_core.errors import counted, quoted
 from frtkt_core.files import to_json
 from frtkt_core.log import Log
 from frtkt_core.models.serving.model import Model
@@ -146,25 +146,34 @@ def classroom(room: Classroom, checked: TrackRecord, notes: list[str], simulated
 
 
 def replay(result: Replay, json: bool) -> None:
-    """Print what the replay found, and the best rule of each kind."""
+    """Print what today's rule does, and what an early exit or the chosen rule would change."""
     if json:
         return _json(result.to_dict())
-    say(result.log.simulated and SIMULATED, *_given(result.split), *tutor_wording.finding(result))
-    say(tutor_wording.parameters(result), tutor_wording.with_the_tracker(result))
-    show(tutor_tables.best_of_each(result))
-    return say(tutor_wording.LIMIT, *result.split.notes)
+    split = result.player.split
+    say(result.log.simulated and SIMULATED, *_given(split), tutor_wording.today(result))
+    say(tutor_wording.parameters(result), tutor_wording.left_out(result.settings.bkt.columns))
+    say(*tutor_wording.finding(result))
+    if change := result.change:
+        say(tutor_wording.saving(change), change.rule.today and tutor_wording.sooner(change))
+        say(change.rule.no_exit and f"These have no exit: {quoted(change.rule.no_exit, 20)}.")
+        show(tutor_tables.by_third(change))
+    if not result.tutor.chosen and (rated := result.best_chance):
+        say("With frtkt's tracker:", *tutor_wording.finding(result, "chance"), repr(rated.rule))
+    return say(tutor_wording.LIMIT, *split.notes)
 
 
 def shipment(result: Shipment, json: bool, whole: bool) -> None:
-    """Print a summary of the parameters fitted for a tutor, and with `whole` their table too."""
+    """Print what a file for a tutor would do, and with `whole` each skill's change too."""
     if json:
-        rows = result.table.to_dict("records")
-        return _json({**vars(result.rule), "skills": rows, "simulated": result.simulated})
+        rows = {"skills": result.changes.to_dict("records"), "change": result.change.to_dict()}
+        return _json({**result.run_as.to_dict(), **rows, "simulated": result.simulated})
     skills = counted(len(result.table), "skill")
-    say(result.simulated and SIMULATED, f"Fitted {skills}. {result.sentence}")
+    say(result.simulated and SIMULATED, f"The file has {skills}, for stopping at {result.run_as}.")
+    say(tutor_wording.the_file(result), tutor_wording.longer(result.change))
     if whole:
-        show(result.table.round(4))
-    return say(*result.warnings)
+        show(result.changes.round(3))
+    say(tutor_wording.left_out(result.columns), *tutor_wording.notices(result))
+    return say(tutor_wording.recipe(result))
 
 
 def health(result: Health, other: SkillModels | None, json: bool) -> None:

@@ -125,14 +125,19 @@ def at_a_glance(comparison: Comparison) -> pd.DataFrame:
     return _briefs(pd.DataFrame([comparison.brief()]))
 
 
-def tried(rows: pd.DataFrame) -> pd.DataFrame:
+def tried(rows: pd.DataFrame, comparable: list[bool]) -> pd.DataFrame:
     """The settings that have been tried, each with its figures.
 
-    `rows` is a `trials_table` with a further column, `in_use`.
+    `rows` is a `trials_table` with a further column, `in_use`. The lowest errors are marked, among
+    the rows that are `comparable`.
     """
     numbers = [f"{at} (in use)" if used else str(at) for at, used in enumerate(rows["in_use"], 1)]
     about = {"number": ("", ""), "settings": ("Settings", ""), "reading": ("Reading", "")}
     table = worded(rows.assign(number=numbers), about).join(_briefs(rows))
+    for name in ("kt", "combined"):
+        errors = rows[name].astype(float).where(comparable).round(4)
+        if errors.nunique() > 1:
+            table.loc[errors == errors.min(), f"{model_label(name)} RMSE"] += " (best)"
     table["Verdict"] += rows["exploratory"].map({True: " (exploratory)", False: ""})
     return table
 

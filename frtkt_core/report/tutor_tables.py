@@ -1,42 +1,47 @@
 """A replay and an edited skill as tables of text."""
 
+import numpy as np
 import pandas as pd
 
-from frtkt_core.models.serving.stopping import RULES, StopRule
+from frtkt_core.content.problems import THIRDS
 from frtkt_core.report.tables import worded
-from frtkt_core.tutor import Replay
+from frtkt_core.tutor.change import Change
 from frtkt_core.tutor.editing import Edit
-from frtkt_core.tutor.replay import OF_KT
-
-_TODAYS = ("in_a_row", "given_mastery")
-"""The rules that tutors run already, whose best value is not searched for."""
-_FIGURES = {
-    "skipped": ("Skipped", ".1%"),
-    "right_next": ("Right next", ".1%"),
-    "reached": ("Reach it", ".0%"),
-    "median_answers": ("Answers needed", ".0f"),
-}
+from frtkt_core.tutor.shipping import Shipment
 
 
-def rules(replay: Replay, named: dict[str, StopRule]) -> pd.DataFrame:
-    """The replay's figures for each of these rules for stopping, in a row under its name."""
-    rows = pd.DataFrame([replay.figures(rule) for rule in named.values()])
-    return worded(rows.assign(rule=list(named)), {"rule": ("Rule", ""), **_FIGURES})
+def by_third(change: Change) -> pd.DataFrame:
+    """How those who are let go sooner do next, by their results on other skills."""
+    table = pd.DataFrame({"third": THIRDS, "right": change.right_sooner_by_third}).dropna()
+    return worded(table, {"third": ("Students", ""), "right": ("Right next", ".1%")})
 
 
-def best_of_each(replay: Replay) -> pd.DataFrame:
-    """The figures of today's rule, any that was chosen, and the best of each kind on offer."""
-    today, chosen = replay.tutor.todays_rule, replay.tutor.chosen
-    named = {f"Today: {_option(today)}": today}
-    named |= {f"Chosen: {_option(chosen)}": chosen} if chosen else {}
-    others = dict.fromkeys([*OF_KT, *(name for name in RULES if name not in _TODAYS)])
-    for change in filter(None, (replay.best([name]) for name in others)):
-        named[f"{change.rule.kind.label}: {_option(change.rule)}"] = change.rule
-    return rules(replay, named)
+def by_skill(change: Change) -> pd.DataFrame:
+    """A change on each skill, with the most who go sooner first. Shares are in percent."""
+    table = change.by_skill.sort_values("sooner", ascending=False, kind="stable")
+    shown = table[["skill", "sooner"]].assign(
+        **{"right next, %": 100 * table["right_sooner"], "saved, %": 100 * table["share_of_today"]}
+    )
+    if change.rule.today:
+        return shown.assign(
+            exit=table["skill"].isin(change.rule.no_exit).map({True: "None", False: "Yes"})
+        )
+    return shown.assign(longer=table["longer"])
 
 
-def _option(rule: StopRule) -> str:
-    return f"{rule.rule}={rule.value:g}"
+def changes(shipment: Shipment) -> pd.DataFrame:
+    """A file's skills, with any of today's values before the new one, and the doubtful first."""
+    table = shipment.changes
+    for name in (name for name in table if f"{name}_today" in table):
+        form = "{:.0f}" if name == "right_needed" else "{:.3f}"
+        old, new = (
+            table[n].map(form.format, "ignore").fillna("never") for n in (f"{name}_today", name)
+        )
+        table = table.assign(**{name: old + " → " + new}).drop(columns=f"{name}_today")
+    order = np.argsort(table["why"].eq("") & table["unsafe"].eq(""), kind="stable")
+    empty = [name for name in ("why", "unsafe") if table[name].eq("").all()]
+    alike = [name for name in table.filter(["threshold", "in_a_row"]) if table[name].nunique() == 1]
+    return table.take(order).drop(columns=empty + alike)
 
 
 def edit(named: dict[str, Edit]) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from frtkt_core.files import to_json, write_files
 from frtkt_core.reading import Upload
 from frtkt_core.reading.formats.sources import Source
 
-FORMAT_VERSIONS = {"model": 3, "settings": 4, "plan": 2, "tracker": 2, "project": 3}
+FORMAT_VERSIONS = {"model": 4, "settings": 4, "plan": 2, "tracker": 3, "project": 3}
 LARGEST_BYTES = 256 * 2**20
 
 

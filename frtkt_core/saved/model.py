@@ -37,6 +37,8 @@ def load_model(source: Source | IO[Any]) -> Model:
     """
     name, version, plain = opened(source, "model")
     plain = model_2.migrated(plain) if version == 2 else plain
+    if version in (2, 3) and isinstance(plain, dict):  # whose rules go by the class's chance
+        plain = plain | {"next_answer": None}
     found: Model | Model1 = validated(name, Model1 if version == 1 else Model, plain)
     # Validation alone would fill a lost field with its default, and so predict something else.
     # The settings are only a record, so one that is newer than the file may be missing.

@@ -50,6 +50,7 @@ class Model1:
         return Model(
             parts=parts,
             chance=None,
+            next_answer=None,
             kt_of_singles=None,
             keeps_joint_skills=True,
             cuts=settings.cuts,

@@ -19,7 +19,7 @@ from frtkt_core.models.serving.stopping import StopRule
 from frtkt_core.study.split import Split
 from frtkt_core.study.summaries import skill_curve
 from frtkt_core.tutor.expectation import expected, thresholds
-from frtkt_core.tutor.rule_outcomes import ValuesReached
+from frtkt_core.tutor.sequences import Sequences
 
 EXAMPLE_ANSWERS = 8
 EXAMPLES = {"A weak student": 0.1, "A typical student": 0.5, "A strong student": 0.9}
@@ -115,7 +115,7 @@ class SkillEditor:
     def edit(self, settings: BktSettings, rule: StopRule, least: int) -> Edit:
         """Refit the skill under `settings`, which may fix some of its parameters.
 
-        `rule` must be one of `OF_KT`, and waits for `least` answers.
+        `rule` must be a threshold of KT, and waits for `least` answers.
         """
 
         def refitted(fit: BktFit | Parameters) -> Floats:
@@ -129,10 +129,9 @@ class SkillEditor:
         if self.tested.any():
             rmse = np.sqrt(np.square(traced.predicted - self.log.correct)[self.tested].mean())
             met = traced.mastery_after >= thresholds(rule, rows)[self.fold]
-            curve = ValuesReached.of(
-                self.log.where(self.tested), met[self.tested], np.ones(1), least
-            )
-            median = curve.table(curve.counts(0 * self.fold[self.tested], 1))["median_answers"][0]
+            tested = self.log.where(self.tested)
+            own, met = Sequences.of(tested), met[self.tested] & (tested.opportunity + 1 >= least)
+            median = own.figures(own.stops(met))["median_answers"][0]
         threshold, parameters = thresholds(rule, whole), Parameters(*whole[0].tolist())
         predicted = learning_curve(training, trace_log(training, whole).predicted)["predicted"]
         answers, unknowing = expected(self.whole.parameters, whole, threshold, least)

@@ -8,8 +8,9 @@ from frtkt_core.arrays import Floats
 from frtkt_core.bkt import kernels
 from frtkt_core.bkt.tracing import off_the_edges
 from frtkt_core.models.serving.stopping import StopRule
+from frtkt_core.tutor.mending import MOST_ANSWERS
 
-STUDENTS, MOST_ANSWERS = 1000, 100
+STUDENTS = 1000
 
 
 class Expected(NamedTuple):
@@ -29,15 +30,6 @@ def thresholds(rule: StopRule, parameters: Floats) -> Floats:
     if rule.rule != "predicted":
         return np.full(len(parameters), rule.value)
     return np.asarray(((rule.value - guess) / np.maximum(1 - slip - guess, 1e-9)).clip(0, 1))
-
-
-def after_right_answers(parameters: Floats, answers: int) -> Floats:
-    """Each skill's mastery after so many right answers from the start."""
-    parameters = off_the_edges(parameters)
-    odds: Floats = 1 / parameters[:, 0] - 1
-    for _ in range(answers):
-        odds = kernels.next_odds_of_each(odds, np.ones(len(odds), np.int8), parameters)
-    return np.asarray(1 / (1 + odds))
 
 
 def expected(truth: Floats, used: Floats, threshold: Floats, least: int) -> Expected:

@@ -3,9 +3,9 @@
 import io
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -15,15 +15,16 @@ from frtkt_core.files import to_json
 from frtkt_core.log import names as text
 from frtkt_core.log.export import unguarded, write_csv
 from frtkt_core.log.row_numbers import RowNumbers
+from frtkt_core.models.serving.parameter_set import ParameterSet
+from frtkt_core.models.serving.stopping import MOST_COUNTED
 from frtkt_core.reading import Plan, Upload
 from frtkt_core.reading.cells.numbers import Column, numbers
 from frtkt_core.reading.formats.opening import AnySource, named, open_tables
 from frtkt_core.reading.formats.table import Table
 from frtkt_core.reading.propose.sheet import Headers
-from frtkt_core.tutor.settings import ParameterSet
 
 LARGEST_BYTES = 64 * 2**20
-NEEDED = PARAMETERS[:-1]
+NEEDED, _KNOWN = PARAMETERS[:-1], (*PARAMETERS, "threshold", "exit", "in_a_row")
 _OATUTOR = {
     "prior": "probMastery",
     "learn": "probTransit",
@@ -33,12 +34,15 @@ _OATUTOR = {
 _PYBKT = dict(zip(PARAMETERS, ("prior", "learns", "guesses", "slips", "forgets"), strict=True))
 _HEADERS = {
     "skill": "(skill|kc|knowledgecomponent|topic)(name|id)?",
-    "prior": "(p|prob)?(prior|init(ial)?|l0|know(n|ledge)?|mastery)",
+    "prior": "(p|prob)?(prior|init(ial)?|l0|know(n|ledge)?)",
+    "mastery": "(p|prob)?mastery",
+    "threshold": "(mastery)?threshold",
+    "in_a_row": "inarow",
     "learn": "(p|prob)?(learns?|t|transit(ion)?)",
     "guess": "(p|prob)?(guess(es)?|g)",
     "slip": "(p|prob)?(slips?|s)",
     "forget": "(p|prob)?(forgets?|f)",
-    **{name: name for name in ("param", "value")},
+    **{name: name for name in ("param", "value", "exit")},
 }
 _KINDS = (
     "Give OATutor's JSON, pyBKT's table, hmm-scalable's model, or a table with the columns skill, "
@@ -53,7 +57,7 @@ def load_parameters(source: AnySource) -> ParameterSet:
 
     Args:
         source: A path, an open file or a DataFrame. Each skill needs its prior, learn, guess and
-            slip, and may have a forget.
+            slip, and may have a forget and a threshold.
 
     Returns:
         The parameters by skill, under the file's name.
@@ -62,12 +66,26 @@ def load_parameters(source: AnySource) -> ParameterSet:
     data = b"" if isinstance(file.source, pd.DataFrame) else _content(file.source, file.name)
     start = data[:200].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     if start.startswith((b"{", b"[")):
-        values = _from_oatutor(file.name, data)
+        kind, values = "oatutor", _from_oatutor(file.name, data)
     elif start.startswith(b"SolverId"):
-        values = _from_hmm_scalable(file.name, data.decode(json.detect_encoding(data), "replace"))
+        content = data.decode(json.detect_encoding(data), "replace")
+        kind, values = "hmm-scalable", _from_hmm_scalable(file.name, content)
     else:
-        values = _from_table(_table(file))
-    return ParameterSet(_checked(file.name, values), name=file.name)
+        table = _table(file)
+        kind, values = "pybkt" if "param" in _columns(table.header) else "csv", _from_table(table)
+    found = _checked(file.name, values)
+    thresholds, exits, in_a_row = (
+        {skill: float(own[name]) for skill, own in found.items() if name in own}
+        for name in _KNOWN[len(PARAMETERS) :]
+    )
+    cause = f"{file.name} is an early exit, which runs beside a tutor's own parameters."
+    require(in_a_row or not exits, f"{cause} Give those instead.")
+    skills = {
+        skill: Parameters(*(float(own.get(name, 0)) for name in PARAMETERS))
+        for skill, own in found.items()
+    }
+    run = int(max(in_a_row.values(), default=0))
+    return ParameterSet(skills, None, file.name, kind, thresholds, exits, run)
 
 
 def _content(source: Any, name: str) -> bytes:
@@ -84,27 +102,24 @@ def _content(source: Any, name: str) -> bytes:
     return data
 
 
-def _checked(name: str, values: Values) -> dict[str, Parameters]:
+def _checked(name: str, values: Values) -> dict[str, dict[str, float]]:
     found: dict[str, dict[str, float]] = {}
     for skill, parameter, value in values:
         about = f"In {name}, {parameter} for {quoted([skill])}"
         is_number = isinstance(value, int | float) and not isinstance(value, bool)
         require(
-            is_number and 0 <= value <= 1,
+            is_number and 0 <= value <= (MOST_COUNTED if parameter == "in_a_row" else 1),
             f"{about} is {value if is_number else quoted([value])}. Give a number from 0 to 1.",
         )
         require(
-            found.setdefault(text.one_name(skill) or skill, {}).setdefault(parameter, value)
-            == value,
+            found.setdefault(skill, {}).setdefault(parameter, value) == value,
             f"{about} has several values. Give one for each skill.",
         )
     require(found, f"{name} holds no parameters. {_KINDS}")
     for skill, own in found.items():
         missing = [each for each in NEEDED if each not in own]
         require(not missing, f"In {name}, {quoted([skill])} has no {' or '.join(missing)}. Add it.")
-    return {
-        skill: Parameters(**{n: float(v) for n, v in own.items()}) for skill, own in found.items()
-    }
+    return found
 
 
 def _from_oatutor(name: str, data: bytes) -> Values:
@@ -140,12 +155,16 @@ def _from_hmm_scalable(name: str, content: str) -> Values:
 
 
 def _columns(header: Iterable[str]) -> dict[str, int]:
-    return {
+    """Each role's column. One called mastery is the prior, or beside a prior the threshold."""
+    found = {
         role: at
         for at, name in reversed(list(enumerate(header)))
         for role, pattern in _HEADERS.items()
         if re.fullmatch(pattern, text.bare(name))
     }
+    if (mastery := found.pop("mastery", None)) is not None:
+        found.setdefault("threshold" if "prior" in found else "prior", mastery)
+    return found
 
 
 def _table(file: Any) -> Table:
@@ -184,14 +203,12 @@ def _from_table(table: Table) -> Values:
         names = texts("param").map(lambda name: next(iter(_columns([name])), name), "ignore")
         parts = [(names, values("value"))]
     else:
-        parts = [([each] * len(skills), values(each)) for each in PARAMETERS if each in at]
+        parts = [([each] * len(skills), values(each)) for each in _KNOWN if each in at]
     for names, column in parts:
         for row, (skill, name, value) in enumerate(zip(skills, names, column, strict=True)):
             if pd.notna(value):
                 require(pd.notna(skill), f"{places.name(row)} names no skill. Add it.")
-                require(
-                    name in PARAMETERS, f"{places.name(row)} names no parameter of BKT. {_KINDS}"
-                )
+                require(name in _KNOWN, f"{places.name(row)} names no parameter of BKT. {_KINDS}")
                 yield unguarded(skill), name, value
             elif pd.notna(skill) and name in NEEDED:
                 yield skill, name, ""
@@ -240,10 +257,46 @@ def _as_hmm_scalable(table: pd.DataFrame) -> str:
     return "\n".join(lines) + "\n"
 
 
-FORMATS: Mapping[str, tuple[str, str, Callable[[pd.DataFrame], str]]] = {
-    "csv": ("A table", "parameters.csv", _as_csv),
-    "oatutor": ("OATutor", "bktParams.json", _as_oatutor),
-    "pybkt": ("pyBKT", "pybkt-parameters.csv", _as_pybkt),
-    "hmm-scalable": ("hmm-scalable", "hmm-model.txt", _as_hmm_scalable),
+class Format(NamedTuple):
+    """A format's name, a usual name for its file, what writes a table in it, and how to use it."""
+
+    label: str
+    file: str
+    write: Callable[[pd.DataFrame], str]
+    recipe: str
+
+
+FORMATS = {
+    "csv": Format(
+        "a table",
+        "parameters.csv",
+        _as_csv,
+        "Start each student's mastery of a skill at its prior, and update it after each first "
+        "response. Stop when it is at least the skill's threshold.",
+    ),
+    "oatutor": Format(
+        "OATutor",
+        "defaultBKTParams.json",
+        _as_oatutor,
+        "Put it in place of bkt-params/defaultBKTParams.json, and set MASTERY_THRESHOLD to "
+        "{threshold} in src/config/config.js. OATutor throws if a lesson's skill is missing, so "
+        "give today's file first, and every key is kept. Unlike the replay, it updates only a "
+        "step's first skill, and compares the product of mastery over a problem's steps, so it may "
+        "ask more. A returning student keeps the old parameters of skills already practised.",
+    ),
+    "pybkt": Format(
+        "pyBKT",
+        "pybkt-parameters.csv",
+        _as_pybkt,
+        "pyBKT loads only pickles. Set model.coef_ from this table, and call fit with fixed=True, "
+        "as the manual shows. It stops nobody itself, so compare its state predictions with the "
+        "thresholds.",
+    ),
+    "hmm-scalable": Format(
+        "hmm-scalable",
+        "hmm-model.txt",
+        _as_hmm_scalable,
+        "Run predicthmm -p 2 DATA hmm-model.txt OUT, with 1 for right and 2 for wrong in DATA. It "
+        "stops nobody, but gives the mastery before each answer, to compare with the thresholds.",
+    ),
 }
-"""Each format's label, a usual name for its file, and what writes a table with a row a skill."""

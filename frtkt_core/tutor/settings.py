@@ -1,91 +1,70 @@
-"""What a tutor does today, and what the user has chosen in its place."""
+"""What a tutor does today, and what the user has chosen to change."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from typing import Literal
 
-import pandas as pd
-
-from frtkt_core.bkt import Parameters
-from frtkt_core.errors import quoted, require
-from frtkt_core.log.name_matching import KnownNames
+from frtkt_core.errors import require
+from frtkt_core.models.serving.parameter_set import ParameterSet
 from frtkt_core.models.serving.stopping import USUAL_IN_A_ROW, USUAL_MASTERY, StopRule
 
 MOST_LEAST = 50
-
-
-@dataclass(frozen=True, repr=False)
-class ParameterSet:
-    """A tutor's BKT parameters. `load_parameters` reads them from a file.
-
-    Attributes:
-        skills: The parameters of each skill, by its name.
-        every: The parameters of every skill that is not in `skills`.
-        name: The name of the file that they came from.
-
-    >>> ParameterSet(every=Parameters(prior=0.1, learn=0.1, guess=0.1, slip=0.1))
-    """
-
-    skills: dict[str, Parameters] = field(default_factory=dict)
-    every: Parameters | None = None
-    name: str = ""
-
-    def __post_init__(self) -> None:
-        require(self.skills or self.every, "The parameters are for no skill. Give some.")
-
-    def __repr__(self) -> str:
-        return f"ParameterSet({len(self.skills):,} skills, every={self.every})"
-
-    def __hash__(self) -> int:
-        return hash((len(self.skills), self.every, self.name))
-
-    def matched(self, skills: pd.Index) -> dict[str, Parameters]:
-        """Its parameters for any of these skills, whatever the case and spacing of their names."""
-        known, names = KnownNames(self.skills), skills.tolist()
-        found = {name: self.skills.get(known.spelling(name) or "", self.every) for name in names}
-        matched = {name: each for name, each in found.items() if each}
-        require(
-            matched,
-            f"None of the parameters' skills is in the log. They are for {quoted(self.skills, 3)}, "
-            f"and the log has {quoted(skills, 3)}. Give them the log's names.",
-        )
-        return matched
+TUTORS = {"bkt": "Your own code", "tracker": "frtkt's tracker", "oatutor": "OATutor"}
 
 
 @dataclass(frozen=True)
 class TutorSettings:
-    """How a tutor stops practice today, and any rule that is chosen to replace it.
+    """How a tutor stops practice today, and what is asked of a change.
 
     Attributes:
-        parameters: The tutor's own BKT parameters.
-        today: Its rule. By default that is a mastery of 0.95 if there are parameters, and otherwise
-            three right in a row.
-        chosen: The rule to replace it. With none, a replay suggests one.
-        least: The fewest answers on a skill that any rule waits for.
+        parameters: The tutor's own BKT parameters. Only the skills that they cover are replayed.
+        today: Its rule. By default that is what the parameters' file says, or else a mastery of
+            0.95. With no parameters it is three right in a row.
+        chosen: A rule to put in its place. With none, a replay suggests an early exit.
+        least: The fewest answers on a skill that a new rule waits for.
+        promise: The share of those let go sooner who must get their next answer right.
+        runs: Which kind of tutor will run the change, as a key of `TUTORS`.
     """
 
     parameters: ParameterSet | None = None
     today: StopRule | None = None
     chosen: StopRule | None = None
     least: int = 1
+    promise: float = 0.8
+    runs: Literal["bkt", "tracker", "oatutor"] = "bkt"
 
     def __post_init__(self) -> None:
+        for name in ("today", "chosen"):
+            if isinstance(rule := getattr(self, name), str):
+                object.__setattr__(self, name, StopRule.parsed(rule))
         require(1 <= self.least <= MOST_LEAST, f"Give the fewest answers from 1 to {MOST_LEAST}.")
         require(
-            self.parameters or not any(each.kind.given for each in self.rules),
+            0.5 <= self.promise < 1, "Give a promise from 50% to under 100%, such as 0.8 for 80%."
+        )
+        rules = (each for each in (self.today, self.chosen) if each and not each.parameters)
+        require(
+            self.parameters or not any(each.kind.given for each in rules),
             "given_mastery is with the tutor's own parameters. Give those too, or choose another "
             "rule.",
         )
 
     @property
-    def rules(self) -> list[StopRule]:
-        """Whichever of `today` and `chosen` were given."""
-        return [each for each in (self.today, self.chosen) if each]
-
-    @property
     def todays_rule(self) -> StopRule:
-        """The rule `today`, or its default."""
-        if self.parameters:
-            return self.today or StopRule("given_mastery", USUAL_MASTERY)
-        return self.today or StopRule("in_a_row", USUAL_IN_A_ROW)
+        """The rule `today` or its default, with the tutor's parameters in it if it needs them.
+
+        A tutor checks its rule before the first problem too, so this waits for no answer.
+        """
+        own = self.parameters
+        if self.today and own:  # a value that the user states overrules the file's
+            own = replace(own, thresholds={})
+        rule = self.today or StopRule("in_a_row", (own and own.in_a_row) or USUAL_IN_A_ROW)
+        if own and not self.today and not own.in_a_row:
+            usual = set(own.thresholds.values())
+            rule = StopRule("given_mastery", usual.pop() if len(usual) == 1 else USUAL_MASTERY)
+        rule = replace(rule, least=0, parameters=rule.parameters or (own if rule.of_kt else None))
+        if not (own and own.exits and not self.today):
+            return rule
+        without = tuple(name for name in own.skills if name not in own.exits)
+        return StopRule("predicted", min(own.exits.values()), rule, without, parameters=own)
 
     def with_parameters(self, parameters: ParameterSet | None) -> "TutorSettings":
         """A copy with other parameters. With None, any rule that needs them is dropped."""
@@ -93,4 +72,4 @@ class TutorSettings:
             rule if rule and (parameters or not rule.kind.given) else None
             for rule in (self.today, self.chosen)
         )
-        return TutorSettings(parameters, today, chosen, self.least)
+        return replace(self, parameters=parameters, today=today, chosen=chosen)

@@ -1,159 +1,318 @@
-"""Fitted parameters as a tutor wants them: for single skills, each with its threshold."""
+"""The file to give a tutor: today's, with new values in it, and what it would do as it stands."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from frtkt_core.bkt import BktFit
+from frtkt_core.arrays import Floats, Mask
+from frtkt_core.bkt import BktFit, Parameters
 from frtkt_core.bkt.diagnostics import FEW_STUDENTS
+from frtkt_core.bkt.settings import PARAMETERS
+from frtkt_core.caching import cached
 from frtkt_core.errors import counted, quoted, require
 from frtkt_core.files import to_json
 from frtkt_core.log.export import labelled
+from frtkt_core.models.serving.parameter_set import ParameterSet
 from frtkt_core.models.serving.stopping import USUAL_MASTERY, StopRule
 from frtkt_core.models.settings import Settings
 from frtkt_core.reading.read import AnyLog
 from frtkt_core.study import Study
-from frtkt_core.tutor.expectation import MOST_ANSWERS, after_right_answers, thresholds
+from frtkt_core.study.split import Split
+from frtkt_core.tutor import mending
+from frtkt_core.tutor.change import Change
+from frtkt_core.tutor.expectation import thresholds
 from frtkt_core.tutor.formats import FORMATS
-from frtkt_core.tutor.replay import OF_KT
+from frtkt_core.tutor.player import Player
 from frtkt_core.tutor.settings import TutorSettings
+from frtkt_core.tutor.today import play_today
 
 RESAMPLES, WIDEST = 40, 0.7
+UNCERTAIN, NO_LEARNING = "uncertain", "the log cannot show learning"
 UNSAFE = {
-    "mastered at once": "Its prior already reaches the threshold.",
-    "mastered after one answer": "One right answer reaches the threshold, and it may be a guess.",
-    "never mastered": f"Not even {MOST_ANSWERS} right answers in a row reach the threshold.",
-    "degenerate": "Guess and slip add up to 1 or more, so a wrong answer raises mastery.",
-    "uncertain": (
-        f"Under {FEW_STUDENTS} students answered, or a parameter's interval spans most of 0 to 1."
-    ),
+    **mending.FAULTS,
+    UNCERTAIN: f"Under {FEW_STUDENTS} students answered, or the answers leave the values open.",
+    NO_LEARNING: "No student gave it three answers, so its learn rate is a guess.",
 }
+FITTED, LOWERED, TODAYS, POOLED = "fitted", "prior lowered", "today's values", "fit to all skills"
+NOT_MET, NO_EXIT = "not in the log", "no exit"
+_VALUES = list(PARAMETERS)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Shipment:
-    """Parameters to give a tutor, with the thresholds that carry out a rule.
+    """Parameters to give a tutor. Make one with `fit_parameters`, and write it with `text`.
 
-    Make one with `fit_parameters`, and write it in a tutor's format with `text`.
+    `table` has the values, `changes` sets them beside today's, and `change` is what they would do.
 
     Attributes:
-        table: A row a `skill`: its parameters, its `threshold` of mastery, its `students`, and any
-            reasons that it is `unsafe`.
-        rule: The rule for stopping.
-        least: The fewest answers on a skill that the tutor must wait for.
-        simulated: Whether the fit was to simulated data.
+        rule: The rule that they carry out: a threshold of KT, or an early exit by its prediction.
+        format: The format, which is a key of `FORMATS`.
+        mend: Whether a skill that would misbehave is mended.
+        columns: Any columns that the settings let parameters differ by, which no file can hold.
     """
 
-    table: pd.DataFrame
+    split: Split
+    fit: BktFit
+    tutor: TutorSettings
     rule: StopRule
-    least: int
-    simulated: bool
+    format: str
+    mend: bool
+    columns: dict[str, str]
+
+    def __post_init__(self) -> None:
+        known = ", ".join(FORMATS)
+        require(
+            self.format in FORMATS, f"{quoted([self.format])} is no format. Give one of {known}."
+        )
+        require(
+            self.rule.of_kt and not (self.rule.today and self.rule.rule != "predicted"),
+            f"Stopping at {self.rule} is no threshold of KT. Choose mastery or predicted.",
+        )
+        require(
+            self.format == "csv" or not self.rule.today,
+            f"{FORMATS[self.format].label} cannot hold an early exit. Give the format csv.",
+        )
 
     def __repr__(self) -> str:
-        return f"Shipment({counted(len(self.table), 'skill')}, {self.rule!r})"
+        return f"Shipment({counted(len(self.table), 'skill')}, {self.rule})"
 
-    @classmethod
-    def of(cls, fit: BktFit, rule: StopRule, least: int = 1) -> "Shipment":
-        """Work out each skill's threshold, and whether it is safe to use.
+    @property
+    def simulated(self) -> bool:
+        return self.split.log.simulated
 
-        Args:
-            fit: BKT fitted to single skills.
-            rule: A rule of `mastery` or `predicted`.
-            least: The fewest answers on a skill that the tutor waits for.
+    @cached
+    def run_as(self) -> StopRule:
+        """The rule as its tutor runs it. OATutor has one threshold, and waits for no answer."""
+        if self.format != "oatutor":
+            return self.rule
+        return StopRule("mastery", one_threshold(self.rule, self.tutor), least=0)
 
-        Returns:
-            The parameters with their thresholds.
+    @property
+    def file_name(self) -> str:
+        """A usual name for the file."""
+        return "early-exit.csv" if self.rule.today else FORMATS[self.format].file
+
+    @cached
+    def table(self) -> pd.DataFrame:
+        """A row a `skill`, under the tutor's own name for it, with its parameters.
+
+        It has its `threshold` of mastery or, for an early exit, the prediction at which to `exit`.
+        Then come its `students`, the `source` of its values, `why` they are not as fitted, and any
+        reasons that they are still `unsafe`.
         """
-        require(
-            rule.rule in OF_KT,
-            f"Stopping at {rule} is no threshold of mastery. Choose mastery or predicted.",
+        rows = self._fitted.copy()
+        rows["source"], rows["why"] = np.where(rows["students"] > 0, FITTED, NOT_MET), ""
+        rows.loc[rows["students"] == 0, _VALUES] = self._todays[rows["students"] == 0]
+        doubts = self._doubts(rows)
+        if self.rule.today:
+            doubts["breaks the promise"] = rows["in_log"].isin(self.rule.no_exit).to_numpy()
+            rows["why"], doubts = _named(doubts), {UNCERTAIN: np.zeros(len(rows), bool)}
+            rows.loc[(rows["why"] != "") & (rows["students"] > 0), "source"] = NO_EXIT
+            rows["exit"] = pd.Series(self.rule.value, rows.index).where(rows["source"] == FITTED)
+            stopping = ["exit"]
+            if self.rule.today.rule == "in_a_row":
+                rows["in_a_row"], stopping = int(self.rule.today.value), ["exit", "in_a_row"]
+        else:
+            rows["threshold"], stopping = self._thresholds(rows), ["threshold"]
+            rows = self._mended(rows, doubts) if self.mend else rows
+            doubts = {
+                name: own & rows["source"].isin([FITTED, LOWERED]) for name, own in doubts.items()
+            }
+            doubts = mending.faults(rows[_VALUES].to_numpy(), rows["threshold"].to_numpy()) | doubts
+        rows["unsafe"] = _named(
+            {name: own & (rows["students"] > 0) for name, own in doubts.items()}
         )
-        parameters, summary = fit.parameters[fit.seen], fit.summary()
-        threshold = thresholds(rule, parameters)
-        at_once = parameters[:, 0] >= threshold
-        raised = (
-            at_once & (least == 1),
-            ~at_once & (after_right_answers(parameters, 1) >= threshold) & (least == 1),
-            (after_right_answers(parameters, MOST_ANSWERS) < threshold) | (threshold == 1),
-            summary["guess"] + summary["slip"] >= 1,
-            (summary["students"] < FEW_STUDENTS)
-            | (fit.spreads(RESAMPLES)[fit.seen] > WIDEST).any(axis=1),
-        )
-        unsafe = [", ".join(np.array(list(UNSAFE))[row]) for row in np.column_stack(raised)]
-        table = summary[["skill", *fit.names]].assign(
-            threshold=threshold, students=summary["students"], unsafe=unsafe
-        )
-        return cls(table, rule, least, fit.forest.log.simulated)
+        names = _VALUES if self.fit.settings.forgets or rows["forget"].any() else _VALUES[:-1]
+        return rows[["skill", *names, *stopping, "students", "source", "why", "unsafe"]]
 
-    def text(self, format: str = "csv") -> str:
-        """The parameters as the text of a file: `csv`, `oatutor`, `pybkt` or `hmm-scalable`.
+    @cached
+    def changes(self) -> pd.DataFrame:
+        """`table`, with each of today's values after the new one, as in `prior_today`.
 
-        Only `csv` has the thresholds.
+        With a threshold, `right_needed` is how many right answers in a row master the skill.
         """
-        require(
-            format in FORMATS, f"{quoted([format])} is no format. Give one of {', '.join(FORMATS)}."
-        )
-        return FORMATS[format][2](labelled(self.table, self.simulated))
+        table, today = self.table.copy(), self._todays
+        for name in table.columns.intersection(_VALUES) if self.tutor.parameters else ():
+            table.insert(table.columns.get_loc(name) + 1, f"{name}_today", today[name])
+        if "threshold" in table:
+            new = table.reindex(columns=_VALUES, fill_value=0.0).to_numpy()
+            table.insert(
+                1, "right_needed", mending.right_needed(new, table["threshold"].to_numpy())
+            )
+            if self.tutor.todays_rule.kind.given:
+                needed = mending.right_needed(today.fillna(0).to_numpy(), self._todays_thresholds)
+                table.insert(
+                    2, "right_needed_today", pd.Series(needed).where(today["prior"].notna())
+                )
+        return table
+
+    @cached
+    def change(self) -> Change:
+        """What this very file would do to the students that it was fitted to, against today."""
+        table = self.table.set_index("skill")
+        rows = table.reindex(columns=_VALUES, fill_value=0.0).to_numpy().tolist()
+        own = {name: Parameters(*row) for name, row in zip(table.index, rows, strict=True)}
+        file = ParameterSet(own, self.fit.pooled, thresholds=dict(table.get("threshold", {})))
+        player = Player.of(self.split, self.tutor.parameters, held_out=False)
+        today, stops = play_today(player, self.tutor)
+        rule = StopRule("given_mastery", USUAL_MASTERY, least=self.run_as.least, parameters=file)
+        if self.rule.today:
+            without = tuple(table.index[table["exit"].isna()])
+            rule = replace(self.rule, today=today, no_exit=without, parameters=file)
+        return Change.of(player, self.run_as, stops, player.stops(rule), False)
+
+    def with_details(self) -> Self:
+        """Work out the figures that are otherwise left until they are asked for."""
+        _ = self.change, self.changes
+        return self
+
+    def in_format(self, format: str) -> Self:
+        """The same for another format, whose tutor may run it otherwise."""
+        return self if format == self.format else replace(self, format=format)
+
+    def text(self, format: str | None = None) -> str:
+        """The text of the file: `csv`, `oatutor`, `pybkt` or `hmm-scalable`.
+
+        Only `csv` has the thresholds. The default is the format of today's file, or else `csv`.
+        """
+        own = self.in_format(format or self.format)
+        return FORMATS[own.format].write(labelled(own.table, self.simulated))
 
     def thresholds_json(self) -> str:
-        """JSON of each skill's threshold by its name, as in a lesson's objectives in OATutor."""
+        """JSON of each skill's threshold of mastery, by its name."""
+        require("threshold" in self.table, "An early exit has no thresholds. Its table has it all.")
         return to_json(dict(zip(self.table["skill"], self.table["threshold"], strict=True)))
 
-    @property
-    def sentence(self) -> str:
-        """The rule that the thresholds carry out, in words, with any advice on waiting."""
-        said = f"The thresholds carry out stopping at {self.rule}."
-        if self.least > 1:
-            return f"{said} The tutor must also wait for {self.least} answers on a skill."
-        hasty = self.table["unsafe"].str.contains("at once|after one").any()
-        return said + " A tutor that can wait for more than one answer would be safer." * bool(
-            hasty
+    @cached
+    def _fitted(self) -> pd.DataFrame:
+        """The fit, with a row for each skill of the file, and its name `in_log` if it has one."""
+        given, fit = self.tutor.parameters, self.fit
+        table = (
+            fit.summary()
+            .rename(columns={"skill": "in_log"})
+            .reindex(columns=["in_log", *_VALUES, "students", "flags"], fill_value=0.0)
         )
+        table["held"] = ~fit.rules.free[fit.seen][:, :4].all(axis=1)
+        table["held_prior"] = ~fit.rules.free[fit.seen][:, 0]
+        keys = [(given and given.key(name)) or name for name in table["in_log"]]
+        names = [*(given.skills if given else ()), *(keys if not given or given.every else ())]
+        table = table.set_axis(keys).groupby(level=0).first().reindex(dict.fromkeys(names))
+        empty = {"students": 0, "flags": "", "held": False, "held_prior": False}
+        table = table.fillna(empty).astype({"students": int, "held": bool, "held_prior": bool})
+        return table.reset_index(names="skill")
 
-    @property
-    def warnings(self) -> list[str]:
-        """A line for each way in which some skills are unsafe."""
-        found = {
-            flag: self.table["skill"][self.table["unsafe"].str.contains(flag)] for flag in UNSAFE
-        }
-        return [
-            f"{flag.capitalize()}: {counted(len(skills), 'skill')} ({quoted(skills, 3)}). "
-            f"{UNSAFE[flag]}"
-            for flag, skills in found.items()
-            if len(skills)
-        ]
+    @cached
+    def _todays(self) -> pd.DataFrame:
+        """Today's values for each skill of the file, or NaN."""
+        given, names = self.tutor.parameters, pd.Index(self._fitted["skill"])
+        return pd.DataFrame(given.rows(names) if given else np.nan, self._fitted.index, _VALUES)
+
+    @cached
+    def _todays_thresholds(self) -> Floats:
+        given = self.tutor.todays_rule.parameters
+        own = self._fitted["skill"].map(given.thresholds if given else {})
+        return np.asarray(own.astype(float).fillna(_usual_mastery(self.tutor)))
+
+    def _thresholds(self, rows: pd.DataFrame) -> Floats:
+        if self.run_as.kind.given:
+            return self._todays_thresholds
+        new = thresholds(self.run_as, rows[_VALUES].to_numpy())
+        one_for_all = self.run_as.rule == "mastery"
+        return np.where((rows["students"] > 0) | one_for_all, new, self._todays_thresholds)
+
+    def _doubts(self, rows: pd.DataFrame) -> dict[str, Mask]:
+        """Which skills the log cannot identify."""
+        short = rows["flags"].str.contains("short sequences")
+        uncertain = rows["flags"].str.contains("few students|all answers alike")
+        if not self.rule.today:  # beside an early exit, a doubtful value can do little harm
+            wide = (self.fit.spreads(RESAMPLES) > WIDEST).any(axis=1)
+            uncertain |= rows["in_log"].isin(self.fit.forest.log.skills[wide])
+        return {UNCERTAIN: (uncertain & ~short).to_numpy(), NO_LEARNING: short.to_numpy()}
+
+    def _mended(self, rows: pd.DataFrame, doubts: dict[str, Mask]) -> pd.DataFrame:
+        """Lower each prior that is too high, and replace the values that this cannot mend.
+
+        A value that the user holds stays as it is.
+        """
+        values, threshold = rows[_VALUES].to_numpy(), rows["threshold"].to_numpy()
+        lowered, why = (
+            mending.with_lower_priors(values, threshold),
+            mending.faults(values, threshold),
+        )
+        met, mends = rows["students"].to_numpy() > 0, mending.are_sound(lowered, threshold)
+        lower = met & mends & (lowered[:, 0] < values[:, 0]) & ~rows["held_prior"]
+        rows.loc[lower, _VALUES], rows.loc[lower, "source"] = lowered[lower], LOWERED
+        other = met & (~mends | doubts[UNCERTAIN] | doubts[NO_LEARNING]) & ~rows["held"]
+        if self.run_as.rule == "predicted":
+            rows.loc[other, "threshold"] = self._todays_thresholds[other]
+        if self.tutor.parameters:
+            rows.loc[other, _VALUES], rows.loc[other, "source"] = self._todays[other], TODAYS
+        elif doubts[NO_LEARNING][met].all():  # then the fit to all skills is no better
+            other &= False
+        else:
+            pooled = np.tile(self.fit.pooled.row(), (other.sum(), 1))
+            pooled = mending.with_lower_priors(pooled, rows["threshold"].to_numpy()[other])
+            rows.loc[other, _VALUES], rows.loc[other, "source"] = pooled, POOLED
+        return rows.assign(why=pd.Series(_named(why | doubts)).where(lower | other, ""))
 
 
-def rule_to_ship(
-    tutor: TutorSettings, mastery: float, suggested: StopRule | None = None
-) -> StopRule:
-    """The chosen rule if a BKT tutor can run it, or else any suggestion, or else this mastery."""
-    if tutor.chosen and tutor.chosen.rule in OF_KT:
+def _named(flags: dict[str, Mask]) -> list[str]:
+    """For each row, the names of its flags with commas between."""
+    return [", ".join(np.array(list(flags))[row]) for row in np.column_stack(list(flags.values()))]
+
+
+def _usual_mastery(tutor: TutorSettings) -> float:
+    today = tutor.todays_rule
+    return today.value if today.rule in ("mastery", "given_mastery") else USUAL_MASTERY
+
+
+def one_threshold(rule: StopRule, tutor: TutorSettings) -> float:
+    """The mastery for a tutor that has one threshold for all skills: the rule's, or today's."""
+    return _usual_mastery(tutor) if rule.rule == "predicted" else rule.value
+
+
+def rule_to_ship(tutor: TutorSettings) -> StopRule:
+    """The chosen rule if a BKT tutor can run it, or else today's threshold of mastery, or 0.95."""
+    if tutor.chosen and tutor.chosen.of_kt and not tutor.chosen.kind.given:
         return tutor.chosen
-    return suggested or StopRule("mastery", mastery)
+    today = tutor.todays_rule
+    return today if today.kind.given else StopRule("mastery", _usual_mastery(tutor))
 
 
 def fit_parameters(
     data: AnyLog | Study,
     rule: StopRule | None = None,
     settings: Settings | None = None,
-    least: int = 1,
+    least: int | None = None,
+    *,
+    tutor: TutorSettings | None = None,
+    format: str | None = None,
+    mend: bool = True,
 ) -> Shipment:
     """Fit each single skill to all students, for a tutor that stops by a rule of KT.
 
     Args:
         data: A `Log`, a DataFrame, a path or a `Study`.
-        rule: A rule of `mastery` or `predicted`. The default is a mastery of 0.95.
+        rule: A rule of `mastery` or `predicted`, or the early exit that `replay` suggests. The
+            default is today's threshold, or a mastery of 0.95.
         settings: How to fit BKT, and which students and skills to keep.
-        least: The fewest answers on a skill that the tutor waits for. With two or more it cannot
-            stop after one, so no skill is called unsafe for that.
+        least: The fewest answers on a skill that the tutor waits for.
+        tutor: Today's rule, and today's parameters, whose file is written again with new values.
+        format: The format, if it is not that of today's file.
+        mend: Whether to mend a skill that could be mastered before two right answers, on a wrong
+            one or never, or that the log cannot identify.
 
-    Returns:
-        The parameters, with each skill's threshold.
-
-    >>> fit_parameters("log.csv", StopRule("predicted", 0.7)).text("oatutor")
+    >>> fit_parameters("log.csv", StopRule("mastery", 0.95)).text("oatutor")
     """
-    settings = settings or Settings()
-    fit = Study.of(data, settings).split(settings).whole.single_skill_bkt(settings.bkt)
-    return Shipment.of(fit, rule or StopRule("mastery", USUAL_MASTERY), least)
+    settings, tutor = settings or Settings(), tutor or TutorSettings()
+    split, rule = Study.of(data, settings).split(settings), rule or rule_to_ship(tutor)
+    if tutor.parameters:
+        tutor.parameters.matched(split.log.single_skills)
+    if rule.today:
+        tutor = replace(tutor, today=tutor.today or (None if tutor.parameters else rule.today))
+    usual = tutor.parameters.format if tutor.parameters and not rule.today else ""
+    rule = replace(rule, least=max(rule.least, least or tutor.least))
+    fit = split.whole.single_skill_bkt(settings.bkt)
+    return Shipment(split, fit, tutor, rule, format or usual or "csv", mend, settings.bkt.columns)

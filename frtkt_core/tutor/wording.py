@@ -1,82 +1,163 @@
-"""A replay in words."""
+"""A replay and an export in words."""
 
 import math
 
+import numpy as np
+
 from frtkt_core.errors import counted, quoted
-from frtkt_core.log.name_matching import KnownNames
+from frtkt_core.models.serving.stopping import BEFORE_AN_EXIT, StopRule
 from frtkt_core.stats.significance import ALPHA, p_text
-from frtkt_core.tutor.formats import NEEDED
-from frtkt_core.tutor.replay import FEWEST_STUDENTS, Change, Replay
+from frtkt_core.tutor.change import Change
+from frtkt_core.tutor.early_exit import FEWEST_NEXT
+from frtkt_core.tutor.formats import FORMATS, NEEDED
+from frtkt_core.tutor.replay import Replay
+from frtkt_core.tutor.shipping import (
+    FITTED,
+    LOWERED,
+    NO_EXIT,
+    NO_LEARNING,
+    NOT_MET,
+    POOLED,
+    TODAYS,
+    UNSAFE,
+    Shipment,
+)
 
 LIMIT = (
     "A replay shows who could already answer. It cannot show what the skipped practice would have "
     "taught, nor anything past the point where the real tutor stopped."
 )
+_SOURCES = {
+    LOWERED: "The prior is lowered, so that it takes two right answers",
+    TODAYS: "Today's values are kept, as the fit is unsafe or uncertain",
+    POOLED: "The fit to all skills stands in, as their own is unsafe or uncertain",
+    NO_EXIT: "These have no exit, as it would break the promise or the log is too thin to tell",
+    NOT_MET: "These are as they were, as they are not in the log",
+}
 
 
-def finding(replay: Replay) -> tuple[str, str]:
-    """The headline, and the line below it."""
-    today, change = replay.tutor.todays_rule, replay.change
-    figures = replay.figures(today)
-    todays = f"Today's rule, {today}, would skip {figures['skipped']:.0%} of this log's practice."
-    if change is None:
-        if len(replay.log.students) < FEWEST_STUDENTS or not figures["skipped"]:
-            return "This log is too small to pick a better rule from.", todays
-        return "No threshold of KT has the next answers right as often as today's rule.", todays
-    low, high = (round(each * len(replay.split.tested)) for each in change.saved_interval)
-    least, most = (low, high) if change.answers >= 0 else (-high, -low)  # of those saved, or taken
-    interval = f"95% interval by student: {least:,} to {most:,} answers."
-    judged = (
-        "Each student is judged by a threshold that was picked on others, so the table can differ."
-        if change.held_out
-        else "You picked it on these same students, which flatters it a little."
-    )
-    if change.held_out and low <= 0:
-        headline = "No threshold of KT clearly saves practice on today's rule."
-        if rated := _of_the_ratings(replay):
-            headline = f"{headline[:-1]}, but the ratings' chance would {amount(rated)}."
-        return headline, f"{todays} The best, {change.rule}, would {amount(change)}. {interval}"
+def finding(replay: Replay, measure: str = "predicted") -> tuple[str, str]:
+    """The headline and the line below it: of the chosen rule, or of the exit by a measure."""
+    if replay.tutor.chosen and replay.change:
+        return headline(replay.change), readiness(replay.change, replay.tutor.promise)
+    search, promise = replay.exits[measure], f"{replay.tutor.promise:.0%}"
+    if change := search.suggested:
+        right = readiness(change, replay.tutor.promise)
+        return f"An early exit would {amount(change)}.", f"{rule_sentence(change.rule)} {right}"
+    if search.tried and search.tried.sooner:
+        why = (
+            f"The best keeps the promise of {promise} only for the students that it is picked on. "
+            f"Of the others, {search.tried.right_sooner:.0%} get their next answer right."
+        )
+    elif replay.today.rule == "in_a_row" and replay.today.value <= BEFORE_AN_EXIT:
+        why = "It already stops by two right in a row, which is the soonest that an exit could."
+    elif len(search.candidates) < FEWEST_NEXT:
+        why = (
+            f"Only {len(search.candidates):,} times does a student get two right in a row and go "
+            f"on under it. It takes {FEWEST_NEXT} to tell."
+        )
+    else:
+        why = f"At no value do {promise} of those let go sooner get their next answer right."
+    return "Keep today's rule: no early exit is suggested.", why
+
+
+def by_the_other_measure(replay: Replay, measure: str) -> str:
+    """What the exit that is not by this measure would give."""
+    other = replay.suggestion if measure == "chance" else replay.best_chance
+    how = "In your own code, by KT's prediction" if measure == "chance" else "With frtkt's tracker"
+    return f"{how}, an exit would {amount(other)}." if other else ""
+
+
+def for_oatutor(shipment: Shipment) -> tuple[str, str]:
+    """The headline and the line below it, of new parameters at OATutor's one threshold."""
+    change, value = shipment.change, shipment.run_as.value
     return (
-        f"Stopping at {change.rule} would {amount(change)}, {_readiness(change)}.",
-        f"{interval} {judged} {todays}",
+        f"New parameters, at a threshold of {value:g}, would {amount(change)}.",
+        f"{readiness(change, shipment.tutor.promise)} OATutor cannot run an early exit.",
     )
+
+
+def readiness(change: Change, promise: float) -> str:
+    """How those who are let go sooner do next, and whether that clearly breaks the promise."""
+    if not change.sooner:
+        return "Nobody is let go sooner."
+    said = f"Of those let go sooner, {change.right_sooner:.1%} get their next answer right"
+    if change.right_interval[1] < promise:
+        return f"{said}. That breaks the promise of {promise:.0%}, so it is not recommended."
+    if change.right_sooner < promise - 0.005:
+        return f"{said}. That is under the promise of {promise:.0%}, but may be so by chance."
+    return f"{said}."
+
+
+def rule_sentence(rule: StopRule) -> str:
+    """An early exit, as an engineer would implement it."""
+    assert rule.today
+    but = f", except on {counted(len(rule.no_exit), 'skill')}" * bool(rule.no_exit)
+    return f"Keep stopping at {rule.today}. Also stop at {rule.own_words}{but}."
+
+
+def headline(change: Change) -> str:
+    """What a rule in today's place does to practice."""
+    return f"Stopping at {change.rule} would {amount(change)}."
 
 
 def amount(change: Change) -> str:
-    """What a change does to practice, as words to follow "would", such as "save 9 more answers"."""
-    hours = (
-        ""
-        if change.hours is None
-        else f" ({abs(change.hours):,.{int(abs(change.hours) < 10)}f} hours)"
+    """What a change does to practice, as words to follow "would"."""
+    share = f"{abs(change.share_of_today):.1%}"
+    if change.share_of_today < 0:
+        return f"add {'at least ' * bool(change.log_ends)}{share} to today's practice"
+    return f"save {'at most ' * bool(change.log_ends)}{share} of today's practice"
+
+
+def saving(change: Change) -> str:
+    """The saving in answers and hours, with its interval."""
+    size, hours = abs(change.answers), abs(change.hours or 0)
+    time = f", or {hours:,.{int(hours < 10)}f} hours" * (change.hours is not None)
+    fewer = change.answers >= 0
+    low, high = sorted(each if fewer else -each for each in change.share_interval)
+    return (
+        f"Students would give {counted(size, 'answer')} {'fewer' if fewer else 'more'}{time}: "
+        f"{low:z.1%} to {high:z.1%} of today's, with 95% confidence."
     )
-    answers = f"{abs(change.answers):,} more answer{'s' * (abs(change.answers) != 1)}{hours}"
-    return f"save {answers}" if change.answers >= 0 else f"take {answers}"
 
 
-def _readiness(change: Change) -> str:
-    if math.isnan(change.right_next + change.right_today):
-        return "with no skipped answers to compare"
+def sooner(change: Change) -> str:
+    """Who is let go sooner, and how they do next."""
+    if not change.sooner:
+        return "Nobody is let go sooner."
+    said = (
+        f"A student is let go sooner on a skill {counted(change.sooner, 'time')}, and "
+        f"{change.right_sooner:.1%} then get their next answer right"
+    )
     low, high = change.right_interval
-    how = "more often" if low > 0 else "less often" if high < 0 else "about as often"
-    return (
-        f"with the next answers right {how} ({change.right_next:.0%} against "
-        f"{change.right_today:.0%})"
+    said += "." if math.isnan(low) else f" ({low:.1%} to {high:.1%})."
+    if not math.isnan(change.right_today):
+        said += f" After today's stops, {change.right_today:.1%} do."
+    return f"{said} Those who get it wrong give {change.saved_on_wrong:.0%} of the answers saved."
+
+
+def longer(change: Change) -> str:
+    """Who stays longer, and what the log cannot show of them."""
+    if not change.longer:
+        return "Nobody practises longer than today."
+    times, answers = counted(change.longer, "time"), counted(change.added, "answer")
+    said = f"A student stays longer {times}, for {answers} in all."
+    ends = f" In {change.log_ends:,} of those the log ends first, so the true cost is higher."
+    return said + ends * bool(change.log_ends)
+
+
+def today(replay: Replay) -> str:
+    """What today's rule does to the answers that are replayed."""
+    row, skills = (
+        replay.figures(replay.today),
+        len(replay.player.split.whole.forest.singles.log.skills),
     )
-
-
-def _of_the_ratings(replay: Replay) -> Change | None:
-    change = replay.best_chance
-    return change if change and change.saved_interval[0] > 0 else None
-
-
-def with_the_tracker(replay: Replay) -> str:
-    """What the ratings' chance would do, if that is clearly better than today's rule."""
-    if not (change := _of_the_ratings(replay)):
-        return ""
-    return (
-        f"A tutor that runs frtkt's tracker could stop at {change.rule}. That would "
-        f"{amount(change)} than today, {_readiness(change)}."
+    given = replay.todays_stops.given.sum()
+    said = f"Stopping at {replay.today} gives {given:,} of these {len(replay.log):,} answers"
+    said += f" on {len(replay.log.skills):,} of the log's {skills:,} skills" * (
+        len(replay.log.skills) < skills
     )
+    return f"{said}, and stops {row['reached']:.0%} of those who start a skill."
 
 
 def parameters(replay: Replay) -> str:
@@ -84,28 +165,100 @@ def parameters(replay: Replay) -> str:
     test, given = replay.test, replay.tutor.parameters
     if not (test and given):
         return ""
-    skills, said = replay.split.whole.forest.singles.log.skills, []
-    noun = "single skill" if replay.split.log.joint_skills else "skill"
+    skills, said = replay.player.split.whole.forest.singles.log.skills, []
     if given.skills:
+        used = {given.key(name) for name in skills} - {""}
         said.append(
-            f"{given.name or 'The set'} has {len(replay.matched):,} of the log's "
-            f"{counted(len(skills), noun)}."
+            f"{given.name or 'The set'} has {len(used):,} of the log's "
+            f"{counted(len(skills), 'skill')}."
         )
-        known = KnownNames(skills.tolist())
-        if others := [name for name in given.skills if not known.spelling(name)]:
+        if others := [name for name in given.skills if name not in used]:
             said.append(f"These of its skills are not in the log: {quoted(others, 3)}.")
-    elif given.every:
+    if given.every:
         values = ", ".join(f"{name} {getattr(given.every, name):g}" for name in NEEDED)
-        said.append(f"Today every skill has {values}.")
+        said.append(f"{'The rest have' if given.skills else 'Every skill has'} {values}.")
+    elif len(replay.matched) < len(skills):
+        said.append("To replay the rest, give four numbers for them too.")
     if any(each and each.degenerate for each in (given.every, *given.skills.values())):
         said.append("Some have a guess and slip that add up to 1 or more, which cannot be right.")
-    if len(rest := skills.difference(replay.matched)):
-        said.append(f"These keep their fitted values: {quoted(rest, 3)}.")
+    if _were_fitted_here(replay):
+        return " ".join([*said, "They were fitted to this very log, so it cannot test them."])
     better = "The fitted ones predict better" if test.t < 0 else "Today's predict better"
     said.append(
-        f"Today's parameters have a held-out RMSE of {test.second.rmse:.4f}, against "
-        f"{test.first.rmse:.4f} for the fitted ones. "
+        f"They have an RMSE of {test.second.rmse:.4f}, against {test.first.rmse:.4f} for "
+        "parameters fitted to other students. "
         f"{better if test.p < ALPHA else 'They do not clearly differ'} "
-        f"(the paper's paired test: t = {test.t:.2f}, {p_text(test.p)})."
+        f"(the paper's paired test, {p_text(test.p)})."
     )
     return " ".join(said)
+
+
+def _were_fitted_here(replay: Replay) -> bool:
+    """Whether a third of the skills have the learn, guess and slip of the fit to the whole log."""
+    assert replay.tutor.parameters
+    skills, fit = replay.log.skills, replay.player.split.whole.single_skill_bkt(replay.settings.bkt)
+    ours = fit.parameters[fit.forest.log.skills.get_indexer(skills)]
+    apart = np.abs(replay.tutor.parameters.rows(skills) - ours)[:, 1:4].max(axis=1)
+    return bool((apart < 0.005).mean() >= 1 / 3)
+
+
+def left_out(columns: dict[str, str]) -> str:
+    """That parameters which differ by a column play no part, if the settings have any."""
+    said = f"The fit lets parameters differ by {quoted(dict.fromkeys(columns.values()))}."
+    return f"{said} Rules and files here have one set a skill." * bool(columns)
+
+
+def the_file(shipment: Shipment) -> str:
+    """What a file would do, run as its tutor runs it."""
+    if shipment.table["unsafe"].str.contains(NO_LEARNING).all():
+        return "The log cannot show learning, as no student has three answers on a skill."
+    change, whose = (
+        shipment.change,
+        "by OATutor" if shipment.format == "oatutor" else "as it stands",
+    )
+    said = f"Run {whose} on the students that it was fitted to, this file would {amount(change)}."
+    if shipment.run_as.rule != shipment.rule.rule and not shipment.rule.kind.given:
+        said = f"OATutor has one threshold for all skills, so this is for {shipment.run_as}. {said}"
+    return f"{said} {readiness(change, shipment.tutor.promise)}"
+
+
+def notices(shipment: Shipment) -> list[str]:
+    """A line for each group of skills that is not as fitted, or that is unsafe."""
+    table = shipment.table
+    groups = {about: table["source"] == name for name, about in _SOURCES.items() if name != FITTED}
+    groups |= {
+        f"Unsafe, {flag}. {about[:-1]}": table["unsafe"].str.contains(flag)
+        for flag, about in UNSAFE.items()
+    }
+    return [
+        f"{about}: {counted(own.sum(), 'skill')} ({quoted(table['skill'][own], 3)})."
+        for about, own in groups.items()
+        if own.any()
+    ]
+
+
+def recipe(shipment: Shipment) -> str:
+    """How to put the file to work, and where that tutor differs from the replay."""
+    rule = shipment.run_as
+    if rule.today:
+        return (
+            "Trace each student on each skill with this table's parameters, beside whatever you "
+            "run today. After each answer, predicted = guess + mastery × (1 − slip − guess). Also "
+            f"stop when the last two answers were right{f', {rule.waits},' * bool(rule.waits)} and "
+            "predicted is at least the skill's exit. A skill with an empty exit has none."
+        )
+    waits = f" Stop only once {rule.waits}." * bool(rule.waits)
+    return FORMATS[shipment.format].recipe.format(threshold=f"{rule.value:g}") + waits
+
+
+def tracker_recipe(rule: StopRule) -> str:
+    """Python that runs a rule in a tutor."""
+    return (
+        "from frtkt_core import Parameters, ParameterSet, StopRule, Tracker, load_model\n"
+        "from frtkt_core import load_parameters\n\n"
+        'tracker = Tracker(load_model("model.json"))\n'
+        f"rule = {rule!r}\n\n"
+        "def is_done(student, skill, correct, problem, when):\n"
+        "    tracker.update(student, skill, correct, problem, at=when)\n"
+        "    return tracker.should_stop(student, skill, rule)\n"
+    )

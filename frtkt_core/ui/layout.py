@@ -10,6 +10,7 @@ from frtkt_core.ui import controls, show
 from frtkt_core.ui.host import cleanup, sessions
 from frtkt_core.ui.visit import HIDE_NAMES, Visit, current
 from frtkt_core.workspace.files import LoadedLogs
+from frtkt_core.workspace.work import RESET
 
 
 def run(page: st.Page) -> None:
@@ -110,7 +111,9 @@ def _sidebar(visit: Visit) -> None:
         help="Numbers replace students' names, on every page and in every download.",
     )
     if changed:
-        controls.button("Reset settings", lambda: visit.take(visit.work.with_default_settings()))
+        controls.button("Reset settings", lambda: visit.take(visit.work.reset()))
+    elif visit.to_undo == RESET:
+        controls.button("Undo the reset", visit.undo, icon=":material/undo:")
     if visit.work.steps or visit.pending or not visit.work.is_demo:
         hours = sessions.hours_kept()
         about = (

@@ -29,6 +29,8 @@ PLACES = {
     "model": "Load it on the Data page, under Save and load.",
     "project": "Upload it by itself on the Data page.",
 }
+Announce = Callable[[str, str], None]
+"""Puts a headline, and the line below it, at the top of the page."""
 
 
 def finding(
@@ -44,7 +46,7 @@ def finding(
 
 
 def text(
-    *lines: str, kind: Literal["plain", "quiet", "title", "notice", "fault"] = "plain"
+    *lines: str, kind: Literal["plain", "quiet", "title", "step", "notice", "fault"] = "plain"
 ) -> None:
     """Lines of plain text. Empty ones are left out."""
     role = ' role="alert"' if kind == "fault" else ""
@@ -92,15 +94,15 @@ def columns_link() -> None:
         tab_link("Choose the log's columns", "Your sheet")
 
 
-def tab_link(label: str, tab: str) -> None:
-    """A link to a tab of the Data page."""
+def tab_link(label: str, tab: str, page: str = "data") -> None:
+    """A link to a tab of the page whose script has this name."""
     visit = current()
     visit.links += 1
     if st.button(
         label, key=f"link {visit.links}", icon=":material/arrow_forward:", type="tertiary"
     ):
-        visit.view.open_tabs["data"] = tab
-        st.switch_page("pages/data.py")
+        visit.view.open_tabs[page] = tab
+        st.switch_page(f"pages/{page}.py")
 
 
 def discreet(message: str) -> str:

@@ -1,5 +1,6 @@
 """The results that a user has seen of one log, which decide whether the next is exploratory."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -47,6 +48,35 @@ class Trial:
         alike = ("models", "by", "after_looking", *ignoring)
         settings = replace(settings, **{name: getattr(self.settings, name) for name in alike})
         return settings == self.settings and data.checksum(settings) == self.checksum
+
+    def is_scored_as(self, data: LoadedLogs, settings: Settings) -> bool:
+        """Whether it was tested on the same answers as these settings would be."""
+        return self.is_of(data, settings, "cuts", "previous", "scale", "bkt")
+
+
+def with_trial(tried: tuple[Trial, ...], new: Trial) -> tuple[Trial, ...]:
+    """The trials with one more.
+
+    It takes the place of the last if both are steps of one slider, unless the last is the best yet.
+    """
+    if len(tried) > 1 and _slider(*tried[-2:]) == _slider(tried[-1], new) is not None:
+        errors = [each.combined or each.kt or math.inf for each in (*tried, new)]
+        if errors.index(min(errors)) != len(tried) - 1:
+            return (*tried[:-1], new)
+    return (*tried, new)
+
+
+def _slider(old: Trial, new: Trial) -> object:
+    """The one cut or held parameter in which two trials differ, or None."""
+
+    def values(settings: Settings) -> set[tuple[object, float]]:
+        held = (((each.parameter, each.skill), each.value) for each in settings.bkt.fixed)
+        return {*enumerate(settings.cuts), *held}
+
+    one, other = old.settings, new.settings
+    moved = {name for name, _ in values(one) ^ values(other)}
+    rest = replace(other, cuts=one.cuts, bkt=replace(other.bkt, fixed=one.bkt.fixed))
+    return moved.pop() if len(moved) == 1 and rest == one and old.checksum == new.checksum else None
 
 
 def changed_since_first(

@@ -28,11 +28,11 @@ from frtkt_core.workspace.files import Files, LoadedLogs, demo
 from frtkt_core.workspace.log_settings import LogSettings, require_supported, supported_part
 from frtkt_core.workspace.project import Project
 from frtkt_core.workspace.scores_file import DEMO_SCORES, ScoresFile
-from frtkt_core.workspace.trials import Trial, changed_since_first
+from frtkt_core.workspace.trials import Trial, changed_since_first, with_trial
 
 MODEL_GROWTH = 4
 """About how many times its file's size a model takes in memory."""
-MOST_STEPS = 20
+MOST_STEPS, RESET = 20, "Reset the settings"
 UNDO_BYTES = 500_000_000
 """The most that is held for Undo alone. The latest step is kept whatever its size."""
 
@@ -146,6 +146,10 @@ class Work:
         study = Settings(models=self.setup.study.models)
         return self._holding(replace(self.setup, study=study, test_log=()))
 
+    def reset(self) -> "Work":
+        """`with_default_settings`, as a step that can be undone."""
+        return self._step(RESET, self.with_default_settings())
+
     def awaiting(self, setup: Setup | None) -> Self:
         """The work with these settings waiting for the next log, or with none waiting."""
         return replace(self, waiting=setup)
@@ -255,7 +259,9 @@ class Work:
         at = next((at for at, each in enumerate(tried) if each.is_of(data, settings)), len(tried))
         if tried[at:] and tried[at].kt is not None:
             return self
-        tried[at : at + 1] = [trial()]
+        if at == len(tried):
+            return replace(self, log=replace(self.log, tried=with_trial(self.log.tried, trial())))
+        tried[at] = trial()
         return replace(self, log=replace(self.log, tried=tuple(tried)))
 
     def judged(self, data: LoadedLogs, settings: Settings, *ignoring: str) -> Settings:

@@ -19,20 +19,26 @@ def test_from_a_file_of_tenths_to_an_exported_file(visitor, tmp_path):
     user.upload("OATutor's JSON", file).sees("has 12 of the log's 12")
     user.page.keyboard.press("Escape")
     user.sees(f"RMSE of {expected.sets['given'].rmse:.4f}")
-    user.choose("New rule", "KT's prediction").sees("You picked it")
+    user.flip("OATutor").sees("New parameters, at a threshold of 0.95")
     user.page.reload()
-    user.settle().sees("today.json", "You picked it").tab("Export").sees("a predicted 75%")
-    shipped, fit = frtkt.load_parameters(user.download("OATutor")), frtkt.fit_bkt(LOG)
-    assert shipped.skills == {name: fit.skill(name) for name in LOG.skills}
+    shipment = frtkt.fit_parameters(LOG, tutor=expected.tutor)
+    user.settle().sees("today.json", f"{shipment.change.right_sooner:.1%}", "MASTERY_THRESHOLD")
+    assert user.download("Download").read_text() == shipment.text()
 
 
-def test_a_point_of_the_picture_can_be_chosen(visitor):
-    user = visitor("tune")
-    point = user.main.locator(".scatterlayer .trace").first.locator(".point").first.bounding_box()
-    user.page.mouse.move(point["x"] + 4, point["y"] + 4, steps=3)
-    user.settle().page.mouse.click(point["x"] + 4, point["y"] + 4)
-    user.sees("You picked it").press("Back to the suggestion")
-    assert "You picked it" not in user.main.inner_text()
+def test_the_trackers_code_runs_as_it_is_shown(visitor, tmp_path, monkeypatch):
+    expected = frtkt.replay(LOG).best_chance
+    user = visitor("tune").flip("frtkt's tracker").sees(f"save {expected.share_of_today:.1%}")
+    (tmp_path / "model.json").write_bytes(user.download("Model").read_bytes())
+    monkeypatch.chdir(tmp_path)
+    exec(user.main.locator("pre").inner_text(), names := {})
+    assert names["rule"] == expected.rule
+    assert [names["is_done"]("new", "Ratios", True, None, None) for _ in range(3)][::2] == [0, 1]
+
+
+def test_a_skill_is_edited_from_its_own_page(visitor):
+    user = visitor("skills").tab("One skill").choose("Skill", LOG.skills[5])
+    user.press("Edit its parameters").sees(f"As fitted, “{LOG.skills[5]}”")
 
 
 def test_an_edit_holds_one_parameter_and_can_be_undone(visitor):

@@ -145,16 +145,26 @@ def test_one_visitors_log_and_settings_reach_no_other():
     assert "Built-in demo (simulated)60,000 answers" in other.sidebar
 
 
-def test_export_says_when_the_chosen_rule_cannot_be_exported():
-    user = with_the_log("Tune").choose("New rule", "chance").enter("New rule's value", 80.0)
-    user.sees("Give chance a value between 0 and 1").enter("New rule's value", 0.8).tab("Export")
-    user.sees("You chose a chance of 80% from the ratings", "for another rule")
+def test_a_rule_that_needs_the_tracker_gets_code_and_no_file():
+    user = with_the_log("Tune").choose("Change", "chance").enter("At the new value", 80.0)
+    user.sees("Give chance a value between 0 and 1").enter("At the new value", 0.8)
+    user.sees("Stopping at a chance of 80% from the ratings would", "Install frtkt")
+    assert "StopRule('chance', 0.8)" in user.app.code[0].value
+
+
+def test_a_reset_can_be_undone_and_a_sliders_steps_are_one_trial():
+    user = with_the_log("Tune").tab("Edit a skill")
+    for guess in (0.4, 0.41, 0.42):
+        user.enter("Guess", guess)
+    assert len(user.visit.work.log.tried) == 2
+    user.tab("Fit settings").sees(f"{rmse('kt')} (best)").press("Reset settings")
+    assert "0.42" not in user.sidebar and "0.42" in user.press("Undo the reset").sidebar
 
 
 def test_four_numbers_that_are_refused_leave_the_uploaded_parameters_in_force():
     rows = f"skill,prior,learn,guess,slip\n{MADE.log.skills[0]},.3,.1,.2,.1\nRatoi,.3,.1,.2,.1\n"
     user = with_the_log("Tune").upload("OATutor's JSON", ("mine.csv", rows.encode()))
-    user.enter("Guess", 20.0).press("Use these for every skill")
+    user.enter("Guess", 20.0).press("Use these for the other skills")
     user.sees("from 0 to 1", "mine.csv has 1 of the log's 4", 'not in the log: "Ratoi"')
-    user.enter("Guess", 0.9).press("Use these for every skill")
-    user.sees("every skill has prior 0.1, learn 0.1, guess 0.9, slip 0.1", "add up to 1 or more")
+    user.enter("Guess", 0.9).press("Use these for the other skills")
+    user.sees("The rest have prior 0.1, learn 0.1, guess 0.9, slip 0.1", "add up to 1 or more")

@@ -93,7 +93,7 @@ def test_a_model_opens_without_a_newer_setting_and_with_its_keys_in_any_order():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("version", [2, 3, 4])
 def test_a_model_that_has_lost_any_one_value_is_refused(version):
     def without_one(value):
         for key in list(value) if isinstance(value, dict) else range(len(value)):

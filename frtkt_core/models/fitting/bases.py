@@ -17,7 +17,7 @@ from frtkt_core.models.kt import Kt
 from frtkt_core.models.kt_history import KtHistory
 from frtkt_core.models.logistic import Logistic
 from frtkt_core.models.mean import Mean
-from frtkt_core.models.ratings import Chance, Ratings
+from frtkt_core.models.ratings import Chance, NextAnswer, Ratings
 from frtkt_core.models.ratings.fit import fit_ratings
 from frtkt_core.models.settings import Settings
 
@@ -222,4 +222,13 @@ def fitted_chance(fold: Fold, settings: Settings) -> Chance:
     ratings = fitted_ratings("ratings", fold, settings)
     return fold.fits.get(
         Chance, lambda: Chance.fit(ratings, Binned.untimed(fold.log.where(fold.train)))
+    )
+
+
+def fitted_next_answer(fold: Fold, settings: Settings) -> NextAnswer:
+    """The `NextAnswer` that is fitted to the fold's untimed ratings and its single skills' KT."""
+    ratings, fit = fitted_ratings("ratings", fold, settings), fold.single_skill_bkt(settings.bkt)
+    return fold.fits.get(
+        (NextAnswer, settings.bkt.plain),
+        lambda: NextAnswer.fit(ratings, Kt.of(fit), fold.log.where(fold.train)),
     )

@@ -10,7 +10,7 @@ from pydantic_core import to_json
 
 from frtkt_core.errors import require
 from frtkt_core.evidence import CutPoints
-from frtkt_core.models.fitting.bases import BASES, fitted_chance
+from frtkt_core.models.fitting.bases import BASES, fitted_chance, fitted_next_answer
 from frtkt_core.models.fitting.fold import Fold
 from frtkt_core.models.fitting.registry import ModelSpec
 from frtkt_core.models.kt import Kt
@@ -61,10 +61,12 @@ def fit_on(
     parts = {name: part for each in fitted for name, part in each.items()}
     if not all(each.converged for each in parts.values() if isinstance(each, Ratings)):
         warnings.warn(UNCONVERGED, stacklevel=3)
+    next_answer = in_background(lambda: fitted_next_answer(fold, settings))
     singles = Kt.of(fold.single_skill_bkt(settings.bkt)) if log.joint_skills else None
     return Model(
         parts=parts,
         chance=fitted_chance(fold, settings),
+        next_answer=next_answer.result(),
         kt_of_singles=singles,
         keeps_joint_skills=False,
         cuts=settings.cuts,

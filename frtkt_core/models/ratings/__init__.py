@@ -2,5 +2,6 @@
 
 from frtkt_core.models.ratings.chance import Chance
 from frtkt_core.models.ratings.model import PARTS, UNCONVERGED, Ratings
+from frtkt_core.models.ratings.next_answer import NextAnswer
 
-__all__ = ["PARTS", "UNCONVERGED", "Chance", "Ratings"]
+__all__ = ["PARTS", "UNCONVERGED", "Chance", "NextAnswer", "Ratings"]

@@ -113,7 +113,7 @@ class Chance:
         sample = training.where(training.log.student % every == 0)
         singles = single_skills(sample.log)
         log, rated = singles.log, Rated.of(ratings, sample, singles)
-        easiness, of_later = _mean_easiness(ratings, training)
+        easiness, of_later = mean_easiness(ratings, training.log)
         in_order = ratings.skills.rows(easiness.index, ratings.usual_skill)[:, 1] == 0
         drift = _drift(singles, rated).reindex(easiness.index, fill_value=0) * in_order
         # The first problem of a quiz is not fitted, but is one of those that the chance is of.
@@ -131,7 +131,15 @@ class Chance:
             latest = np.where(away(log.moments[last], moment) > 0, earlier, latest)
         at = rated.positions(singles, last, latest, moment)
         since, result, back = np.log1p(at.answers_since), at.correct - 0.5, at.away > 0
-        columns = np.array([*_columns(ratings, as_fitted, at), since, result, result * since])
+        columns = np.array(
+            [
+                np.ones(len(rows)),
+                *log_odds_at(ratings, as_fitted, at),
+                since,
+                result,
+                result * since,
+            ]
+        )
         correct, plain = log.correct[rows], np.array([0.0, 1, 0, 0, 0, 0])
         fitted = fit_logistic(columns[:, ~back], correct[~back], plain, TOWARD_PLAIN)
         at_once, hours = fitted @ columns[:, back], at.away[back]
@@ -148,7 +156,7 @@ class Chance:
 
     def given(self, ratings: Ratings, at: Positions) -> Floats:
         drift = self.skills.rows(at.skills, (0, 0))[at.skill, 1]
-        _, logit, practice = _columns(ratings, self.skills, at._replace(own=at.own - drift))
+        logit, practice = log_odds_at(ratings, self.skills, at._replace(own=at.own - drift))
         at_once = self.intercept + self.weight * logit + self.practice_weight * practice
         at_once += self.spacing.of_each(at.correct, at.answers_since)
         return np.asarray(expit(at_once + self.time_away.of(at.away, at_once)))
@@ -177,12 +185,12 @@ def _before_sitting(log: Log) -> Ints:
     return log.previous[np.maximum.accumulate(np.where(first, np.arange(len(log)), 0))]
 
 
-def _mean_easiness(ratings: Ratings, training: Binned) -> tuple[pd.Series, pd.Series]:
+def mean_easiness(ratings: Ratings, joint: Log) -> tuple[pd.Series, pd.Series]:
     """For each single skill, how far its answers' levels and easinesses pass its own level.
 
     The first is over all answers, and the second over those after a student's first on the skill.
     """
-    joint, (log, answer) = training.log, single_skills(training.log)
+    log, answer = single_skills(joint)
     level, own = (
         ratings.skills.rows(each.skills, ratings.usual_skill)[:, 0] for each in (joint, log)
     )
@@ -197,11 +205,16 @@ def _mean_easiness(ratings: Ratings, training: Binned) -> tuple[pd.Series, pd.Se
     return pd.Series(mean - own, log.skills), pd.Series(of_later - own, log.skills)
 
 
-def _columns(ratings: Ratings, easiness: Lookup, at: Positions) -> tuple[Floats, Floats, Floats]:
-    """1, z, and the practice term. A skill whose problems come in one order has none."""
+def log_odds_at(ratings: Ratings, easiness: Lookup, at: Positions) -> tuple[Floats, Floats]:
+    """z, and the practice term. A skill whose problems come in one order has none."""
     level, slope = (
         each[at.skill] for each in ratings.skills.rows(at.skills, ratings.usual_skill).T
     )
     practice = np.log1p(at.answers) * (slope != 0)
-    logit = level + slope * practice + easiness.rows(at.skills, (0, 0))[:, 0][at.skill] + at.own
-    return np.ones(len(logit)), logit, practice
+    logit = (
+        level
+        + slope * practice
+        + easiness.rows(at.skills, (0,) * len(easiness.values))[:, 0][at.skill]
+        + at.own
+    )
+    return logit, practice

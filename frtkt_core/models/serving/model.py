@@ -24,7 +24,7 @@ from frtkt_core.models.kt import ByColumn, Kt
 from frtkt_core.models.kt_history import KtHistory
 from frtkt_core.models.logistic import Logistic
 from frtkt_core.models.mean import Mean
-from frtkt_core.models.ratings import Chance, Ratings
+from frtkt_core.models.ratings import Chance, NextAnswer, Ratings
 from frtkt_core.models.serving.timing import PaperFit
 from frtkt_core.models.serving.vocabulary import Vocabulary
 from frtkt_core.models.settings import Settings
@@ -47,6 +47,7 @@ class Model:
     Attributes:
         parts: Each fitted model, by its name.
         chance: What turns the ratings into a student's standing, if it has ratings.
+        next_answer: What turns them into the chance that a rule for stopping goes by.
         kt_of_singles: The single skills' parameters, if its log had joint skills.
         keeps_joint_skills: Whether standings are on joint skills, as in an older format of file,
             and not on single ones.
@@ -62,6 +63,7 @@ class Model:
 
     parts: dict[str, Part]
     chance: Chance | None
+    next_answer: NextAnswer | None
     kt_of_singles: Kt | None
     keeps_joint_skills: bool
     cuts: tuple[float, ...]
@@ -78,6 +80,7 @@ class Model:
         inputs = {name for each in self.combinations.values() for name in each.inputs}
         require(
             isinstance(parts.get("kt"), Kt)
+            and (self.chance or not self.next_answer)
             and inputs <= set(self.live)
             and (self.chance is None) == (not isinstance(parts.get("ratings"), Ratings)),
             "One of its models is missing.",

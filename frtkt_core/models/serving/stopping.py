@@ -4,16 +4,22 @@ To add one, add an entry to `RULES`. The replay and the tracker both run it from
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
-from frtkt_core.arrays import Floats, Ints
+from frtkt_core.arrays import Floats, Ints, Mask
 from frtkt_core.errors import InputError, counted, quoted, require
+from frtkt_core.log.name_matching import key_of
+from frtkt_core.models.kt import predicted_from
+from frtkt_core.models.serving.parameter_set import ParameterSet
 
 MOST_COUNTED = 20
 USUAL_MASTERY, USUAL_IN_A_ROW = 0.95, 3
+BEFORE_AN_EXIT = 2
+"""The right answers in a row that an early exit asks for, beside its measure."""
 
 
 class RuleInputs(NamedTuple):
@@ -23,7 +29,7 @@ class RuleInputs(NamedTuple):
         answers, right: How many answers they have given on the skill, and how many were right.
         in_a_row: The length of their current run of right answers.
         mastery, predicted: KT's probability that they know it, and that the next answer is right.
-        chance: The ratings' chance that the next answer is right.
+        chance: The ratings' chance that the next answer is right, whenever it comes.
     """
 
     answers: Ints
@@ -33,6 +39,12 @@ class RuleInputs(NamedTuple):
     predicted: Floats
     chance: Floats
 
+    @classmethod
+    def at_first(cls, parameters: Floats) -> "RuleInputs":
+        """What is seen before any answer, for each row of KT's parameters."""
+        none, prior = np.zeros(len(parameters), int), parameters[:, 0]
+        return cls(none, none, none, prior, predicted_from(prior, parameters), 0 * prior)
+
 
 @dataclass(frozen=True, eq=False)
 class RuleKind:
@@ -41,7 +53,7 @@ class RuleKind:
     Attributes:
         label: Its name on the pages.
         phrase: The words that follow "stopping at", for a value.
-        grid: The rising values that a replay tries, at most 250 of them.
+        grid: The rising values that a replay tries.
         usual: The value that a page starts with.
         counts: Whether its value is a whole number, up to `MOST_COUNTED`. Otherwise it is a share.
         given: Whether it sees KT with the tutor's own parameters, in place of the fitted ones.
@@ -70,7 +82,7 @@ RULES = {
     ),
     "given_mastery": RuleKind(
         "Mastery, with today's parameters",
-        lambda value: f"a mastery of {value:g} with today's parameters",
+        lambda value: f"a mastery of {value:g}",
         lambda seen: seen.mastery,
         _MASTERIES,
         USUAL_MASTERY,
@@ -78,14 +90,14 @@ RULES = {
     ),
     "mastery": RuleKind(
         "Mastery, with fitted parameters",
-        lambda value: f"a mastery of {value:g} with the fitted parameters",
+        lambda value: f"a mastery of {value:g}",
         lambda seen: seen.mastery,
         _MASTERIES,
         USUAL_MASTERY,
     ),
     "predicted": RuleKind(
         "KT's prediction",
-        lambda value: f"a predicted {100 * value:g}% with the fitted parameters",
+        lambda value: f"a predicted {100 * value:g}%",
         lambda seen: seen.predicted,
         _CHANCES,
         0.75,
@@ -100,11 +112,11 @@ RULES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class StopRule:
     """A rule that stops practice when a measure of the student reaches a threshold.
 
-    >>> StopRule("chance", 0.8)
+    >>> StopRule("chance", 0.8, today=StopRule("in_a_row", 3))
 
     Attributes:
         rule: The measure. `in_a_row` counts right answers. `mastery` is KT's with the fitted
@@ -112,10 +124,20 @@ class StopRule:
             which for each skill is a threshold of mastery. `chance` is the ratings' chance, which
             needs a `Tracker`.
         value: The threshold: a whole number for `in_a_row`, and otherwise a probability.
+        today: Makes this an early exit. That rule still holds, and this one also stops a student
+            whose last two answers were right.
+        no_exit: The skills on which only `today` holds.
+        least: The fewest answers that it waits for.
+        parameters: A tutor's own, for KT to run on in place of the fitted ones. Any thresholds in
+            them take the place of a mastery's `value`.
     """
 
     rule: str
     value: float
+    today: "StopRule | None" = None
+    no_exit: tuple[str, ...] = ()
+    least: int = 1
+    parameters: ParameterSet | None = None
 
     def __post_init__(self) -> None:
         require(
@@ -143,9 +165,72 @@ class StopRule:
         return cls(name.strip().lower(), number)
 
     def __str__(self) -> str:
-        return self.kind.phrase(self.value)
+        return f"{self.today}, or {self.own_words}" if self.today else self.own_words
+
+    def __repr__(self) -> str:
+        """Python that gives the rule again."""
+        changed = (f.name for f in fields(self)[2:-1] if getattr(self, f.name) != f.default)
+        more = [f"{name}={getattr(self, name)!r}" for name in changed]
+        if own := self.parameters:
+            from_file = own.format and not own.every and own.format != "csv"
+            written = f"ParameterSet({own.skills!r}, {own.every!r}, thresholds={own.thresholds!r})"
+            more.append(f"parameters={f'load_parameters({own.name!r})' if from_file else written}")
+        return f"StopRule({', '.join([repr(self.rule), f'{self.value:g}', *more])})"
 
     @property
     def kind(self) -> RuleKind:
         """Its entry in `RULES`."""
         return RULES[self.rule]
+
+    @property
+    def of_kt(self) -> bool:
+        """Whether it goes by KT's parameters, and so is a threshold of mastery for each skill."""
+        return self.rule in ("given_mastery", "mastery", "predicted")
+
+    @property
+    def own_words(self) -> str:
+        """The rule without `today`, as words to follow "stopping at"."""
+        said = self.kind.phrase(self.value)
+        if self.kind.given and self.parameters and len({*self.parameters.thresholds.values()}) > 1:
+            said = "each skill's threshold"
+        if self.today:
+            said = f"two right in a row, and {said}"
+        elif self.of_kt:
+            whose = "today's" if self.parameters or self.kind.given else "the new"
+            said += f" with {whose} parameters"
+        return said + f", once {self.waits}" * bool(self.waits)
+
+    @property
+    def waits(self) -> str:
+        """How many answers it waits for, in words, if that could hold it up."""
+        return f"there are {self.least} answers" * (
+            self.least > (BEFORE_AN_EXIT if self.today else 1)
+        )
+
+    def is_met(
+        self, see: Callable[[ParameterSet | None], RuleInputs], skills: pd.Index, skill: Ints
+    ) -> Mask:
+        """Whether it is met in each of some cases, whose `skill` is an index into `skills`.
+
+        `see` gives their inputs under some parameters or, for None, under the fitted ones.
+        """
+        own = self.parameters
+        require(
+            own or not self.kind.given,
+            "given_mastery needs the tutor's parameters. Give the rule those, or use mastery.",
+        )
+        seen, values = see(own), np.full(len(skills), self.value)
+        if own and own.thresholds and self.kind.given:
+            values = np.array([own.thresholds.get(own.key(name), self.value) for name in skills])
+            values[values >= 1] = np.inf
+        if without := set(map(key_of, self.no_exit)):
+            values[[key_of(name) in without for name in skills]] = np.inf
+        met: Mask = (self.kind.measure(seen) >= values[skill]) & (seen.answers >= self.least)
+        if not self.today:
+            return met
+        return (met & (seen.in_a_row >= BEFORE_AN_EXIT)) | self.today.is_met(see, skills, skill)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The rule as plain values for JSON, without any parameters."""
+        exit = {"today": self.today.to_dict(), "no_exit": self.no_exit} if self.today else {}
+        return {"rule": self.rule, "value": self.value, **exit, "sentence": str(self)}

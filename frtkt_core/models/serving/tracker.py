@@ -2,13 +2,16 @@
 
 import warnings
 from collections.abc import Collection, Hashable, Mapping
+from dataclasses import replace
 from datetime import date
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Floats
+from frtkt_core.bkt import Parameters, trace_answers
 from frtkt_core.errors import InputError, counted, quoted, require
 from frtkt_core.log.attributes import values_of
 from frtkt_core.log.names import as_text, bare, one_name, tags_of
@@ -18,6 +21,7 @@ from frtkt_core.models.ratings.chance import Positions
 from frtkt_core.models.ratings.sequences import away
 from frtkt_core.models.serving.live import OVERALL, Answer, Turn
 from frtkt_core.models.serving.model import Model
+from frtkt_core.models.serving.parameter_set import ParameterSet
 from frtkt_core.models.serving.standing import LATEST, chance_of
 from frtkt_core.models.serving.stopping import RuleInputs, StopRule
 from frtkt_core.models.serving.tracker_input import (
@@ -27,7 +31,14 @@ from frtkt_core.models.serving.tracker_input import (
     columns_by_name,
     needed_name,
 )
-from frtkt_core.models.serving.tracker_state import CHANGING, SINGLES, Last, Record, Student
+from frtkt_core.models.serving.tracker_state import (
+    CHANGING,
+    REMEMBERED,
+    SINGLES,
+    Last,
+    Record,
+    Student,
+)
 from frtkt_core.reading.apply.timing import LONGEST_SECONDS
 from frtkt_core.reading.read import AnyLog, as_log
 
@@ -175,16 +186,13 @@ class Tracker:
         answer on several skills counts for each.
         """
         own = self._find(student)
-        records, (mastery, chance) = (
-            own.skills.values(),
-            self._figures(own, own.skills, as_moment(at)),
-        )
+        records, (mastery, at_now) = own.skills.values(), self._figures(own, own.skills, at)
         table = {
             "skill": pd.array([each.name for each in records], "str"),
             "answers": np.array([each.answers for each in records], int),
             "right": np.array([each.right for each in records], int),
-            "latest_right": np.array([sum(each.latest) for each in records], int),
-            "chance": chance,
+            "latest_right": np.array([sum(each.latest[-LATEST:]) for each in records], int),
+            "chance": chance_of(self.model, at_now, mastery),
             "mastery": mastery,
         }
         return pd.DataFrame(table).sort_values("skill", ignore_index=True)
@@ -192,26 +200,39 @@ class Tracker:
     def should_stop(
         self, student: Name, skill: Name, rule: StopRule, least: int = 1, *, at: Moment = None
     ) -> bool:
-        """Whether a rule for stopping practice is met now. It waits for `least` answers.
+        """Whether a rule for stopping practice is met now. Of several skills, it must be on each.
 
-        Of several skills, it must be met on each.
+        It waits for `least` answers, though today's part of an early exit does not. `at` matters
+        only to a model of an older format, whose chance allows for time away.
         """
-        require(
-            not rule.kind.given,
-            "A tracker has only its model's parameters. Use mastery, or fit with yours fixed.",
+        require(isinstance(rule, StopRule), 'Give a rule such as StopRule("in_a_row", 3).')
+        own, rule = self._find(student), replace(rule, least=max(rule.least, least * (least > 1)))
+        return all(
+            rule.is_met(partial(self._seen, own, skill, at), pd.Index([name]), np.zeros(1, int))[0]
+            for skill, name in self._singles(needed_name(skill, "skill")).items()
         )
-        own, singles = self._find(student), self._singles(needed_name(skill, "skill"))
-        records = {name: own.skills[name] for name in singles if name in own.skills}
-        if len(records) < len(singles) or any(each.answers < least for each in records.values()):
-            return False
-        counts = np.array([(each.answers, each.right, each.in_a_row) for each in records.values()])
-        mastery, chance = self._figures(own, records, as_moment(at))
-        parameters = self.model.single_kt.parameters(pd.Index(records, dtype="str"))
-        answers, right, in_a_row = counts.T
-        seen = RuleInputs(
-            answers, right, in_a_row, mastery, predicted_from(mastery, parameters), chance
-        )
-        return bool((rule.kind.measure(seen) >= rule.value).all())
+
+    def _seen(self, own: Student, skill: str, at: Moment, given: ParameterSet | None) -> RuleInputs:
+        """What a rule sees of a student on a single skill, by the model's KT or by `given` one."""
+        model, record, names = self.model, own.skills.get(skill), pd.Index([skill], dtype="str")
+        parameters = given.rows(names) if given else model.single_kt.parameters(names)
+        if not record:
+            return RuleInputs.at_first(parameters)
+        mastery, positions = self._figures(own, {skill: record}, at)
+        if given:
+            require(
+                len(record.latest) >= min(record.answers, REMEMBERED),
+                "This tracker was saved with too few results to trace other parameters. Start "
+                "again with Tracker.replay(log).",
+            )
+            mastery = trace_answers(Parameters(*parameters[0]), record.latest).mastery_after[-1:]
+        predicted = predicted_from(mastery, parameters)
+        if model.next_answer:
+            chance = model.next_answer.given(model.ratings("ratings"), positions, predicted)
+        else:
+            chance = chance_of(model, positions, mastery)
+        counts = np.array([[record.answers], [record.right], [record.in_a_row]])
+        return RuleInputs._make([*counts, mastery, predicted, chance])
 
     def knows(self, skill: Name) -> bool:
         """Whether the model was fitted to a skill, or to each of several."""
@@ -247,9 +268,9 @@ class Tracker:
         return self._skills[skill]
 
     def _figures(
-        self, own: Student, skills: dict[str, Record], moment: float | None
-    ) -> tuple[Floats, Floats]:
-        """KT's mastery and the chance, on some of a student's skills."""
+        self, own: Student, skills: dict[str, Record], at: Moment
+    ) -> tuple[Floats, Positions]:
+        """KT's mastery and the ratings' positions, on some of a student's skills."""
         records, kt = skills.values(), self.model.single_kt
         turns = [Turn.of(skill, None, {}, None) for skill in skills]
         mastery = np.array([kt.mastery(own.memories[SINGLES], turn) for turn in turns])
@@ -261,9 +282,9 @@ class Tracker:
             ability + np.array([each.rating for each in records]),
             np.array([each.latest[-1] for each in records], int),
             own.answers - np.array([each.number for each in records], int),
-            away(np.array([each.moment for each in records], float), np.float64(moment)),
+            away(np.array([each.moment for each in records], float), np.float64(as_moment(at))),
         )
-        return mastery, chance_of(self.model, positions, mastery)
+        return mastery, positions
 
     def _stand(
         self,
@@ -288,7 +309,7 @@ class Tracker:
             record.answers += 1
             record.right += right
             record.in_a_row = (record.in_a_row + 1) * right
-            record.latest = [*record.latest, right][-LATEST:]
+            record.latest = [*record.latest, right][-REMEMBERED:]
             record.number, record.moment = own.answers + 1, moment
 
     def _turn(

@@ -9,6 +9,9 @@ from frtkt_core.models.serving.live import Answer, LastMet, Memory
 SINGLES = "single skills"
 """The memory of knowledge tracing that a student's standing comes from."""
 
+REMEMBERED = 100
+"""The results kept on a skill, from which a rule with a tutor's own parameters traces mastery."""
+
 CHANGING = Lock()
 """Held while students change or are saved, so that no file has half of an answer.
 
@@ -22,6 +25,7 @@ class Record:
 
     Attributes:
         name: The skill's name, as it was first given.
+        latest: Their latest results, up to `REMEMBERED`.
         rating: The student's skill rating.
         in_a_row: The length of their current run of right answers.
         number: The `Last.number` of their last answer on the skill.

@@ -10,16 +10,17 @@ from frtkt_core.errors import counted
 from frtkt_core.log.names import shortened
 from frtkt_core.report import tutor_tables
 from frtkt_core.tutor.editing import SkillEditor, fixed_for, unedited, with_fixed
+from frtkt_core.tutor.shipping import rule_to_ship
 from frtkt_core.ui import controls, show
-from frtkt_core.ui.sections.stopping import Headline, rule_of_kt
 from frtkt_core.ui.terms import TERMS
 from frtkt_core.ui.visit import Visit
 from frtkt_core.workspace.work import Work
 
 
-def section(visit: Visit) -> Headline:
-    """The Edit a skill tab. Returns the page's finding."""
-    settings, least, rule = visit.settings, visit.setup.tutor.least, rule_of_kt(visit)
+def section(visit: Visit, announce: show.Announce) -> None:
+    """The Edit a skill tab."""
+    settings, tutor = visit.settings, visit.setup.tutor
+    least, rule = tutor.least, rule_to_ship(tutor)
     split, bkt, plain = visit.study.split(settings), settings.bkt, unedited(settings.bkt)
     skills = visit.result(
         "skills to edit",
@@ -40,7 +41,7 @@ def section(visit: Visit) -> Headline:
         undo.append(before.fixed)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        skill = controls.choice("Skill", skills, "skill")
+        skill = controls.choice("Skill", skills, "skill to edit")
         now = fixed_for(bkt, skill)
         controls.button(
             "Undo",
@@ -106,18 +107,18 @@ def section(visit: Visit) -> Headline:
         show.chart(charts.learning_curve(edit.curve), "edited")
     show.table(tutor_tables.examples(edit))
     name, students = shortened(skill, 44), counted(len(editor.whole.forest.log.students), "student")
-    detail = f"It was fitted to {students}. Practice stops at {rule}."
+    detail = (
+        f"It was fitted to {students}. Here practice stops at a mastery of {edit.threshold:.3g}."
+    )
     if edit.parameters.degenerate:
         detail += " Guess and slip add up to 1 or more, so a wrong answer raises mastery."
+    headline = f"As fitted, “{name}” has a held-out RMSE of {fitted.rmse:.4f}."
     if pd.isna(edit.rmse):
-        return f"No held-out answer is on “{name}”, so it cannot be checked.", detail
-    if not now:
-        return f"As fitted, “{name}” has a held-out RMSE of {fitted.rmse:.4f}.", detail
-    return (
-        f"With your values, “{name}” has a held-out RMSE of {edit.rmse:.4f}, against "
-        f"{fitted.rmse:.4f}.",
-        detail,
-    )
+        headline = f"No held-out answer is on “{name}”, so it cannot be checked."
+    elif now:
+        headline = f"With your values, “{name}” has a held-out RMSE of {edit.rmse:.4f}, against "
+        headline += f"{fitted.rmse:.4f}."
+    announce(headline, detail)
 
 
 def _fitted_mark(estimate: float, low: float, high: float) -> None:

@@ -12,7 +12,6 @@ from frtkt_core.report import tables
 from frtkt_core.study import Comparison, Study
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.sections import groups
-from frtkt_core.ui.sections.stopping import Headline
 from frtkt_core.ui.visit import Visit
 from frtkt_core.workspace.trials import trials_table
 from frtkt_core.workspace.work import Work
@@ -28,15 +27,15 @@ _NUMBERS = {
 }
 
 
-def section(visit: Visit) -> Headline:
-    """The Fit settings tab. Returns the page's finding."""
+def section(visit: Visit, announce: show.Announce) -> None:
+    """The Fit settings tab."""
     _controls(visit)
     result = visit.comparison()
-    _tried(visit)
-    return (
+    announce(
         f"With these settings, KT has a held-out RMSE of {result.models['kt'].rmse:.4f}.",
         "They hold on every page. Lower is better, but the lowest of many tries flatters itself.",
     )
+    _tried(visit)
 
 
 def _controls(visit: Visit) -> None:
@@ -86,7 +85,7 @@ def _tried(visit: Visit) -> None:
     trials = visit.work.log.tried
     rows = trials_table(trials).assign(in_use=[each.is_of(data, now) for each in trials])
     show.title("Settings tried, on any page")
-    show.table(tables.tried(rows))
+    show.table(tables.tried(rows, [each.is_scored_as(data, now) for each in trials]))
     if "reading" in rows:
         show.quiet("A new reading begins when the answers change. Restore changes only settings.")
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -68,7 +68,9 @@ def one_skill(visit: Visit, health: Health, skills: list[str]) -> None:
     show.table(tables.intervals(intervals))
     for flag in filter(None, health.skills.set_index("skill")["flags"][skill].split(", ")):
         show.quiet(f"A doubt about the estimate, {flag}: {FLAGS[flag]}")
-    show.page_link("tune", "Edit its parameters on the Tune page")
+    parts = health.log.joint_skills.get(skill, (skill,))
+    visit.chosen["skill to edit"] = parts[0]
+    show.tab_link("Edit its parameters", "Edit a skill", "tune")
 
 
 def another_model(visit: Visit) -> None:

@@ -1,4 +1,4 @@
-"""The Tune page's first tab: what each rule for stopping would do, and the file to ship."""
+"""The Tune page's first tab: what the tutor does today, what to change, and the file for it."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,207 +7,159 @@ import streamlit as st
 
 from frtkt_core.bkt import Parameters
 from frtkt_core.charts import tutor as charts
-from frtkt_core.errors import InputError, counted
 from frtkt_core.models.serving.stopping import RULES, StopRule
-from frtkt_core.reading import Upload
 from frtkt_core.report import tutor_tables
-from frtkt_core.tutor import (
-    FORMATS,
-    ParameterSet,
-    Replay,
-    fit_parameters,
-    load_parameters,
-    replay,
-    wording,
-)
+from frtkt_core.tutor import ParameterSet, Replay, load_parameters, replay, wording
+from frtkt_core.tutor.change import Change
 from frtkt_core.tutor.formats import NEEDED
-from frtkt_core.tutor.shipping import rule_to_ship
+from frtkt_core.tutor.settings import TUTORS
+from frtkt_core.tutor.shipping import one_threshold, rule_to_ship
 from frtkt_core.ui import controls, show
+from frtkt_core.ui.sections import shipping
 from frtkt_core.ui.visit import Visit
 
-Headline = tuple[str, str]
 
-
-def replayed(visit: Visit) -> Replay:
-    """The replay of the log under the settings in force."""
+def section(visit: Visit, announce: show.Announce) -> None:
+    """The When to stop tab, in three steps."""
     study, settings, tutor = visit.study, visit.settings, visit.setup.tutor
-    result = visit.result(
-        "replay",
-        (settings, tutor),
-        lambda tell: replay(study, tutor, settings, tell).with_details(),
-        "Replaying the log",
-    )
-    visit.chosen["suggested"] = result.suggestion and result.suggestion.rule
-    return result
-
-
-def rules(visit: Visit) -> Headline:
-    """The Stopping rules tab. Returns the page's finding."""
-    tutor = visit.setup.tutor
+    show.text("1. What your tutor does today", kind="step")
     with st.container(horizontal=True, vertical_alignment="bottom"):
+        _rule(visit, "It stops practice by", "today", tutor.todays_rule)
         _todays_parameters(visit)
-        _rule(visit, "Today's rule", "today", tutor.todays_rule)
-        about = "Every rule waits for this many answers on a skill."
-        controls.setting(
+    with st.container():
+        result = visit.result(
+            "replay",
+            (settings, replace(tutor, runs="bkt")),
+            lambda tell: replay(study, tutor, settings, tell).with_details(),
+            "Replaying the log",
+        )
+        said = visit.result("today", result, lambda _: wording.today(result), "Counting")
+        show.quiet(said, wording.parameters(result), wording.left_out(settings.bkt.columns))
+    show.text("2. What to change", kind="step")
+    _choices(visit)
+    if tutor.runs == "oatutor":
+        shipment = shipping.prepared(visit, rule_to_ship(tutor), "oatutor")
+        announce(*wording.for_oatutor(shipment))
+        _effects(shipment.change)
+        show.text("3. Take it away", kind="step")
+        return shipping.file(shipment)
+    measure = "chance" if tutor.runs == "tracker" else "predicted"
+    change = result.change if tutor.chosen else result.exits[measure].suggested
+    announce(*wording.finding(result, measure))
+    _picture_and_effects(result, measure, change)
+    show.text("3. Take it away", kind="step")
+    return shipping.section(visit, change.rule if change else None)
+
+
+def _choices(visit: Visit) -> None:
+    """The controls of the change. None of them moves today."""
+    tutor = visit.setup.tutor
+
+    def run_in(runs: Any) -> None:
+        chosen = None if "oatutor" in (runs, tutor.runs) else tutor.chosen
+        visit.set("tutor", replace(tutor, runs=runs, chosen=chosen))
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        look: dict[str, Any] = {"options": [*TUTORS], "format_func": TUTORS.get, "required": True}
+        controls.bound(st.segmented_control, "It will run in", "runs", tutor.runs, run_in, **look)
+        if tutor.runs == "oatutor":
+            usual = StopRule("mastery", one_threshold(rule_to_ship(tutor), tutor))
+            _value(visit, "New threshold", "chosen", usual)
+        else:
+            _rule(visit, "Change", "chosen", tutor.chosen, "Add an early exit")
+            about = "The new rule waits for this many answers on a skill."
+            controls.setting(
+                st.number_input, "Fewest answers", "tutor.least", step=1, help=about, width=130
+            )
+        controls.bound(
             st.number_input,
-            "Fewest answers",
-            "tutor.least",
-            step=1,
-            help=about,
+            "Promise, %",
+            "promise",
+            round(100 * tutor.promise, 6),
+            lambda value: visit.set("tutor.promise", round(value / 100, 6)),
+            step=1.0,
+            format="%g",
+            help="Of those let go sooner, the share who must get their next answer right.",
             width=130,
         )
-    result = replayed(visit)
-    new = result.change and result.change.rule
-    named = {"Today": tutor.todays_rule} | ({"New": new} if new else {})
-    show.text(wording.parameters(result))
-    left, right = st.columns([3, 2], gap="medium")
-    with left:
-        _picture(visit, result, named)
-    with right:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            _rule(visit, "New rule", "chosen", new or tutor.todays_rule)
-        if tutor.chosen:
-            controls.button("Back to the suggestion", visit.set, "tutor.chosen", None)
-        show.table(tutor_tables.rules(result, named))
-        show.text(wording.with_the_tracker(result))
-        show.quiet(
-            "Up and to the right is better. Click a point to choose it. Export says for which "
-            f"skills a threshold is unsafe. {wording.LIMIT}"
-        )
-    rule = new or tutor.todays_rule
-    table = visit.result("rule by skill", result, lambda _: result.by_skill(rule), "Counting")
-    show.title(f"By skill: stopping at {rule}")
-    order = [
-        name
-        for each in ("skipped", "right_next", "median_answers")
-        for name in (each, f"{each}_today")
-    ]
-    show.grid(table[["skill", "answers", *order]], 300)
-    show.download("Every rule", "rules.csv", lambda: result.rules)
-    return wording.finding(result)
 
 
-def export(visit: Visit) -> Headline:
-    """The Export tab. Returns the page's finding."""
-    if len(visit.data.log.students) > 1:
-        replayed(visit)
-    study, settings, rule = visit.study, visit.settings, rule_of_kt(visit)
-    least = visit.setup.tutor.least
-    shipment = visit.result(
-        "shipment",
-        (settings, rule, least),
-        lambda _: fit_parameters(study, rule, settings, least),
-        "Checking the skills",
-    )
-    table, simulated = shipment.table, "simulated-" * shipment.simulated
-    refusals = []
-    with st.container(horizontal=True):
-        for name, (label, file, _) in FORMATS.items():
-            try:
-                text = shipment.text(name)
-            except InputError as error:
-                st.button(label, disabled=True)
-                refusals.append(str(error))
-            else:
-                show.download(label, simulated + file, lambda text=text: text)  # type: ignore[misc]
-        show.download("Thresholds", f"{simulated}thresholds.json", shipment.thresholds_json)
-    show.quiet(
-        "The table holds the thresholds too. The other formats have no room for them, so take "
-        "Thresholds as well. An answer on several skills counts for each."
-        + " No format holds parameters that differ by a column."
-        * bool(settings.bkt.columns)
-    )
-    for warning in (*refusals, *shipment.warnings):
-        show.text(warning, kind="notice")
-    top = table.sort_values("unsafe", key=lambda flags: flags == "", kind="stable")
-    show.grid(top, 380)
-    chosen = visit.setup.tutor.chosen
-    if chosen and chosen != rule:
-        return (
-            f"You chose {chosen}, which no file of thresholds can carry out.",
-            f"The files below are for another rule. {shipment.sentence} To run yours, build it "
-            "into the tutor, or use frtkt's tracker.",
-        )
-    unsafe = int((table["unsafe"] != "").sum())
-    return (
-        f"Parameters and thresholds for {counted(len(table), 'skill')}: "
-        + (f"check {unsafe:,} before you ship." if unsafe else "none is unsafe."),
-        f"{shipment.sentence} The rule and its fewest answers are under Stopping rules.",
-    )
+def _picture_and_effects(result: Replay, measure: str, change: Change | None) -> None:
+    if not result.tutor.chosen and any(len(each.judged) for each in result.exits.values()):
+        left, right = st.columns(2, gap="medium")
+        with left:
+            show.chart(charts.exits(result.exits, measure), "exits")
+        with right:
+            _effects(change)
+            show.quiet(wording.by_the_other_measure(result, measure))
+    else:
+        _effects(change)
 
 
-def rule_of_kt(visit: Visit) -> StopRule:
-    """The rule that a BKT tutor would be given. Any suggestion is that of the latest replay."""
-    setup = visit.setup
-    return rule_to_ship(setup.tutor, setup.classroom.mastered, visit.chosen.get("suggested"))
+def _effects(change: Change | None) -> None:
+    """What a change saves, and whom it affects."""
+    if change:
+        show.text(wording.saving(change), wording.sooner(change), wording.longer(change))
+        show.table(tutor_tables.by_third(change))
+        if st.toggle("Show each skill", key="change by skill"):
+            show.grid(tutor_tables.by_skill(change), 300, "%.1f")
+        show.quiet(wording.LIMIT)
 
 
 def _todays_parameters(visit: Visit) -> None:
-    tutor = visit.setup.tutor
+    given = visit.setup.tutor.parameters
 
     def use(parameters: ParameterSet | None) -> None:
         visit.set("tutor", visit.setup.tutor.with_parameters(parameters))
 
-    def load(file: Upload) -> None:
-        use(load_parameters(file))
+    def use_four() -> None:
+        every = Parameters(*(st.session_state[f"every {name}"] for name in NEEDED))
+        use(replace(given, every=every) if given else ParameterSet(every=every))
 
-    def use_for_all() -> None:
-        use(ParameterSet(every=Parameters(*(st.session_state[f"every {name}"] for name in NEEDED))))
-
-    with controls.popover(
-        "Today's parameters", type="secondary" if tutor.parameters else "primary"
-    ):
+    with controls.popover("Today's parameters"):
         controls.uploader(
-            "OATutor's JSON, pyBKT's table, hmm-scalable's model or a table", "parameters", load
+            "OATutor's JSON, pyBKT's table, hmm-scalable's model or a table",
+            "parameters",
+            lambda file: use(load_parameters(file)),
         )
-        show.quiet("Or give four numbers for every skill.")
-        usual = (tutor.parameters and tutor.parameters.every) or Parameters(prior=0.1)
+        whose = "the other skills" if given and given.skills else "every skill"
+        show.quiet(f"Or give four numbers for {whose}.")
+        usual = (given and given.every) or Parameters(prior=0.1)
         with st.container(horizontal=True):
             for name in NEEDED:
-                st.number_input(
-                    name.title(),
-                    value=getattr(usual, name),
-                    step=0.05,
-                    key=f"every {name}",
-                    width=80,
-                )
+                value = getattr(usual, name)
+                st.number_input(name.title(), value=value, step=0.05, key=f"every {name}", width=80)
         with st.container(horizontal=True):
-            controls.button("Use these for every skill", use_for_all)
-            controls.button("Remove the parameters", use, None, disabled=not tutor.parameters)
+            controls.button(f"Use these for {whose}", use_four)
+            controls.button("Remove the parameters", use, None, disabled=not given)
 
 
-def _rule(visit: Visit, label: str, field: str, rule: StopRule) -> None:
-    """A choice of rule and a box for its value, for a field of the tutor's settings."""
+def _rule(visit: Visit, label: str, field: str, rule: StopRule | None, none: str = "") -> None:
+    """A choice of rule and a box for its value, for a field of the tutor's settings.
+
+    `none` is the name of any choice that leaves the field empty.
+    """
+    kinds = {n: kind for n, kind in RULES.items() if not kind.given or visit.setup.tutor.parameters}
+    names = {"": none} if none else {}
+    names |= {name: "Replace by: " * bool(none) + kind.label for name, kind in kinds.items()}
 
     def choose(name: str) -> None:
-        visit.set(f"tutor.{field}", StopRule(name, RULES[name].usual))
+        visit.set(f"tutor.{field}", StopRule(name, RULES[name].usual) if name else None)
 
-    names = [name for name, kind in RULES.items() if not kind.given or visit.setup.tutor.parameters]
-    controls.bound(
-        st.selectbox,
-        label,
-        f"{field} rule",
-        rule.rule,
-        choose,
-        options=names,
-        format_func=lambda name: RULES[name].label,
-        width=270,
-    )
+    look: dict[str, Any] = {"options": list(names), "format_func": names.get, "width": 290}
+    controls.bound(st.selectbox, label, f"{field} rule", rule.rule if rule else "", choose, **look)
+    if rule:
+        _value(visit, "At the new value" if none else "At", field, rule)
+
+
+def _value(visit: Visit, label: str, field: str, rule: StopRule) -> None:
     controls.bound(
         st.number_input,
-        f"{label}'s value",
+        label,
         f"{field} {rule.rule} value",
         rule.value,
-        lambda value: visit.set(f"tutor.{field}", replace(rule, value=round(value, 6))),
+        lambda value: visit.set(f"tutor.{field}", StopRule(rule.rule, round(value, 6))),
         step=1.0 if rule.kind.counts else 0.01,
         format="%g",
         width=130,
     )
-
-
-def _picture(visit: Visit, result: Replay, named: dict[str, StopRule]) -> None:
-    def take(point: dict[str, list[Any]]) -> None:
-        visit.set("tutor.chosen", StopRule(*point["customdata"]))
-
-    marked = {name: result.figures(rule) for name, rule in named.items()}
-    controls.clickable(charts.rules(result.rules, marked), "rules", take)
