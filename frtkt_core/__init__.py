@@ -30,6 +30,8 @@ _PUBLIC = {
     ),
     "study.paired": ("PairedTest",),
     "study.scored": ("Scored",),
+    "study.side_by_side": ("Across",),
+    "workspace.several_logs": ("across",),
     "study.signal": ("Signal",),
     "study.verdict": ("Verdict",),
     "proficiency": ("ScoreSettings", "ScoreStudy", "predict_scores"),

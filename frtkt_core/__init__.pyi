@@ -14,6 +14,7 @@ from frtkt_core.simulate import Simulated, Simulation, simulate_log
 from frtkt_core.study import Comparison, Placebo, Study, Tuning, compare, fit_model, placebo, tune
 from frtkt_core.study.paired import PairedTest
 from frtkt_core.study.scored import Scored
+from frtkt_core.study.side_by_side import Across
 from frtkt_core.study.signal import Signal
 from frtkt_core.study.verdict import Verdict
 from frtkt_core.tutor import (
@@ -25,9 +26,11 @@ from frtkt_core.tutor import (
     load_parameters,
     replay,
 )
+from frtkt_core.workspace.several_logs import across
 
 __version__: str
 __all__ = [
+    "Across",
     "BktFit",
     "BktSettings",
     "ClassSettings",
@@ -62,6 +65,7 @@ __all__ = [
     "Tuning",
     "TutorSettings",
     "Verdict",
+    "across",
     "check_skills",
     "compare",
     "compare_skill_models",

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO, TypeVar
 from frtkt_core.errors import InputError, require
 
 T = TypeVar("T")
-Content = str | Callable[[BinaryIO], object]
+Content = str | bytes | Callable[[BinaryIO], object]
 
 _RENAMING = Lock()
 """Windows refuses two renames onto one name at once, and two sets of files must not interleave."""
@@ -47,7 +47,8 @@ def write_files(contents: Mapping[Path, Content], inputs: Iterable[Path] = ()) -
                 drafts[path] = draft
                 if target.exists():
                     shutil.copymode(target, draft)
-                file.write(content.encode()) if isinstance(content, str) else content(file)
+                content = content.encode() if isinstance(content, str) else content
+                file.write(content) if isinstance(content, bytes) else content(file)
         with _RENAMING:
             # Windows will not move a file that Excel has open, which must show before any is lost.
             for path, draft in drafts.items():

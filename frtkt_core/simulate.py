@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from frtkt_core.arguments import configured
 from frtkt_core.arrays import Floats, Ints
 from frtkt_core.errors import require
 from frtkt_core.log import Log
@@ -153,16 +154,12 @@ class Simulated:
         return table.set_axis(self.ability.index).reset_index().assign(simulated=True)
 
 
-def simulate_log(settings: Simulation | None = None) -> Simulated:
-    """Simulate a tutor's log.
+def simulate_log(settings: Simulation | None = None, **keywords: Any) -> Simulated:
+    """Simulate a tutor's log, and keep its true parameters and abilities beside it.
 
-    Args:
-        settings: What to simulate. The default is `Simulation()`.
-
-    Returns:
-        The log, with the true parameters and abilities.
+    >>> simulate_log(students=50, answers=2000).log
     """
-    s = settings or Simulation()
+    s = configured(Simulation, settings, keywords)
     random = np.random.default_rng(s.seed)
     truth = pd.DataFrame(
         random.uniform([0.15, 0.04, 0.1, 0.05], [0.6, 0.25, 0.3, 0.15], (s.skills, 4)),

@@ -5,7 +5,15 @@ import streamlit as st
 from frtkt_core.study.overview import Overview
 from frtkt_core.study.wording import EXPLORATORY
 from frtkt_core.ui import controls, show
-from frtkt_core.ui.sections import downloads, groups, is_it_real, leaderboard, opening, overview
+from frtkt_core.ui.sections import (
+    across,
+    downloads,
+    groups,
+    is_it_real,
+    leaderboard,
+    opening,
+    overview,
+)
 from frtkt_core.ui.visit import current
 
 visit = current()
@@ -44,6 +52,7 @@ controls.tabs(
         "Is it real?": lambda: is_it_real.section(visit, result),
         "For whom": lambda: groups.for_whom(visit, result),
         "More models": lambda: leaderboard.section(visit, result),
+        "Across logs": lambda: across.section(visit, result),
         "Downloads": lambda: downloads.results(visit),
     },
 )

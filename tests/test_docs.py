@@ -39,6 +39,14 @@ def test_the_commands_and_the_python_examples(tmp_path, monkeypatch):
     assert len(names["room"].students) == 25
 
 
+@pytest.mark.slow
+def test_the_walk_with_a_model_of_ones_own():
+    exec("\n".join(blocks("tour.md", "python")), names := {})
+    error = names["mine"][:, 1] - names["rows"]["correct"]
+    assert names["result"].models["mine"].rmse == pytest.approx((error**2).mean() ** 0.5)
+    assert len(names["together"].logs) == 3
+
+
 def test_the_example_files():
     log, scores = blocks("input.md", "csv")
     assert read(log).seconds.tolist() == [41.5, 12]

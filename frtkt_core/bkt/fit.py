@@ -1,10 +1,12 @@
 """Fitting each skill's parameters by EM."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from frtkt_core.arguments import configured
 from frtkt_core.arrays import Floats, Mask
 from frtkt_core.bkt.by_column import Variation, refined
 from frtkt_core.bkt.columns import require_usable
@@ -13,15 +15,16 @@ from frtkt_core.bkt.diagnostics import FEW_STUDENTS, NEAR_BOUND, flags
 from frtkt_core.bkt.forest import Estimates, Forest
 from frtkt_core.bkt.settings import PARAMETERS, BktSettings, Parameters
 from frtkt_core.caching import cached
-from frtkt_core.errors import counted
+from frtkt_core.errors import counted, quoted, require
 from frtkt_core.reading.read import AnyLog, as_log
+from frtkt_core.result import Result
 from frtkt_core.stats.resampling import central_95
 
 RESAMPLES = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class BktFit:
+class BktFit(Result):
     """Knowledge tracing parameters, fitted to each skill of a log.
 
     `summary()` is the table, `skill(name)` one skill's parameters, and `by_column()` has those that
@@ -41,16 +44,7 @@ class BktFit:
 
     @classmethod
     def of(cls, forest: Forest, students: Mask, settings: BktSettings) -> "BktFit":
-        """Fit knowledge tracing to some of a log's students.
-
-        Args:
-            forest: The log, as `Forest(log)`.
-            students: For each of the log's students, whether to fit to them.
-            settings: How to fit.
-
-        Returns:
-            The finished fit.
-        """
+        """Fit knowledge tracing to those of a log's students whom the mask picks."""
         if settings.columns:
             require_usable(forest.log, settings, students[forest.log.student])
         fit = cls(forest, students, settings)
@@ -112,7 +106,15 @@ class BktFit:
 
     def skill(self, name: str) -> Parameters:
         """One skill's fitted parameters."""
+        skills = self.forest.log.skills
+        require(name in skills, f"There is no skill {quoted([name])}. Give {quoted(skills)}.")
         return Parameters(*self.parameters[self.forest.log.skills.get_loc(name)].tolist())
+
+    def predict(self, log: AnyLog) -> pd.DataFrame:
+        """A row an answer, with `mastery_before`, `mastery_after` and `kt`, its P(correct)."""
+        from frtkt_core.models.fitting.fit_model import only_kt
+
+        return only_kt(self).predict(log).drop(columns=["time_bin", "frt", "combined"])
 
     def of_skill(self, name: str) -> "BktFit | None":
         """A fit of one skill alone, which is quick to refit, or None with no training answers."""
@@ -234,19 +236,12 @@ class BktFit:
         return refined(forest.log, weights, plain, self.settings, rules)
 
 
-def fit_bkt(log: AnyLog, settings: BktSettings | None = None) -> BktFit:
+def fit_bkt(log: AnyLog, settings: BktSettings | None = None, **keywords: Any) -> BktFit:
     """Fit knowledge tracing to each skill, on all of a log's students.
 
-    >>> fit_bkt("log.csv", BktSettings(forget=True)).summary()
-
-    Args:
-        log: A `Log`, a DataFrame or a path.
-        settings: How to fit. The default is `BktSettings()`.
-
-    Returns:
-        The fit, whose `summary()` is a table of each skill's parameters.
+    >>> fit_bkt("log.csv", forget=True).predict("other.csv")
     """
-    settings = settings or BktSettings()
+    settings = configured(BktSettings, settings, keywords)
     log = as_log(log, settings.kept_columns)
     require_known_skills(settings, log)
     return BktFit.of(Forest(log), np.ones(len(log.students), bool), settings)

@@ -65,7 +65,7 @@ def time_adds(table: pd.DataFrame) -> go.Figure:
         f"{row.without:.4f}{' (rescaled)' * row.rescaled} → {row.with_time:.4f}"
         for row in table.itertuples()
     ]
-    drawn = _with_explained_rows(dots, x, table["model"], change, len(WITH_TIME))
+    drawn = _with_explained_rows(dots, x, table["model"], change, max(len(WITH_TIME), len(table)))
     return drawn.update_layout(annotations=labels, shapes=[style.rule("x", 0)])
 
 
@@ -74,10 +74,11 @@ def _with_explained_rows(
 ) -> go.Figure:
     """A figure of these dots, each row labelled with its model and a note below that."""
     texts = [
-        f"<b>{model_label(name)}</b><br>{note}" for name, note in zip(models, notes, strict=True)
+        f"<b>{style.label(model_label(name))}</b><br>{note}"
+        for name, note in zip(models, notes, strict=True)
     ]
     y = style.rows_axis(texts) | {"ticktext": texts, "range": [rows - 0.5, -0.6], "showgrid": True}
-    drawn = style.figure([dots], x, y | {"tickfont_size": 13}, 250)
+    drawn = style.figure([dots], x, y | {"tickfont_size": 13}, max(250, 60 * rows))
     return drawn.update_layout(margin_t=4)
 
 
@@ -122,7 +123,7 @@ def student_gains(test: PairedTest) -> go.Figure:
             x=middle[side].tolist(),
             y=counts[side].tolist(),
             width=0.9 * reach / 30,
-            name=f"{model_label(name)} predicts better",
+            name=f"{style.label(model_label(name))} predicts better",
             marker_color=style.model_colour(name),
             hovertemplate="%{y} students near %{x:.4f}<extra></extra>",
         )

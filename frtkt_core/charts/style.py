@@ -15,7 +15,7 @@ import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
 from frtkt_core.log.names import shortened
-from frtkt_core.models.fitting.registry import ModelSpec
+from frtkt_core.models.fitting.registry import ModelSpec, is_ours
 
 GREY, ORANGE, SKY, GREEN = "#8C8C8C", "#E69F00", "#56B4E9", "#009E73"
 BLUE, VERMILION, PINK = "#0072B2", "#D55E00", "#CC79A7"
@@ -44,10 +44,8 @@ def model_colour(name: str) -> str:
 
     A model with none of its own takes its base's, or orange if it is an evidence table alone.
     """
-    recipe = ModelSpec.named(name)
-    return _MODELS.get(recipe.name) or (
-        _MODELS.get(recipe.base, "#999933") if recipe.base else ORANGE
-    )
+    base = ModelSpec.named(name).base if is_ours(name) else name
+    return _MODELS.get(name) or (_MODELS.get(base, "#999933") if base else ORANGE)
 
 
 def bin_colours(bins: int) -> list[str]:

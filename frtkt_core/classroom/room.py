@@ -4,11 +4,12 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from frtkt_core.arguments import as_day, configured
 from frtkt_core.caching import cached
 from frtkt_core.classroom import days, progress
 from frtkt_core.classroom.band_figures import figures
@@ -33,6 +34,7 @@ from frtkt_core.models.serving.standing import Standings
 from frtkt_core.parallel import in_background
 from frtkt_core.quizzes.blanks import with_blanks
 from frtkt_core.reading.read import AnyLog, as_log
+from frtkt_core.result import Result
 
 WIDELY_JUDGED = 0.2
 """To rank with the rest, a skill needs this share of the most students judged on any skill."""
@@ -62,7 +64,7 @@ def classes_sit_apart(log: Log) -> bool:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Classroom:
+class Classroom(Result):
     """A log's students, each in a band on each skill. Make one with `Classroom.of`.
 
     `mastery` and `progress` are the tables to start from.
@@ -83,7 +85,7 @@ class Classroom:
         picked: The two sittings that progress is `between`, if any were chosen.
         problems: Each student's first answer to each problem.
 
-    >>> Classroom.of("quiz.csv", fit_model("quiz.csv")).mastery
+    >>> Classroom.of("other.csv", fit_model("log.csv")).mastery
     """
 
     model: Model
@@ -111,8 +113,9 @@ class Classroom:
         model: Model,
         settings: ClassSettings | None = None,
         *,
-        as_of: date | None = None,
-        since: date | None = None,
+        as_of: date | str | None = None,
+        since: date | str | None = None,
+        **keywords: Any,
     ) -> Self:
         """Put each student in a band on each skill that they have started.
 
@@ -123,10 +126,12 @@ class Classroom:
             as_of: The day to show. By default every answer counts.
             since: Progress sets the answers from this day against those before. By default it sets
                 the latest sitting on each skill against the one before.
-
-        Returns:
-            The class as it stood on that day.
         """
+        require(
+            isinstance(model, Model), "Give a model from fit_model or load_model, after the log."
+        )
+        settings = configured(ClassSettings, settings, keywords)
+        as_of, since = as_day(as_of), as_day(since)
         whole = as_log(log, model.kept_columns)
         classes = whole.answers["class"].cat.categories.tolist() if whole.has("class") else []
         log = days.until(whole, as_of)
@@ -151,7 +156,7 @@ class Classroom:
             model,
             answers_table(standings, sittings, blank),
             standings_table(standings, sittings, blank, as_of, since),
-            settings or ClassSettings(),
+            settings,
             shown,
             since,
             sittings.shared,

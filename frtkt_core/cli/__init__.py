@@ -21,7 +21,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks can print variables, and so students' data
 )
 for _command in (
-    *(commands.app, commands.inspect, commands.compare, commands.tune, commands.scores),
+    *(commands.app, commands.inspect, commands.compare, commands.across),
+    *(commands.tune, commands.scores),
     *(model_commands.fit, model_commands.predict, model_commands.class_),
     *(tutor_commands.replay, tutor_commands.parameters, tutor_commands.skills, commands.simulate),
 ):

@@ -1,4 +1,4 @@
-"""The commands `app`, `inspect`, `compare`, `tune`, `scores` and `simulate`.
+"""The commands `app`, `inspect`, `compare`, `across`, `tune`, `scores` and `simulate`.
 
 Each command reads its inputs, makes one call into the core, and hands the result on.
 """
@@ -136,6 +136,26 @@ def compare(
 
         write(in_parallel(made, makers))
     printing.comparison(result, setup, json)
+
+
+@command(reading, binning, tracing, testing, more_models)
+def across(
+    setup: "Setup",
+    write: Write,
+    sources: Annotated[
+        list[Path], Argument(metavar="LOG...", help="Each a log, a project or a results.json.")
+    ],
+    out: Annotated[Path | None, Option(help="Write a report and tables to this folder.")] = None,
+    json: Json = False,
+) -> None:
+    """Does response time help across tutors? Each log is compared alone, and the gains pooled."""
+    from frtkt_core.cli import printing
+    from frtkt_core.report.across import across_files
+
+    result = frtkt.across(sources, setup.study, progress(), reading=setup.reading)
+    if out:
+        write([(out / name, make()) for name, make in across_files(result).items()])
+    printing.across(result, json)
 
 
 @command(reading, binning, tracing, testing)

@@ -58,11 +58,11 @@ def predict(
     """Apply a saved model to a log."""
     from frtkt_core.cli import printing
     from frtkt_core.log.export import table_content
+    from frtkt_core.reading.read import ONLY_FOR_A_FIT
 
     loaded = frtkt.load_model(model)
-    log = frtkt.read_log(
-        logs, with_model_columns(setup, loaded).reading, progress(), join=join or ()
-    )
+    options = with_model_columns(setup, loaded).reading.answered({"accept": ONLY_FOR_A_FIT})
+    log = frtkt.read_log(logs, options, progress(), join=join or ())
     write([(out, table_content(loaded.explain(log) if explain else loaded.predict(log), out))])
     printing.prediction(loaded, log, json)
 
@@ -128,6 +128,6 @@ def class_(
         files["class.html"] = class_sheet.sheet_html(
             room, checking.result(), ", ".join(only or ["Class sheet"]), notes, log.simulated
         )
-        files["grid.csv"] = lambda file: file.write(grid.result())
+        files["grid.csv"] = grid.result()
     write([(out / name, content) for name, content in files.items()])
     printing.classroom(room, checking.result(), notes, simulated)

@@ -8,6 +8,7 @@ from frtkt_core.content import Health, SkillModels
 from frtkt_core.errors import counted, quoted
 from frtkt_core.files import to_json
 from frtkt_core.log import Log
+from frtkt_core.models.fitting.registry import model_label
 from frtkt_core.models.serving.model import Model
 from frtkt_core.proficiency import ScoreStudy
 from frtkt_core.proficiency.prediction import RECONSTRUCTION
@@ -24,6 +25,7 @@ from frtkt_core.report.exports import SIMULATED
 from frtkt_core.report.run_record import run_record
 from frtkt_core.saved import Setup, as_plain
 from frtkt_core.study import Comparison, Placebo, Study, Tuning, wording
+from frtkt_core.study.side_by_side import Across
 from frtkt_core.study.split import Split
 from frtkt_core.study.wording import EXPLORATORY
 from frtkt_core.tutor import Replay, Shipment
@@ -75,10 +77,26 @@ def comparison(result: Comparison, setup: Setup, json: bool) -> None:
     show(tables.all_tests(result))
     for name in result.settings.by:
         table = result.by(name)
-        say(f"By {name}:")
+        say(f"By {name}, {tables.which_test(result)}:")
         show(tables.groups(table))
         say(wording.left_out(len(result.log) - table["answers"].sum()))
+        for model in result.asked_for:
+            say(f"By {name}, {model_label(model)}:")
+            show(tables.accuracy(result.by_group(name, model)))
     return say(f"Settings: {result.description}.", *result.notes)
+
+
+def across(result: Across, json: bool) -> None:
+    """Print what time adds in each log, and over all."""
+    if json:
+        return _json(result.to_dict())
+    say(result.simulated and SIMULATED, result.headline, result.detail)
+    show(tables.gains(result))
+    show(tables.logs(result))
+    shares = result.time_table().pivot_table("value", "log", "bin", sort=False)
+    say("The share right after each time bin:")
+    show(shares.map("{:.1%}".format, "ignore").fillna("–").reset_index(names="Log"))
+    return say(*result.notes)
 
 
 def tuning(result: Tuning, placebo: Placebo | None, split: Split, json: bool) -> None:

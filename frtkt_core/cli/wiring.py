@@ -43,7 +43,7 @@ def command(*groups: Callable[..., Any]) -> Callable[[Command], Command]:
         def run(**given: Any) -> None:
             given |= {
                 name: by_their_numbers(_expanded(given[name]), str)
-                for name in ("logs", "test", "join")
+                for name in ("logs", "test", "join", "sources")
                 if _is_paths(given.get(name))
             }
             supplied: dict[str, Any] = {"setup": None, "write": partial(_write, _inputs(given))}

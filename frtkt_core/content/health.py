@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from frtkt_core.arguments import configured
 from frtkt_core.bkt import BktFit
 from frtkt_core.caching import cached
 from frtkt_core.content.learning_curves import FEWEST_STUDENTS, FIRST_ANSWERS, HIGH_ERROR, Curves
@@ -15,6 +16,7 @@ from frtkt_core.log import Log
 from frtkt_core.models.settings import Settings
 from frtkt_core.parallel import in_background
 from frtkt_core.reading.read import AnyLog
+from frtkt_core.result import Result
 from frtkt_core.study import Study
 
 MOST_FINDINGS, MOST_OF_A_KIND = 5, 2
@@ -33,7 +35,7 @@ class Finding(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Health:
+class Health(Result):
     """What may need mending in a tutor. Make one with `check_skills`.
 
     Start from `findings`, and then the tables `skills` and `problems`.
@@ -204,17 +206,10 @@ class Health:
         }
 
 
-def check_skills(data: AnyLog | Study, settings: Settings | None = None) -> Health:
+def check_skills(log: AnyLog | Study, settings: Settings | None = None, **keywords: Any) -> Health:
     """Find the skills and problems that may need mending.
-
-    Args:
-        data: A `Log`, a DataFrame, a path or a `Study`.
-        settings: How to fit BKT, and which students and skills to keep.
-
-    Returns:
-        The findings, with a table of skills and one of problems.
 
     >>> check_skills("log.csv").findings
     """
-    settings = settings or Settings()
-    return Health.of(Study.of(data, settings).bkt(settings))
+    settings = configured(Settings, settings, keywords)
+    return Health.of(Study.of(log, settings).bkt(settings))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from frtkt_core.arguments import configured
 from frtkt_core.bkt.columns import is_known_after
 from frtkt_core.errors import counted, quoted, require
 from frtkt_core.log import Log
@@ -15,6 +16,7 @@ from frtkt_core.models.fitting.registry import ModelSpec
 from frtkt_core.models.settings import Settings
 from frtkt_core.progress import Progress, silent
 from frtkt_core.reading.read import AnyLog
+from frtkt_core.result import Result
 from frtkt_core.stats.significance import gain_text, p_text
 from frtkt_core.study import Study
 from frtkt_core.study.groups import results_by
@@ -22,7 +24,7 @@ from frtkt_core.study.paired import PairedTest
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SkillModels:
+class SkillModels(Result):
     """A test of KT with the skills of another column, against KT with the log's own.
 
     Make one with `compare_skill_models`.
@@ -105,24 +107,21 @@ class SkillModels:
 
 
 def compare_skill_models(
-    data: AnyLog | Study, column: str, settings: Settings | None = None, progress: Progress = silent
+    log: AnyLog | Study,
+    column: str,
+    settings: Settings | None = None,
+    progress: Progress = silent,
+    **keywords: Any,
 ) -> SkillModels:
-    """Test whether KT predicts better with the skills in another column.
+    """Test whether KT predicts better with the skills in another `column`.
 
-    Args:
-        data: A `Log`, a DataFrame, a path or a `Study`.
-        column: The column of other skills: `problem`, or one that was kept or joined.
-        settings: The folds, and how to fit KT.
-        progress: Called with the share done and what is under way.
+    That is `problem`, or one that was kept or joined, such as a DataShop export's KC model.
 
-    Returns:
-        The paired test of the other skills against the log's own.
-
-    >>> compare_skill_models("steps.txt", "KC (Single-KC)").by_skill()
+    >>> compare_skill_models("log.csv", "problem").by_skill()
     """
-    settings, column = settings or Settings(), column_name(column) or ""
+    settings, column = configured(Settings, settings, keywords), column_name(column) or ""
     keep = (*settings.kept_columns, *[column] * (column not in OWN_COLUMNS))
-    study = data if isinstance(data, Study) else Study(data, keep=keep)
+    study = log if isinstance(log, Study) else Study(log, keep=keep)
     split = study.split(settings)
     log = split.log
     skill = renamed(

@@ -1,4 +1,4 @@
-"""P(correct) = the log's own `prediction` column."""
+"""P(correct) = what the user's own model said."""
 
 from dataclasses import dataclass
 
@@ -7,12 +7,18 @@ from frtkt_core.log import Log
 from frtkt_core.models.fitting.binned import Binned
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class External:
-    """The user's own model, whose predictions come with the log."""
+    """The user's own model. Its predictions are `given`, or else in the log's own column."""
+
+    given: Floats | None = None
+
+    def __call__(self, *_: object) -> "External":
+        """Fit it, which changes nothing."""
+        return self
 
     def predict(self, answers: Binned) -> Floats:
-        return answers.log.values("prediction")
+        return answers.log.values("prediction") if self.given is None else self.given
 
     def size(self, _log: Log) -> int:
         return 0

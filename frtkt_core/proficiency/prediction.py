@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from frtkt_core.arguments import configured
 from frtkt_core.bkt import BktSettings
 from frtkt_core.errors import InputError, counted, quoted
 from frtkt_core.log.export import labelled
@@ -20,6 +21,7 @@ from frtkt_core.proficiency.strands import Strands
 from frtkt_core.progress import Progress, silent
 from frtkt_core.reading.formats.opening import AnySource
 from frtkt_core.reading.read import AnyLog, as_log
+from frtkt_core.result import Result
 from frtkt_core.stats.significance import ALPHA, p_text
 
 RECONSTRUCTION = (
@@ -29,7 +31,7 @@ RECONSTRUCTION = (
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ScoreStudy:
+class ScoreStudy(Result):
     """How well a log predicts a test. Make one with `predict_scores`.
 
     Start from `summary()` and `predictions()`. A comparison with the test is None if its columns
@@ -268,25 +270,24 @@ class ScoreStudy:
 def predict_scores(
     log: AnyLog,
     scores: AnySource,
-    settings: ScoreSettings,
+    settings: ScoreSettings | None = None,
     bkt: BktSettings | None = None,
     progress: Progress = silent,
+    **keywords: Any,
 ) -> ScoreStudy:
     """Predict a standardised test from a log.
 
     Args:
         log: A `Log`, a DataFrame or a path.
         scores: A path or a DataFrame with a row a student.
-        settings: Which columns of the scores are which, and what to work out.
+        settings: Which columns of the scores are which. Any of their fields may be a keyword.
         bkt: How to fit BKT, whose final mastery is one of the metrics.
         progress: Called with the share done and what is under way.
 
-    Returns:
-        The predictions, their errors, and any comparisons with the test itself.
-
-    >>> predict_scores("log.csv", "scores.csv", ScoreSettings(test="grade8")).summary()
+    >>> predict_scores("log.csv", "scores.csv", test="grade8").summary()
     """
-    read, bkt = read_scores(scores, settings), bkt or BktSettings()
+    settings, bkt = configured(ScoreSettings, settings, keywords), configured(BktSettings, bkt, {})
+    read = read_scores(scores, settings)
     measures = Measures.of(as_log(log, bkt.kept_columns), settings.until, bkt, progress)
     study = ScoreStudy.of(measures, read, settings)
     if not settings.by_month:

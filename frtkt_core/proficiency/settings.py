@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal, get_args
 
-from frtkt_core.errors import InputError, listed, quoted, require
+from frtkt_core.arguments import as_day
+from frtkt_core.errors import listed, quoted, require
 
 IdRule = Literal["as-written", "leading-zeros", "prefix", "word-order"]
 
@@ -70,14 +71,6 @@ class ScoreSettings:
             object.__setattr__(self, name, next(iter(given), None))
         rules = get_args(IdRule)
         require(self.match_ids in (None, *rules), f"Match ids by one of {', '.join(rules)}.")
-        if isinstance(self.until, str):
-            object.__setattr__(self, "until", _day(self.until))
+        object.__setattr__(self, "until", as_day(self.until))
         require(self.maximum is None or 0 < self.maximum < math.inf, "Give a maximum above 0.")
         require(0 <= self.margin <= 1, "Give a margin from 0 to 1.")
-
-
-def _day(text: str) -> date:
-    try:
-        return date.fromisoformat(text.strip())
-    except ValueError as error:
-        raise InputError(f"{quoted([text])} is not a date. Write it as 2026-05-31.") from error

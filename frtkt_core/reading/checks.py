@@ -6,8 +6,9 @@ A check is a function from a `Draft` to its doubts, each of whose choices stands
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
-from frtkt_core.errors import Doubt, counted, quoted, require
+from frtkt_core.errors import Choice, Doubt, counted, quoted, require
 from frtkt_core.log.audit import LOSSES, Fate
 from frtkt_core.quizzes.rolls import respellings
 from frtkt_core.reading.apply import Draft, why_lost
@@ -30,7 +31,7 @@ _ORDERS = {
 
 def check(draft: Draft) -> list[Doubt]:
     """Everything that there is to ask about a draft."""
-    checks = [_columns, _retries, _rows, _spellings]
+    checks = [_columns, _retries, _rows, _spellings, _separate_logs]
     if draft.plain and len(draft.log) >= FEWEST_ANSWERS:
         checks += [_second_role, _sense, _which_attempt]
     return [doubt for each in checks for doubt in each(draft)]
@@ -116,6 +117,32 @@ def _spellings(draft: Draft) -> Iterator[Doubt]:
         plans = (plan for file in draft.files for plan in file.plans)
         settled = {name for plan in plans if plan.whole for name in plan.files}
         yield from respellings(draft.log, draft.plan.new, settled)
+
+
+def _separate_logs(draft: Draft) -> Iterator[Doubt]:
+    """Ask about files that share neither students nor skills with the rest of the log."""
+    log, settled = draft.log, all(plan.whole for file in draft.files for plan in file.plans)
+    told = settled or log.audit.quizzes or "separate-logs" in draft.plan.accept
+    if told or not log.audit.inputs[1:] or len(log.skills) <= len(log.audit.inputs):
+        return
+    file = log.sources["source_file"].array
+    part = np.arange(len(file.categories))
+    for codes in (log.student, log.skill):
+        first = np.zeros(codes.max() + 1, np.int64)
+        first[codes] = file.codes
+        for one, other in zip(
+            *np.divmod(pd.unique(first[codes] * len(part) + file.codes), len(part)), strict=True
+        ):
+            part[part == part[one]] = part[other]
+    used = np.unique(file.codes)
+    apart = file.categories[used[part[used] != part[used[0]]]].tolist()
+    if apart and len(log.students) > len(used):
+        text = f"{quoted(apart, 3)} and {quoted(file.categories[used[:1]])} share neither students "
+        text += "nor skills. One fit to two tutors can hide what each shows, so compare them under "
+        text += "Across logs, or with frtkt across. Or are they one log?"
+        choices: dict[str, Choice] = {"They are one log": accepting("separate-logs")}
+        choices[f"Leave out {quoted(apart, 3)}"] = {"leave_out": tuple(apart)}
+        yield Doubt("separate logs", text, choices)
 
 
 def _second_role(draft: Draft) -> Iterator[Doubt]:

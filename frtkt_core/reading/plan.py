@@ -26,6 +26,7 @@ CHECKS = {
     "one-each": "Each student has one answer",
     "binary-skills": "The skills are named 0 and 1",
     "missing-columns": "A file lacks a column that another has",
+    "separate-logs": "Files that share neither students nor skills are one log",
     "mark-book": "The table is a mark book as it stands",
     "highest-marks": "A question's highest mark is full marks",
     "students-below": "Rows below the totals are students",

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 
+from frtkt_core.arguments import configured
 from frtkt_core.errors import Doubt, InputError, Question, quoted, require
 from frtkt_core.log.audit import Unused
 from frtkt_core.log.log import Log
@@ -27,6 +28,7 @@ from frtkt_core.reading.vocabulary import matching
 
 AnyLog: TypeAlias = Log | Sources
 MOST_ASKED = 12
+ONLY_FOR_A_FIT = ("one-each", "none-right", "all-right", "separate-logs")
 
 
 def read_log(
@@ -35,12 +37,13 @@ def read_log(
     progress: Progress = silent,
     *,
     join: Sources = (),
+    **keywords: Any,
 ) -> Log:
     """Read a log from a path, an open file or a DataFrame, or from several of them.
 
     Args:
         sources: The file or files that make up the log.
-        options: How to read them. What is left open is worked out from the data.
+        options: How to read them. Any field may be a keyword. The rest is worked out.
         progress: Called with the share done and what is under way.
         join: Side tables, of problems or of students.
 
@@ -49,8 +52,10 @@ def read_log(
 
     Raises:
         InputError: If they cannot be read. It is a `Question` if `options` could settle the matter.
+
+    >>> read_log("log.csv", time_unit="s").summary()
     """
-    (log,) = read_logs([sources], options, progress, join=join)
+    (log,) = read_logs([sources], options, progress, join=join, **keywords)
     return log
 
 
@@ -59,44 +64,34 @@ def as_log(log: AnyLog, keep: tuple[str, ...] = ()) -> Log:
     return log if isinstance(log, Log) else read_log(log, ReadOptions(keep=keep))
 
 
+def to_predict(log: AnyLog, keep: tuple[str, ...] = ()) -> Log:
+    """As `as_log`, but without the checks that only a fit needs."""
+    return log if isinstance(log, Log) else read_log(log, keep=keep, accept=ONLY_FOR_A_FIT)
+
+
 def read_logs(
     groups: Sequence[Sources],
     options: ReadOptions | None = None,
     progress: Progress = silent,
     *,
     join: Sources = (),
+    **keywords: Any,
 ) -> list[Log]:
     """Read logs that will be used together, such as a training log and a test log.
 
-    Their names are spelt alike, and a column named in `options` need be in only one of them.
-
-    Args:
-        groups: For each log, its sources as `read_log` takes them.
-        options: How to read all of them.
-        progress: Called with the share done and what is under way.
-        join: Side tables, of problems or of students, for every log.
-
-    Returns:
-        A `Log` for each group, in order.
+    Each group is a log's sources, as `read_log` takes them. Their names are spelt alike, and a
+    column named in `options` need be in only one of them.
     """
-    return read_and_propose(groups, options or ReadOptions(), progress, join)[0]
+    return read_and_propose(groups, configured(ReadOptions, options, keywords), progress, join)[0]
 
 
 def propose_plan(
-    sources: Sources, options: ReadOptions | None = None, *, join: Sources = ()
+    sources: Sources, options: ReadOptions | None = None, *, join: Sources = (), **keywords: Any
 ) -> Plan:
-    """Work out how these files would be read.
-
-    Args:
-        sources: The file or files that make up the log.
-        options: What is already decided.
-        join: Side tables, of problems or of students.
-
-    Returns:
-        The `Plan`. Whatever `read_log` would raise a `Question` about is left open.
-    """
+    """Work out how `read_log` would read these files. Whatever it would ask about is left open."""
+    options = configured(ReadOptions, options, keywords)
     try:
-        return read_and_propose([sources], options or ReadOptions(), silent, join)[1].plan
+        return read_and_propose([sources], options, silent, join)[1].plan
     except Question as question:
         proposal: Proposal = question.proposal
         return proposal.plan

@@ -45,12 +45,13 @@ def groupings(result: Comparison) -> list[str]:
 def result_tables(result: Comparison) -> dict[str, Callable[[], pd.DataFrame]]:
     """A function to make each CSV table that applies to this comparison, by its file's name."""
     makers: dict[str, Callable[[], pd.DataFrame]] = {
-        "models": result.summary,
+        "models": lambda: result.in_full().summary(),
         "tests": partial(_tests, result),
         "table1": result.time_table,
         "calibration": result.calibration,
         "by_skill": result.by_skill,
         "by_group": partial(_by_group, result),
+        "by_model": partial(_by_model, result),
         "by_fold": result.by_fold,
         "skills": lambda: Health.of(result.split.whole.bkt(result.settings.bkt)).skills,
         "by_column": result.by_column,
@@ -58,6 +59,8 @@ def result_tables(result: Comparison) -> dict[str, Callable[[], pd.DataFrame]]:
     }
     if not result.timing:
         del makers["table1"]
+    if not result.asked_for:
+        del makers["by_model"]
     if not (result.settings.bkt.columns or "kt_problems" in result.models):
         del makers["by_column"]
 
@@ -72,19 +75,20 @@ def result_tables(result: Comparison) -> dict[str, Callable[[], pd.DataFrame]]:
 def latex_tables(result: Comparison) -> dict[str, Callable[[], str]]:
     """A function to make each LaTeX table that applies to this comparison, by its file's name."""
     makers = {
-        "models.tex": tables.models,
+        "models.tex": lambda own: tables.models(own.in_full()),
         **({"table1.tex": tables.time_table} if result.timing else {}),
     }
     return {name: partial(latex, result, make) for name, make in makers.items()}
 
 
 def latex(result: Comparison, make: Callable[[Comparison], pd.DataFrame] = tables.models) -> str:
-    """The table that `make` gives, as a LaTeX `tabular` for the booktabs package.
-
-    Any caveat is its last row, because a comment would not print.
-    """
-    table = make(result)
+    """The table that `make` gives, in LaTeX with its caveats."""
     marks = caveat(result.log.simulated, result.description if result.exploratory else "")
+    return tabular(make(result), marks)
+
+
+def tabular(table: pd.DataFrame, marks: str) -> str:
+    """A table of text for the booktabs package. Any `marks` are its last row, so they print."""
     rows = [" & ".join(map(_escaped, row)) + r" \\" for row in (table.columns, *table.to_numpy())]
     width = len(table.columns)
     across = rf"\multicolumn{{{width}}}{{p{{0.9\linewidth}}}}"
@@ -136,6 +140,11 @@ def _flat(tests: pd.DataFrame) -> pd.DataFrame:
 def _by_group(result: Comparison) -> pd.DataFrame:
     each = {name: result.by(name) for name in groupings(result)}
     return pd.concat(each, names=["by"]).reset_index("by").infer_objects()
+
+
+def _by_model(result: Comparison) -> pd.DataFrame:
+    each = {(m, by): result.by_group(by, m) for m in result.asked_for for by in groupings(result)}
+    return pd.concat(each, names=["model", "by"]).reset_index(["model", "by"]).infer_objects()
 
 
 def _escaped(text: str) -> str:

@@ -17,9 +17,6 @@ from frtkt_core.saved import Setup, as_plain
 from frtkt_core.study import Comparison, summaries, wording
 from frtkt_core.study.overview import Overview
 
-RATED = 1_000_000
-"""With more answers the ratings take minutes, so the report has them only if they were chosen."""
-
 
 def report_html(comparison: Comparison, setup: Setup | None = None) -> str:
     """The report of a comparison, as HTML.
@@ -28,7 +25,7 @@ def report_html(comparison: Comparison, setup: Setup | None = None) -> str:
     """
     whole, settings = comparison.split.whole, comparison.settings
     fitted = whole.bkt(settings.bkt).summary()
-    overview = Overview(comparison.with_ratings() if len(whole.log) <= RATED else comparison)
+    overview = Overview(comparison.in_full())
     figures = {
         "errors": models.errors(overview.errors()),
         "calibration": models.calibration(comparison),
@@ -40,22 +37,32 @@ def report_html(comparison: Comparison, setup: Setup | None = None) -> str:
         figures["table"] = times.table(
             summaries.table_cells(whole, settings), comparison.timing.fallback
         )
-    if settings.models:
-        figures["leaderboard"] = models.leaderboard(comparison)
+    figures["leaderboard"] = models.leaderboard(overview.comparison)
     facts = run_record(comparison, setup or Setup())
     used, usual = (_flat(each) for each in (facts["settings"], as_plain(Setup())))
-    return TEMPLATES.get_template("report.html").render(
+    return document(
+        "report.html",
+        figures,
+        whole.log.simulated,
         comparison=comparison,
         overview=overview,
         wording=wording,
         groupings=groupings(comparison),
         log=whole.log,
-        tables=tables,
         reading=reading,
         fitted=fitted,
         facts=facts,
         settings={name: value for name, value in used.items() if value != usual.get(name)},
         methods=methods_paragraph(comparison),
+    )
+
+
+def document(template: str, figures: dict[str, go.Figure], simulated: bool, **values: Any) -> str:
+    """A template filled in, as one file that holds its figures and what draws them."""
+    return TEMPLATES.get_template(template).render(
+        **values,
+        simulated=simulated,
+        tables=tables,
         figures={name: _for_the_page(figure) for name, figure in figures.items()},
         config={**style.CONFIG, "displayModeBar": False},
         plotly=get_plotlyjs(),

@@ -8,6 +8,7 @@ import pandas as pd
 from frtkt_core.models.fitting.registry import model_label
 from frtkt_core.stats.significance import gain_text, p_text
 from frtkt_core.study import Comparison
+from frtkt_core.study.side_by_side import Across
 
 _VERDICTS = {
     "helps": "Helps",
@@ -226,6 +227,54 @@ def groups(table: pd.DataFrame) -> pd.DataFrame:
         table.assign(**{name: table[name].map(bare_p) for name in table.filter(["p_holm"])}),
         columns,
     )
+
+
+def which_test(comparison: Comparison) -> str:
+    """The test that a table of `groups` is of."""
+    test = comparison.main_test
+    return f"{model_label(test.model)} against {model_label(test.against)}"
+
+
+def accuracy(table: pd.DataFrame) -> pd.DataFrame:
+    """One model in each group, from `Comparison.by_group`."""
+    shown = worded(table, {"group": ("Group", ""), "students": ("Students", ",")})
+    for name, title, form in (
+        ("rmse", "RMSE", ".3f"),
+        ("auc", "AUC", ".3f"),
+        ("bias", "Bias", "+z.1%"),
+    ):
+        figures = table[[name, f"{name}_low", f"{name}_high"]].to_numpy()
+        shown[title] = [
+            "–" if pd.isna(a) else f"{a:{form}} ({b:{form}} to {c:{form}})" for a, b, c in figures
+        ]
+        rest = table[[f"{name}_difference", f"{name}_p"]].to_numpy()
+        signed = f"+z{form.lstrip('+z')}"
+        shown[f"{title} less the rest's"] = [
+            "–" if pd.isna(a) else f"{a:{signed}}, {p_text(p)}" for a, p in rest
+        ]
+    return shown
+
+
+def logs(result: Across) -> pd.DataFrame:
+    """Each log's size, its three RMSEs, the paper's test and the verdict."""
+    rows = result.summary()
+    about = {"log": ("Log", ""), "answers": ("Answers", ","), "students": ("Students", ",")}
+    return worded(rows, about).join(_briefs(rows))
+
+
+def gains(result: Across, base: str | None = None) -> pd.DataFrame:
+    """What time adds in each log and over all: to one base, or to each."""
+    rows = result.gains()
+    rows = (
+        rows[rows["base"] == base].drop(columns="base")
+        if base
+        else rows.assign(base=rows["base"].map(model_label))
+    )
+    rows = rows.assign(
+        gain=rows["gain"].map(gain_text), span=[*map(_gain_span, rows[["low", "high"]].to_numpy())]
+    )
+    titles = {"base": "Model", "log": "Log", "gain": "Gain", "span": "95% interval"}
+    return worded(rows, {name: (title, "") for name, title in titles.items()})
 
 
 def _spans(low: pd.Series, high: pd.Series, form: str) -> list[str]:

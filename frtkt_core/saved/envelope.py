@@ -1,6 +1,5 @@
 """What every saved file shares: its kind, the version of its format, and strict reading."""
 
-import io
 import json
 import os
 from collections.abc import Iterable
@@ -51,7 +50,8 @@ def write(text: str, target: str | Path | IO[Any], inputs: Iterable[Path] = ()) 
     if isinstance(target, str | os.PathLike):
         write_files({Path(target): text}, inputs)
     else:
-        target.write(text if isinstance(target, io.TextIOBase) else text.encode())
+        require(hasattr(target, "write"), "Give a path or an open file to save to.")
+        target.write(text if hasattr(target, "encoding") else text.encode())
 
 
 def opened(source: Source | IO[Any], kind: str) -> tuple[str, int, Any]:

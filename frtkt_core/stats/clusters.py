@@ -1,11 +1,23 @@
 """Intervals that allow for students, whose own answers are not independent."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from frtkt_core.arrays import Floats
 
 Z_95 = 1.959963984540054
+
+
+class Estimate(NamedTuple):
+    """A figure, with its 95% interval, its two-tailed p, and the variance behind them."""
+
+    value: float
+    low: float
+    high: float
+    p: float
+    variance: float
 
 
 def effective_students(answers: Floats, squares: Floats) -> Floats:
@@ -24,7 +36,7 @@ def t_95(students: Floats | float) -> Floats:
     return np.asarray(stdtrit(np.maximum(np.subtract(students, 1), 1), 0.975))
 
 
-def rmse_gain(errors: Floats, others: Floats, answers: Floats) -> tuple[float, float, float, float]:
+def rmse_gain(errors: Floats, others: Floats, answers: Floats) -> Estimate:
     """The gain in pooled RMSE over `others`, its 95% interval and its two-tailed p.
 
     Each has an entry a student: two sums of squared errors, and a count. The standard error is the
@@ -36,9 +48,7 @@ def rmse_gain(errors: Floats, others: Floats, answers: Floats) -> tuple[float, f
     return _jackknifed(gain, without, answers)
 
 
-def share_gain(
-    first: tuple[Floats, Floats], second: tuple[Floats, Floats]
-) -> tuple[float, float, float, float]:
+def share_gain(first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> Estimate:
     """How far one pooled share is above another, with its 95% interval and two-tailed p.
 
     Each share is given as a part and its whole, with an entry a student. The standard error is the
@@ -51,8 +61,8 @@ def share_gain(
     return _jackknifed(shares[0] - shares[1], without[0] - without[1], first[1] + second[1])
 
 
-def _jackknifed(gain: float, without: Floats, answers: Floats) -> tuple[float, float, float, float]:
+def _jackknifed(gain: float, without: Floats, answers: Floats) -> Estimate:
     error = max(np.sqrt((len(answers) - 1) * without.var()), 1e-10)
     students = effective_students(answers.sum(), np.square(answers).sum())
     half, p = error * t_95(students), 2 * stdtr(max(students - 1, 1), -abs(gain) / error)
-    return float(gain), float(gain - half), float(gain + half), float(p)
+    return Estimate(*map(float, (gain, gain - half, gain + half, p, error**2)))

@@ -1,6 +1,6 @@
 """The result of a comparison. Each figure is worked out when it is first asked for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -20,6 +20,8 @@ from frtkt_core.models.serving.timing import PaperFit
 from frtkt_core.models.settings import GROUPINGS, Settings
 from frtkt_core.parallel import in_parallel
 from frtkt_core.progress import Progress, part_of, silent
+from frtkt_core.result import Result
+from frtkt_core.stats.by_group import accuracy_by
 from frtkt_core.stats.clusters import rmse_gain
 from frtkt_core.stats.significance import holm
 from frtkt_core.study import wording
@@ -32,12 +34,13 @@ from frtkt_core.study.split import Split
 from frtkt_core.study.summaries import table_cells
 from frtkt_core.study.verdict import Verdict
 
+RATED = 1_000_000
 WITH_TIME = {"kt": "combined", "kt_history": "kt_history+frt", "ratings": "ratings_time"}
 """Three ever stronger models, each with its twin that also has time."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Result):
     """Models' predictions for held-out students, with their errors and the tests between them.
 
     Make one with `compare`. Start from `summary()`, `verdict` and `predictions()`.
@@ -47,26 +50,25 @@ class Comparison:
         settings: The settings of the comparison.
         models: Each model's held-out predictions, by its name.
         unavailable: For each model that the log cannot support, the reason.
+        own: The user's own models.
     """
 
     split: Split
     settings: Settings
     models: dict[str, Scored]
     unavailable: dict[str, str]
+    own: tuple[ModelSpec, ...] = ()
 
     @classmethod
-    def of(cls, split: Split, settings: Settings, progress: Progress = silent) -> Self:
-        """Fit and score the models, and the controls needed to judge them.
-
-        Args:
-            split: The folds, from `Study.split`.
-            settings: Which models to add to the usual ones, and how to fit them.
-            progress: Called with the share done and what is under way.
-
-        Returns:
-            The comparison.
-        """
-        recipes = with_controls(settings.models)
+    def of(
+        cls,
+        split: Split,
+        settings: Settings,
+        progress: Progress = silent,
+        own: Sequence[ModelSpec] = (),
+    ) -> Self:
+        """Fit and score the models, and the controls needed to judge them."""
+        recipes = with_controls(settings.models, own)
         models: dict[str, Scored] = {}
         unavailable: dict[str, str] = {}
         for number, (name, recipe) in enumerate(recipes.items()):
@@ -77,12 +79,16 @@ class Comparison:
                 models[name] = split.score(recipe, settings, told)
         for name in settings.by:
             groups_of(split.tested, name)  # refuses a name that is no column
-        return cls(split, settings, models, unavailable)
+        return cls(split, settings, models, unavailable, tuple(own))
 
     def with_ratings(self, progress: Progress = silent) -> Self:
         """The same comparison, with the ratings among its models."""
         models = tuple(dict.fromkeys([*self.settings.models, *RATINGS]))
-        return self.of(self.split, replace(self.settings, models=models), progress)
+        return self.of(self.split, replace(self.settings, models=models), progress, self.own)
+
+    def in_full(self) -> Self:
+        """`with_ratings`, as the first screen has it, unless the log is too large to wait for."""
+        return self.with_ratings() if len(self.split.log) <= RATED else self
 
     def __repr__(self) -> str:
         verdict = self.verdict.name if self.verdict else "no times"
@@ -100,7 +106,16 @@ class Comparison:
 
     def test(self, model: str, against: str) -> PairedTest:
         """The paired test of one of `models` against another, each given by name."""
-        return PairedTest(model, against, self.models[model], self.models[against])
+        return PairedTest(model, against, *map(self._scored, (model, against)))
+
+    def _scored(self, name: str) -> Scored:
+        why = self.unavailable.get(name, f"Choose from {', '.join(self.models)}.")
+        require(name in self.models, f"The model {quoted([name])} was not run. {why}")
+        return self.models[name]
+
+    @cached
+    def _recipes(self) -> dict[str, ModelSpec]:
+        return with_controls(self.settings.models, self.own)
 
     @cached
     def paper_test(self) -> PairedTest | None:
@@ -114,13 +129,14 @@ class Comparison:
 
     @cached
     def time_adds(self) -> dict[str, PairedTest]:
-        """The test of what time adds to each model of `WITH_TIME` that was run.
+        """The test of what time adds to each model of `WITH_TIME` that was run, and to one's own.
 
         Each sets the model's twin with time against that twin's control.
         """
+        twins = WITH_TIME | {each.plain.name: each.name for each in self.own if each.table}
         return {
             name: self._against_control(timed)
-            for name, timed in WITH_TIME.items()
+            for name, timed in twins.items()
             if timed in self.models
         }
 
@@ -143,7 +159,7 @@ class Comparison:
 
         The p-values are Holm-adjusted as one family.
         """
-        recipes = [ModelSpec.named(name) for name in self.models if name != "combined"]
+        recipes = [self._recipes[name] for name in self.models if name != "combined"]
         tests = {each: self._against_control(each.name) for each in recipes if each.against}
         adjusted = holm([test.p for test in tests.values()])
         return [
@@ -157,9 +173,8 @@ class Comparison:
         ]
 
     def _against_control(self, name: str) -> PairedTest:
-        control = ModelSpec.named(name).against
-        assert control
-        return self.test(name, control.name)
+        control = self._recipes[name].against
+        return self.test(name, control.name if control else "kt")
 
     @cached
     def timing(self) -> PaperFit | None:
@@ -240,7 +255,7 @@ class Comparison:
         """
 
         def row(name: str) -> dict[str, Any]:
-            scored = self.models[name]
+            scored = self._scored(name)
             return {
                 "model": name,
                 "rmse": scored.rmse,
@@ -251,10 +266,8 @@ class Comparison:
                 "parameters": scored.parameters or None,
             }
 
-        shown = [
-            name for name in listed(self.models if names is None else names) if name in self.models
-        ]
-        require(shown, f"None of those models was run. Choose from {', '.join(self.models)}.")
+        shown = listed(self.models if names is None else names)
+        require(shown, f"No model was named. Choose from {', '.join(self.models)}.")
         return pd.DataFrame(in_parallel(row, shown)).astype({"parameters": "Int64"})
 
     @cached
@@ -294,8 +307,8 @@ class Comparison:
             ]
         return rows
 
-    def by(self, name: str) -> pd.DataFrame:
-        """The main test within each group of ten or more students.
+    def by(self, name: str, model: str | None = None) -> pd.DataFrame:
+        """The main test within each group of ten or more students, or with a `model`, `by_group`.
 
         `name` is `ability`, `opportunity`, `skill`, `class` or a kept column.
 
@@ -304,6 +317,8 @@ class Comparison:
         `gain_high`, `p`, `p_holm` and a `verdict`. That is `helps` only if time also carries a
         signal, in the whole log and in that group. Otherwise a gain `may_echo` the previous result.
         """
+        if model is not None:
+            return self.by_group(name, model)
         return self._groups.get(name, lambda: self._by(name)).copy()
 
     @cached
@@ -316,6 +331,26 @@ class Comparison:
         return table.assign(
             verdict=group_verdicts(table, groups, self.signal, self.split, self.settings)
         )
+
+    def by_group(self, name: str, model: str) -> pd.DataFrame:
+        """How well any `model` predicts in each group of ten or more students.
+
+        A row has the `group`, its `students` and `answers`, and its `rmse`, `auc` and `bias`, which
+        is the mean prediction less the share right. Each of those has an interval, as in `rmse_low`
+        and `rmse_high`, its `rmse_difference` from the rest, and that one's Holm-adjusted `rmse_p`.
+        """
+        predicted, log = self._scored(model).predicted, self.log
+        groups, table = tested_groups(self.split, column_name(name, GROUPINGS) or ""), self.by(name)
+        shown = groups.categories.get_indexer(table["group"])
+        figures = accuracy_by(groups.codes, log.student, predicted, log.correct, shown)
+        return table[["group", "students", "answers"]].join(figures)
+
+    @property
+    def asked_for(self) -> list[str]:
+        """The models that the user added, as far as they ran."""
+        own = (each.name for each in self.own if not each.table)
+        names = (ModelSpec.named(name).name for name in self.settings.models)
+        return [name for name in dict.fromkeys([*names, *own]) if name in self.models]
 
     def by_fold(self) -> pd.DataFrame:
         """The main test within each fold.
@@ -403,16 +438,14 @@ class Comparison:
         errors = {name: self.models[name].rmse for name in ("frt", "kt", "combined")}
         return {**errors, "p": self.paper_test.p, "verdict": self.verdict.name}
 
-    def to_dict(self) -> dict[str, Any]:
-        """The results as plain values, as `frtkt compare --json` prints them."""
-        verdict, timing = self.verdict, self.timing
-        models = self.summary().set_index("model")
+    def main_figures(self) -> dict[str, Any]:
+        """Those of `to_dict` that a comparison of several logs needs, which are quick to find."""
+        paper, timing = self.paper_test, self.timing
         return {
-            "verdict": verdict and verdict.name,
-            "sentence": f"{self.headline} {self.detail} {self.signal_line}".strip(),
-            "signal": self.signal and {"p": self.signal.p, "found": self.signal.found},
+            "verdict": self.verdict and self.verdict.name,
             "time_adds": {
                 name: {"gain": test.gain, "interval": test.interval, "p": test.gain_p}
+                | {"variance": test.pooled.variance}
                 for name, test in self.time_adds.items()
             }
             or None,
@@ -420,14 +453,29 @@ class Comparison:
             "simulated": self.log.simulated,
             "answers": len(self.log),
             "students": len(self.log.students),
-            "skills": len(self.log.skills),
-            "folds": len(self.split.folds),
-            "models": _with_nulls(models).to_dict("index"),
-            "tests": self.tests,
+            "models": {name: {"rmse": each.rmse} for name, each in self.models.items()},
+            "tests": [{"kind": "paper", "t": paper.t, "p": paper.p}] if paper else [],
             "table": timing and timing.table,
             "table_intervals": timing
             and _with_nulls(self.time_table()[["low", "high"]]).to_numpy().tolist(),
-            "by": {name: _records(self.by(name)) for name in self.settings.by},
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """The results as plain values, as `frtkt compare --json` prints them."""
+        timing, by = self.timing, self.settings.by
+        return {
+            **self.main_figures(),
+            "sentence": f"{self.headline} {self.detail} {self.signal_line}".strip(),
+            "signal": self.signal and {"p": self.signal.p, "found": self.signal.found},
+            "skills": len(self.log.skills),
+            "folds": len(self.split.folds),
+            "models": _with_nulls(self.summary().set_index("model")).to_dict("index"),
+            "tests": self.tests,
+            "by": {name: _records(self.by(name)) for name in by},
+            "by_model": {
+                model: {n: _with_nulls(self.by_group(n, model)).to_dict("records") for n in by}
+                for model in (self.asked_for if by else ())
+            },
             "by_fold": _records(self.by_fold()),
             "formula": timing
             and {

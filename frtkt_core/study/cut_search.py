@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from frtkt_core.arguments import configured
 from frtkt_core.arrays import Floats, Ints, kernel
 from frtkt_core.errors import require
 from frtkt_core.evidence import DEFAULT_CUTS, bins_of, cuts_text
@@ -21,6 +22,7 @@ from frtkt_core.models.settings import Settings
 from frtkt_core.parallel import in_parallel
 from frtkt_core.progress import Progress, silent
 from frtkt_core.reading.read import AnyLog
+from frtkt_core.result import Result
 from frtkt_core.stats.regression import solve
 from frtkt_core.study import wording
 from frtkt_core.study.comparison import Comparison
@@ -43,7 +45,7 @@ _COARSE = np.array([bins_of(np.array([0, *_FINE, np.nan]), cuts) for cuts in GRI
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tuning:
+class Tuning(Result):
     """The result of a search for the cuts between time bins. Make one with `tune`.
 
     Attributes:
@@ -61,6 +63,11 @@ class Tuning:
     against_default: Verdict
     notes: tuple[str, ...]
     settings: Settings
+    study: Study
+
+    def surface(self) -> pd.DataFrame:
+        """The error at every setting, as `error_surface` gives it."""
+        return error_surface(self.study, self.settings)
 
     def __repr__(self) -> str:
         return f"Tuning(cuts {cuts_text(self.cuts)}, RMSE {self.rmse:.4f}, {self.verdict.name})"
@@ -108,22 +115,18 @@ class Tuning:
 
 
 def tune(
-    data: AnyLog | Study, settings: Settings | None = None, progress: Progress = silent
+    log: AnyLog | Study,
+    settings: Settings | None = None,
+    progress: Progress = silent,
+    **keywords: Any,
 ) -> Tuning:
-    """Choose cuts inside each training fold, and score them on its held-out students.
+    """Find the best cuts inside each training fold, and score them on its held-out students.
 
-    Args:
-        data: A log with times, as a `Log`, a DataFrame, a path or a `Study`.
-        settings: The folds and how to fit. Its `cuts` and `models` are ignored.
-        progress: Called with the share done and what is under way.
-
-    Returns:
-        The best cuts, and whether searching beats the paper's.
+    >>> tune("log.csv", folds=3).sentence
     """
-    settings = replace(settings or Settings(), cuts=DEFAULT_CUTS, models=())
-    default = timed_comparison(
-        Study.of(data, settings), replace(settings, scale="percentile"), progress
-    )
+    settings = replace(configured(Settings, settings, keywords), cuts=DEFAULT_CUTS, models=())
+    study = Study.of(log, settings)
+    default = timed_comparison(study, replace(settings, scale="percentile"), progress)
     split, combined = default.split, ModelSpec.named("combined")
 
     def best(fold: Fold) -> tuple[float, ...]:
@@ -149,6 +152,7 @@ def tune(
         judged("combined", "combined"),
         split.notes,
         settings,
+        study,
     )
 
 

@@ -153,7 +153,7 @@ def _figures(test: PairedTest, rows: Ints, fewest: int) -> tuple[float, ...]:
     rmse = [np.sqrt(each.sum() / len(rows)) for each in (control, errors)]
     gain = (rmse[0] - rmse[1], np.nan, np.nan, np.nan)
     if len(starts) >= FEWEST_STUDENTS:
-        gain = rmse_gain(errors, control, np.diff(starts, append=len(rows)).astype(float))
+        gain = rmse_gain(errors, control, np.diff(starts, append=len(rows)).astype(float))[:4]
     return (
         len(starts),
         len(rows),

@@ -10,7 +10,8 @@ from scipy.special import stdtr
 from frtkt_core.arrays import Floats
 from frtkt_core.caching import cached
 from frtkt_core.errors import require
-from frtkt_core.stats.clusters import rmse_gain, t_95
+from frtkt_core.result import Result
+from frtkt_core.stats.clusters import Estimate, rmse_gain, t_95
 from frtkt_core.study.scored import Scored
 
 ROUNDING = 1e-10
@@ -18,7 +19,7 @@ ROUNDING = 1e-10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PairedTest:
+class PairedTest(Result):
     """Two models' errors on the same answers, compared in two ways, each with its interval and p.
 
     The paper's is a two-tailed paired t-test of each student's RMSE: `student_gain`,
@@ -108,15 +109,16 @@ class PairedTest:
     @property
     def interval(self) -> tuple[float, float]:
         """The 95% interval of `gain`, by a jackknife over students."""
-        return self._pooled[1:3]
+        return self.pooled.low, self.pooled.high
 
     @property
     def gain_p(self) -> float:
         """The two-tailed p of `gain`."""
-        return self._pooled[3]
+        return self.pooled.p
 
     @cached
-    def _pooled(self) -> tuple[float, float, float, float]:
+    def pooled(self) -> Estimate:
+        """`gain`, by a jackknife over students."""
         answers = np.diff(self.first.log.student_starts).astype(float)
         return rmse_gain(self.first.student_errors, self.second.student_errors, answers)
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from frtkt_core.arguments import configured
 from frtkt_core.arrays import Floats, Ints, kernel
 from frtkt_core.models.fitting.bases import BASES
 from frtkt_core.models.fitting.fold import Fold
@@ -17,6 +18,7 @@ from frtkt_core.models.settings import Settings
 from frtkt_core.parallel import in_parallel
 from frtkt_core.progress import Progress, silent
 from frtkt_core.reading.read import AnyLog
+from frtkt_core.result import Result
 from frtkt_core.stats.significance import gain_text
 from frtkt_core.study.cut_search import timed_comparison
 from frtkt_core.study.paired import ROUNDING
@@ -27,7 +29,7 @@ CONTROL = BASES["kt_history"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Placebo:
+class Placebo(Result):
     """The gain from real times, beside the gains from shuffled ones. Make one with `placebo`.
 
     Attributes:
@@ -37,6 +39,7 @@ class Placebo:
 
     gain: float
     shuffled: Floats
+    simulated: bool = False
 
     def __repr__(self) -> str:
         return f"Placebo(gain {self.gain:z.4f}, p = {self.p:.2f})"
@@ -65,26 +68,20 @@ class Placebo:
 
 
 def placebo(
-    data: AnyLog | Study,
+    log: AnyLog | Study,
     settings: Settings | None = None,
     progress: Progress = silent,
     shuffles: int = SHUFFLES,
+    **keywords: Any,
 ) -> Placebo:
     """Test whether real times predict better than shuffled ones.
 
     Times are shuffled within each pool and result, and their effects are fitted again each time.
 
-    Args:
-        data: A log with times, as a `Log`, a DataFrame, a path or a `Study`.
-        settings: The folds, the cuts, the seed and how to fit.
-        progress: Called with the share done and what is under way.
-        shuffles: How many times to shuffle.
-
-    Returns:
-        The real gain and the shuffled ones.
+    >>> placebo("log.csv", shuffles=19).p
     """
-    settings = settings or Settings()
-    split, done = timed_comparison(Study.of(data, settings), settings).split, count()
+    settings = configured(Settings, settings, keywords)
+    split, done = timed_comparison(Study.of(log, settings), settings).split, count()
 
     def squared_errors(number: int) -> list[float]:
         """One fold's squared error: of the control, with the real times, and with each shuffle."""
@@ -111,7 +108,7 @@ def placebo(
     rmse = np.sqrt(
         np.sum(in_parallel(squared_errors, range(len(split.folds))), axis=0) / len(split.tested)
     )
-    return Placebo(float(rmse[0] - rmse[1]), rmse[0] - rmse[2:])
+    return Placebo(float(rmse[0] - rmse[1]), rmse[0] - rmse[2:], split.log.simulated)
 
 
 class _Followers(NamedTuple):

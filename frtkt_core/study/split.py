@@ -14,7 +14,6 @@ from frtkt_core.errors import InputError, quoted, require
 from frtkt_core.evidence import POOLS, Pools
 from frtkt_core.log import Log
 from frtkt_core.log.attributes import values_of
-from frtkt_core.models.fitting.bases import BASES
 from frtkt_core.models.fitting.fold import SIDE_BY_SIDE, Fold
 from frtkt_core.models.fitting.registry import ModelSpec
 from frtkt_core.models.settings import Settings
@@ -216,7 +215,7 @@ class Split:
             return self.score_with(lambda fold: recipe.predict(fold, settings), recipe, progress)
 
         if recipe.base and not recipe.table:  # the cuts cannot change it
-            return self.memo.get((recipe, BASES[recipe.base].uses(settings)), compute)
+            return self.memo.get((recipe, recipe.source.uses(settings)), compute)
         return compute()
 
     def score_with(

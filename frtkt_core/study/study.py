@@ -1,5 +1,10 @@
 """A log with its fitted parts kept, so that a change of settings redoes only what it touches."""
 
+from collections.abc import Mapping
+from typing import Any
+
+from frtkt_core.arguments import configured
+from frtkt_core.arrays import Ints
 from frtkt_core.bkt import BktFit, BktSettings
 from frtkt_core.bkt.constraints import require_known_skills
 from frtkt_core.caching import ResultCache
@@ -10,6 +15,7 @@ from frtkt_core.models.settings import Settings
 from frtkt_core.progress import Progress, silent
 from frtkt_core.reading import ReadOptions
 from frtkt_core.reading.read import AnyLog, as_log, read_logs
+from frtkt_core.study import own as own_models
 from frtkt_core.study.comparison import Comparison
 from frtkt_core.study.split import Split
 
@@ -25,7 +31,7 @@ class Study:
         keep: Further columns to read from a DataFrame or a path.
 
     >>> study = Study("log.csv")
-    >>> [study.compare(Settings(cuts=(low, 50, 95))).verdict.name for low in (2, 5, 10)]
+    >>> [study.compare(cuts=(low, 50, 95)).verdict.name for low in (2, 5, 10)]
     """
 
     def __init__(self, log: AnyLog, test: AnyLog | None = None, keep: tuple[str, ...] = ()) -> None:
@@ -41,17 +47,17 @@ class Study:
         return f"Study({self.log!r}, test={self.test!r})"
 
     @classmethod
-    def of(cls, data: "AnyLog | Study", settings: Settings) -> "Study":
-        """Make a study of a log, unless it is one already.
+    def of(cls, log: "AnyLog | Study", settings: Settings) -> "Study":
+        """A study of a log, with the columns that the settings need, unless it is one already."""
+        return log if isinstance(log, Study) else cls(log, keep=settings.kept_columns)
 
-        Args:
-            data: A `Log`, a DataFrame, a path or a `Study`.
-            settings: The settings, which say what further columns to read.
+    def folds(self, settings: Settings | None = None, **keywords: Any) -> list[tuple[Ints, Ints]]:
+        """Our folds as (train, test) positions in your table, which scikit-learn takes as `cv`.
 
-        Returns:
-            `data` itself if it is a study, and otherwise a new one.
+        Give `compare` the same settings. With a test log, its rows follow the training log's.
         """
-        return data if isinstance(data, Study) else cls(data, keep=settings.kept_columns)
+        settings = configured(Settings, settings, keywords)
+        return own_models.folds(self.split(settings), settings)
 
     def split(self, settings: Settings) -> Split:
         """The log's division into folds under these settings."""
@@ -70,49 +76,59 @@ class Study:
         """BKT fitted to all students outside the test log, by `fit` or else `settings.bkt`."""
         return self.split(settings).whole.bkt(fit or settings.bkt)
 
-    def compare(self, settings: Settings | None = None, progress: Progress = silent) -> Comparison:
+    def compare(
+        self,
+        settings: Settings | None = None,
+        progress: Progress = silent,
+        *,
+        own: Mapping[str, Any] | None = None,
+        **keywords: Any,
+    ) -> Comparison:
         """Compare models as the function `compare` does, reusing earlier fits."""
-        settings = settings or Settings()
-        return Comparison.of(self.split(settings), settings, progress)
+        settings = configured(Settings, settings, keywords)
+        split = self.split(settings)
+        theirs = [] if own is None else own_models.models(split, settings, own)
+        return Comparison.of(split, settings, progress, theirs)
 
 
 def compare(
-    log: AnyLog,
+    log: AnyLog | Study,
     settings: Settings | None = None,
     test: AnyLog | None = None,
     progress: Progress = silent,
+    *,
+    own: Mapping[str, Any] | None = None,
+    **keywords: Any,
 ) -> Comparison:
     """Compare models on held-out students: by folds, or on a separate `test` log.
 
     Args:
-        log: A `Log`, a DataFrame or a path.
-        settings: The folds, the cuts and how to fit. Its `models` add to the paper's.
-        test: A separate log to test on, in any of the same forms.
+        log: A `Log`, a DataFrame, a path or a `Study`.
+        settings: The folds, the cuts and how to fit. Any of their fields may be a keyword.
+        test: A separate log to test on.
         progress: Called with the share done and what is under way.
+        own: By name, your own models' predictions for each row of your table, each made without
+            the fold of `Study.folds` that it is in.
 
-    Returns:
-        Each model's predictions and errors, and the verdict on time.
-
-    >>> compare("log.csv", Settings(models=("ratings_time",))).summary()
+    >>> compare("log.csv", models="ratings_time", cuts=(10, 50, 90)).summary()
     """
-    settings = settings or Settings()
-    return Study(log, test, settings.kept_columns).compare(settings, progress)
+    settings = configured(Settings, settings, keywords)
+    if test is not None:
+        log = Study(log.log if isinstance(log, Study) else log, test, settings.kept_columns)
+    return Study.of(log, settings).compare(settings, progress, own=own)
 
 
 def fit_model(
-    data: AnyLog | Study, settings: Settings | None = None, progress: Progress = silent
+    log: AnyLog | Study,
+    settings: Settings | None = None,
+    progress: Progress = silent,
+    **keywords: Any,
 ) -> Model:
     """Fit models to all students, to save, to apply to another log, or to give to a `Tracker`.
 
-    Args:
-        data: A `Log`, a DataFrame, a path or a `Study`.
-        settings: The cuts, how to fit, and any further `models`.
-        progress: Called with the share done and what is under way.
+    The `Model` has KT, FRT, their combination, the ratings, and any further `models`.
 
-    Returns:
-        A `Model` of KT, FRT, their combination, the ratings, and any that `settings.models` names.
-
-    >>> save_model(fit_model("log.csv", Settings(models=("kt_forget",))), "model.json")
+    >>> save_model(fit_model("log.csv", models="kt_forget"), "model.json")
     """
-    settings = settings or Settings()
-    return fit_on(Study.of(data, settings).split(settings).whole, settings, progress)
+    settings = configured(Settings, settings, keywords)
+    return fit_on(Study.of(log, settings).split(settings).whole, settings, progress)

@@ -69,7 +69,7 @@ class Change:
         saving, results = today.given - new.given, own.next_results(new)
         sooner, longer = saving > 0, today.met & ((saving < 0) | ~new.met)
         saved, practice = (1.0 * np.bincount(own.student, n) for n in (saving, today.given))
-        share, low, high, _ = share_gain((saved, practice), (0 * saved, practice))
+        share, low, high, *_ = share_gain((saved, practice), (0 * saved, practice))
         right = shares_by(
             0 * own.skill[sooner], results[sooner].astype(int), own.student[sooner]
         ).reindex([0])

@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from frtkt_core.arguments import configured, taken_for
 from frtkt_core.arrays import Floats
 from frtkt_core.caching import cached
 from frtkt_core.log import Log
@@ -18,6 +19,7 @@ from frtkt_core.models.settings import Settings
 from frtkt_core.parallel import in_parallel
 from frtkt_core.progress import Progress, silent
 from frtkt_core.reading.read import AnyLog
+from frtkt_core.result import Result
 from frtkt_core.study import Study
 from frtkt_core.study.paired import PairedTest
 from frtkt_core.study.scored import Scored
@@ -35,7 +37,7 @@ MEASURES = ("predicted", "chance")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Replay:
+class Replay(Result):
     """What other rules for stopping would have done to held-out students. Make one with `replay`.
 
     `change` is the place to start: the suggested early exit, or the chosen rule, against today's.
@@ -122,7 +124,7 @@ class Replay:
         tables = pd.concat(in_parallel(table, names), keys=names, names=["rule"])
         return tables.reset_index("rule").reset_index(drop=True)
 
-    def figures(self, rule: StopRule) -> pd.Series:
+    def figures(self, rule: StopRule | str) -> pd.Series:
         """What one rule would do.
 
         `skipped` is the share of all answers that come after it stops, and `right_next` the share
@@ -131,7 +133,7 @@ class Replay:
         """
         return self.player.sequences.figures(self._stops(self._whole(rule))).iloc[0]
 
-    def by_skill(self, rule: StopRule) -> pd.DataFrame:
+    def by_skill(self, rule: StopRule | str) -> pd.DataFrame:
         """A rule beside today's on each skill, the most answered first.
 
         A row has `skill`, `answers`, the columns of `figures`, and those again for today's rule,
@@ -193,9 +195,9 @@ class Replay:
             "simulated": self.log.simulated,
         }
 
-    def _whole(self, rule: StopRule) -> StopRule:
+    def _whole(self, rule: StopRule | str) -> StopRule:
         """A new rule with the fewest answers, and with the tutor's parameters if it needs them."""
-        if rule is self.today:
+        if (rule := StopRule.parsed(rule)) is self.today:
             return rule
         given = replace(self.tutor, chosen=rule).parameters if rule.kind.given else None
         own = rule.parameters or (given and replace(given, thresholds={}))
@@ -206,21 +208,22 @@ class Replay:
 
 
 def replay(
-    data: AnyLog | Study,
+    log: AnyLog | Study,
     tutor: TutorSettings | None = None,
     settings: Settings | None = None,
     progress: Progress = silent,
+    **keywords: Any,
 ) -> Replay:
     """Find how much of today's practice an early exit would save, and how ready students would be.
 
     Args:
-        data: A `Log`, a DataFrame, a path or a `Study`.
+        log: A `Log`, a DataFrame, a path or a `Study`.
         tutor: Today's parameters and rule, the promise, and any rule to try in today's place.
-        settings: The folds, and how to fit the models.
+        settings: The folds, and how to fit. Any field of these or of `tutor` may be a keyword.
         progress: Called with the share done and what is under way.
 
-    >>> replay("log.csv", TutorSettings(load_parameters("bktParams.json"))).change
+    >>> replay("log.csv", today="in_a_row=4", promise=0.75).change
     """
-    settings = settings or Settings()
-    split = Study.of(data, settings).split(settings)
-    return Replay.of(split, settings, tutor or TutorSettings(), progress)
+    tutor = configured(TutorSettings, tutor, taken_for(TutorSettings, keywords))
+    settings = configured(Settings, settings, keywords)
+    return Replay.of(Study.of(log, settings).split(settings), settings, tutor, progress)

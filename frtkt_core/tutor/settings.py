@@ -34,8 +34,12 @@ class TutorSettings:
 
     def __post_init__(self) -> None:
         for name in ("today", "chosen"):
-            if isinstance(rule := getattr(self, name), str):
+            if (rule := getattr(self, name)) is not None:
                 object.__setattr__(self, name, StopRule.parsed(rule))
+        require(
+            isinstance(self.parameters, ParameterSet | None),
+            "Give the parameters as load_parameters reads them, or as a ParameterSet.",
+        )
         require(1 <= self.least <= MOST_LEAST, f"Give the fewest answers from 1 to {MOST_LEAST}.")
         require(
             0.5 <= self.promise < 1, "Give a promise from 50% to under 100%, such as 0.8 for 80%."

@@ -1,11 +1,12 @@
 """The file to give a tutor: today's, with new values in it, and what it would do as it stands."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from frtkt_core.arguments import configured, taken_for
 from frtkt_core.arrays import Floats, Mask
 from frtkt_core.bkt import BktFit, Parameters
 from frtkt_core.bkt.diagnostics import FEW_STUDENTS
@@ -18,6 +19,7 @@ from frtkt_core.models.serving.parameter_set import ParameterSet
 from frtkt_core.models.serving.stopping import USUAL_MASTERY, StopRule
 from frtkt_core.models.settings import Settings
 from frtkt_core.reading.read import AnyLog
+from frtkt_core.result import Result
 from frtkt_core.study import Study
 from frtkt_core.study.split import Split
 from frtkt_core.tutor import mending
@@ -41,7 +43,7 @@ _VALUES = list(PARAMETERS)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Shipment:
+class Shipment(Result):
     """Parameters to give a tutor. Make one with `fit_parameters`, and write it with `text`.
 
     `table` has the values, `changes` sets them beside today's, and `change` is what they would do.
@@ -282,19 +284,20 @@ def rule_to_ship(tutor: TutorSettings) -> StopRule:
 
 
 def fit_parameters(
-    data: AnyLog | Study,
-    rule: StopRule | None = None,
+    log: AnyLog | Study,
+    rule: StopRule | str | None = None,
     settings: Settings | None = None,
     least: int | None = None,
     *,
     tutor: TutorSettings | None = None,
     format: str | None = None,
     mend: bool = True,
+    **keywords: Any,
 ) -> Shipment:
     """Fit each single skill to all students, for a tutor that stops by a rule of KT.
 
     Args:
-        data: A `Log`, a DataFrame, a path or a `Study`.
+        log: A `Log`, a DataFrame, a path or a `Study`.
         rule: A rule of `mastery` or `predicted`, or the early exit that `replay` suggests. The
             default is today's threshold, or a mastery of 0.95.
         settings: How to fit BKT, and which students and skills to keep.
@@ -306,8 +309,12 @@ def fit_parameters(
 
     >>> fit_parameters("log.csv", StopRule("mastery", 0.95)).text("oatutor")
     """
-    settings, tutor = settings or Settings(), tutor or TutorSettings()
-    split, rule = Study.of(data, settings).split(settings), rule or rule_to_ship(tutor)
+    tutor = configured(TutorSettings, tutor, taken_for(TutorSettings, keywords))
+    settings, rule = (
+        configured(Settings, settings, keywords),
+        StopRule.parsed(rule or rule_to_ship(tutor)),
+    )
+    split = Study.of(log, settings).split(settings)
     if tutor.parameters:
         tutor.parameters.matched(split.log.single_skills)
     if rule.today:

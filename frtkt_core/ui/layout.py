@@ -114,7 +114,7 @@ def _sidebar(visit: Visit) -> None:
         controls.button("Reset settings", lambda: visit.take(visit.work.reset()))
     elif visit.to_undo == RESET:
         controls.button("Undo the reset", visit.undo, icon=":material/undo:")
-    if visit.work.steps or visit.pending or not visit.work.is_demo:
+    if visit.work.steps or visit.work.kept or visit.pending or not visit.work.is_demo:
         hours = sessions.hours_kept()
         about = (
             f"Otherwise this tab's work is kept in memory for up to {hours:g} hours after you "

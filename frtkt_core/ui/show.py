@@ -175,10 +175,10 @@ def grid(frame: pd.DataFrame, height: int, form: str = "%.3f", **options: Any) -
         quiet(f"The first {MOST_ROWS:,} of {len(frame):,} rows.")
 
 
-def chart(figure: go.Figure, key: str, **options: Any) -> None:
-    """A figure, labelled if its data are simulated or its settings exploratory."""
+def chart(figure: go.Figure, key: str, of_log: bool = True, **options: Any) -> None:
+    """A figure. One `of_log` in use is labelled if that is simulated, or it is exploratory."""
     visit = current()
-    if marks := caveat(visit.data.log.simulated, visit.caveat):
+    if of_log and (marks := caveat(visit.data.log.simulated, visit.caveat)):
         add_caveat(figure, marks)
     buttons = {
         "toImageButtonOptions": {"format": "svg", "filename": key},

@@ -300,8 +300,8 @@ class Visit:
     def use_model(self, file: Upload | None) -> None:
         self.take(self.work.with_model(file))
 
-    def name_of(self, log: Log) -> str:
-        return name_of(log, self.hide_names)
+    def name_of(self, log: Log, hide_names: bool = False) -> str:
+        return name_of(log, hide_names or self.hide_names)
 
     def name(self, student: str) -> str:
         return self.aliases.name(student) if self.hide_names else student

@@ -18,6 +18,7 @@ from frtkt_core.reading.vocabulary import UNUSED
 from frtkt_core.saved import Setup, as_plain
 from frtkt_core.saved.envelope import enveloped, opened, validated
 from frtkt_core.saved.setup import migrated
+from frtkt_core.study.side_by_side import LogResult
 from frtkt_core.workspace.files import Files, LoadedLogs
 from frtkt_core.workspace.log_settings import LogSettings, supported_part
 from frtkt_core.workspace.scores_file import ScoresFile
@@ -28,19 +29,23 @@ NOTICE = "This file holds students' data, with their names. Keep it as safe as t
 _PARTS = ("log", "test", "joined", "scores", "model")
 _UNCHECKED_IN_1 = {
     *("other-total", "bad-marks", "low-marks", "one-version"),
-    *("all-right", "first-attempt", "different-accents"),
+    *("all-right", "first-attempt", "different-accents", "separate-logs"),
 }
 
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    """What a project file holds. `tried` are the results that had been seen of its log."""
+    """What a project file holds. `tried` are the results that had been seen of its log.
+
+    `kept` are those of other logs, to set beside it.
+    """
 
     files: Files
     setup: Setup
     scores: Source | None = None
     model: Upload | None = None
     tried: tuple[Trial, ...] = ()
+    kept: tuple[LogResult, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ class _Index:
     files: dict[str, tuple[str, ...]]
     settings: Setup
     tried: tuple[Trial, ...] = ()
+    kept: tuple[LogResult, ...] = ()
 
 
 def is_project(source: Source) -> bool:
@@ -83,7 +89,9 @@ def project_bytes(project: Project, data: LoadedLogs) -> bytes:
     names = {
         part: tuple(each.name for each in group) for part, group in zip(_PARTS, given, strict=True)
     }
-    index = enveloped("project", as_plain(_Index(NOTICE, names, project.setup, project.tried)))
+    index = enveloped(
+        "project", as_plain(_Index(NOTICE, names, project.setup, project.tried, project.kept))
+    )
     read = _digests(data.log) | (_digests(data.test) if data.test else {})
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -139,7 +147,9 @@ def open_project(source: Source) -> Project:
     require(log, f"{name} is damaged: it holds no log. Use another copy, or save it again.")
     setup = replace(index.settings, test_log=())
     files = Files(log, test, setup.reading, joined)
-    project = Project(files, setup, next(iter(scores), None), next(iter(model), None), index.tried)
+    project = Project(
+        files, setup, next(iter(scores), None), next(iter(model), None), index.tried, index.kept
+    )
     return _without_stale_settings(_past_newer_checks(project)) if version == 1 else project
 
 

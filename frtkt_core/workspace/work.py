@@ -7,7 +7,7 @@ Each setting is kept with what it belongs to: the log, the scores file, or the u
 names a column, a skill or a file goes when that file goes.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, NamedTuple, Self
@@ -23,6 +23,7 @@ from frtkt_core.reading.formats.opening import AnySource
 from frtkt_core.reading.formats.sources import Source
 from frtkt_core.saved import Setup, load_model
 from frtkt_core.study import Comparison
+from frtkt_core.study.side_by_side import LogResult
 from frtkt_core.tutor import TutorSettings
 from frtkt_core.workspace.files import Files, LoadedLogs, demo
 from frtkt_core.workspace.log_settings import LogSettings, require_supported, supported_part
@@ -88,6 +89,7 @@ class Work:
 
     Attributes:
         waiting: Loaded settings for a log that is yet to come.
+        kept: The results that the user has kept, of any logs, to set side by side.
         steps: The changes that can be undone, the latest last.
         cleared: The settings that were dropped, in words, until they are shown.
     """
@@ -97,6 +99,7 @@ class Work:
     model: SavedModel | None = None
     preferences: Preferences = field(default_factory=Preferences)
     waiting: Setup | None = None
+    kept: tuple[LogResult, ...] = ()
     steps: tuple[UndoStep, ...] = ()
     cleared: tuple[str, ...] = ()
 
@@ -177,7 +180,7 @@ class Work:
         scores = ScoresFile(None, ScoreSettings() if data.files.sources else DEMO_SCORES)
         if self.is_demo and self.scores.source:
             scores = self.scores
-        work = Work(OpenLog(data.files), scores, self.model, self.preferences)
+        work = Work(OpenLog(data.files), scores, self.model, self.preferences, kept=self.kept)
         if not self.waiting or work.is_demo:
             work = replace(work, cleared=tuple(self.log.settings.described()))
         elif self.is_demo:  # the user may have changed their own settings since
@@ -195,8 +198,8 @@ class Work:
 
     def with_project(self, data: LoadedLogs, project: Project) -> "Work":
         log = OpenLog(data.files, tried=project.tried)
-        work = Work(log, ScoresFile(project.scores), _saved_model(project.model))
-        work = work._holding(project.setup)._supported(data)
+        work = Work(log, ScoresFile(project.scores), _saved_model(project.model), kept=self.kept)
+        work = work.keeping(project.kept)._holding(project.setup)._supported(data)
         if changed_since_first(project.tried, data, work.setup.study):
             # The mark was saved for the command line. Here it goes if the first settings return.
             work = work._holding(_changed(work.setup, "study.after_looking", False))
@@ -235,7 +238,7 @@ class Work:
         log = replace(before.log, files=data.files)
         if log.identity is self.log.identity:
             log = replace(log, settings=restored("log.settings"), tried=self.log.tried)
-        work = Work(log, restored("scores"), before.model, restored("preferences"))
+        work = Work(log, restored("scores"), before.model, restored("preferences"), kept=self.kept)
         work = work.awaiting(restored("waiting"))
         return replace(work, steps=self.steps[:-1])._supported(data)
 
@@ -244,6 +247,13 @@ class Work:
     def having_seen(self, data: LoadedLogs, result: Comparison) -> Self:
         """The work with this result recorded among those that the user has seen."""
         return self._having(data, result.settings, lambda: Trial.of(result, data))
+
+    def keeping(self, results: Iterable[LogResult]) -> Self:
+        """The work with these results kept, each in place of any other of the same log."""
+        return replace(self, kept=(*{r.identity: r for r in (*self.kept, *results)}.values(),))
+
+    def without_result(self, result: LogResult) -> Self:
+        return replace(self, kept=tuple(each for each in self.kept if each is not result))
 
     def having_tried(self, data: LoadedLogs, settings: Settings) -> Self:
         """The work with these settings recorded as tried, without their figures.
@@ -280,7 +290,7 @@ class Work:
         study = self.judged(data, self.setup.study)
         setup = replace(self.setup, reading=data.options, study=study).tested_on(data.test)
         model = self.model.file if self.model else None
-        return Project(self.files, setup, self.scores.source, model, self.log.tried)
+        return Project(self.files, setup, self.scores.source, model, self.log.tried, self.kept)
 
     @property
     def size(self) -> int:

@@ -84,3 +84,18 @@ def test_a_demo_for_teachers(visitor, tmp_path):
     assert "Quentin" not in user.page.content()
     mastery = pd.read_csv(user.tab("Print and download").download("Mastery"))
     assert mastery["student"].str.startswith("Student ").all() and mastery["mastery"].max() > 0.95
+
+
+def test_three_logs_side_by_side(visitor, tmp_path):
+    logs = {f"t{n}": frtkt.simulate_log(students=40, answers=1600, seed=n).log for n in range(3)}
+    for name, log in logs.items():
+        frtkt.write_log(log, tmp_path / f"{name}.csv")
+    user = visitor("data").upload("Upload a log", tmp_path / "t0.csv").go("Compare models")
+    (theirs := tmp_path / "results.json").write_bytes(
+        user.tab("Downloads").download("Results").read_bytes()
+    )
+    user.go("Data").upload("Upload a log", tmp_path / "t1.csv").go("Compare models")
+    user.tab("Across logs").press("Keep this result").press("Open another log")
+    user.upload("Upload a log", tmp_path / "t2.csv").go("Compare models").sees("only side by side")
+    user.press("Add results").upload("Each log's", theirs).page.reload()
+    user.settle().sees(frtkt.across(logs).detail, "Kept: t1, t0.")

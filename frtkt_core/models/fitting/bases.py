@@ -25,6 +25,10 @@ R = TypeVar("R")
 INNER_FOLDS = 3
 
 
+def _never(_settings: Settings) -> bool:
+    return False
+
+
 @dataclass(frozen=True, eq=False)
 class Base:
     """A model that stands alone, and how to fit it.
@@ -43,9 +47,9 @@ class Base:
     label: str
     about: str
     fit: Callable[[Fold, Settings], Fitted]
-    uses: Callable[[Settings], Hashable] = lambda _settings: None
+    uses: Callable[[Settings], Hashable] = _never
     needs: tuple[str, ...] = ()
-    overfits: Callable[[Settings], bool] = lambda _settings: False
+    overfits: Callable[[Settings], bool] = _never
     slow: bool = False
     against: str = "kt"
     unsaved: str = ""
@@ -201,7 +205,7 @@ BASES = {
     "external": Base(
         "Your model",
         "Your own held-out predictions, from the log's prediction column.",
-        lambda _fold, _settings: External(),
+        External(),
         unsaved="It is a column of the log, and nothing is fitted.",
         needs=("prediction",),
     ),

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from frtkt_core.bkt import BktFit
 from frtkt_core.errors import require
 from frtkt_core.evidence import CutPoints
 from frtkt_core.models.fitting.bases import BASES, fitted_chance, fitted_next_answer
@@ -78,6 +79,13 @@ def fit_on(
         fingerprint=fingerprint(parts, points, settings.previous),
         settings=settings,
     )
+
+
+def only_kt(fit: BktFit) -> Model:
+    """A `Model` of knowledge tracing alone."""
+    log, settings, parts = fit.forest.log, Settings(bkt=fit.settings), {"kt": Kt.of(fit)}
+    about = log.audit.match_case, log.problems_in_skills, log.simulated, fingerprint(parts)
+    return Model({**parts}, None, None, None, True, settings.cuts, None, "any", *about, settings)
 
 
 def fingerprint(*contents: object) -> str:

@@ -8,7 +8,8 @@ from frtkt_core.errors import InputError, quoted
 from frtkt_core.evidence import TABLES
 from frtkt_core.log import Log
 from frtkt_core.models.combination import Combination
-from frtkt_core.models.fitting.bases import BASES
+from frtkt_core.models.external import External
+from frtkt_core.models.fitting.bases import BASES, Base
 from frtkt_core.models.fitting.fold import Fold
 from frtkt_core.models.fitting.protocols import Fitted
 from frtkt_core.models.settings import Settings
@@ -28,12 +29,29 @@ _MISSING = {
 class ModelSpec:
     """A model as its name gives it: a base, a table, or both.
 
-    A `control` is the same model with time taken out: the table's bins merged, or no table.
+    A `control` is the same model with time taken out: the table's bins merged, or no table. The
+    base is one of `BASES`, unless it is the user's `own`.
     """
 
     base: str | None = None
     table: str | None = None
     control: bool = False
+    own: Base | None = None
+
+    @classmethod
+    def of_own(cls, name: str, predicted: Floats) -> "ModelSpec":
+        """The user's own model, from its prediction of each of a split's answers."""
+        return cls(name, own=Base(name, "The user's own predictions.", External(predicted)))
+
+    @property
+    def source(self) -> Base:
+        """Its base, which it must have."""
+        return self.own or BASES[str(self.base)]
+
+    @property
+    def plain(self) -> "ModelSpec":
+        """Its base alone."""
+        return ModelSpec(self.base, own=self.own)
 
     @classmethod
     def named(cls, name: str) -> "ModelSpec":
@@ -55,7 +73,7 @@ class ModelSpec:
     def label(self) -> str:
         if self.name == "combined":
             return "Combined"
-        parts = [BASES[self.base].label] if self.base else []
+        parts = [self.source.label] if self.base else []
         parts += [TABLES[self.table].label] if self.table else []
         if self.control:
             return " + ".join(parts) + (", no time" if self.table else ", recalibrated")
@@ -69,8 +87,8 @@ class ModelSpec:
         if self.table and TABLES[self.table].has_own_control:
             return replace(self, control=True)
         if self.base and self.table:
-            return ModelSpec(self.base, control=not BASES[self.base].calibrated)
-        return ModelSpec(BASES[self.base].against if self.base else "mean")
+            return replace(self.plain, control=not self.source.calibrated)
+        return ModelSpec(self.source.against if self.base else "mean")
 
     @property
     def on_a_base(self) -> "ModelSpec":
@@ -79,7 +97,7 @@ class ModelSpec:
 
     @property
     def slow(self) -> bool:
-        return self.base is not None and BASES[self.base].slow
+        return self.base is not None and self.source.slow
 
     @property
     def needs(self) -> tuple[str, ...]:
@@ -117,9 +135,9 @@ class ModelSpec:
         """The models that it is a regression on, if any, in the order that `Combination` takes."""
         if not (self.base and (self.table or self.control)):
             return []
-        inputs = [ModelSpec(self.base)]
+        inputs = [self.plain]
         if self.table:
-            inputs.append(replace(self, base=None))
+            inputs.append(replace(self, base=None, own=None))
             if TABLES[self.table].has_own_control and not self.control:
                 inputs.append(ModelSpec(table=self.table, control=True))
         return inputs
@@ -138,7 +156,7 @@ class ModelSpec:
             held_out = {name: values[fold.test] for name, values in predicted.items()}
             return combination.combine(held_out), size + combination.coefficients
         if self.base:
-            return BASES[self.base].held_out(fold, settings), size
+            return self.source.held_out(fold, settings), size
         return parts[self.name].predict(fold.binned(settings))[fold.test], size
 
     def _fit(
@@ -149,12 +167,12 @@ class ModelSpec:
         predicted: dict[str, Floats] = {}
         for each in self.inputs or [self]:
             if each.base:
-                parts[each.name] = BASES[each.base].fitted(fold, settings)
+                parts[each.name] = each.source.fitted(fold, settings)
             elif each.table:
                 parts[each.name] = fold.table(each.table, settings, each.control)
         for each in self.inputs:
             predicted[each.name] = (
-                BASES[each.base].predict_all(fold, settings)
+                each.source.predict_all(fold, settings)
                 if each.base
                 else parts[each.name].predict(fold.binned(settings))
             )
@@ -173,22 +191,23 @@ _BY_NAME = {
 
 
 def model_label(name: str) -> str:
-    """The label that users see for the model of this name."""
-    return ModelSpec.named(name).label
+    """The label that users see for the model of this name. The user's own keeps its name."""
+    if is_ours(name):
+        return _BY_NAME[name].label
+    return name.replace("+frt", " + FRT").replace("_recalibrated", ", recalibrated")
 
 
-def with_controls(names: Iterable[str]) -> dict[str, ModelSpec]:
+def is_ours(name: str) -> bool:
+    """Whether a name is that of one of our models."""
+    return name in _BY_NAME
+
+
+def with_controls(names: Iterable[str], own: Iterable[ModelSpec] = ()) -> dict[str, ModelSpec]:
     """The models asked for, and all that are needed to judge them."""
     recipes = {name: ModelSpec.named(name) for name in ALWAYS}
-    for name in names:
-        asked = ModelSpec.named(name)
+    for asked in (*map(ModelSpec.named, names), *own):
         joined = asked.on_a_base
-        for needed in (
-            ModelSpec(joined.base).against,
-            ModelSpec(joined.base),
-            joined.against,
-            asked.against,
-        ):
+        for needed in (joined.plain.against, joined.plain, joined.against, asked.against):
             if needed:
                 recipes[needed.name] = needed
         recipes[asked.name] = asked

@@ -29,7 +29,8 @@ from frtkt_core.models.serving.timing import PaperFit
 from frtkt_core.models.serving.vocabulary import Vocabulary
 from frtkt_core.models.settings import Settings
 from frtkt_core.models.table import TableModel
-from frtkt_core.reading.read import AnyLog, as_log
+from frtkt_core.reading.read import AnyLog, to_predict
+from frtkt_core.result import Result
 
 Part = Annotated[
     Mean | Kt | KtHistory | TableModel | Logistic | Ratings | Combination, Discriminator("kind")
@@ -38,7 +39,7 @@ ANSWER_COLUMNS = ["student", "skill", "problem", "correct", "response_time"]
 
 
 @dataclass(frozen=True, repr=False)
-class Model:
+class Model(Result):
     """A set of fitted models that can be saved, and applied to any log.
 
     Make one with `fit_model` or `load_model`. It is fitted to all of a log's students, and holds
@@ -194,12 +195,12 @@ class Model:
 
     def unseen_skills(self, log: AnyLog) -> list[str]:
         """The log's skills that the model was not fitted to, which get the pooled parameters."""
-        log = self.vocabulary.respelled(as_log(log))
+        log = self.vocabulary.respelled(to_predict(log))
         return [name for name in log.skills.tolist() if name not in self.skills]
 
-    def missing_columns(self, log: Log) -> list[str]:
+    def missing_columns(self, log: AnyLog) -> list[str]:
         """The standard columns that the model was fitted with, and that the log lacks."""
-        used = dict.fromkeys(self.columns, True)
+        log, used = to_predict(log), dict.fromkeys(self.columns, True)
         used["problem"] = "problem" in used or any(
             len(each.problems) for each in self._ratings.values()
         )
@@ -222,9 +223,9 @@ class Model:
         P(correct) that it gave before that answer. The log's `sources` follow, and `simulated` if
         the log or the model is.
 
-        >>> fit_model("last_year.csv").predict("this_year.csv")["ratings"]
+        >>> fit_model("log.csv").predict("other.csv")["ratings"]
         """
-        log = as_log(log, self.kept_columns)
+        log = to_predict(log, self.kept_columns)
         answers = self.binned(log)
         traced = self.kt.trace(answers.log)
         predicted: dict[str, Floats] = dict.fromkeys(
@@ -248,7 +249,7 @@ class Model:
         `predicted`. The answer's own columns and its sources are as in `predict`. `name` is
         `ratings` or `ratings_time`.
         """
-        log = as_log(log)
+        log = to_predict(log)
         return self._table(log, **self.ratings(name).explain(self.binned(log)))
 
     @property

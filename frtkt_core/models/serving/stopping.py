@@ -5,7 +5,7 @@ To add one, add an entry to `RULES`. The replay and the tracker both run it from
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -153,9 +153,11 @@ class StopRule:
         object.__setattr__(self, "value", float(self.value))
 
     @classmethod
-    def parsed(cls, text: str) -> Self:
-        """Read a rule from text such as `mastery=0.95`."""
-        name, _, value = text.partition("=")
+    def parsed(cls, text: "StopRule | str") -> "StopRule":
+        """A rule as it is, or from text such as `mastery=0.95`."""
+        if isinstance(text, StopRule):
+            return text
+        name, _, value = str(text).partition("=")
         try:
             number = float(value.replace(",", "."))
         except ValueError as error:

@@ -40,7 +40,7 @@ from frtkt_core.models.serving.tracker_state import (
     Student,
 )
 from frtkt_core.reading.apply.timing import LONGEST_SECONDS
-from frtkt_core.reading.read import AnyLog, as_log
+from frtkt_core.reading.read import AnyLog, to_predict
 
 Name = Hashable | Collection[Hashable]
 """Text, a number or a UUID. Several skills may come as a list."""
@@ -51,7 +51,7 @@ Moment = date | np.datetime64 | None
 class Tracker:
     """Runs a model live, one answer at a time, with the predictions of `Model.predict`.
 
-    >>> tracker = Tracker(load_model("model.json"))
+    >>> tracker = Tracker(fit_model("log.csv"))
     >>> tracker.predict("s1", "Ratios", problem="p7")  # {"kt": 0.61, "ratings": 0.58, ...}
     >>> tracker.update("s1", "Ratios", correct=True, problem="p7", seconds=14.2, at=datetime.now())
 
@@ -143,7 +143,7 @@ class Tracker:
 
     def replay(self, log: AnyLog) -> None:
         """Record all the answers of a log, a DataFrame or a path, as after a new fit."""
-        log = as_log(log, self.model.kept_columns)
+        log = to_predict(log, self.model.kept_columns)
         names, joint = self.model.columns, self.model.joint_skills(log)
         unknown = {name for name in joint if joint[name] != self.model.single_skills(name)}
         given = log.answers.reindex(
@@ -198,14 +198,14 @@ class Tracker:
         return pd.DataFrame(table).sort_values("skill", ignore_index=True)
 
     def should_stop(
-        self, student: Name, skill: Name, rule: StopRule, least: int = 1, *, at: Moment = None
+        self, student: Name, skill: Name, rule: StopRule | str, least: int = 1, *, at: Moment = None
     ) -> bool:
         """Whether a rule for stopping practice is met now. Of several skills, it must be on each.
 
         It waits for `least` answers, though today's part of an early exit does not. `at` matters
         only to a model of an older format, whose chance allows for time away.
         """
-        require(isinstance(rule, StopRule), 'Give a rule such as StopRule("in_a_row", 3).')
+        rule = StopRule.parsed(rule)
         own, rule = self._find(student), replace(rule, least=max(rule.least, least * (least > 1)))
         return all(
             rule.is_met(partial(self._seen, own, skill, at), pd.Index([name]), np.zeros(1, int))[0]

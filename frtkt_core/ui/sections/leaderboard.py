@@ -12,7 +12,7 @@ from frtkt_core.models.settings import Settings
 from frtkt_core.report import tables
 from frtkt_core.study import Comparison
 from frtkt_core.ui import controls, show
-from frtkt_core.ui.sections import overview, ratings
+from frtkt_core.ui.sections import ratings
 from frtkt_core.ui.visit import Visit
 
 _PAIRS = [ModelSpec(base, table).name for base in COMBINABLE for table in TABLES]
@@ -67,6 +67,10 @@ def section(visit: Visit, usual: Comparison) -> None:
             show.text(f"{model_label(name)} cannot run. {why}", kind="notice")
     if set(comparison.unavailable) - set(ALWAYS):
         show.columns_link()
+    asked, comparison = (
+        comparison,
+        visit.result("more, rated", comparison, comparison.with_ratings, "Fitting the ratings"),
+    )
     left, right = st.columns([3, 2])
     with left:
         show.table(tables.leaderboard(comparison).drop(columns="Student RMSE"))
@@ -74,7 +78,7 @@ def section(visit: Visit, usual: Comparison) -> None:
         show.chart(charts.leaderboard(comparison), "leaderboard")
     show.title("Each model against its control")
     show.quiet("A control is the same model with time taken out. A base is tested against KT.")
-    show.table(tables.all_tests(comparison))
+    show.table(tables.all_tests(asked))
     _any_two(comparison)
     show.title("RMSE by skill")
     labels = {name: model_label(name) for name in comparison.models}
@@ -82,7 +86,7 @@ def section(visit: Visit, usual: Comparison) -> None:
     show.title("Calibration")
     show.quiet("A model on the dotted line is right as often as it says.")
     show.chart(charts.calibration(usual), "calibration")
-    ratings.section(visit, overview.with_ratings(visit, usual))
+    ratings.section(visit, comparison)
 
 
 def _choose(visit: Visit) -> None:
