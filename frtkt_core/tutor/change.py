@@ -36,6 +36,7 @@ class Change:
         longer: How many stay longer than today.
         added: How many more answers the log shows them giving.
         log_ends: For how many of them the log ends first. If any, the saving is an upper bound.
+        of_every_skill: Whether all of the log's skills were replayed.
         by_skill: A row a `skill`, with `sooner`, `right_sooner`, `longer` and `share_of_today`.
     """
 
@@ -56,6 +57,7 @@ class Change:
     longer: int
     added: int
     log_ends: int
+    of_every_skill: bool
     by_skill: pd.DataFrame = field(repr=False, compare=False)
 
     @property
@@ -100,6 +102,7 @@ class Change:
             longer=int(longer.sum()),
             added=int(-saving[longer].sum()),
             log_ends=int((longer & ~new.met).sum()),
+            of_every_skill=len(log.skills) == len(player.split.whole.forest.singles.log.skills),
             by_skill=table[["sooner", "longer"]]
             .astype(int)
             .assign(

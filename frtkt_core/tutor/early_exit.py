@@ -7,7 +7,7 @@ All that it changes lies before today's stop, so any log shows it, whether or no
 there. The promise is that a share of those let go sooner get their very next answer right.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ import pandas as pd
 from frtkt_core.arrays import Floats, Ints, Mask
 from frtkt_core.caching import cached
 from frtkt_core.models.fitting.fold import assign_folds
+from frtkt_core.models.serving.parameter_set import ParameterSet
 from frtkt_core.models.serving.stopping import BEFORE_AN_EXIT, RuleInputs, StopRule
 from frtkt_core.stats.clusters import Z_95
 from frtkt_core.tutor.change import Change
@@ -43,6 +44,7 @@ class ExitSearch:
         seen: What the exit would see.
         unedited: The same with no skill edited. The value is picked on that, so that an edit to one
             skill changes the rule for no other.
+        parameters: Those that the exit runs on, if they are not the fitted ones.
     """
 
     player: Player
@@ -53,6 +55,7 @@ class ExitSearch:
     unedited: RuleInputs
     least: int
     promise: float
+    parameters: ParameterSet | None = None
 
     @cached
     def candidates(self) -> Ints:
@@ -98,9 +101,15 @@ class ExitSearch:
                     stopped[(self._part[theirs] == part) & ~pick.without[own.skill[theirs]]]
                 )
         without = tuple(self.player.log.skills[whole.without])
-        rule = StopRule(self.measure, VALUES[whole.value], self.today, without)
-        new = own.stops_at(np.concatenate(rows), self.stops)
-        return Change.of(self.player, replace(rule, least=self.least), self.stops, new, True)
+        value, new = VALUES[whole.value], own.stops_at(np.concatenate(rows), self.stops)
+        rule = StopRule(self.measure, value, self.today, without, self.least, self.parameters)
+        return Change.of(self.player, rule, self.stops, new, True)
+
+    def is_two_in_a_row(self, rule: StopRule) -> bool:
+        """Whether an exit's value holds nobody back, so that it need not be worked out."""
+        rows, log = self.player.sequences.order[self.candidates], self.player.log
+        reached = getattr(self.seen, self.measure)[rows] >= rule.value
+        return bool((reached | log.skills.isin(rule.no_exit)[log.skill[rows]]).all())
 
     @property
     def suggested(self) -> Change | None:

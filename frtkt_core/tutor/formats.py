@@ -16,15 +16,16 @@ from frtkt_core.log import names as text
 from frtkt_core.log.export import unguarded, write_csv
 from frtkt_core.log.row_numbers import RowNumbers
 from frtkt_core.models.serving.parameter_set import ParameterSet
-from frtkt_core.models.serving.stopping import MOST_COUNTED
 from frtkt_core.reading import Plan, Upload
 from frtkt_core.reading.cells.numbers import Column, numbers
 from frtkt_core.reading.formats.opening import AnySource, named, open_tables
 from frtkt_core.reading.formats.table import Table
 from frtkt_core.reading.propose.sheet import Headers
+from frtkt_core.tutor.settings import MOST_LEAST
 
 LARGEST_BYTES = 64 * 2**20
-NEEDED, _KNOWN = PARAMETERS[:-1], (*PARAMETERS, "threshold", "exit", "in_a_row")
+NEEDED, _KNOWN = PARAMETERS[:-1], (*PARAMETERS, "threshold", "exit", "in_a_row", "least")
+_REMARKS = ("students", "source", "why", "unsafe", "simulated", "")
 _OATUTOR = {
     "prior": "probMastery",
     "learn": "probTransit",
@@ -42,7 +43,7 @@ _HEADERS = {
     "guess": "(p|prob)?(guess(es)?|g)",
     "slip": "(p|prob)?(slips?|s)",
     "forget": "(p|prob)?(forgets?|f)",
-    **{name: name for name in ("param", "value", "exit")},
+    **{name: name for name in ("param", "value", "exit", "least")},
 }
 _KINDS = (
     "Give OATutor's JSON, pyBKT's table, hmm-scalable's model, or a table with the columns skill, "
@@ -74,18 +75,36 @@ def load_parameters(source: AnySource) -> ParameterSet:
         table = _table(file)
         kind, values = "pybkt" if "param" in _columns(table.header) else "csv", _from_table(table)
     found = _checked(file.name, values)
-    thresholds, exits, in_a_row = (
+    thresholds, exits, in_a_row, least = (
         {skill: float(own[name]) for skill, own in found.items() if name in own}
         for name in _KNOWN[len(PARAMETERS) :]
     )
     cause = f"{file.name} is an early exit, which runs beside a tutor's own parameters."
-    require(in_a_row or not exits, f"{cause} Give those instead.")
+    require(in_a_row or not exits, f"{cause} Give those instead, and keep the exit running.")
     skills = {
         skill: Parameters(*(float(own.get(name, 0)) for name in PARAMETERS))
         for skill, own in found.items()
     }
-    run = int(max(in_a_row.values(), default=0))
-    return ParameterSet(skills, None, file.name, kind, thresholds, exits, run)
+    run, waits = (int(max(each.values(), default=0)) for each in (in_a_row, least))
+    others = _other_columns(table) if kind == "csv" else {}
+    return ParameterSet(skills, None, file.name, kind, thresholds, exits, run, waits, others)
+
+
+def _other_columns(table: Table) -> dict[str, dict[str, str]]:
+    """The columns that are neither parameters nor our own remarks, each by skill."""
+    at = _columns(table.header)
+    others = [
+        i for i, name in enumerate(table.header) if i not in at.values() and name not in _REMARKS
+    ]
+    cells = table.read([at["skill"], *others]).columns
+    skills, *columns = (
+        pd.Series(text.names(cells[i])).astype("str").fillna("").map(unguarded)
+        for i in (at["skill"], *others)
+    )
+    return {
+        table.header[i]: dict(zip(skills, own, strict=True))
+        for i, own in zip(others, columns, strict=True)
+    }
 
 
 def _content(source: Any, name: str) -> bytes:
@@ -108,7 +127,7 @@ def _checked(name: str, values: Values) -> dict[str, dict[str, float]]:
         about = f"In {name}, {parameter} for {quoted([skill])}"
         is_number = isinstance(value, int | float) and not isinstance(value, bool)
         require(
-            is_number and 0 <= value <= (MOST_COUNTED if parameter == "in_a_row" else 1),
+            is_number and 0 <= value <= (MOST_LEAST if parameter in ("in_a_row", "least") else 1),
             f"{about} is {value if is_number else quoted([value])}. Give a number from 0 to 1.",
         )
         require(

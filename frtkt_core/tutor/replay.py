@@ -75,6 +75,12 @@ class Replay(Result):
             name: ExitSearch(player, today, stops, name, seen, plain, tutor.least, tutor.promise)
             for name in MEASURES
         }
+        if today.today and today.parameters:  # it has an exit already, which is only to be lowered
+            own = replace(today.parameters, exits={})
+            same = player.given(own)
+            exits["predicted"] = replace(
+                exits["predicted"], seen=same, unedited=same, parameters=own
+            )
         return cls(player, settings, tutor, today, stops, seen, predicted, exits)
 
     def __repr__(self) -> str:

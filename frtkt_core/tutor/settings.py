@@ -55,7 +55,7 @@ class TutorSettings:
     def todays_rule(self) -> StopRule:
         """The rule `today` or its default, with the tutor's parameters in it if it needs them.
 
-        A tutor checks its rule before the first problem too, so this waits for no answer.
+        A tutor checks its rule before the first problem too, so it waits only if its file says so.
         """
         own = self.parameters
         if self.today and own:  # a value that the user states overrules the file's
@@ -64,11 +64,16 @@ class TutorSettings:
         if own and not self.today and not own.in_a_row:
             usual = set(own.thresholds.values())
             rule = StopRule("given_mastery", usual.pop() if len(usual) == 1 else USUAL_MASTERY)
-        rule = replace(rule, least=0, parameters=rule.parameters or (own if rule.of_kt else None))
+        least = own.least if own and not self.today else 0
+        rule = replace(
+            rule,
+            least=least * rule.kind.given,
+            parameters=rule.parameters or (own if rule.of_kt else None),
+        )
         if not (own and own.exits and not self.today):
             return rule
         without = tuple(name for name in own.skills if name not in own.exits)
-        return StopRule("predicted", min(own.exits.values()), rule, without, parameters=own)
+        return StopRule("predicted", min(own.exits.values()), rule, without, least, own)
 
     def with_parameters(self, parameters: ParameterSet | None) -> "TutorSettings":
         """A copy with other parameters. With None, any rule that needs them is dropped."""

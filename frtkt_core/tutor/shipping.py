@@ -38,7 +38,7 @@ UNSAFE = {
     NO_LEARNING: "No student gave it three answers, so its learn rate is a guess.",
 }
 FITTED, LOWERED, TODAYS, POOLED = "fitted", "prior lowered", "today's values", "fit to all skills"
-NOT_MET, NO_EXIT = "not in the log", "no exit"
+NOT_MET, NO_EXIT, EDITED, SAME_VALUES = "not in the log", "no exit", "edited", "as before"
 _VALUES = list(PARAMETERS)
 
 
@@ -109,13 +109,8 @@ class Shipment(Result):
         rows.loc[rows["students"] == 0, _VALUES] = self._todays[rows["students"] == 0]
         doubts = self._doubts(rows)
         if self.rule.today:
-            doubts["breaks the promise"] = rows["in_log"].isin(self.rule.no_exit).to_numpy()
-            rows["why"], doubts = _named(doubts), {UNCERTAIN: np.zeros(len(rows), bool)}
-            rows.loc[(rows["why"] != "") & (rows["students"] > 0), "source"] = NO_EXIT
-            rows["exit"] = pd.Series(self.rule.value, rows.index).where(rows["source"] == FITTED)
-            stopping = ["exit"]
-            if self.rule.today.rule == "in_a_row":
-                rows["in_a_row"], stopping = int(self.rule.today.value), ["exit", "in_a_row"]
+            rows, stopping = self._with_exits(rows, doubts), ["exit", "in_a_row"]
+            doubts = {UNCERTAIN: np.zeros(len(rows), bool)}
         else:
             rows["threshold"], stopping = self._thresholds(rows), ["threshold"]
             rows = self._mended(rows, doubts) if self.mend else rows
@@ -127,7 +122,37 @@ class Shipment(Result):
             {name: own & (rows["students"] > 0) for name, own in doubts.items()}
         )
         names = _VALUES if self.fit.settings.forgets or rows["forget"].any() else _VALUES[:-1]
-        return rows[["skill", *names, *stopping, "students", "source", "why", "unsafe"]]
+        rows.loc[rows["held"] & (rows["source"] == FITTED), "source"] = EDITED
+        stopping = [*rows.columns.intersection(stopping), *["least"] * bool(self._least)]
+        columns = ["skill", *names, *stopping, "students", "source", "why", "unsafe"]
+        others = self.tutor.parameters.others if self.tutor.parameters else {}
+        own = {
+            name: rows["skill"].map(cells) for name, cells in others.items() if name not in columns
+        }
+        return rows.assign(least=self._least)[columns].join(pd.DataFrame(own))
+
+    @property
+    def _least(self) -> int:
+        """The answers that the file's rule waits for, if that could hold it up, or else 0."""
+        today = self.rule.today
+        least = min(self.rule.least, today.least) if today and today.today else self.run_as.least
+        return least * bool(replace(self.run_as, least=least).waits)
+
+    def _with_exits(self, rows: pd.DataFrame, doubts: dict[str, Mask]) -> pd.DataFrame:
+        """Give each skill its exit. If today has exits, its values stay and those are lowered."""
+        today, promise = (
+            self.rule.today,
+            {"breaks the promise": rows["in_log"].isin(self.rule.no_exit)},
+        )
+        assert today
+        rows["why"] = _named(doubts | promise)
+        rows.loc[(rows["why"] != "") & (rows["students"] > 0), "source"] = NO_EXIT
+        rows["exit"] = pd.Series(self.rule.value, rows.index).where(rows["source"] == FITTED)
+        if today.today and today.parameters:
+            rows["exit"] = np.fmin(rows["exit"], rows["skill"].map(today.parameters.exits))
+            rows[_VALUES], today = self._todays, today.today
+            rows["source"] = np.where(rows["exit"].isna(), NO_EXIT, SAME_VALUES)
+        return rows.assign(in_a_row=int(today.value)) if today.rule == "in_a_row" else rows
 
     @cached
     def changes(self) -> pd.DataFrame:
@@ -148,7 +173,9 @@ class Shipment(Result):
                 table.insert(
                     2, "right_needed_today", pd.Series(needed).where(today["prior"].notna())
                 )
-        return table
+        return table.drop(
+            columns=[*(self.tutor.parameters.others if self.tutor.parameters else ())]
+        )
 
     @cached
     def change(self) -> Change:
@@ -156,13 +183,18 @@ class Shipment(Result):
         table = self.table.set_index("skill")
         rows = table.reindex(columns=_VALUES, fill_value=0.0).to_numpy().tolist()
         own = {name: Parameters(*row) for name, row in zip(table.index, rows, strict=True)}
-        file = ParameterSet(own, self.fit.pooled, thresholds=dict(table.get("threshold", {})))
+        thresholds, exits = (
+            dict(table.get(n, pd.Series()).dropna()) for n in ("threshold", "exit")
+        )
+        file = ParameterSet(own, self.fit.pooled, thresholds=thresholds, exits=exits)
         player = Player.of(self.split, self.tutor.parameters, held_out=False)
         today, stops = play_today(player, self.tutor)
         rule = StopRule("given_mastery", USUAL_MASTERY, least=self.run_as.least, parameters=file)
         if self.rule.today:
             without = tuple(table.index[table["exit"].isna()])
-            rule = replace(self.rule, today=today, no_exit=without, parameters=file)
+            rule = replace(
+                self.rule, today=today, no_exit=without, least=self._least, parameters=file
+            )
         return Change.of(player, self.run_as, stops, player.stops(rule), False)
 
     def with_details(self) -> Self:
@@ -221,7 +253,7 @@ class Shipment(Result):
         if self.run_as.kind.given:
             return self._todays_thresholds
         new = thresholds(self.run_as, rows[_VALUES].to_numpy())
-        one_for_all = self.run_as.rule == "mastery"
+        one_for_all = self.format == "oatutor"
         return np.where((rows["students"] > 0) | one_for_all, new, self._todays_thresholds)
 
     def _doubts(self, rows: pd.DataFrame) -> dict[str, Mask]:

@@ -27,6 +27,12 @@ LIMIT = (
     "A replay shows who could already answer. It cannot show what the skipped practice would have "
     "taught, nor anything past the point where the real tutor stopped."
 )
+USUAL_WAIT = 5
+"""About how many more answers a student may need, where the log ends before a rule is met."""
+HELD_OUT = (
+    "Each fifth of the students is judged by the value and the skills that the others picked. So "
+    "these figures can differ from the file's, which is picked on all of them."
+)
 _SOURCES = {
     LOWERED: "The prior is lowered, so that it takes two right answers",
     TODAYS: "Today's values are kept, as the fit is unsafe or uncertain",
@@ -38,12 +44,13 @@ _SOURCES = {
 
 def finding(replay: Replay, measure: str = "predicted") -> tuple[str, str]:
     """The headline and the line below it: of the chosen rule, or of the exit by a measure."""
-    if replay.tutor.chosen and replay.change:
-        return headline(replay.change), readiness(replay.change, replay.tutor.promise)
     search, promise = replay.exits[measure], f"{replay.tutor.promise:.0%}"
-    if change := search.suggested:
-        right = readiness(change, replay.tutor.promise)
-        return f"An early exit would {amount(change)}.", f"{rule_sentence(change.rule)} {right}"
+    if change := replay.change if replay.tutor.chosen else search.suggested:
+        rule, right = change.rule, readiness(change, replay.tutor.promise)
+        if replay.tutor.chosen:
+            return f"Stopping at {rule} would {amount(change)}.", right
+        plain = " In this log, two right in a row always reach that." * search.is_two_in_a_row(rule)
+        return f"An early exit would {amount(change)}.", f"{rule_sentence(rule)}{plain} {right}"
     if search.tried and search.tried.sooner:
         why = (
             f"The best keeps the promise of {promise} only for the students that it is picked on. "
@@ -52,10 +59,7 @@ def finding(replay: Replay, measure: str = "predicted") -> tuple[str, str]:
     elif replay.today.rule == "in_a_row" and replay.today.value <= BEFORE_AN_EXIT:
         why = "It already stops by two right in a row, which is the soonest that an exit could."
     elif len(search.candidates) < FEWEST_NEXT:
-        why = (
-            f"Only {len(search.candidates):,} times does a student get two right in a row and go "
-            f"on under it. It takes {FEWEST_NEXT} to tell."
-        )
+        why = f"Under {FEWEST_NEXT} students go on after two right in a row, too few to tell."
     else:
         why = f"At no value do {promise} of those let go sooner get their next answer right."
     return "Keep today's rule: no early exit is suggested.", why
@@ -96,17 +100,16 @@ def rule_sentence(rule: StopRule) -> str:
     return f"Keep stopping at {rule.today}. Also stop at {rule.own_words}{but}."
 
 
-def headline(change: Change) -> str:
-    """What a rule in today's place does to practice."""
-    return f"Stopping at {change.rule} would {amount(change)}."
-
-
 def amount(change: Change) -> str:
     """What a change does to practice, as words to follow "would"."""
-    share = f"{abs(change.share_of_today):.1%}"
+    share, practice = f"{abs(change.share_of_today):.1%}", "today's practice"
+    practice += f" on {counted(len(change.by_skill), 'skill')}" * (not change.of_every_skill)
     if change.share_of_today < 0:
-        return f"add {'at least ' * bool(change.log_ends)}{share} to today's practice"
-    return f"save {'at most ' * bool(change.log_ends)}{share} of today's practice"
+        return f"add {'at least ' * bool(change.log_ends)}{share} to {practice}"
+    if not change.log_ends:
+        return f"save {share} of {practice}"
+    in_doubt = change.answers < USUAL_WAIT * change.log_ends
+    return f"save at most {share} of {practice}" + ", and may well add to it" * in_doubt
 
 
 def saving(change: Change) -> str:
@@ -114,6 +117,9 @@ def saving(change: Change) -> str:
     size, hours = abs(change.answers), abs(change.hours or 0)
     time = f", or {hours:,.{int(hours < 10)}f} hours" * (change.hours is not None)
     fewer = change.answers >= 0
+    if change.log_ends:
+        bound = f"at most {size:,} answers fewer" if fewer else f"at least {size:,} answers more"
+        return f"Students would give {bound}{time}."
     low, high = sorted(each if fewer else -each for each in change.share_interval)
     return (
         f"Students would give {counted(size, 'answer')} {'fewer' if fewer else 'more'}{time}: "
@@ -140,10 +146,13 @@ def longer(change: Change) -> str:
     """Who stays longer, and what the log cannot show of them."""
     if not change.longer:
         return "Nobody practises longer than today."
-    times, answers = counted(change.longer, "time"), counted(change.added, "answer")
-    said = f"A student stays longer {times}, for {answers} in all."
-    ends = f" In {change.log_ends:,} of those the log ends first, so the true cost is higher."
-    return said + ends * bool(change.log_ends)
+    said = f"A student stays longer {counted(change.longer, 'time')}."
+    said += f" The log shows {counted(change.added, 'answer')} of that." * bool(change.added)
+    if change.log_ends:
+        said += f" In {change.log_ends:,} of those the log ends first, so the cost is not all seen."
+        each = change.answers / change.log_ends
+        said += f" If they need {each:.1f} more answers each, nothing is saved." * (each > 0)
+    return said
 
 
 def today(replay: Replay) -> str:
@@ -182,11 +191,13 @@ def parameters(replay: Replay) -> str:
     if any(each and each.degenerate for each in (given.every, *given.skills.values())):
         said.append("Some have a guess and slip that add up to 1 or more, which cannot be right.")
     if _were_fitted_here(replay):
-        return " ".join([*said, "They were fitted to this very log, so it cannot test them."])
+        return " ".join(
+            [*said, "Today's parameters were fitted to this very log, so it cannot test them."]
+        )
     better = "The fitted ones predict better" if test.t < 0 else "Today's predict better"
     said.append(
-        f"They have an RMSE of {test.second.rmse:.4f}, against {test.first.rmse:.4f} for "
-        "parameters fitted to other students. "
+        f"Today's parameters have an RMSE of {test.second.rmse:.4f}, against "
+        f"{test.first.rmse:.4f} for those fitted to other students. "
         f"{better if test.p < ALPHA else 'They do not clearly differ'} "
         f"(the paper's paired test, {p_text(test.p)})."
     )
@@ -241,6 +252,8 @@ def recipe(shipment: Shipment) -> str:
     """How to put the file to work, and where that tutor differs from the replay."""
     rule = shipment.run_as
     if rule.today:
+        if rule.today.today:
+            return "Put it in place of today's table. Only the exits change, and none is raised."
         return (
             "Trace each student on each skill with this table's parameters, beside whatever you "
             "run today. After each answer, predicted = guess + mastery × (1 − slip − guess). Also "

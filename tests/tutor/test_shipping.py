@@ -10,6 +10,7 @@ import pytest
 from frtkt_core import (
     BktSettings,
     Parameters,
+    ParameterSet,
     Settings,
     StopRule,
     TutorSettings,
@@ -19,7 +20,7 @@ from frtkt_core import (
 )
 from frtkt_core.reading import Upload
 from frtkt_core.tutor import wording
-from tests.support import CASES, read, simulated
+from tests.support import CASES, from_sequences, read, simulated
 from tests.tutor.test_replay import masteries, plain_stop, sequences_of
 
 HERE = CASES / "tune"
@@ -132,3 +133,41 @@ def test_a_log_of_one_answer_a_skill_cannot_show_learning():
 def test_parameters_that_differ_by_a_column_are_not_ignored_in_silence():
     shipment = fit_parameters(LOG, settings=Settings(bkt=BktSettings(guess_slip_by="problem")))
     assert 'differ by "problem"' in wording.left_out(shipment.columns)
+
+
+def read_back(shipment, **more):
+    return TutorSettings(load_parameters(Upload("f.csv", shipment.text().encode())), **more)
+
+
+def test_next_months_exit_takes_the_place_of_this_months():
+    first = fit_parameters(LOG, replay(LOG, promise=0.86, least=3, today="in_a_row=4").change.rule)
+    tutor = read_back(first, promise=0.75)
+    played = replay(LOG, tutor)
+    four = sum(plain_stop(own, 4) for own in SEQUENCES)
+    assert played.todays_stops.given.sum() == four - first.change.answers < four
+    second = fit_parameters(LOG, played.change.rule, tutor=tutor)
+    after = replay(LOG, read_back(second)).todays_stops.given
+    assert (after <= played.todays_stops.given).all()
+    assert played.todays_stops.given.sum() - after.sum() == second.change.answers > 0
+
+
+def test_a_tables_own_keys_columns_and_other_skills_are_kept():
+    key = LOG.skills[0].lower().replace(" ", "_") + "_"
+    rows = "skill,prior,learn,guess,slip,threshold,owner\n"
+    rows += f"{key},.1,.1,.1,.1,.98,=a\nX,.2,.1,.1,.1,.98,b"
+    tutor = TutorSettings(load_parameters(Upload("t.csv", rows.encode())))
+    shipment = fit_parameters(LOG, "mastery=0.9", tutor=tutor)
+    again = read_back(shipment).parameters
+    assert again.thresholds == {key: 0.9, "X": 0.98} and again.others == {
+        "owner": {key: "=a", "X": "b"}
+    }
+    assert "on 1 skill" in wording.the_file(shipment)
+
+
+def test_a_saving_that_the_end_of_the_log_could_undo_is_not_called_one():
+    log = from_sequences([[1, 1, 1]] * 20 + [[0, 0, 0, 1, 1, 1]] * 20)
+    today = ParameterSet(every=Parameters(0.5, 0.001, 0.3, 0.2))
+    change = replay(log, parameters=today, today="in_a_row=3", chosen="given_mastery=0.85").change
+    assert (change.answers, change.log_ends) == (20, 20)
+    assert wording.amount(change).endswith("may well add to it")
+    assert "If they need 1.0 more answers each" in wording.longer(change)

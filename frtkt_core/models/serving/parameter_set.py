@@ -10,6 +10,7 @@ from frtkt_core.bkt import Parameters
 from frtkt_core.caching import cached
 from frtkt_core.errors import quoted, require
 from frtkt_core.log.name_matching import KnownNames
+from frtkt_core.log.names import bare
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,6 +25,8 @@ class ParameterSet:
         thresholds: By a skill, the mastery at which practice stops, if the file says.
         exits: By a skill, the prediction at which an early exit lets a student go.
         in_a_row: The right answers in a row at which practice stops otherwise, beside those exits.
+        least: The fewest answers that a threshold or an exit waits for.
+        others: Any other columns of its table, each by skill, to be written out again.
 
     >>> ParameterSet(every=Parameters(prior=0.1, learn=0.1, guess=0.1, slip=0.1))
     ParameterSet(0 skills, every=Parameters(prior=0.1, learn=0.1, guess=0.1, slip=0.1, forget=0.0))
@@ -36,6 +39,8 @@ class ParameterSet:
     thresholds: dict[str, float] = field(default_factory=dict)
     exits: dict[str, float] = field(default_factory=dict)
     in_a_row: int = 0
+    least: int = 0
+    others: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         require(self.skills or self.every, "The parameters are for no skill. Give some.")
@@ -51,8 +56,16 @@ class ParameterSet:
         return KnownNames(self.skills)
 
     def key(self, skill: str) -> str:
-        """Its own name for a skill, whatever the case and spacing, or the empty text."""
-        return self._known.spelling(skill) or ""
+        """Its own name for a skill, or the empty text. add_fractions is Add fractions."""
+        return self._known.spelling(skill) or self._identifiers.get(bare(skill), "")
+
+    @cached
+    def _identifiers(self) -> dict[str, str]:
+        return {bare(name): name for name in self.skills if "_" in name}
+
+    @property
+    def says_when_to_stop(self) -> bool:
+        return bool(self.thresholds or self.exits or self.in_a_row)
 
     def matched(self, skills: pd.Index) -> dict[str, Parameters]:
         """Its parameters for any of these skills, of which it must have some."""

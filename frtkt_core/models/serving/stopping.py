@@ -128,8 +128,8 @@ class StopRule:
             whose last two answers were right.
         no_exit: The skills on which only `today` holds.
         least: The fewest answers that it waits for.
-        parameters: A tutor's own, for KT to run on in place of the fitted ones. Any thresholds in
-            them take the place of a mastery's `value`.
+        parameters: A tutor's own, for KT to run on in place of the fitted ones. Any thresholds or
+            exits in them take the place of `value`.
     """
 
     rule: str
@@ -174,7 +174,7 @@ class StopRule:
         changed = (f.name for f in fields(self)[2:-1] if getattr(self, f.name) != f.default)
         more = [f"{name}={getattr(self, name)!r}" for name in changed]
         if own := self.parameters:
-            from_file = own.format and not own.every and own.format != "csv"
+            from_file = own.format and not own.every and (own.format != "csv" or own.exits)
             written = f"ParameterSet({own.skills!r}, {own.every!r}, thresholds={own.thresholds!r})"
             more.append(f"parameters={f'load_parameters({own.name!r})' if from_file else written}")
         return f"StopRule({', '.join([repr(self.rule), f'{self.value:g}', *more])})"
@@ -195,6 +195,8 @@ class StopRule:
         said = self.kind.phrase(self.value)
         if self.kind.given and self.parameters and len({*self.parameters.thresholds.values()}) > 1:
             said = "each skill's threshold"
+        if self.today and self.parameters and len({*self.parameters.exits.values()}) > 1:
+            said = "each skill's exit"
         if self.today:
             said = f"two right in a row, and {said}"
         elif self.of_kt:
@@ -225,6 +227,8 @@ class StopRule:
         if own and own.thresholds and self.kind.given:
             values = np.array([own.thresholds.get(own.key(name), self.value) for name in skills])
             values[values >= 1] = np.inf
+        if own and own.exits and self.today:
+            values = np.array([own.exits.get(own.key(name), np.inf) for name in skills])
         if without := set(map(key_of, self.no_exit)):
             values[[key_of(name) in without for name in skills]] = np.inf
         met: Mask = (self.kind.measure(seen) >= values[skill]) & (seen.answers >= self.least)

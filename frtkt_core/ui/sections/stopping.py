@@ -24,7 +24,10 @@ def section(visit: Visit, announce: show.Announce) -> None:
     study, settings, tutor = visit.study, visit.settings, visit.setup.tutor
     show.text("1. What your tutor does today", kind="step")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        _rule(visit, "It stops practice by", "today", tutor.todays_rule)
+        if tutor.parameters and tutor.parameters.says_when_to_stop:
+            _rule(visit, "It stops practice by", "today", tutor.today, "The rule in its file")
+        else:
+            _rule(visit, "It stops practice by", "today", tutor.todays_rule)
         _todays_parameters(visit)
     with st.container():
         result = visit.result(
@@ -103,7 +106,7 @@ def _effects(change: Change | None) -> None:
         show.table(tutor_tables.by_third(change))
         if st.toggle("Show each skill", key="change by skill"):
             show.grid(tutor_tables.by_skill(change), 300, "%.1f")
-        show.quiet(wording.LIMIT)
+        show.quiet(wording.HELD_OUT * change.held_out, wording.LIMIT)
 
 
 def _todays_parameters(visit: Visit) -> None:
@@ -141,7 +144,9 @@ def _rule(visit: Visit, label: str, field: str, rule: StopRule | None, none: str
     """
     kinds = {n: kind for n, kind in RULES.items() if not kind.given or visit.setup.tutor.parameters}
     names = {"": none} if none else {}
-    names |= {name: "Replace by: " * bool(none) + kind.label for name, kind in kinds.items()}
+    names |= {
+        name: "Replace by: " * (field == "chosen") + kind.label for name, kind in kinds.items()
+    }
 
     def choose(name: str) -> None:
         visit.set(f"tutor.{field}", StopRule(name, RULES[name].usual) if name else None)
@@ -149,7 +154,7 @@ def _rule(visit: Visit, label: str, field: str, rule: StopRule | None, none: str
     look: dict[str, Any] = {"options": list(names), "format_func": names.get, "width": 290}
     controls.bound(st.selectbox, label, f"{field} rule", rule.rule if rule else "", choose, **look)
     if rule:
-        _value(visit, "At the new value" if none else "At", field, rule)
+        _value(visit, "At the new value" if field == "chosen" else "At", field, rule)
 
 
 def _value(visit: Visit, label: str, field: str, rule: StopRule) -> None:
