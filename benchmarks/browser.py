@@ -82,7 +82,7 @@ def run(_options, folder):
             times = [waited(user, lambda: user.slide("Guess", 1)) for _ in range(15)]
             say("A skill's slider to redrawn page", spread(times))
             user.press("Back to the fit").go("Response time")
-            for tab in ("Fine curve", "Times"):
+            for tab in ("Times", "Best cuts"):
                 user.tab(tab)
                 times = [waited(user, lambda: user.slide("Cut 1", 1)) for _ in range(15)]
                 say(f"Slider to redrawn page, with {tab} open", spread(times))

@@ -74,13 +74,3 @@ def add_cut(cuts: Sequence[float]) -> tuple[float, ...]:
 def remove_cut(cuts: Sequence[float], cut: float) -> tuple[float, ...]:
     """The cuts without this one, unless it is the last."""
     return tuple(each for each in cuts if each != cut) or tuple(cuts)
-
-
-def move_cut(cuts: Sequence[float], number: int, value: float) -> tuple[float, ...]:
-    """The cuts with one moved to `value`. It may pass another, but stops short of landing on it."""
-    if number >= len(cuts):
-        return tuple(cuts)
-    old, others = cuts[number], {*cuts[:number], *cuts[number + 1 :]}
-    while value in others:
-        value = max(value - 1, old) if value > old else min(value + 1, old)
-    return tuple(sorted({*others, value}))

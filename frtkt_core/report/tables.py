@@ -122,7 +122,7 @@ def recalibration(comparison: Comparison) -> pd.DataFrame:
 
 
 def at_a_glance(comparison: Comparison) -> pd.DataFrame:
-    """One row with the three RMSEs, the paper's p and the verdict, to show beside the sliders."""
+    """One row with the three RMSEs, the paper's p and the verdict, to show beside the cuts."""
     return _briefs(pd.DataFrame([comparison.brief()]))
 
 

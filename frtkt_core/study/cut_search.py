@@ -1,8 +1,4 @@
-"""The nested search for cuts, and the held-out error over the whole grid.
-
-Cut at every percentile in the grid at once, and each setting's bins are unions of those fine bins.
-So one pass over the answers gives the sums from which every setting's table and formula follow.
-"""
+"""The search for the best cuts inside each training fold, and the held-out error at each."""
 
 from dataclasses import dataclass, replace
 from itertools import product
@@ -14,7 +10,7 @@ import pandas as pd
 from frtkt_core.arguments import configured
 from frtkt_core.arrays import Floats, Ints, kernel
 from frtkt_core.errors import require
-from frtkt_core.evidence import DEFAULT_CUTS, bins_of, cuts_text
+from frtkt_core.evidence import DEFAULT_CUTS, cuts_text
 from frtkt_core.models.fitting.bases import BASES
 from frtkt_core.models.fitting.fold import Fold
 from frtkt_core.models.fitting.registry import ModelSpec
@@ -23,9 +19,9 @@ from frtkt_core.parallel import in_parallel
 from frtkt_core.progress import Progress, silent
 from frtkt_core.reading.read import AnyLog
 from frtkt_core.result import Result
-from frtkt_core.stats.regression import solve
 from frtkt_core.study import wording
 from frtkt_core.study.comparison import Comparison
+from frtkt_core.study.cut_sums import Fitted, Sums, coarse_bins, fine_bins
 from frtkt_core.study.paired import PairedTest
 from frtkt_core.study.signal import Signal
 from frtkt_core.study.study import Study
@@ -40,8 +36,7 @@ MATTERS = 0.0005
 """A gain in RMSE that matters: the whole gain from time is 0.001 to 0.003 on real logs."""
 GRID = np.array(list(product(*AXES.values())), float)
 _FINE = np.unique(GRID)
-# For each setting, the bin that each fine bin falls in. The last of either is "no bin".
-_COARSE = np.array([bins_of(np.array([0, *_FINE, np.nan]), cuts) for cuts in GRID], np.intp)
+_COARSE = coarse_bins(_FINE, GRID.tolist())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -130,7 +125,7 @@ def tune(
     split, combined = default.split, ModelSpec.named("combined")
 
     def best(fold: Fold) -> tuple[float, ...]:
-        errors = _fit_grid(fold, settings)[2]
+        errors = _fit_grid(fold, settings).error
         tied = np.isclose(errors[(GRID == DEFAULT_CUTS).all(axis=1)], errors.min(), 0, 1e-12)
         return DEFAULT_CUTS if tied else tuple(GRID[errors.argmin()].tolist())
 
@@ -164,8 +159,8 @@ def error_surface(study: Study, settings: Settings) -> pd.DataFrame:
     split = timed_comparison(study, settings).split
 
     def squared_errors(fold: Fold) -> Floats:
-        offset, slope, _ = _fit_grid(fold, settings)
-        fine = bins_of(fold.previous_rank(settings)[fold.test], _FINE.tolist())
+        _, offset, slope, _ = _fit_grid(fold, settings)
+        fine = fine_bins(fold.previous_rank(settings)[fold.test], _FINE)
         kt = BASES["kt"].held_out(fold, settings)
         return _grid_errors(
             np.ascontiguousarray(offset.T), slope.copy(), fine, kt, fold.log.correct[fold.test]
@@ -182,38 +177,8 @@ def timed_comparison(study: Study, settings: Settings, progress: Progress = sile
     return comparison
 
 
-def _fit_grid(fold: Fold, settings: Settings) -> tuple[Floats, Floats, Floats]:
-    """For each setting: the formula as offset[fine bin] + slope * KT, and its training error."""
-    fine = bins_of(fold.previous_rank(settings)[fold.train], _FINE.tolist())
-    kt, correct = (
-        BASES["kt"].predict_all(fold, settings)[fold.train],
-        fold.log.correct[fold.train],
-    )
-    n, right, kt_sum = (
-        np.bincount(fine, weights, len(_FINE) + 2) for weights in (None, correct, kt)
-    )
-    member = _COARSE[:, :, None] == np.arange(len(AXES) + 2)
-    bin_n, bin_right = n @ member, right @ member
-    bin_n[:, -1] = 0
-    mean = right[:-1].sum() / n[:-1].sum() if n[:-1].any() else correct.mean()
-    frt = np.take_along_axis(
-        np.where(bin_n > 0, bin_right / np.maximum(bin_n, 1), mean), _COARSE, axis=1
-    )
-    sums = np.zeros((len(GRID), 4, 4))
-    sums[:] = [
-        [n.sum(), 0, kt.sum(), right.sum()],
-        [0] * 4,
-        [0, 0, (kt * kt).sum(), (kt * correct).sum()],
-        [0, 0, 0, right.sum()],
-    ]
-    sums[:, 0, 1], sums[:, 1, 1], sums[:, 1, 2], sums[:, 1, 3] = (
-        frt @ n,
-        frt**2 @ n,
-        frt @ kt_sum,
-        frt @ right,
-    )
-    formula, error = solve(sums + np.triu(sums, 1).transpose(0, 2, 1))
-    return formula[:, :1] + formula[:, 1:2] * frt, formula[:, 2], error
+def _fit_grid(fold: Fold, settings: Settings) -> Fitted:
+    return Sums.of_fold(fold, settings, _FINE, held_out=False).fit(_COARSE)
 
 
 @kernel

@@ -6,8 +6,8 @@ from frtkt_core.study.signal import Signal
 from frtkt_core.study.verdict import Verdict
 
 EXPLORATORY = (
-    "Exploratory: settings picked after seeing results make p too hopeful. For cuts, the nested "
-    "search gives a fair figure."
+    "Exploratory: settings picked after seeing results make p too hopeful. For cuts, report the "
+    "figure under Best cuts."
 )
 EXPLORATORY_SEARCH = (
     "Exploratory: the search allows for its own choice of cuts, but the other settings or the "

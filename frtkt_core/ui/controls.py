@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -244,6 +245,13 @@ def uploader(
         label, key=name, accept_multiple_files=several, on_change=callback(key, arrived), **options
     )
     explain_refusal(key)
+
+
+def component(name: str, **options: Any) -> None:
+    """One of our own widgets, whose script and style are in files of this name beside this one."""
+    css, js = (Path(__file__).with_name(name + end).read_text("utf-8") for end in (".css", ".js"))
+    html = f'<div class="{name}-view"></div>'
+    st.components.v2.component(name, html=html, css=css, js=js)(**options)
 
 
 def clickable(figure: go.Figure, name: str, take: Callable[[Any], object]) -> None:

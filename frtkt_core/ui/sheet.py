@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
-from pathlib import Path
 
 import streamlit as st
 
@@ -27,10 +26,6 @@ def draw(
     view = sheet_view(
         table, [*map(int, controls.page_of("Columns", places, COLUMNS_A_PAGE))], more, folded
     )
-    css, js = (Path(__file__).with_suffix(end).read_text("utf-8") for end in (".css", ".js"))
-    component = st.components.v2.component(
-        "sheet", html='<div class="sheet-view"></div>', css=css, js=js
-    )
 
     def changed() -> None:
         offered = {each.action: each for each in view.controls}
@@ -48,4 +43,6 @@ def draw(
             take(edits, f"Changed {quoted((own.label for own, _ in valid), 3)}")
 
     controls.explain_refusal(key)
-    component(key=key, data=asdict(view), on_edits_change=controls.callback(key, changed))
+    controls.component(
+        "sheet", key=key, data=asdict(view), on_edits_change=controls.callback(key, changed)
+    )

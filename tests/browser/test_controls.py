@@ -56,23 +56,6 @@ def test_the_time_page_reaches_every_problem_and_takes_a_second_click(visitor, t
         cell.scroll_into_view_if_needed()
         cell.click(force=True)
         user.sees("cuts 1/50/75").press("5/50/95")
-    user.page.set_viewport_size({"width": 1280, "height": 300})
-    slider = user.settle().main.get_by_test_id("stSlider").first
-    reached = """box => {
-        box.scrollIntoView();
-        const {x, y, width} = box.getBoundingClientRect();
-        return y < 20 && box.contains(document.elementFromPoint(x + width / 2, y + 35));
-    }"""
-    assert slider.evaluate(reached)
-
-
-def test_cuts_stop_short_of_each_other_and_the_last_cannot_be_removed(visitor):
-    user = visitor("response_time").slide("Cut 1", 6).slide("Cut 2", -10).sees("cuts 11/40/95")
-    user.press("Remove").press("95%").press("40%").sees("cuts 11,").page.keyboard.press("Escape")
-    user.press("Add a cut").sees("cuts 11/56").slide("Cut 2", -43).sees("cuts 11/13")
-    for _ in range(2):
-        user.slide("Cut 2", -1).sees("cuts 11/12")
-    assert not user.main.get_by_role("alert").count()
 
 
 def test_an_open_tab_outlives_a_change_of_page_and_a_reload(visitor):

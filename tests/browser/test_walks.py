@@ -37,7 +37,7 @@ def test_a_researcher(visitor, tmp_path):
     )
 
     user.go("Response time").slide("Cut 1", 3).sees("Exploratory", rmse(log, cuts=(8, 50, 95)))
-    user.press("Find the best cuts").sees(frtkt.tune(log).sentence)
+    user.go("Compare models").press("Find the best cuts").sees(frtkt.tune(log).sentence)
     cell = user.main.locator("[class*=st-key-error_map] .point").first
     cell.scroll_into_view_if_needed()
     cell.click(force=True)

@@ -4,7 +4,7 @@ import pytest
 
 from frtkt_core import Settings, Study, compare
 from frtkt_core.evidence import TABLES, bin_names
-from frtkt_core.evidence.bins import move_cut, remove_cut
+from frtkt_core.evidence.bins import remove_cut
 from frtkt_core.models.table import TableModel
 from frtkt_core.study.summaries import table_cells, table_sentence, time_spread
 from tests.support import changed, simulated
@@ -85,20 +85,6 @@ def test_the_tables_sentence_does_not_call_the_mean_after_a_time_the_overall_one
     said = table_sentence(table_cells(result.split.whole, settings), mean, settings)
     assert result.timing.fallback == pytest.approx(mean)
     assert said.endswith(f"against {mean:.0%} after any time on the same skill.")
-
-
-@pytest.mark.parametrize(
-    ("number", "value", "expected"),
-    [
-        (0, 6, (6, 7, 95)),
-        (0, 7, (6, 7, 95)),
-        (0, 8, (7, 8, 95)),
-        (2, 7, (5, 7, 8)),
-        (3, 9, (5, 7, 95)),
-    ],
-)
-def test_a_moved_cut_may_pass_another_but_never_lands_on_it(number, value, expected):
-    assert move_cut((5, 7, 95), number, value) == expected
 
 
 def test_the_last_cut_stays():

@@ -54,14 +54,14 @@ def test_results_by_the_demos_class_do_not_jam_a_log_that_has_none():
 def test_a_change_after_a_result_marks_the_downloads_until_it_is_put_back():
     user = with_the_log("Compare models").tab("For whom").choose("Results by", "class")
     user.go("Response time").enter("Previous answer on", "skill")
-    user.sees(rmse(previous="skill")).tab("Best cuts")
+    user.go("Compare models").sees(rmse(previous="skill")).go("Response time").tab("Best cuts")
     assert table(user.sees("the search allows for"), "This result (CSV)")["exploratory"].all()
     user.go("Compare models").sees("Exploratory").tab("Downloads")
     assert table(user, "The paper's Table 1")["exploratory"].all()
     assert "class" in set(table(user, "By group")["by"])
     assert json.loads(user.download("Settings"))["settings"]["study"]["after_looking"]
 
-    user.press("Reset settings").go("Response time").enter("Cut 1", 7.0).sees("Exploratory")
+    user.press("Reset settings").go("Response time").press("Add a cut").sees("Exploratory")
     assert "exploratory" not in table(user, "This result (CSV)")
     assert "the search allows for" not in user.main and not user.visit.caveat
 
@@ -140,8 +140,8 @@ def test_uploaded_scores_give_what_python_gives():
 
 
 def test_one_visitors_log_and_settings_reach_no_other():
-    mine, other = with_the_log("Response time").enter("Cut 1", 11.0), User("Response time")
-    assert "cuts 11/50/95" in mine.sidebar and "cuts 5/50/95" in other.sidebar
+    mine, other = with_the_log("Response time").press("Add a cut"), User("Response time")
+    assert "cuts 5/28/50/95" in mine.sidebar and "cuts 5/50/95" in other.sidebar
     assert "Built-in demo (simulated)60,000 answers" in other.sidebar
 
 

@@ -1,4 +1,4 @@
-"""Choosing cuts without being fooled: the nested search, and the error at every setting."""
+"""Choosing cuts without being fooled: the search, and the error at every setting."""
 
 from dataclasses import replace
 from typing import Any
@@ -31,6 +31,10 @@ def _search(visit: Visit) -> None:
     result = visit.result("search", settings, lambda tell: tune(study, settings, tell), "Searching")
     show.title(result.sentence)
     show.text(wording.after_search(result.verdict))
+    fair = (
+        f"The figure to report is {result.rmse:.4f}. Cuts that you pick by eye flatter themselves."
+    )
+    show.text(fair * (not settings.after_looking), kind="notice")
     show.text(wording.EXPLORATORY_SEARCH if settings.after_looking else "", kind="notice")
     show.quiet(
         f"The search tries {len(GRID)} settings inside each training fold, and is judged on "

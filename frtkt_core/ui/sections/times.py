@@ -1,9 +1,11 @@
 """Views of the response times, and of each evidence table."""
 
 from frtkt_core.charts import times as charts
+from frtkt_core.charts.ratings import moves as moves_chart
 from frtkt_core.evidence import TABLES, bin_names
 from frtkt_core.models.fitting.registry import ModelSpec
 from frtkt_core.study import summaries
+from frtkt_core.study.ratings import moves
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.visit import Visit
 
@@ -54,19 +56,25 @@ def distribution(visit: Visit) -> None:
     show.quiet(f"{_POOLS[spread.pool]}: {seconds}.{overlap}")
 
 
-def curve(visit: Visit) -> None:
-    """The Fine curve tab: the share right against the rank of the previous time."""
+def other_models(visit: Visit) -> None:
+    """The Time in other models tab: what a time does to the ratings, and any other table."""
     settings = visit.settings
     whole = visit.study.split(settings).whole
-    points = visit.result(
-        "curve", settings, lambda _: summaries.rank_curve(whole, settings), "Counting"
+    show.title("What a fast wrong answer does to the ratings")
+    show.text(
+        "The ratings follow each student as a chess rating follows a player. Each bar is how far "
+        "one answer moves an even chance on the skill's next problem. Every bin is tried on the "
+        "same answers, so the bars differ only by what the model makes of the time."
     )
-    show.chart(charts.rank_curve(points, settings.cuts), "curve")
-    show.quiet("A cut belongs where the curve turns. The dashed lines are the cuts in use.")
+    table = visit.result(
+        "moves", settings, lambda _: moves(whole, settings, "ratings_time"), "Fitting the ratings"
+    )
+    show.chart(moves_chart(table), "moves")
+    show.title("Other tables")
+    _other_table(visit)
 
 
-def other_tables(visit: Visit) -> None:
-    """The Other tables tab: any evidence table, as a picture."""
+def _other_table(visit: Visit) -> None:
     settings = visit.settings
     whole = visit.study.split(settings).whole
     name = controls.choice(
