@@ -43,6 +43,6 @@ def values_of(log: Log, column: str) -> pd.Categorical:
             kept = log.sources[name].array
             return kept if log.audit.match_case else spelt_alike(kept)
     raise InputError(
-        f"The log has no kept column {quoted([column])}. Keep "
-        f"it when the log is read, or choose from {quoted([*OWN_COLUMNS, *others], 12)}."
+        f"The log has no kept column {quoted([column])}. Keep it when the log is read, as "
+        f"read_log's keep or --keep does, or choose from {quoted([*OWN_COLUMNS, *others], 12)}."
     )

@@ -17,6 +17,8 @@ from frtkt_core.models.serving.model import ANSWER_COLUMNS
 from frtkt_core.models.settings import Settings
 from frtkt_core.study.split import Split
 
+REVERSED_Z = 5
+
 
 def folds(split: Split, settings: Settings) -> list[tuple[Ints, Ints]]:
     """Each fold's training rows and test rows, as positions in the user's table.
@@ -52,9 +54,20 @@ def models(split: Split, settings: Settings, own: Mapping[str, Any]) -> list[Mod
                 f"{quoted([name])} {what} for {counted(wrong.sum(), 'answer')}, the first at "
                 f"position {rows[wrong].min(initial=size):,}. Give each its chance of being right.",
             )
+        _refuse_if_reversed(name, predicted[split.is_tested], split.tested.correct)
         found.append(ModelSpec.of_own(name, predicted))
         found += [] if unusable.any() else [replace(found[-1], table="frt")]
     return found
+
+
+def _refuse_if_reversed(name: str, predicted: Floats, correct: Ints) -> None:
+    """The chance of a wrong answer is easily given by mistake, and no model does as badly."""
+    apart = (predicted - predicted.mean()) * (correct - correct.mean())
+    require(
+        apart.sum() >= -REVERSED_Z * np.sqrt(np.square(apart).sum()),
+        f"{quoted([name])} is higher where answers are wrong. Give the chance of being right, such "
+        "as predict_proba(...)[:, 1].",
+    )
 
 
 def _numbers(name: str, given: Any, size: int, split: Split) -> Floats:
@@ -62,6 +75,12 @@ def _numbers(name: str, given: Any, size: int, split: Split) -> Floats:
     indexes = [each for log in split.given.values() for each in log.origins.indexes.values()]
     if isinstance(given, pd.Series) and len(indexes) == 1 and len(given) == size:
         same_labels = indexes[0].is_unique and indexes[0].isin(given.index).all()
+        require(
+            not (same_labels and isinstance(given.index, pd.RangeIndex))
+            or indexes[0].equals(given.index),
+            f"{quoted([name])} is numbered 0, 1, 2, and the table's index is in another order. Give "
+            "it the table's index, or give an array in the order of the table's rows.",
+        )
         given = given.reindex(indexes[0]) if same_labels else given
     try:
         numbers = np.asarray(given, float)

@@ -89,6 +89,19 @@ class LogResult:
             table=dict(zip(bin_names(settings.cuts, settings.scale), rows, strict=True)),
         )
 
+    def beside(self, kept: Iterable["LogResult"]) -> list["LogResult"]:
+        """The kept results, and this one in place of any of the same log or that it corrects.
+
+        A corrected log has the name of the faulty one, and as many students.
+        """
+        alike = (self.name, self.students)
+        return once_each([*(self if (k.name, k.students) == alike else k for k in kept), self])
+
+
+def once_each(results: Iterable[LogResult]) -> list[LogResult]:
+    """The last result of each log, in the place of its first."""
+    return list({each.identity: each for each in results}.values())
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Across(Result):
@@ -98,7 +111,7 @@ class Across(Result):
 
     Attributes:
         logs: Each log's result.
-        repeated: The names of any that were left out, as the same log was given before.
+        repeated: The names of any that were left out for a later result of the same log.
     """
 
     logs: tuple[LogResult, ...]
@@ -107,16 +120,14 @@ class Across(Result):
     @classmethod
     def from_results(cls, results: Iterable[LogResult]) -> Self:
         """Each log counts once, under a name of its own."""
-        logs, repeated, taken = dict[str, LogResult](), [], Counter[str]()
-        for each in results:
-            if each.identity in logs:
-                repeated.append(each.name)
-                continue
+        results, logs, taken = list(results), [], Counter[str]()
+        require(results, "No log was given. Give several, or their results.json.")
+        for each in (kept := once_each(results)):
             taken[each.name] += 1
             number = f" ({taken[each.name]})" * (taken[each.name] > 1)
-            logs[each.identity] = replace(each, name=each.name + number)
-        require(logs, "No log was given. Give several, or their results.json.")
-        return cls(tuple(logs.values()), tuple(repeated))
+            logs.append(replace(each, name=each.name + number))
+        repeated = [each.name for each in results if not any(each is other for other in kept)]
+        return cls(tuple(logs), tuple(repeated))
 
     def __repr__(self) -> str:
         return f"Across({counted(len(self.logs), 'log')})"
@@ -132,11 +143,11 @@ class Across(Result):
 
     @cached
     def pooled(self) -> dict[str, Pooled]:
-        """By base, the gain over all of the logs that have it. Under three are not pooled."""
+        """By base, the gain over all of the logs, if there are three and none lacks it."""
         found = {}
         for base in self.bases:
             gains = [each.time_adds[base] for each in self.logs if base in each.time_adds]
-            if len(gains) >= FEWEST_LOGS:
+            if len(gains) == len(self.logs) >= FEWEST_LOGS:
                 found[base] = pool(*np.array([(each.gain, each.variance) for each in gains]).T)
         return found
 
@@ -205,7 +216,20 @@ class Across(Result):
     @property
     def notes(self) -> list[str]:
         """What a reader should know of the logs that were pooled."""
-        notes = [f"{quoted([name])} is a log that is already here." for name in self.repeated]
+        notes = [
+            f"{quoted([name])} was given again. The later result counts." for name in self.repeated
+        ]
+        notes += [
+            f"{quoted([each.name])} has another log's name. If it corrects that log, leave one out."
+            for each in self.logs
+            if each.name.removesuffix(" (2)") in {other.name for other in self.logs} - {each.name}
+        ]
+        lacking = [each.name for each in self.logs if "ratings" not in each.time_adds]
+        if lacking and "ratings" in self.bases:
+            notes.append(
+                f"The ratings are not pooled, as they were not fitted to {quoted(lacking)}. Compare "
+                "each with --models ratings_time."
+            )
         for each in filter(self.marks, self.logs):
             notes.append(f"{quoted([each.name])} is marked {self.marks(each)}: {each.settings}.")
         return notes

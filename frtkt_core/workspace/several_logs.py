@@ -49,19 +49,21 @@ def across(
     found: list[LogResult] = []
     for at, (name, source) in enumerate(pairs):
         told = part_of(progress, at, len(pairs))
-        own, *kept = _results(source, str(name), settings, reading or ReadOptions(), told)
-        found += [replace(own, name=str(name) or own.name), *kept]
+        found += _results(source, str(name), settings, reading or ReadOptions(), told)
     return Across.from_results(found)
 
 
 def _results(
     source: Any, name: str, settings: Settings, reading: ReadOptions, progress: Progress
 ) -> Iterator[LogResult]:
-    """A source's own result, and then any that it has kept."""
+    """Any results that a project has kept, and last the source's own."""
     kept: Sequence[LogResult] = ()
+    if isinstance(source, str | os.PathLike) and Path(source, "results.json").is_file():
+        source = Path(source, "results.json")
     if isinstance(source, str | os.PathLike | Upload):
         if (record := _record_in(source)) is not None:
-            yield result_in(source, record)
+            found = result_in(source, record)
+            yield replace(found, name=name or found.name)
             return
         if is_project(source):
             project = open_project(source)
@@ -72,8 +74,8 @@ def _results(
     if not isinstance(source, Comparison):
         source = Study.of(source, settings).compare(settings, progress)
     inputs = next(iter(source.split.given.values())).audit.anonymous().inputs
-    yield LogResult.from_comparison(name or _name(map(asdict, inputs)), source)
-    yield from kept
+    own = LogResult.from_comparison(name or _name(map(asdict, inputs)), source)
+    yield from kept if own.identity in [each.identity for each in kept] else own.beside(kept)
 
 
 def _record_in(source: str | os.PathLike[str] | Upload) -> dict[str, Any] | None:

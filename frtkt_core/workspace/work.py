@@ -23,7 +23,7 @@ from frtkt_core.reading.formats.opening import AnySource
 from frtkt_core.reading.formats.sources import Source
 from frtkt_core.saved import Setup, load_model
 from frtkt_core.study import Comparison
-from frtkt_core.study.side_by_side import LogResult
+from frtkt_core.study.side_by_side import LogResult, once_each
 from frtkt_core.tutor import TutorSettings
 from frtkt_core.workspace.files import Files, LoadedLogs, demo
 from frtkt_core.workspace.log_settings import LogSettings, require_supported, supported_part
@@ -250,7 +250,7 @@ class Work:
 
     def keeping(self, results: Iterable[LogResult]) -> Self:
         """The work with these results kept, each in place of any other of the same log."""
-        return replace(self, kept=(*{r.identity: r for r in (*self.kept, *results)}.values(),))
+        return replace(self, kept=tuple(once_each((*self.kept, *results))))
 
     def without_result(self, result: LogResult) -> Self:
         return replace(self, kept=tuple(each for each in self.kept if each is not result))

@@ -54,7 +54,7 @@ def test_results_by_the_demos_class_do_not_jam_a_log_that_has_none():
 def test_a_change_after_a_result_marks_the_downloads_until_it_is_put_back():
     user = with_the_log("Compare models").tab("For whom").choose("Results by", "class")
     user.go("Response time").enter("Previous answer on", "skill")
-    user.go("Compare models").sees(rmse(previous="skill")).go("Response time").tab("Best cuts")
+    assert "same skill" in user.tab("Best cuts").sidebar
     assert table(user.sees("the search allows for"), "This result (CSV)")["exploratory"].all()
     user.go("Compare models").sees("Exploratory").tab("Downloads")
     assert table(user, "The paper's Table 1")["exploratory"].all()
@@ -73,7 +73,7 @@ def test_a_design_that_is_chosen_before_any_result_is_not_marked():
 
 
 def test_forgetting_and_an_edit_hold_on_every_page_and_are_among_the_settings_tried():
-    user = with_the_log("Skills").flip("With forgetting").go("Response time")
+    user = with_the_log("Skills").flip("With forgetting")
     user.sees(rmse("kt_forget", models="kt_forget")).press("Reset settings")
     skill = MADE.log.skills[1]
     user.go("Tune").tab("Edit a skill").choose("Skill", skill).enter("Guess", 0.4)

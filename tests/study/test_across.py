@@ -12,10 +12,11 @@ from frtkt_core.cli import app
 from frtkt_core.reading import Upload
 from frtkt_core.report.across import across_files
 from frtkt_core.stats.pooling import pool
+from frtkt_core.study.side_by_side import Across
 from frtkt_core.workspace.files import Files
 from frtkt_core.workspace.project import open_project, project_bytes
 from frtkt_core.workspace.work import Work
-from tests.support import simulated, uploads
+from tests.support import changed, simulated, uploads
 
 LOGS = {f"tutor {n}": simulated(30 + 10 * n, 40, seed=n, link=n) for n in range(3)}
 RESULT = across(LOGS)
@@ -101,7 +102,7 @@ def test_kept_results_outlast_their_log_and_are_saved_with_the_project():
     work = Work().keeping(RESULT.logs).with_log(data)
     file = Upload("work.frtkt", project_bytes(work.as_project(data), data))
     assert [*map(asdict, open_project(file).kept)] == [*map(asdict, RESULT.logs)]
-    assert across([file]).summary()["log"].tolist() == ["a", *LOGS]
+    assert across([file]).summary()["log"].tolist() == [*LOGS, "a"]
 
 
 def test_files_that_share_neither_students_nor_skills_are_asked_about():
@@ -114,3 +115,19 @@ def test_files_that_share_neither_students_nor_skills_are_asked_about():
     with pytest.raises(Question, match="frtkt across") as asked:
         read_log([rows, stranger])
     assert len(read_log([rows, stranger], **asked.value.choices["They are one log"])) == 400
+
+
+def test_a_corrected_log_takes_the_place_of_the_faulty_one_that_was_kept():
+    log = LOGS["tutor 1"]
+    (faulty,) = across({"tutor 1": changed(log, log.skill == 0, correct=0)}).logs
+    first, second, third = RESULT.logs
+    assert second.beside([first, faulty, third]) == [first, second, third]
+    assert "If it corrects" in " ".join(Across.from_results([faulty, second]).notes)
+
+
+def test_the_ratings_are_not_pooled_without_a_log_that_lacks_them():
+    rated = {name: compare(log, models="ratings_time") for name, log in LOGS.items()}
+    assert "ratings" in across(rated).pooled
+    result = across({**rated, "school": simulated(25, 40)})
+    assert "ratings" not in result.pooled and "kt" in result.pooled
+    assert 'not fitted to "school"' in " ".join(result.notes)

@@ -100,3 +100,11 @@ def test_groups_that_are_alike_seldom_differ_and_a_biased_one_does(by_student):
         alarms.append((alike.filter(like="_p") < 0.05).any())
         found.append(biased["bias_p"][0] < 0.05)
     assert np.mean(alarms, axis=0).max() < 0.08 and np.mean(found) > 0.9
+
+
+def test_predictions_that_cannot_be_what_was_meant_are_refused():
+    with pytest.raises(InputError, match="higher where answers are wrong"):
+        compare(ROWS, own={"mine": 1 - TELLING})
+    shuffled = LOG.answers.sample(frac=1, random_state=0)
+    with pytest.raises(InputError, match="index is in another order"):
+        compare(shuffled, own={"mine": pd.Series(0.3 + 0.4 * shuffled["correct"].to_numpy())})

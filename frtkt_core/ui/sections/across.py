@@ -1,5 +1,7 @@
 """This log's result beside those that the user has kept, of other logs or from other schools."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from frtkt_core.charts import across as charts
@@ -21,18 +23,16 @@ _LABELS |= {"gains.tex": "Gains (LaTeX)", "logs.tex": "Logs (LaTeX)"}
 
 def section(visit: Visit, comparison: Comparison) -> None:
     """The Across logs tab."""
-    kept, own = visit.work.kept, []
+    results = with_own = list(visit.work.kept)
     if comparison.timed:
         rated = overview.with_ratings(visit, comparison)
         name = without_suffixes(visit.name_of(visit.data.log, hide_names=True))
-        own = [
-            visit.result(
-                "kept", rated, lambda _: LogResult.from_comparison(name, rated), "Counting"
-            )
-        ]
-    _controls(visit, own)
-    new = [each for each in own if each.identity not in [other.identity for other in kept]]
-    results = [*kept, *([] if visit.work.is_demo else new)]
+        own = visit.result(
+            "kept", rated, lambda _: LogResult.from_comparison(name, rated), "Counting"
+        )
+        with_own = own.beside(results)
+    _controls(visit, with_own)
+    results = results if visit.work.is_demo else with_own
     if len(results) < 2:
         return show.text(
             "One log is one tutor. To see whether time helps in others too, keep this result and "
@@ -56,25 +56,27 @@ def section(visit: Visit, comparison: Comparison) -> None:
     return None
 
 
-def _controls(visit: Visit, own: list[LogResult]) -> None:
-    def keep(*results: LogResult) -> None:
-        visit.take(visit.work.keeping(results))
+def _controls(visit: Visit, with_own: list[LogResult]) -> None:
+    def keep() -> None:
+        visit.take(replace(visit.work, kept=tuple(with_own)))
 
     def add(*files: Upload) -> None:
-        keep(*map(result_in, files))
+        visit.take(visit.work.keeping(map(result_in, files)))
 
     kept = visit.work.kept
     with st.container(horizontal=True):
-        done = set(map(repr, own)) <= set(map(repr, kept))
-        controls.button("Keep this result", keep, *own, disabled=done, type="primary")
+        done = repr(tuple(with_own)) == repr(kept)
+        controls.button("Keep this result", keep, disabled=done, type="primary")
         with controls.popover("Open another log"):
             opening.uploader(visit, "next_log")
         with controls.popover("Add results"):
-            controls.uploader("Each log's results.json", "results", add, several=True)
+            controls.uploader(
+                "Each log's results.json, which you may rename", "results", add, several=True
+            )
         with controls.popover("Remove a result", disabled=not kept):
             for at, each in enumerate(kept):
                 with st.container(horizontal=True, vertical_alignment="center"):
-                    show.text(each.name)
+                    show.text(f"{each.name}, of {each.students:,} students")
                     work = visit.work.without_result(each)
                     controls.button("Remove", visit.take, work, key=f"remove result {at}")
     show.quiet(f"Kept: {', '.join(each.name for each in kept)}." * bool(kept))
