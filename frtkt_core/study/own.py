@@ -78,8 +78,8 @@ def _numbers(name: str, given: Any, size: int, split: Split) -> Floats:
         require(
             not (same_labels and isinstance(given.index, pd.RangeIndex))
             or indexes[0].equals(given.index),
-            f"{quoted([name])} is numbered 0, 1, 2, and the table's index is in another order. Give "
-            "it the table's index, or give an array in the order of the table's rows.",
+            f"{quoted([name])} is numbered 0, 1, 2, and the table's index is in another order. "
+            "Give it the table's index, or give an array in the order of the table's rows.",
         )
         given = given.reindex(indexes[0]) if same_labels else given
     try:

@@ -227,8 +227,8 @@ class Across(Result):
         lacking = [each.name for each in self.logs if "ratings" not in each.time_adds]
         if lacking and "ratings" in self.bases:
             notes.append(
-                f"The ratings are not pooled, as they were not fitted to {quoted(lacking)}. Compare "
-                "each with --models ratings_time."
+                f"The ratings are not pooled, as they were not fitted to {quoted(lacking)}. "
+                "Compare each with --models ratings_time."
             )
         for each in filter(self.marks, self.logs):
             notes.append(f"{quoted([each.name])} is marked {self.marks(each)}: {each.settings}.")

@@ -63,6 +63,7 @@ class _Stages:
     practised: Mask
     first: Weights
     second: Weights
+    curvature: dict[str, Floats]
     converged: bool
 
     @classmethod
@@ -77,12 +78,10 @@ class _Stages:
             {**skills, "easiness": OF_PROBLEM * by_problem},
         )
         objective, easiness = _without_own(objective, first)
-        second, also = objective.minimised(
-            first._replace(easiness=easiness), {**skills, **_of_updates(fold, links)}
-        )
-        return cls(
-            objective.practised, first, second._replace(easiness=np.zeros(0)), converged and also
-        )
+        curvature = {**skills, **_of_updates(fold, links)}
+        second, also = objective.minimised(first._replace(easiness=easiness), curvature)
+        second = second._replace(easiness=np.zeros(0))
+        return cls(objective.practised, first, second, curvature, converged and also)
 
     def with_time(self, fold: Fold, cell: Ints, cells: int) -> tuple[Minimum, Terms]:
         objective, easiness = _without_own(
@@ -99,7 +98,7 @@ class _Stages:
         )
         found = objective.minimised(
             self.second._replace(easiness=easiness, factor=none, term=none),
-            {**_of_skills(fold, objective), **_of_updates(fold, objective.links), **departures},
+            {**self.curvature, **departures},
         )
         return found, objective.terms(found.weights)
 
@@ -114,8 +113,7 @@ def _by_problem(fold: Fold, links: Links, practised: Mask) -> Objective:
 
 def _without_own(by_problem: Objective, first: Weights) -> tuple[Objective, Floats]:
     """The objective in which each answer has an easiness of its own, and those easinesses."""
-    links, slot, terms = by_problem.links, by_problem.slot, by_problem.terms(first)
-    predicted = kernels.follow(links, slot, by_problem.cell, terms, True, np.zeros((0, SCOPES)))
+    links, slot, predicted = by_problem.links, by_problem.slot, by_problem.predict(first)
     easiness = kernels.without_own(
         links, by_problem.students, slot, predicted, first.easiness, PENALTY["easiness"]
     )
@@ -127,7 +125,7 @@ def _of_updates(fold: Fold, links: Links) -> dict[str, Floats]:
     each = {"keep": OF_KEEP, "gain": OF_GAIN, "fade": OF_FADE}
     each |= {"lean": np.tile(OF_GAIN / 2, (2, 1)), "step": np.tile(OF_STEP / 2, (2, 1))}
     each = {name: np.count_nonzero(fold.train) * value for name, value in each.items()}
-    met = np.count_nonzero(links.back[fold.train], axis=0)
+    met = np.array([np.count_nonzero(fold.train & (back > 0)) for back in links.back.T])
     away = np.square(links.away[fold.train]).sum() if len(links.away) else 0.0
     return {**each, "spacing": met[:, None, None] * OF_SPACING, "away": away * OF_AWAY}
 

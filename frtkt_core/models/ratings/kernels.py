@@ -234,20 +234,26 @@ def sweep(
 
 @kernel
 def follow(
-    links: Links, slot: Ints, cell: Ints, terms: Terms, keep_fades: bool, ratings: Floats
+    links: Links,
+    students: Ints,
+    slot: Ints,
+    cell: Ints,
+    terms: Terms,
+    keep_fades: bool,
+    ratings: Floats,
 ) -> Floats:
-    """P(correct) for every answer. If `ratings` has rows, they get the ratings after each."""
-    students = np.arange(len(links.starts) - 1)
-    by_count = _by_count(links, students, terms, keep_fades)
+    """P(correct) for the students' answers. If `ratings` has rows, they get those after each."""
+    by_count, lengths = _by_count(links, students, terms, keep_fades), np.diff(links.starts)
     after, before = np.zeros((len(by_count), SCOPES)), np.zeros((len(by_count), 2))
-    predicted, result = np.empty(len(slot)), np.zeros(len(by_count), np.uint8)
-    for student in range(len(students)):
+    predicted, result = np.empty(lengths[students].sum()), np.zeros(len(by_count), np.uint8)
+    at = 0
+    for student in students:
         _forward(links, student, slot, cell, terms, by_count, after, before, result)
-        low = links.starts[student]
-        for place in range(1, links.starts[student + 1] - low + 1):
-            predicted[low + place - 1] = before[place, PREDICTED]
+        for place in range(1, lengths[student] + 1):
+            predicted[at] = before[place, PREDICTED]
             for scope in range(SCOPES if len(ratings) else 0):
-                ratings[low + place - 1, scope] = after[place, scope]
+                ratings[at, scope] = after[place, scope]
+            at += 1
     return predicted
 
 
@@ -272,19 +278,22 @@ def without_own(
 ) -> Floats:
     """Each answer's problem easiness, as the other students alone would have given it.
 
-    It is one Newton step back from the fit. `weight` is the penalty's. Slot 0 is no problem, and
-    stays at 0.
+    It is one Newton step back from the fit. `predicted` is of the `students`' answers, and `weight`
+    is the penalty's. Slot 0 is no problem, and stays at 0.
     """
     starts, correct = links.starts, links.correct
-    curvature = np.full(len(easiness), weight)
+    curvature, at = np.full(len(easiness), weight), 0
     for student in students:
         for i in range(starts[student], starts[student + 1]):
-            curvature[slot[i]] += predicted[i] * (1 - predicted[i])
+            curvature[slot[i]] += predicted[at] * (1 - predicted[at])
+            at += 1
     residual, own, found = np.zeros(len(easiness)), np.zeros(len(easiness)), np.zeros(len(slot))
+    at = 0
     for student in students:
         for i in range(starts[student], starts[student + 1]):
-            residual[slot[i]] += correct[i] - predicted[i]
-            own[slot[i]] += predicted[i] * (1 - predicted[i])
+            residual[slot[i]] += correct[i] - predicted[at]
+            own[slot[i]] += predicted[at] * (1 - predicted[at])
+            at += 1
         for i in range(starts[student], starts[student + 1]):
             if slot[i]:
                 found[i] = easiness[slot[i]] - residual[slot[i]] / (

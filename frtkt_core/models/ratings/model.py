@@ -29,7 +29,7 @@ from frtkt_core.log import Log
 from frtkt_core.models.fitting.binned import Binned
 from frtkt_core.models.ratings import kernels
 from frtkt_core.models.ratings.kernels import SCOPES, Terms
-from frtkt_core.models.ratings.sequences import away_in, cells_of, links_of
+from frtkt_core.models.ratings.sequences import cells_of, links_of
 from frtkt_core.models.serving.live import Answer, LastMet, Memory, Turn
 from frtkt_core.models.serving.lookup import Lookup
 
@@ -178,7 +178,7 @@ class Ratings:
         spacing = np.zeros(len(log))
         for rule, then in ((self.skill_spacing, back[2]), (self.problem_spacing, met)):
             spacing += (then >= 0) * rule.of_each(log.correct[then], np.arange(len(log)) - then - 1)
-        away = away_in(log)
+        away = links_of(log).away
         parts.append(spacing)
         parts.append(self.time_away.of(away if len(away) else 0.0, np.sum(parts, axis=0)))
         return pd.DataFrame({**dict(zip(PARTS, parts, strict=True)), "predicted": predicted})
@@ -240,8 +240,8 @@ class Ratings:
 
     def _run(self, answers: Binned, after: Floats) -> Floats:
         log, cell = answers.log, cells_of(answers, self.timed)
-        terms = self._terms(log)
-        return kernels.follow(links_of(log), log.problem + 1, cell, terms, self.keep_fades, after)
+        everyone, slot, terms = np.arange(len(log.students)), log.problem + 1, self._terms(log)
+        return kernels.follow(links_of(log), everyone, slot, cell, terms, self.keep_fades, after)
 
     def _terms(self, log: Log) -> Terms:
         level, practice = self.skills.rows(log.skills, self.usual_skill).T.copy()

@@ -1,11 +1,12 @@
 """What the ratings need to know of the order of a log's answers."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
-from frtkt_core.arrays import Floats, Ints, Mask
+from frtkt_core.arrays import Ints, Mask
 from frtkt_core.log import Log
 from frtkt_core.models.fitting.binned import Binned
 from frtkt_core.models.ratings import kernels
@@ -20,19 +21,24 @@ ONE_WAY = 9
 """A step follows an order if it is made at least twice, and this many times as often as back."""
 
 
+_LINKS: WeakKeyDictionary[Log, Links] = WeakKeyDictionary()
+
+
 def links_of(log: Log) -> Links:
-    """Link each answer to the student's previous ones on its skill and on its problem."""
-    back, earlier = np.zeros((2, len(log), 2), np.int32)
-    for column, group in enumerate((log.skill, log.problem)):
-        kernels.link(log.student_starts, group, back[:, column], earlier[:, column])
-    return Links(log.student_starts, log.skill, log.correct, back, earlier, away_in(log))
+    """Link each answer to the student's previous ones on its skill and on its problem.
 
-
-def away_in(log: Log) -> Floats:
-    """Each answer's `away` since the previous one on its skill, or nothing without dates."""
-    if log.moments is None:
-        return np.zeros(0)
-    return np.asarray(away(np.append(log.moments, np.nan)[log.previous_on_skill], log.moments))
+    Every fold needs them, so they are kept for as long as the log is.
+    """
+    if log not in _LINKS:
+        back, earlier = np.zeros((2, len(log), 2), np.int32)
+        for column, group in enumerate((log.skill, log.problem)):
+            kernels.link(log.student_starts, group, back[:, column], earlier[:, column])
+        hours = np.zeros(0)
+        if log.moments is not None:
+            then = log.moments.take(log.student_starts.take(log.student) + back[:, 0] - 1)
+            hours = away(then, log.moments) * (back[:, 0] > 0)
+        _LINKS[log] = Links(log.student_starts, log.skill, log.correct, back, earlier, hours)
+    return _LINKS[log]
 
 
 def away(then: Any, now: Any) -> Any:
