@@ -23,22 +23,23 @@ def keys_to_check(log):
     return Problems.of(log).results["flags"].str.contains(CHECK_THE_KEY).to_numpy()
 
 
-def with_a_flat_skill(students, seed):
-    """Ten answers on each of four skills. On the first, practice does not move the log-odds."""
+def with_a_flat_skill(students, seed, level=0.3):
+    """Ten answers on each of four skills. The first stays at a `level`, and the rest gain 1."""
     random = np.random.default_rng(seed)
     student, skill, answer = np.mgrid[:students, :4, :10].reshape(3, -1)
-    odds = random.normal(size=students)[student] + np.where(skill, 0.4 + 0.15 * answer, 1)
+    odds = random.normal(size=students)[student] + np.where(skill, skill - 2.5 + answer / 9, level)
     correct = random.random(len(odds)) < expit(odds)
     return read_log(pd.DataFrame({"student": student, "skill": skill, "correct": correct}))
 
 
 def rates(options, _folder):
-    for students in (30, 200):
-        curves = [
-            check_skills(with_a_flat_skill(students, seed)).skills["curve"] for seed in range(DRAWS)
-        ]
-        flat = np.array(curves) == "no learning"
-        say(f"No learning, {students} students: found", f"{flat[:, 0].mean():.1%}")
+    for students, level in ((30, 0.3), (200, 0.3), (200, -1.5)):
+        logs = (with_a_flat_skill(students, seed, level) for seed in range(DRAWS))
+        flat = np.array([check_skills(log).skills["curve"] for log in logs]) == "no learning"
+        say(
+            f"No learning at log-odds {level}, {students} students: found",
+            f"{flat[:, 0].mean():.1%}",
+        )
         say("  said of a skill that is learned", f"{flat[:, 1:].mean():.1%}")
     for students, answers, problems in ((25, 60, 30), (100, 60, 30), (400, 150, 1000)):
         sound, found = [], []

@@ -17,14 +17,14 @@ _COLOURS = dict(
 
 
 def curves(found: Curves, skills: list[str]) -> go.Figure:
-    """A grid of small curves of the share wrong, one for each skill, grouped by kind of curve.
+    """A grid of small curves of the share right, one for each skill, grouped by kind of curve.
 
     Each cell carries its skill's name, for a click to select.
     """
     kinds, labels = found.skills["curve"], dict(zip(skills, told_apart(skills, 17), strict=True))
     traces, notes, frames, top = [], [], [], 0.0
     for kind, colour in _COLOURS.items():
-        own = [skill for skill in skills if kinds[skill] == kind]
+        own = [skill for skill in skills if kinds[skill] == kind != "too little data"]
         if not own:
             continue
         notes.append(_note(0, top, f"<b>{kind.capitalize()}</b> ({(kinds == kind).sum():,})", 14))
@@ -35,14 +35,14 @@ def curves(found: Curves, skills: list[str]) -> go.Figure:
             points = found.of_skill(skill).head(MOST_POINTS)
             step = _WIDTH / max(len(points) - 1, 4)
             x += [*(left + step * (points["opportunity"] - 1)), None]
-            y += [*(bottom + _HEIGHT * points["wrong"]), None]
+            y += [*(bottom + _HEIGHT * (1 - points["wrong"])), None]
             notes.append(_note(left, bottom + 0.9, style.label(labels[skill], 19), 11))
             frames.append((left, bottom, skill))
         traces.append(
             go.Scatter(x=x, y=y, mode="lines", line={"color": colour, "width": 2}, hoverinfo="skip")
         )
         top -= -(-len(own) // ACROSS)
-    lefts, bottoms, names = zip(*frames, strict=True)
+    lefts, bottoms, names = zip(*frames, strict=True) if frames else ((), (), ())
     cells = go.Bar(
         x=[each + _WIDTH / 2 for each in lefts],
         y=[_HEIGHT] * len(lefts),

@@ -198,7 +198,8 @@ def health(result: Health, other: SkillModels | None, json: bool) -> None:
     """Print the skills and problems to look at, and any comparison with another skill model."""
     if json:
         return _json({**result.to_dict(), "against": other and other.to_dict()})
-    say(result.log.simulated and SIMULATED, reading.size_sentence(result.log), result.headline)
+    say(result.log.simulated and SIMULATED, reading.size_sentence(result.log))
+    say(result.headline, result.detail)
     show(content_tables.findings(result))
     if other:
         say(other.headline, other.detail)

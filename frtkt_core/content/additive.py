@@ -7,10 +7,9 @@ with part marks counts as that share of a right one.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from frtkt_core.arrays import Floats, Ints, kernel
 from frtkt_core.log import Log
@@ -22,15 +21,8 @@ OF_AN_ANSWER = 0.2
 """Roughly the loss's curvature in one answer's log-odds. It sets only the pace of the fit."""
 
 
-class Additive(NamedTuple):
-    """A fit of the additive model: each skill's `slope`, and each answer's `predicted` chance."""
-
-    slope: Floats
-    predicted: Floats
-
-
-def fit_additive(log: Log) -> Additive:
-    """Fit the additive factors model to a log, by L-BFGS."""
+def fit_additive(log: Log) -> Floats:
+    """Each skill's slope in the additive factors model, fitted by L-BFGS."""
     from scipy.optimize import Bounds, minimize  # slow to import
 
     count, sizes = np.bincount(log.skill), (len(log.students), len(log.skills), len(log.skills))
@@ -52,10 +44,7 @@ def fit_additive(log: Log) -> Additive:
         found = minimize(
             loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7}
         )
-    student, skill, slope = np.split(found.x / scale, ends)
-    return Additive(
-        slope, expit(student[log.student] + skill[log.skill] + slope[log.skill] * practice)
-    )
+    return np.split(found.x / scale, ends)[-1]
 
 
 @kernel

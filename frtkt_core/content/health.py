@@ -14,14 +14,13 @@ from frtkt_core.content.problems import CHECK_THE_KEY, NEARLY_ALL_WRONG, Problem
 from frtkt_core.errors import counted
 from frtkt_core.log import Log
 from frtkt_core.models.settings import Settings
-from frtkt_core.parallel import in_background
 from frtkt_core.reading.read import AnyLog
 from frtkt_core.result import Result
 from frtkt_core.study import Study
 
 MOST_FINDINGS, MOST_OF_A_KIND = 5, 2
 """One kind of fault cannot crowd the others out, unless there are no others."""
-OFTEN_STUCK, LEAST_FALL = 0.5, 0.03
+OFTEN_STUCK = 0.5
 
 
 class Finding(NamedTuple):
@@ -42,29 +41,24 @@ class Health(Result):
 
     Attributes:
         log: The answers that were checked.
-        fit: BKT fitted to them.
+        fit: BKT fitted to them, with an answer on several skills counted for each.
         curves: Each skill's learning curve.
-        answers: Each student's first answer to each problem.
     """
 
     log: Log
     fit: BktFit
     curves: Curves
-    answers: Problems
 
     @classmethod
-    def of(cls, fit: BktFit) -> Self:
-        """Check the skills and problems of the answers that BKT was fitted to.
+    def of(cls, fit: BktFit, log: Log | None = None) -> Self:
+        """Check what was fitted. Where the fit is of a log's single skills, give that `log`."""
+        fitted = fit.forest.log.where(fit.students[fit.forest.log.student])
+        return cls(fitted if log is None else log, fit, Curves.of(fitted))
 
-        Args:
-            fit: The fit, which holds its log.
-
-        Returns:
-            What may need mending.
-        """
-        log = fit.forest.log.where(fit.students[fit.forest.log.student])
-        problems = in_background(lambda: Problems.of(log))
-        return cls(log, fit, Curves.of(log), problems.result())
+    @cached
+    def answers(self) -> Problems:
+        """Each student's first answer to each problem."""
+        return Problems.of(self.log)
 
     def __repr__(self) -> str:
         return (
@@ -98,23 +92,19 @@ class Health(Result):
 
         A row has its `kind`, `skill`, any `problem`, and `students`. Those are the students who met
         a problem, who were stuck on a skill that is still high, or who practised one to no gain.
-        With part marks, the share of the marks that are lost stands in for those who were stuck. A
-        curve that plainly falls is no fault, whatever its slope.
+        With part marks, the share of the marks that are lost stands in for those who were stuck.
         """
-        skills, problems = self.curves.skills.join(self.curves.halves).reset_index(), self.problems
-        unjudged = skills["late"] * skills["practised"].fillna(0) * self.log.has("points")
-        stuck = skills.assign(
-            students=(skills["stuck"] * skills["judged"]).fillna(unjudged).round()
-        )
-        practised, curve = skills.assign(students=skills["practised"]), skills["curve"]
+        skills, problems = self.curves.skills.reset_index(), self.problems
+        unjudged = skills["late"] * skills["practised"] * self.log.has("points")
+        stuck = (skills["stuck"] * skills["judged"]).fillna(unjudged).round()
+        stuck, practised = (skills.assign(students=each) for each in (stuck, skills["practised"]))
+        curve = skills["curve"]
         often = (skills["judged"] >= FEWEST_STUDENTS) & (skills["stuck"] >= OFTEN_STUCK)
         kinds = {
             CHECK_THE_KEY: problems[problems["flags"].str.startswith(CHECK_THE_KEY)],
             NEARLY_ALL_WRONG: problems[problems["flags"] == NEARLY_ALL_WRONG],
-            "no learning": practised[
-                (curve == "no learning") & (skills["late"] > skills["early"] - LEAST_FALL)
-            ],
-            "still high": stuck[(curve == "still high") & (skills["late"] >= HIGH_ERROR)],
+            "no learning": practised[curve == "no learning"],
+            "still high": stuck[(curve == "still high") & (not self.detail)],
             "low and flat": practised[curve == "low and flat"],
             "stuck": stuck[often & (curve == "good")],
         }
@@ -147,7 +137,7 @@ class Health(Result):
     def headline(self) -> str:
         """How many skills and problems may need mending, in words."""
         skills, problems = self.faults["problem"].isna().sum(), self.faults["problem"].notna().sum()
-        curves = (self.skills["curve"] != "too little data").sum()
+        curves = self._drawn.size
         if not (skills or problems):
             if not curves:
                 return "Too few students to draw a learning curve, and no problem stands out."
@@ -155,7 +145,20 @@ class Health(Result):
                 f"Nothing stands out among {counted(curves, 'learning curve')} and their problems."
             )
         found = [counted(n, noun) for n, noun in ((skills, "skill"), (problems, "problem")) if n]
-        return f"{' and '.join(found)} may need mending. Start with these."
+        return f"{' and '.join(found)} may need mending."
+
+    @property
+    def detail(self) -> str:
+        """That most of the skills are still hard, which is then no fault of any one of them."""
+        high, drawn = (self._drawn == "still high").sum(), self._drawn.size
+        return (
+            f"This is a hard tutor: on {high:,} of {drawn:,} skills, {HIGH_ERROR:.0%} or more is "
+            "still wrong after practice. Those are not listed one by one."
+        ) * bool(high > max(drawn / 2, MOST_FINDINGS))
+
+    @property
+    def _drawn(self) -> pd.Series:
+        return self.curves.skills["curve"].loc[lambda curve: curve != "too little data"]
 
     def reason(self, kind: str, skill: str, problem: str) -> str:
         """Why a fault was found, in figures that can be checked against the answers."""
@@ -171,18 +174,15 @@ class Health(Result):
             return stuck
         stuck *= bool(own["judged"])
         wrong = "of the marks are lost" if self.log.has("points") else "are wrong"
-        early, late, middle, last, _ = self.curves.halves.loc[skill]
+        early, late, middle, last = own["early"], own["late"], own["points"] // 2, own["points"]
         first = "the first answer" if middle == 1 else f"answers 1 to {middle:.0f}"
-        halves = (
-            f"{early:.0%} {wrong} at {first}, and {late:.0%} at answers {middle + 1:.0f} to "
-            f"{last:.0f}."
-        )
+        later = f"at answers {middle + 1:.0f} to {last:.0f}."
         return {
-            "no learning": f"Practice does not help: {halves}",
-            "still high": (
-                f"{late:.0%} {wrong} at answers {middle + 1:.0f} to {last:.0f}. {stuck}".strip()
-            ),
-            "low and flat": f"It may need less practice: {halves}",
+            "no learning": f"{1 - own['right']:.0%} {wrong}, and a student's later answers are no "
+            f"better than their first, over {FIRST_ANSWERS}.",
+            "still high": f"{late:.0%} {wrong} {later} {stuck}".strip(),
+            "low and flat": f"It may need less practice: {early:.0%} {wrong} at {first}, and "
+            f"{late:.0%} {later}",
         }[kind]
 
     def with_details(self) -> Self:
@@ -201,6 +201,7 @@ class Health(Result):
                 each: int(flags.str.contains(each).sum())
                 for each in (CHECK_THE_KEY, NEARLY_ALL_WRONG)
             },
+            "note": self.detail or None,
             "findings": [each._asdict() for each in self.findings],
             "simulated": self.log.simulated,
         }
@@ -212,4 +213,7 @@ def check_skills(log: AnyLog | Study, settings: Settings | None = None, **keywor
     >>> check_skills("log.csv").findings
     """
     settings = configured(Settings, settings, keywords)
-    return Health.of(Study.of(log, settings).bkt(settings))
+    whole = Study.of(log, settings).split(settings).whole
+    if not whole.log.joint_skills:
+        return Health.of(whole.bkt(settings.bkt))
+    return Health.of(whole.single_skill_bkt(settings.bkt), whole.log.where(whole.train))

@@ -1,30 +1,25 @@
 """Each skill's learning curve, in DataShop's categories."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
-from frtkt_core.arrays import Floats, Ints
-from frtkt_core.caching import cached
 from frtkt_core.content.additive import fit_additive
 from frtkt_core.log import Log
 from frtkt_core.models.ratings.sequences import in_fixed_order, links_of
 
-FEWEST_STUDENTS, FEWEST_POINTS = 10, 3
-LOW_ERROR, HIGH_ERROR, FLAT_SLOPE = 0.2, 0.4, 0.001
+FEWEST_STUDENTS, FEWEST_POINTS, FEWEST_FOR_A_SLOPE = 10, 3, 20
+LOW_ERROR, HIGH_ERROR, LEAST_GAIN = 0.2, 0.4, 0.01
 FIRST_ANSWERS, IN_A_ROW = 10, 3
 
 CURVES = {
-    "no learning": (
-        "Practice does not lower the errors, once each student's own level is allowed for."
-    ),
-    "still high": f"At the last point, {HIGH_ERROR:.0%} or more of the answers are wrong.",
-    "low and flat": (
-        f"Under {LOW_ERROR:.0%} are wrong at every point, so it may need less practice."
-    ),
-    "good": "As far as can be told, the errors fall with practice.",
+    "no learning": "Each student does no better at their later answers than at their first.",
+    "still high": f"In the second half of the curve, {HIGH_ERROR:.0%} or more is wrong.",
+    "low and flat": f"Under {LOW_ERROR:.0%} is ever wrong, so it may need less practice.",
+    "good": "As far as can be told, students improve with practice.",
     "too little data": f"Under {FEWEST_POINTS} points have {FEWEST_STUDENTS} students.",
 }
 """In the order in which they are worth a look."""
@@ -35,11 +30,10 @@ class Curves:
     """Each skill's learning curve, and the category that it falls in.
 
     Attributes:
-        skills: A row a skill: its `slope` in the additive model, its category of `curve`, whether
-            its problems come `in_order`, and the share who are `stuck` out of `judged` students.
+        skills: A row a skill: its category of `curve`, its `slope` in the additive model, and the
+            columns of `_halves`, `_gains` and `_stuck`.
         points: A row for each skill and opportunity that enough students reached: the `skill`'s
-            code, the `opportunity` from 1, its `students`, the share `wrong`, and the share that
-            the additive model expects to be, `modelled`.
+            code, the `opportunity` from 1, its `students`, their `marks`, and the share `wrong`.
     """
 
     skills: pd.DataFrame
@@ -47,66 +41,20 @@ class Curves:
 
     @classmethod
     def of(cls, log: Log) -> Self:
-        slope, predicted = fit_additive(log)
-        longest = np.zeros(len(log.skills), np.int64)
-        np.maximum.at(longest, log.skill, log.opportunity + 1)
-        starts = np.cumsum(longest) - longest
-        point, skill = (
-            starts[log.skill] + log.opportunity,
-            np.repeat(np.arange(len(longest)), longest),
-        )
-        students = np.bincount(point)
-        points = pd.DataFrame(
-            {
-                "skill": skill,
-                "opportunity": np.arange(len(skill)) - starts[skill] + 1,
-                "students": students,
-                "wrong": np.bincount(point, 1 - log.credit) / students,
-                "modelled": np.bincount(point, 1 - predicted) / students,
-            }
-        )[students >= FEWEST_STUDENTS]
-        wrong = (
-            points.groupby("skill")["wrong"]
-            .agg(["size", "max", "last"])
-            .reindex(range(len(longest)))
-        )
-        in_order = in_fixed_order(log, links_of(log), np.ones(len(log), bool))
+        points = _points(log)
+        skills = _gains(log).join(_halves(points)).join(_stuck(log))
+        flat = skills["flat"]
+        if flat.any():  # where problems come in one order, their difficulty would hide learning
+            flat &= ~in_fixed_order(log, links_of(log), np.ones(len(log), bool))
         rules = {
-            "too little data": ~(wrong["size"] >= FEWEST_POINTS),
-            "low and flat": wrong["max"] < LOW_ERROR,
-            "still high": wrong["last"] >= HIGH_ERROR,
-            "no learning": (slope <= FLAT_SLOPE) & ~in_order,
+            "too little data": ~(skills["points"] >= FEWEST_POINTS),
+            "low and flat": skills["worst"] < LOW_ERROR,
+            "no learning": flat,
+            "still high": skills["late"] >= HIGH_ERROR,
         }
-        stuck, judged = _stuck(log)
         curve = np.select(list(rules.values()), list(rules), "good")
-        table = {
-            "slope": slope,
-            "curve": curve,
-            "stuck": stuck,
-            "judged": judged,
-            "in_order": in_order,
-        }
-        return cls(pd.DataFrame(table, log.skills.rename("skill")), points)
-
-    @cached
-    def halves(self) -> pd.DataFrame:
-        """The share wrong in the `early` and the `late` half of each skill's curve.
-
-        The early points run to the `middle` one, and the late to the `last`. One point can be of
-        only ten students, so halves are steadier. `practised` students reached the third point.
-        """
-        points = self.points
-        last = points.groupby("skill")["opportunity"].max()
-        late = points["opportunity"] > (last // 2)[points["skill"]].to_numpy()
-        errors = points["wrong"] * points["students"]
-        shares = {
-            name: (errors * own).groupby(points["skill"]).sum()
-            / (points["students"] * own).groupby(points["skill"]).sum()
-            for name, own in (("early", ~late), ("late", late))
-        }
-        practised = points[points["opportunity"] == FEWEST_POINTS].set_index("skill")["students"]
-        table = pd.DataFrame(shares).assign(middle=last // 2, last=last, practised=practised)
-        return table.set_axis(self.skills.index[table.index])
+        skills = skills.assign(curve=curve, slope=fit_additive(log))
+        return cls(skills.set_axis(log.skills.rename("skill")), points)
 
     def of_skill(self, skill: str) -> pd.DataFrame:
         """One skill's rows of `points`."""
@@ -121,8 +69,57 @@ def time_curve(log: Log, skill: str) -> pd.DataFrame:
     return table[table["answers"] >= FEWEST_STUDENTS]
 
 
-def _stuck(log: Log) -> tuple[Floats, Ints]:
-    """For each skill, the share of students who are stuck, and how many were judged.
+def _points(log: Log) -> pd.DataFrame:
+    longest = np.zeros(len(log.skills), np.int64)
+    np.maximum.at(longest, log.skill, log.opportunity + 1)
+    starts, skill = np.cumsum(longest) - longest, np.repeat(np.arange(len(longest)), longest)
+    point = starts[log.skill] + log.opportunity
+    students, earned, marks = (np.bincount(point, each) for each in (None, *log.marks))
+    table = {"skill": skill, "opportunity": np.arange(len(skill)) - starts[skill] + 1}
+    table |= {"students": students, "marks": marks, "wrong": 1 - earned / marks}
+    return pd.DataFrame(table)[students >= FEWEST_STUDENTS]
+
+
+def _halves(points: pd.DataFrame) -> pd.DataFrame:
+    """Each curve's number of `points`, its `worst`, and the share wrong `early` and `late`.
+
+    One point can be of only ten students, so halves are steadier.
+    """
+    table = points.groupby("skill")["wrong"].agg(points="size", worst="max")
+    late = points["opportunity"] > (table["points"] // 2)[points["skill"]].to_numpy()
+    for name, half in (("early", points[~late]), ("late", points[late])):
+        sums = half.assign(lost=half["wrong"] * half["marks"]).groupby("skill").sum()
+        table[name] = sums["lost"] / sums["marks"]
+    return table
+
+
+def _gains(log: Log) -> pd.DataFrame:
+    """What each of a student's first ten answers adds to their share `right`, as a `gain`.
+
+    It is a regression with an intercept and an error for each of the students who `practised`, so
+    strong students who leave early cannot hide it. A skill is `flat` if the gain is not clearly
+    above 0, and is clearly under `LEAST_GAIN`.
+    """
+    rows, skills = np.flatnonzero(log.opportunity < FIRST_ANSWERS), len(log.skills)
+    pair, pairs = pd.factorize(log.student[rows] * np.int64(skills) + log.skill[rows])
+    x, y = log.opportunity[rows], log.credit[rows]
+    n, right, xy = (np.bincount(pair, each) for each in (None, y, x * y))
+    xx, xy, skill = n * (n**2 - 1) / 12, xy - right * (n - 1) / 2, pairs % skills
+
+    def total(values: Any) -> pd.Series:
+        return pd.Series(np.bincount(skill, values, skills))
+
+    students, gain = total(n > 1), total(xy) / total(xx)
+    spread = total((xy - gain.to_numpy()[skill] * xx) ** 2) * students / (students - 1).clip(1)
+    error, share = np.sqrt(spread) / total(xx), total(right) / total(n)
+    rises = gain > error * stdtrit(students - 1, 0.975)
+    small = gain + error * stdtrit(students - 1, 0.9) < LEAST_GAIN
+    flat = (students >= FEWEST_FOR_A_SLOPE) & (share < 1 - LOW_ERROR) & small & ~rises
+    return pd.DataFrame({"practised": students, "right": share, "gain": gain, "flat": flat})
+
+
+def _stuck(log: Log) -> pd.DataFrame:
+    """For each skill, the share of students who are `stuck`, and how many were `judged`.
 
     Stuck is wheel-spinning (Beck and Gong 2013): no three right in a row in the first ten answers.
     A student is judged if they either got three in a row or gave ten answers. Nobody is judged on a
@@ -137,4 +134,4 @@ def _stuck(log: Log) -> tuple[Floats, Ints]:
     )
     whole = np.bincount(log.skill, log.credit % 1 > 0, skills) == 0
     did, stuck = did * whole, stuck * whole
-    return stuck / np.where(did + stuck, did + stuck, np.nan), did + stuck
+    return pd.DataFrame({"stuck": pd.Series(stuck) / (did + stuck), "judged": did + stuck})

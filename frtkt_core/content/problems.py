@@ -5,7 +5,7 @@ round, the answer that is marked right is often the wrong one.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,8 @@ from frtkt_core.log.names import joined, renamed
 from frtkt_core.stats.shares import shares_by
 from frtkt_core.stats.significance import ALPHA
 
-FEWEST_STUDENTS, FEWEST_ALIKE, NEARLY_NONE = 10, 3, 0.1
+FEWEST_STUDENTS, FEWEST_ALIKE, NEARLY_NONE, NEARLY_ALL = 10, 3, 0.1, 0.8
+FALSE_RIVALS = 0.1
 CHECK_THE_KEY, NEARLY_ALL_WRONG = "check the key", "nearly all wrong"
 THIRDS = ("Weakest third", "Middle third", "Strongest third")
 
@@ -69,9 +70,10 @@ class Problems:
         known = ~np.isnan(self.elsewhere)
         r, count = _correlations(self.problem[known], correct[known], self.elsewhere[known], size)
         tested = (count >= FEWEST_STUDENTS) & ~np.isnan(r)
-        freedom = np.maximum(count - 2, 1)
-        p = stdtr(freedom, r * np.sqrt(freedom / np.maximum(1 - r**2, 1e-12)))
-        suspect = tested & (p < min(ALPHA, 1 / max(tested.sum(), 1)))
+        suspect = tested & (_p_above_0(-r, count) < min(ALPHA, 1 / max(tested.sum(), 1)))
+        # No key is wrong if the strong students nearly all agree with it.
+        suspect &= right + r * np.sqrt(right * (1 - right)) < NEARLY_ALL
+        suspect[self.rivals.index] = True
         hard = (students >= FEWEST_STUDENTS) & (right < NEARLY_NONE)
         flags = np.array(
             ["", CHECK_THE_KEY, NEARLY_ALL_WRONG, f"{CHECK_THE_KEY}, {NEARLY_ALL_WRONG}"]
@@ -84,18 +86,42 @@ class Problems:
         )
 
     @cached
+    def wrong_choices(self) -> pd.DataFrame:
+        """A row for each `problem` and wrong `choice` of three `students`, commonest first.
+
+        `r` is the correlation of making that choice with the share right elsewhere, `key` is that
+        of being right, and `p` is for `r` being above 0.
+        """
+        known = ~np.isnan(self.elsewhere)
+        rows, problem, elsewhere = self.rows[known], self.problem[known], self.elsewhere[known]
+        key, count = _correlations(problem, self.log.credit[rows], elsewhere, len(self.names))
+        centred = elsewhere - (np.bincount(problem, elsewhere, len(count)) / count.clip(1))[problem]
+        choice = self.log.answers["response"].array[rows].astype("str")
+        given = pd.DataFrame({"problem": problem, "choice": choice, "centred": centred})
+        by_choice = given[self.log.correct[rows] == 0].groupby(["problem", "choice"])["centred"]
+        table = by_choice.agg(students="size", total="sum").reset_index()
+        table = table[table["students"] >= FEWEST_ALIKE]
+        n, at = table["students"], table["problem"]
+        r = table["total"] / np.sqrt(n * (1 - n / count[at]) * np.bincount(problem, centred**2)[at])
+        p = np.where(count[at] >= FEWEST_STUDENTS, _p_above_0(r, count[at]), np.nan)
+        return table.assign(r=r, key=key[at], p=p).sort_values("students", ascending=False)
+
+    @cached
+    def rivals(self) -> pd.Series:
+        """By problem, any wrong choice that marks out the strong students better than the key."""
+        if not self.log.has("response"):
+            return pd.Series([], pd.Index([], int), "str")
+        table = self.wrong_choices.sort_values("p")
+        clear = table["p"] * table["p"].count() < FALSE_RIVALS
+        return table[clear & ~(table["r"] <= table["key"])].groupby("problem")["choice"].first()
+
+    @cached
     def table(self) -> pd.DataFrame:
         """`results`, with the `median_seconds`, and any `commonest_wrong` response."""
         table, seconds = self.results.copy(), pd.Series(self.log.seconds[self.rows])
         table.insert(5, "median_seconds", seconds.groupby(self.problem).median())
         if self.log.has("response"):
-            wrong = self.log.correct[self.rows] == 0
-            given = self.log.answers["response"].array[self.rows[wrong]]
-            counts = pd.DataFrame(
-                {"problem": self.problem[wrong], "given": given.astype("str")}
-            ).value_counts()
-            common = counts[counts >= FEWEST_ALIKE].reset_index().drop_duplicates("problem")
-            table["commonest_wrong"] = common.set_index("problem")["given"]
+            table["commonest_wrong"] = self.wrong_choices.groupby("problem")["choice"].first()
         return table
 
     @cached
@@ -128,6 +154,8 @@ class Problems:
             if self.log.has("points"):
                 said = f"The strongest students earn {strong:.0%} of its marks"
             said += f", against {weak:.0%} {'for' if self.log.has('points') else 'of'} the weakest."
+        if rival := self.rivals.get(self.names.get_loc(name)):
+            return f"{said} The stronger students choose {quoted([rival])}, which is marked wrong."
         common = row.get("commonest_wrong")
         return (
             said if pd.isna(common) else f"{said} The commonest wrong answer is {quoted([common])}."
@@ -174,6 +202,11 @@ def _names(log: Log) -> pd.Categorical:
         return names
     listed = {each.file: f"{each.group} {each.name}".strip() for each in log.audit.quizzes}
     return joined([names, renamed(quiz, lambda file: f"({listed.get(file, file)})")], " ")
+
+
+def _p_above_0(r: Any, count: Ints) -> Floats:
+    freedom = np.maximum(count - 2, 1)
+    return np.asarray(stdtr(freedom, -r * np.sqrt(freedom / np.maximum(1 - r**2, 1e-12))))
 
 
 def _correlations(group: Ints, x: np.ndarray, y: Floats, groups: int) -> tuple[Floats, Ints]:

@@ -149,7 +149,7 @@ def _health(result: Health) -> View:
         "guess_and_slip": partial(skills.guess_and_slip, result.skills),
     }
     table = partial(content_tables.findings, result)
-    return View((result.headline,), table, figures, result.log.simulated)
+    return View((result.headline, result.detail), table, figures, result.log.simulated)
 
 
 @view.register

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import optimize, stats
-from scipy.special import expit
 
 from benchmarks.content import keys_to_check, with_a_flat_skill, with_reversed_keys
 from frtkt_core import Classroom, check_skills, fit_model, read_log
@@ -13,7 +12,15 @@ from frtkt_core.content.additive import fit_additive
 from frtkt_core.content.learning_curves import time_curve
 from frtkt_core.log.export import clean_table
 from frtkt_core.log.names import told_apart
-from tests.support import changed, from_sequences, read, simulated, uploads
+from tests.support import (
+    CASES,
+    changed,
+    from_sequences,
+    read,
+    simulated,
+    uploads,
+    with_joint_skills,
+)
 
 LOG = simulated(120, 60, ability=1.2, problems=8)
 
@@ -33,9 +40,8 @@ def test_the_additive_model_is_the_penalised_optimum_with_no_slope_below_0():
     best = optimize.minimize(
         loss, np.zeros(20), method="SLSQP", bounds=[(None, None)] * 16 + [(0, None)] * 4, tol=1e-9
     ).x
-    slope, predicted = fit_additive(log)
+    slope = fit_additive(log)
     assert slope[0] == 0 and slope == pytest.approx(best[16:], abs=0.003)
-    assert predicted == pytest.approx(expit(design @ best), abs=0.003)
 
 
 @pytest.mark.parametrize(
@@ -99,12 +105,37 @@ def test_a_reversed_key_comes_first_with_its_reason_and_sound_logs_are_seldom_fl
     assert np.mean(flagged) <= 0.1
 
 
-def test_only_the_skill_that_is_not_learned_is_said_not_to_be():
-    flat = (
-        np.array([check_skills(with_a_flat_skill(100, seed)).skills["curve"] for seed in range(12)])
-        == "no learning"
-    )
-    assert flat[:, 0].sum() >= 3 and not flat[:, 1:].any()
+@pytest.mark.parametrize("level", [0.3, -1.5])
+def test_only_the_skill_that_is_not_learned_is_said_not_to_be(level):
+    logs = (with_a_flat_skill(200, seed, level) for seed in range(12))
+    flat = np.array([check_skills(log).skills["curve"] for log in logs]) == "no learning"
+    assert flat[:, 0].sum() >= 10 and not flat[:, 1:].any()
+
+
+def test_the_gain_is_that_of_a_regression_with_an_intercept_for_each_student():
+    rows = (LOG.skill == 1) & (LOG.opportunity < 10)
+    design = np.c_[LOG.opportunity[rows], np.eye(120)[LOG.student[rows]]]
+    expected = np.linalg.lstsq(design, LOG.correct[rows])[0][0]
+    assert check_skills(LOG).curves.skills["gain"].iloc[1] == pytest.approx(expected)
+
+
+def test_where_most_skills_are_hard_that_is_said_once():
+    results = (np.arange(20)[:, None] >= np.array([18, 14, 10])).ravel()
+    rows = [(at // 3, skill, result) for skill in "ABCDEFG" for at, result in enumerate(results)]
+    health = check_skills(pd.DataFrame(rows, columns=["student", "skill", "correct"]))
+    assert "on 7 of 7 skills" in health.detail and not health.findings
+
+
+def test_each_single_skill_has_its_own_curve():
+    log = with_joint_skills(LOG)
+    singles = {part for name in log.skills for part in log.joint_skills.get(name, [name])}
+    assert log.joint_skills and set(check_skills(log).skills["skill"]) == singles
+
+
+def test_a_key_is_doubted_where_the_strong_students_agree_on_another_choice():
+    log = read_log(CASES / "content" / "choices.csv", join=CASES / "content" / "choices-key.csv")
+    (finding,) = (each for each in check_skills(log).findings if each.problem)
+    assert finding.problem == "choices Item.10" and 'choose "3"' in finding.reason
 
 
 def test_getting_faster_shows_in_the_times_of_right_answers():
@@ -136,7 +167,7 @@ def test_the_class_is_told_of_a_wrong_key_before_it_is_blamed():
     log = read(book("B"))
     headline, detail = wording.finding(Classroom.of(log, fit_model(log)))
     assert headline == "Check the answer to “Ratio Q1” before you reteach “Ratio”."
-    assert detail.startswith("0% of the strongest") and 'commonest wrong answer is "A"' in detail
+    assert detail.startswith("0% of the strongest") and 'students choose "A"' in detail
     assert "response" not in clean_table(log)
     sound = read(book("A"))
     assert "Check" not in " ".join(wording.finding(Classroom.of(sound, fit_model(sound))))

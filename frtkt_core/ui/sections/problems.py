@@ -13,8 +13,8 @@ from frtkt_core.ui import controls, show
 from frtkt_core.ui.visit import Visit
 
 
-def section(visit: Visit, health: Health, skills: list[str]) -> None:
-    """The Problems tab, for the problems on these skills."""
+def section(visit: Visit, health: Health) -> None:
+    """The Problems tab."""
     if health.problems.empty:
         show.text("This log names no problems.", kind="notice")
         show.columns_link()
@@ -23,10 +23,9 @@ def section(visit: Visit, health: Health, skills: list[str]) -> None:
         search = controls.search("Search problems", "problems search")
         show.download("Problems", "problems.csv", lambda: health.problems)
     table = health.answers.worst_first
-    table = table[
-        table["skill"].isin(skills) & table["problem"].str.contains(search, case=False, regex=False)
-    ]
-    require(len(table), "No problem matches. Shorten the search, or clear the filter of skills.")
+    named = (table["problem"] + " " + table["skill"]).str.contains(search, case=False, regex=False)
+    table = table[named]
+    require(len(table), "No problem or skill matches. Shorten the search.")
     names = table["problem"]
     opened = visit.chosen.get("open problem")
     row = int((names == opened).argmax())
@@ -41,13 +40,13 @@ def section(visit: Visit, health: Health, skills: list[str]) -> None:
             lambda at: visit.chosen.update({"open problem": names.iloc[at]}),
             330,
         )
-    with right:
         controls.clickable(
             charts.problems(table),
             "problems",
             lambda point: visit.chosen.update({"open problem": point["customdata"]}),
         )
-    _one_problem(visit, health, table.iloc[row].to_dict())
+    with right:
+        _one_problem(visit, health, table.iloc[row].to_dict())
 
 
 def _one_problem(visit: Visit, health: Health, row: dict[str, Any]) -> None:
@@ -57,13 +56,9 @@ def _one_problem(visit: Visit, health: Health, row: dict[str, Any]) -> None:
         show.text(f"{row['flags'].capitalize()}. {health.answers.reason(name)}", kind="notice")
     else:
         show.text(health.answers.first_results(name))
-    left, right = st.columns(2, gap="large")
-    with left:
-        by_ability = health.answers.by_ability(name)
-        show.chart(
-            charts.shares(by_ability, "By their results on other problems", style.BLUE),
-            "by_ability",
-        )
+    by_ability = health.answers.by_ability(name)
+    figure = charts.shares(by_ability, "By their results on other problems", style.BLUE)
+    show.chart(figure, "by_ability")
     if health.log.timed.any():
         whole, labels = visit.study.split(settings).whole, bin_names(settings.cuts, settings.scale)
         bins = visit.result(
@@ -76,8 +71,5 @@ def _one_problem(visit: Visit, health: Health, row: dict[str, Any]) -> None:
             health.answers.by_time(name, bins, labels),
             style.bin_colours(len(labels)),
         )
-        with right:
-            figure = charts.shares(
-                by_time, "By the time that they took on it", [colours[at] for at in by_time.index]
-            )
-            show.chart(figure, "by_time")
+        colours = [colours[at] for at in by_time.index]
+        show.chart(charts.shares(by_time, "By the time that they took on it", colours), "by_time")

@@ -1,13 +1,15 @@
-"""The Skills page's views of the learning curves, of one skill, and of another skill model."""
+"""The Skills page's findings and parameters, its learning curves, and another skill model."""
+
+from contextlib import suppress
 
 import streamlit as st
 
-from frtkt_core.bkt.diagnostics import FLAGS
+from frtkt_core.bkt.diagnostics import FLAGS, trust_sentence
 from frtkt_core.charts import content as content_charts
 from frtkt_core.charts import skills as charts
 from frtkt_core.content import Health, SkillModels, compare_skill_models
 from frtkt_core.content.learning_curves import CURVES, time_curve
-from frtkt_core.errors import require
+from frtkt_core.errors import InputError, counted
 from frtkt_core.log.attributes import other_columns
 from frtkt_core.progress import Progress
 from frtkt_core.report import content_tables, tables
@@ -16,49 +18,101 @@ from frtkt_core.ui import controls, show
 from frtkt_core.ui.visit import Visit
 
 CURVES_AT_ONCE, SKILLS_COMPARED = 40, 15
-NO_MATCH = "No skill matches. Shorten the search, or clear the filter."
 
 
-def open_skill(visit: Visit, skill: str) -> None:
-    """Show this skill under One skill."""
-    visit.chosen["skill"], visit.view.open_tabs["skills"] = skill, "One skill"
-
-
-def curves(visit: Visit, health: Health, skills: list[str]) -> None:
-    """The Learning curves tab: a small curve for each of the skills."""
-    require(skills, NO_MATCH)
-    kinds = health.curves.skills["curve"].to_dict()
-    ordered = sorted(skills, key=lambda skill: list(CURVES).index(kinds[skill]))
-    shown = controls.page_of("Skills", ordered, CURVES_AT_ONCE)
-    show.quiet(
-        "Each is the share wrong, from 0 to 100%, at each answer that ten students gave. Click one "
-        "to open it. The categories are DataShop's."
+def open_it(visit: Visit, skill: str | None, problem: str | None = None) -> None:
+    """Go to a problem, or with none, to a skill's curve."""
+    visit.chosen.update(
+        {"open problem": problem, "problems search": ""} if problem else {"skill": skill}
     )
-    figure = content_charts.curves(health.curves, shown)
-    controls.clickable(figure, "curves", lambda point: open_skill(visit, point["customdata"]))
-    show.pairs((kind.capitalize(), about) for kind, about in CURVES.items())
+    visit.view.open_tabs["skills"] = "Problems" if problem else "Learning curves"
 
 
-def one_skill(visit: Visit, health: Health, skills: list[str]) -> None:
-    """The One skill tab: its curve, its times, and its parameters' intervals."""
-    skill = controls.choice("Skill", skills[: show.MOST_ROWS], "skill")
-    require(skill is not None, NO_MATCH)
+def overview(visit: Visit, health: Health) -> None:
+    """The findings, each with a way to its skill or problem, and then every skill's parameters."""
+    with st.container(gap=None, key="findings"):
+        rows = content_tables.findings(health).to_numpy()
+        for at, (each, (what, _, why)) in enumerate(zip(health.findings, rows, strict=True)):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                look = {"key": f"finding {at}", "type": "tertiary", "icon": ":material/search:"}
+                controls.button("Open", open_it, visit, each.skill, each.problem, **look)
+                show.text(f"{what}: {why}")
+    table, faults = health.skills, health.faults
+    with st.container(horizontal=True, vertical_alignment="center"):
+        search = controls.search("Search skills", "search")
+        kinds = [kind for kind in CURVES if (table["curve"] == kind).any()]
+        doubts = [flag for flag in FLAGS if table["flags"].str.contains(flag).any()]
+        look = {"placeholder": "Any curve or doubt", "label_visibility": "collapsed"}
+        only = controls.choice("Only", [*kinds, *doubts], "flag", None, width=190, **look)
+        about = "A known skill can be lost. It holds on every page."
+        controls.setting(st.toggle, "With forgetting", "study.bkt.forget", help=about)
+        show.download("Parameters", "skills.csv", lambda: table)
+    found = table[table["skill"].str.contains(search, case=False, regex=False)]
+    if only:
+        found = found[(found["curve"] == only) | found["flags"].str.contains(only)]
+    found = found.sort_values("answers", ascending=False).rename(columns={"flags": "doubts"})
+    rows = found[["skill", *health.fit.names, "students", "curve", "stuck", "doubts"]]
+    controls.open_row(rows, "skills", None, lambda at: open_it(visit, rows["skill"].iloc[at]), 282)
+    error = ""
+    with suppress(InputError):  # one student is enough for this page, but not for a comparison
+        error = f" Held out, KT has an RMSE of {visit.comparison().models['kt'].rmse:.4f}."
+    show.quiet(
+        "Prior: known at the start. Learn: learned at each answer. Guess: right without knowing. "
+        f"Slip: wrong despite knowing. {trust_sentence(table)}{error}",
+        "The findings and curves go by the marks. The parameters need each answer right or wrong, "
+        "and count part marks as wrong." * health.log.has("points"),
+    )
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        if len(faults) > len(health.findings):
+            show.title(f"All {len(faults):,} findings")
+            places = faults[["skill", "problem"]].fillna("").to_numpy()
+            controls.open_row(faults, "faults", None, lambda at: open_it(visit, *places[at]), 250)
+    with right:
+        show.chart(charts.guess_and_slip(table), "map")
+
+
+def curves(visit: Visit, health: Health) -> None:
+    """A small curve for each skill that has one, or else the skill that is open."""
+    table = health.skills.sort_values("answers", ascending=False)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        names, look = table["skill"].tolist()[: show.MOST_ROWS], {"placeholder": "Every skill"}
+        if skill := controls.choice("Skill", names, "skill", None, width=420, **look):
+            controls.button("Back to every skill", open_it, visit, None)
+    if skill:
+        return _one_skill(visit, health, skill)
+    drawn = [name for kind in list(CURVES)[:-1] for name in table["skill"][table["curve"] == kind]]
+    show.quiet(
+        "Each is the share right, from 0 to 100%, at each answer that ten students gave. Click one "
+        "to open it. The categories are DataShop's." * bool(drawn),
+        f"{counted(len(table) - len(drawn), 'skill')} with too few answers for a curve can be "
+        "chosen above." * (len(drawn) < len(table)),
+    )
+    if drawn:
+        shown = controls.page_of("Skills", drawn, CURVES_AT_ONCE)
+        figure = content_charts.curves(health.curves, shown)
+        controls.clickable(figure, "curves", lambda point: open_it(visit, point["customdata"]))
+        show.pairs((kind.capitalize(), about) for kind, about in list(CURVES.items())[:-1])
+    return None
+
+
+def _one_skill(visit: Visit, health: Health, skill: str) -> None:
+    """Its curve, its times, and its parameters' intervals."""
     fit, own = health.fit, health.curves.skills.loc[skill]
     curve, times, intervals = visit.result(
         "skill",
         (fit, skill),
         lambda _: (
             summaries.skill_curve(fit, skill),
-            time_curve(health.log, skill),
+            time_curve(fit.forest.log, skill),
             fit.intervals(skill),
         ),
         "Resampling students",
     )
     show.title(skill)
     in_order = " Its problems come in one order, so learning cannot be told from their difficulty."
-    show.text(
-        f"{own['curve'].capitalize()}. {CURVES[own['curve']]}{in_order * bool(own['in_order'])}"
-    )
+    in_order *= bool(own["flat"] and own["curve"] in ("good", "still high"))
+    show.text(f"{own['curve'].capitalize()}. {CURVES[own['curve']]}{in_order}")
     left, right = st.columns([3, 2], gap="large")
     with left:
         show.chart(charts.learning_curve(curve), "learning")
@@ -68,8 +122,7 @@ def one_skill(visit: Visit, health: Health, skills: list[str]) -> None:
     show.table(tables.intervals(intervals))
     for flag in filter(None, health.skills.set_index("skill")["flags"][skill].split(", ")):
         show.quiet(f"A doubt about the estimate, {flag}: {FLAGS[flag]}")
-    parts = health.log.joint_skills.get(skill, (skill,))
-    visit.chosen["skill to edit"] = parts[0]
+    visit.chosen["skill to edit"] = skill
     show.tab_link("Edit its parameters", "Edit a skill", "tune")
 
 
