@@ -13,6 +13,7 @@ from threading import Lock
 from typing import Any, BinaryIO, TypeVar
 
 from frtkt_core.errors import InputError, require
+from frtkt_core.parallel import in_parallel
 
 T = TypeVar("T")
 Content = str | bytes | Callable[[BinaryIO], object]
@@ -32,6 +33,20 @@ def write_files(contents: Mapping[Path, Content], inputs: Iterable[Path] = ()) -
     drafts: dict[Path, Path] = {}
     set_aside: dict[Path, Path] = {}
     placed: list[Path] = []
+
+    def write_draft(path: Path) -> None:
+        content, target = contents[path], targets[path]
+        draft = target.with_name(f".frtkt-{secrets.token_hex(8)}.part")
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("wb") as file:
+                drafts[path] = draft
+                if target.exists():
+                    shutil.copymode(target, draft)
+                write_content(content, file)
+        except OSError as error:
+            raise _cannot_write(path, error) from error
+
     try:
         for path, target in targets.items():
             require(not target.is_dir(), f"{path} is a folder. Give the name of a file to write.")
@@ -39,28 +54,16 @@ def write_files(contents: Mapping[Path, Content], inputs: Iterable[Path] = ()) -
                 require(target.is_file(), f"{path} is a device or a pipe. Name a file to write.")
                 if any(target.samefile(source) for source in inputs):
                     raise InputError(f"{path} is one of the inputs. Choose another name.")
-        for path, content in contents.items():
-            target = targets[path]
-            target.parent.mkdir(parents=True, exist_ok=True)
-            draft = target.with_name(f".frtkt-{secrets.token_hex(8)}.part")
-            with draft.open("wb") as file:
-                drafts[path] = draft
-                if target.exists():
-                    shutil.copymode(target, draft)
-                content = content.encode() if isinstance(content, str) else content
-                file.write(content) if isinstance(content, bytes) else content(file)
+        in_parallel(write_draft, contents)
         with _RENAMING:
             # Windows will not move a file that Excel has open, which must show before any is lost.
-            for path, draft in drafts.items():
-                if len(drafts) > 1 and targets[path].exists():
-                    set_aside[path] = targets[path].replace(draft.with_suffix(".old"))
-            for path, draft in drafts.items():
-                placed.append(draft.replace(targets[path]))
+            for path, target in targets.items():
+                if len(drafts) > 1 and target.exists():
+                    set_aside[path] = target.replace(drafts[path].with_suffix(".old"))
+            for path, target in targets.items():
+                placed.append(drafts[path].replace(target))
     except OSError as error:
-        raise InputError(
-            f"Cannot write {path}: {error.strerror or error}. Close it if it is open, or choose "
-            "another name or folder."
-        ) from error
+        raise _cannot_write(path, error) from error
     finally:
         if len(placed) < len(contents):
             for target in placed:
@@ -69,6 +72,19 @@ def write_files(contents: Mapping[Path, Content], inputs: Iterable[Path] = ()) -
                 old.replace(targets[path])
         for spare in (*drafts.values(), *set_aside.values()):
             spare.unlink(missing_ok=True)
+
+
+def write_content(content: Content, file: BinaryIO) -> None:
+    """Write text as UTF-8, or bytes, or whatever a function writes."""
+    content = content.encode() if isinstance(content, str) else content
+    file.write(content) if isinstance(content, bytes) else content(file)
+
+
+def _cannot_write(path: Path, error: OSError) -> InputError:
+    return InputError(
+        f"Cannot write {path}: {error.strerror or error}. Close it if it is open, or choose "
+        "another name or folder."
+    )
 
 
 def to_json(value: Any, compact: bool = False) -> str:

@@ -4,8 +4,9 @@ Each command reads its inputs, makes one call into the core, and hands the resul
 """
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
 from typer import Argument, Option
 
@@ -23,7 +24,7 @@ from frtkt_core.cli.options import (
 from frtkt_core.cli.terminal import progress
 from frtkt_core.cli.wiring import Write, command
 from frtkt_core.errors import InputError
-from frtkt_core.files import Content, to_json
+from frtkt_core.files import to_json, write_content
 
 if TYPE_CHECKING:
     from frtkt_core.saved import Setup
@@ -113,7 +114,6 @@ def compare(
     """Does response time improve knowledge tracing on this log?"""
     from frtkt_core.cli import printing
     from frtkt_core.log.export import table_content
-    from frtkt_core.parallel import in_parallel
     from frtkt_core.report import exports
     from frtkt_core.report.page import report_html
     from frtkt_core.report.run_record import run_record
@@ -128,13 +128,13 @@ def compare(
             **exports.result_tables(result),
         }
 
-        def made(name: str) -> tuple[Path, Content]:
+        def made(name: str, file: BinaryIO) -> None:
             content = makers[name]()
-            if not isinstance(content, str):
-                content = table_content(content, Path(name))
-            return out / name, content
+            is_text = isinstance(content, str)
+            write_content(content if is_text else table_content(content, Path(name)), file)
 
-        write(in_parallel(made, makers))
+        slowest_first = sorted(makers, key=lambda name: name != "predictions.csv")
+        write([(out / name, partial(made, name)) for name in slowest_first])
     printing.comparison(result, setup, json)
 
 

@@ -36,7 +36,7 @@ def bins_of(rank: Floats, cuts: Sequence[float]) -> Ints:
     """
     bins = np.isnan(rank) * np.int8(len(cuts) + 1)
     for cut in cuts:
-        bins += rank >= cut
+        bins += rank >= rank.dtype.type(cut)
     return bins
 
 

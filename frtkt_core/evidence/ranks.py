@@ -78,7 +78,7 @@ class Pools:
 
     def ranks(self, train: Mask, scale: Scale) -> Ranks:
         timed = self.log.timed
-        rank, pool = np.full(len(timed), np.nan), np.full(len(timed), -1, np.int8)
+        rank, pool = np.full(len(timed), np.nan, np.float32), np.full(len(timed), -1, np.int8)
         waiting = timed.sum()
         for level in range(len(POOLS)):
             if waiting:
@@ -120,7 +120,7 @@ class Pools:
             keys, slot = np.unique(
                 group[log.timed] * np.int64(len(times)) + time, return_inverse=True
             )
-            group = keys // len(times)
+            group = (keys // len(times)).astype(np.int32)
             first = np.searchsorted(group, np.arange(groups + 1))
             if level == 0:
                 first[0] = first[1]  # answers with no problem are not a pool

@@ -44,7 +44,8 @@ def write_csv(frame: pd.DataFrame, file: BinaryIO) -> None:
     texts = frame.select_dtypes(["category", "str", "object"])
     frame = frame.assign(**{name: safe(values) for name, values in texts.items()})
     table = pa.Table.from_pandas(frame, preserve_index=False)
-    csv.write_csv(table.rename_columns([guarded(name) for name in table.column_names]), file)
+    table = table.rename_columns([guarded(name) for name in table.column_names])
+    csv.write_csv(table, file, csv.WriteOptions(batch_size=2**14))
 
 
 def csv_download(frame: pd.DataFrame) -> bytes:

@@ -20,8 +20,8 @@ def auc(predicted: Floats, correct: Ints) -> float:
 
 def log_loss(predicted: Floats, correct: Ints) -> float:
     """The mean of -ln(the probability that was given to the result)."""
-    given = np.abs(1 - correct - predicted)
-    return float(-np.log(given.clip(SUREST, 1)).mean())
+    given = 1 - correct - predicted
+    return float(-np.log(np.abs(given, out=given).clip(SUREST, 1, out=given), out=given).mean())
 
 
 @kernel

@@ -357,6 +357,10 @@ class Comparison(Result):
 
         The columns are those of `by`, with `fold` for `group`, and no `p`, `p_holm` or `verdict`.
         """
+        return self._by_fold.copy()
+
+    @cached
+    def _by_fold(self) -> pd.DataFrame:
         folds = pd.Categorical(self.split.fold_numbers())
         table = results_by(self.main_test, folds, fewest=1).rename(columns={"group": "fold"})
         return table.drop(columns=["p", "p_holm"])

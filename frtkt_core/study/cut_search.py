@@ -160,7 +160,7 @@ def error_surface(study: Study, settings: Settings) -> pd.DataFrame:
 
     def squared_errors(fold: Fold) -> Floats:
         _, offset, slope, _ = _fit_grid(fold, settings)
-        fine = fine_bins(fold.previous_rank(settings)[fold.test], _FINE)
+        fine = fine_bins(fold.previous_rank(settings, fold.test), _FINE)
         kt = BASES["kt"].held_out(fold, settings)
         return _grid_errors(
             np.ascontiguousarray(offset.T), slope.copy(), fine, kt, fold.log.correct[fold.test]

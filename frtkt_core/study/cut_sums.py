@@ -18,7 +18,9 @@ from frtkt_core.stats.regression import solve
 
 def fine_bins(rank: Floats, edges: Floats) -> Ints:
     """Each rank's fine bin, as `bins_of` numbers them."""
-    return np.asarray(np.searchsorted(np.append(edges, np.inf), rank, side="right"))
+    return np.asarray(
+        np.searchsorted(np.append(edges, np.inf).astype(rank.dtype), rank, side="right")
+    )
 
 
 def coarse_bins(edges: Floats, settings: Sequence[Sequence[float]]) -> Ints:
@@ -52,7 +54,7 @@ class Sums(NamedTuple):
         """Those of a fold's training answers, or of those that are `held_out`."""
         rows, base = fold.test if held_out else fold.train, BASES["kt"]
         kt = base.held_out(fold, settings) if held_out else base.predict_all(fold, settings)[rows]
-        fine, correct = fine_bins(fold.previous_rank(settings)[rows], edges), fold.log.correct[rows]
+        fine, correct = fine_bins(fold.previous_rank(settings, rows), edges), fold.log.correct[rows]
         by_bin = (1.0 * np.bincount(fine, each, len(edges) + 2) for each in (None, correct, kt))
         return cls._make([*by_bin, (kt * kt).sum(), (kt * correct).sum()])
 

@@ -41,19 +41,9 @@ class Signal:
 
     @classmethod
     def of(cls, split: Split, settings: Settings) -> Self:
-        """Test for the link over all held-out answers.
-
-        Args:
-            split: The folds, from `Study.split`.
-            settings: The cuts, which answer counts as the previous one, and how to fit KT.
-
-        Returns:
-            The test, whose `p` is 1 if no answer follows a timed one.
-        """
-        key = (settings.bkt, settings.previous, settings.scale)
-        return cls._of(
-            *split.signals.get(key, lambda: _Answers.of(split, settings).prepared()), settings
-        )
+        """Test for the link over all held-out answers. With none after a timed one, `p` is 1."""
+        answers, test = _gathered(split, settings)
+        return cls._of(test, answers.rank, settings)
 
     @classmethod
     def within(
@@ -63,12 +53,12 @@ class Signal:
 
         `group` has a code for each tested answer.
         """
-        answers = _Answers.of(split, settings)
+        answers, _ = _gathered(split, settings)
         rows = pd.Series(answers.place).groupby(group[answers.place]).indices
         for each in wanted:
             own = _Answers(*(values[rows.get(each, [])] for values in answers))
             student, stratum = (pd.factorize(codes)[0] for codes in (own.student, own.stratum))
-            yield cls._of(*own._replace(student=student, stratum=stratum).prepared(), settings)
+            yield cls._of(own._replace(student=student, stratum=stratum).test(), own.rank, settings)
 
     @classmethod
     def _of(cls, test: ScoreTest | None, rank: Floats, settings: Settings) -> Self:
@@ -97,7 +87,7 @@ class _Answers(NamedTuple):
         def of_fold(fold: Fold, places: Ints) -> _Answers:
             previous = fold.binned(settings).previous[fold.test]
             # A time has no rank in a fold whose training students have no times.
-            usable = ~np.isnan(fold.previous_rank(settings)[fold.test])
+            usable = ~np.isnan(fold.previous_rank(settings, fold.test))
             rows, previous = fold.test[usable], previous[usable]
             kt = BASES["kt"].held_out(fold, settings)
             record = records(kt, log.correct[fold.test], log.student[fold.test])
@@ -108,7 +98,7 @@ class _Answers(NamedTuple):
                 place=places[usable].astype(np.int32),
                 correct=log.correct[rows],
                 student=log.student[rows],
-                kt=kt[usable],
+                kt=kt[usable].astype(np.float32),
                 record=record[usable].astype(np.float32),
                 before=log.correct[previous],
                 stratum=fold.strata(settings, previous).astype(np.int32),
@@ -120,8 +110,16 @@ class _Answers(NamedTuple):
         )
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def prepared(self) -> tuple[ScoreTest | None, Floats]:
+    def test(self) -> ScoreTest | None:
         if not len(self.rank):
-            return None, self.rank
+            return None
         covariates = (np.ones(len(self.kt), np.int8), self.kt, self.before, self.record)
-        return ScoreTest.of(self.correct, covariates, self.stratum, self.student), self.rank
+        return ScoreTest.of(self.correct, covariates, self.stratum, self.student)
+
+
+def _gathered(split: Split, settings: Settings) -> tuple[_Answers, ScoreTest | None]:
+    """All that the cuts do not change."""
+    return split.signals.get(
+        (settings.bkt, settings.previous, settings.scale),
+        lambda: (answers := _Answers.of(split, settings), answers.test()),
+    )

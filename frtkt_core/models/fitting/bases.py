@@ -78,9 +78,10 @@ class Base:
         predicted by a copy that did not see them.
         """
 
+        if self.shortcut:
+            return self.shortcut(fold, settings)
+
         def compute() -> Floats:
-            if self.shortcut:
-                return self.shortcut(fold, settings)
             if not self.overfits(settings) or len(fold.trainers) < 2:
                 return self.fitted(fold, settings).predict(fold.binned(settings))
             predicted = np.full(len(fold.log), np.nan)
@@ -234,5 +235,5 @@ def fitted_next_answer(fold: Fold, settings: Settings) -> NextAnswer:
     ratings, fit = fitted_ratings("ratings", fold, settings), fold.single_skill_bkt(settings.bkt)
     return fold.fits.get(
         (NextAnswer, settings.bkt.plain),
-        lambda: NextAnswer.fit(ratings, Kt.of(fit), fold.log.where(fold.train)),
+        lambda: NextAnswer.fit(ratings, Kt.of(fit), fold.log, fold.train),
     )

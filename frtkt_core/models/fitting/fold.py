@@ -158,9 +158,10 @@ class Fold:
         predicted = predict(self.binned(settings).where(own))
         return predicted if self.later is None else predicted[self.later[own]]
 
-    def previous_rank(self, settings: Settings) -> Floats:
-        """The rank of each answer's previous answer, or NaN. It does not depend on the cuts."""
-        return np.append(self.ranks(settings).rank, np.nan).take(self.binned(settings).previous)
+    def previous_rank(self, settings: Settings, rows: Ints | Mask | slice = slice(None)) -> Floats:
+        """The rank of each row's previous answer, or NaN. It does not depend on the cuts."""
+        previous = self.binned(settings).previous[rows]
+        return np.where(previous < 0, np.nan, self.ranks(settings).rank.take(previous))
 
     def strata(self, settings: Settings, rows: Ints) -> Ints:
         """A stratum for each of these timed answers, shared by those of one pool and result."""

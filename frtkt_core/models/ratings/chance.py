@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from frtkt_core.arrays import Floats, Ints
+from frtkt_core.arrays import Floats, Ints, Mask
 from frtkt_core.log import Log
 from frtkt_core.log.singles import Singles, single_skills
 from frtkt_core.models.fitting.binned import Binned
@@ -113,7 +113,7 @@ class Chance:
         sample = training.where(training.log.student % every == 0)
         singles = single_skills(sample.log)
         log, rated = singles.log, Rated.of(ratings, sample, singles)
-        easiness, of_later = mean_easiness(ratings, training.log)
+        easiness, of_later = mean_easiness(ratings, training.log, np.ones(len(training.log), bool))
         in_order = ratings.skills.rows(easiness.index, ratings.usual_skill)[:, 1] == 0
         drift = _drift(singles, rated).reindex(easiness.index, fill_value=0) * in_order
         # The first problem of a quiz is not fitted, but is one of those that the chance is of.
@@ -185,10 +185,10 @@ def _before_sitting(log: Log) -> Ints:
     return log.previous[np.maximum.accumulate(np.where(first, np.arange(len(log)), 0))]
 
 
-def mean_easiness(ratings: Ratings, joint: Log) -> tuple[pd.Series, pd.Series]:
+def mean_easiness(ratings: Ratings, joint: Log, train: Mask) -> tuple[pd.Series, pd.Series]:
     """For each single skill, how far its answers' levels and easinesses pass its own level.
 
-    The first is over all answers, and the second over those after a student's first on the skill.
+    The first is over all training answers, and the second leaves out each student's first.
     """
     log, answer = single_skills(joint)
     level, own = (
@@ -198,11 +198,14 @@ def mean_easiness(ratings: Ratings, joint: Log) -> tuple[pd.Series, pd.Series]:
         level[joint.skill]
         + np.append(ratings.problems.rows(joint.problems, (0,)), 0)[joint.problem]
     )
-    mean = np.bincount(log.skill, each[answer]) / np.bincount(log.skill)
-    later = log.previous_on_skill >= 0
-    count = np.bincount(log.skill, later)
-    of_later = np.where(count, np.bincount(log.skill, each[answer] * later) / count.clip(1), mean)
-    return pd.Series(mean - own, log.skills), pd.Series(of_later - own, log.skills)
+    # A skill has three cells: its other answers, then its first and its later training answers.
+    cell = 3 * log.skill + train[answer] * (1 + (log.previous_on_skill >= 0))
+    sums, count = (
+        np.bincount(cell, by, 3 * len(own)).reshape(-1, 3)[:, 1:] for by in (each[answer], None)
+    )
+    seen, mean = count.any(axis=1), sums.sum(axis=1) / count.sum(axis=1).clip(1)
+    of_later = np.where(count[:, 1], sums[:, 1] / count[:, 1].clip(1), mean)
+    return pd.Series(mean - own, log.skills)[seen], pd.Series(of_later - own, log.skills)[seen]
 
 
 def log_odds_at(ratings: Ratings, easiness: Lookup, at: Positions) -> tuple[Floats, Floats]:

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, logit
 
-from frtkt_core.arrays import Floats
+from frtkt_core.arrays import Floats, Mask
 from frtkt_core.errors import require
 from frtkt_core.log import Log
 from frtkt_core.log.singles import single_skills
@@ -45,11 +45,13 @@ class NextAnswer:
         require(len(self.weights) == len(PLAIN), "Its chance has the wrong number of weights.")
 
     @classmethod
-    def fit(cls, ratings: Ratings, kt: Kt, training: Log) -> Self:
+    def fit(cls, ratings: Ratings, kt: Kt, whole: Log, train: Mask) -> Self:
         """Fit it to the training answers that have another after them on their skill."""
-        _, easiness = mean_easiness(ratings, training)
+        _, easiness = mean_easiness(ratings, whole, train)
         skills = Lookup.of("skill", easiness.index, np.ones(len(easiness), bool), easiness=easiness)
-        sample = training.where(training.student % (1 + len(training) // ENOUGH_ANSWERS) == 0)
+        place = np.cumsum(np.logical_or.reduceat(train, whole.student_starts[:-1])) - 1
+        sampled = place % (1 + train.sum() // ENOUGH_ANSWERS) == 0
+        sample = whole.where(train & sampled[whole.student])
         log, at = after_each(ratings, sample)
         predicted = predicted_from(
             kt.trace(log).mastery_after, kt.parameters(log.skills)[log.skill]

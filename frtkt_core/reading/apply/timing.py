@@ -260,7 +260,8 @@ def _too_many_for_chance(seconds: Floats, in_sitting: Mask) -> Mask:
     is in the same one.
     """
     equal = in_sitting & _equals_next(seconds)
-    counts = pd.Series(seconds[~equal]).value_counts().to_numpy(float)  # each run counts once
+    once = seconds[~equal][:: 1 + len(seconds) // 200_000]  # each run once, and a sample will do
+    counts = pd.Series(once).value_counts().to_numpy(float)
     chance = (counts * (counts - 1)).sum() / max(counts.sum() * (counts.sum() - 1), 1)
     chance = max(chance, 0.05)  # as in whole seconds; a few times cannot show that it is lower
     usual = equal.sum() >= max(1 / 3, 4 * chance) * in_sitting.sum()

@@ -24,7 +24,7 @@ def parquet_table(file: Unpacked) -> Table:
 
     def decoded(decoder: str, argument: object) -> dict[str, Any]:
         answer = decode(file, TOO_LARGE, decoder, argument)
-        file.allowance.charge((decoded, decoder), TOO_LARGE, answer["size"])
+        file.allowance.charge((file.part, decoder), TOO_LARGE, answer["size"])
         return answer
 
     def read(wanted: Sequence[int]) -> Grid:
