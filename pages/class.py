@@ -11,7 +11,7 @@ from frtkt_core.classroom.room import classes_sit_apart
 from frtkt_core.report.class_sheet import sheet_html
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.sections import classroom
-from frtkt_core.ui.visit import current
+from frtkt_core.ui.visit import Visit, current
 
 visit = current()
 log, thresholds = visit.data.log, visit.setup.classroom
@@ -84,11 +84,12 @@ def track_record() -> TrackRecord:
     return visit.result("record", class_model, class_model.track_record, "Checking the bands")
 
 
-def downloads() -> None:
-    """The Print and download tab."""
+def next_steps(visit: Visit, rooms: classroom.Rooms) -> None:
+    """What there is to print, and then the lists."""
     title = ", ".join(classes) or visit.name_of(log)
     sheet = partial(sheet_html, rooms.shown, track_record(), title, notes, log.simulated)
     classroom.downloads(visit, rooms, sheet)
+    classroom.next_steps(visit, rooms)
 
 
 hidden, picked = visit.hide_names, [visit.chosen.get(key) for key in classroom.PICKS]
@@ -112,11 +113,11 @@ with top:
 if rooms.real.students:
     sections = {
         "At a glance": classroom.at_a_glance,
-        "What to do next": classroom.next_steps,
+        "What to do next": next_steps,
         "Progress": classroom.changes,
         "One student": classroom.one_student,
     }
     tabs = {name: partial(section, visit, rooms) for name, section in sections.items()}
-    controls.tabs("class", {**tabs, "Print and download": downloads})
+    controls.tabs("class", tabs)
     with trust:  # last, so that the class is drawn without waiting for it
         show.quiet(wording.track_record(track_record(), thresholds))

@@ -41,7 +41,7 @@ ready = visit.has_result("ratings", result)
 with stronger.container():
     overview.stronger_models(Overview(overview.with_ratings(visit, result) if ready else result))
 show.quiet(
-    "Each model is tested on students whom it was not fitted to. FRT is first response time.",
+    f"{result.tested_on} FRT is first response time.",
     *result.split.notes,
 )
 opening.invitation(visit)

@@ -1,6 +1,7 @@
 """What does knowledge tracing do when a student answers?"""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -10,6 +11,8 @@ from frtkt_core.classroom.made_up_student import (
     A_WEEK,
     MADE_UP_FORGETTING,
     SPEEDS,
+    STORIES,
+    Step,
     TimeEffects,
     explanation,
     step_name,
@@ -18,7 +21,6 @@ from frtkt_core.classroom.made_up_student import (
 from frtkt_core.errors import InputError
 from frtkt_core.models.kt import Kt
 from frtkt_core.models.settings import Settings
-from frtkt_core.report import class_tables
 from frtkt_core.study import Study
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.visit import current
@@ -50,10 +52,9 @@ if timing is None:
 assert timing
 parameters = view.parameters
 steps = walk(parameters, view.pressed, timing, cuts, own.time_away or MADE_UP_FORGETTING)
-headline, of_result, of_time = explanation(steps, parameters)
 show.finding(
     "How it works: what happens when a made-up student answers?",
-    headline,
+    *explanation(steps, parameters),
     simulated=own.timing is None,
 )
 LABELS = {
@@ -70,39 +71,50 @@ def set_parameter(**change: float) -> None:
     view.parameters = replace(view.parameters, **change)
 
 
+def tell(story: str) -> None:
+    """Go to the start of a story."""
+    view.story, view.pressed = story, []
+
+
+def step_on() -> None:
+    """Take the story's next step, or its first if the student has left it."""
+    story, taken = STORIES[view.story], len(view.pressed)
+    view.pressed = story[: taken + 1 if view.pressed == story[:taken] else 1]
+
+
+def press(step: Step) -> None:
+    """Take a step of the user's own."""
+    view.pressed.append(step)
+
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    look: dict[str, Any] = {"options": list(STORIES), "label_visibility": "collapsed"}
+    controls.bound(st.segmented_control, "Story", "story", view.story, tell, required=True, **look)
+    ended = view.pressed == STORIES[view.story]
+    controls.button("Next step", step_on, type="primary", disabled=ended)
+    look = {"disabled": not view.pressed, "type": "tertiary"}
+    controls.button("Back", lambda: view.pressed.__delitem__(slice(-1, None)), **look)
+    controls.button("Start again", lambda: tell(view.story), **look)
+show.chart(charts.walk(steps), "walk")
 left, right = st.columns([5, 2], gap="large")
 with left:
+    show.title("Or answer for the student")
     for correct in (1, 0):
         with st.container(horizontal=True, gap="xsmall"):
             for speed in SPEEDS:
-                controls.button(step_name((correct, speed)), view.pressed.append, (correct, speed))
-    show.text(of_result)
-    show.text(of_time)
-    with st.container(horizontal=True, gap="medium"):
-        controls.button(
-            A_WEEK,
-            view.pressed.append,
-            None,
-            disabled=not view.pressed,
-            icon=":material/calendar_month:",
-        )
-        controls.button(
-            "Undo",
-            view.pressed.__delitem__,
-            slice(-1, None),
-            disabled=not view.pressed,
-            type="tertiary",
-            icon=":material/undo:",
-        )
-        controls.button(
-            "Start again",
-            view.pressed.clear,
-            disabled=not view.pressed,
-            type="tertiary",
-            icon=":material/restart_alt:",
-        )
-    show.chart(charts.walk(steps, class_tables.WALK_COLUMNS), "walk")
-    show.table(class_tables.walk(steps))
+                controls.button(step_name((correct, speed)), press, (correct, speed))
+    controls.button(A_WEEK, press, None, disabled=not view.pressed)
+    show.title("What the two models do")
+    show.text(
+        "Knowledge tracing (KT) goes by results. Each answer is evidence of whether the student "
+        "knew the skill, and also practice that they may have learned from.",
+        "First response time (FRT) goes by how long the last answer took, beside other students' "
+        "times on that problem. It changes the forecast for the next answer, and never what they "
+        "are thought to know.",
+    )
+    source = "this log" if own.timing else "the simulated demo, as this log has too few times"
+    week = "comes from this log" if own.time_away else "is made up, as this log cannot say"
+    show.quiet(f"What each speed foretells comes from {source}. What a week does {week}.")
 with right:
     show.title("The made-up skill")
     for name, label in LABELS.items():
@@ -133,15 +145,3 @@ if parameters.degenerate:
         "more, so a student who knows the skill does no better than one who does not.",
         kind="notice",
     )
-show.title("What the two models do")
-show.text(
-    "Knowledge tracing (KT) goes by results. Each answer is evidence of whether the student knew "
-    "the skill, and also practice that they may have learned from. So when they know little, "
-    "even a mistake can leave them further on: try a prior of 5% and a learn of 30%.",
-    "First response time (FRT) goes by how long the last answer took, beside other students' times "
-    "on that problem. It changes the forecast for the next answer, and never what they are thought "
-    "to know.",
-)
-speed = "this log" if own.timing else "the simulated demo, as this log has too few timed answers"
-week = "comes from this log" if own.time_away else "is made up, as this log cannot say"
-show.quiet(f"What each speed foretells comes from {speed}. What a week does {week}.")

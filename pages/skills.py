@@ -23,6 +23,5 @@ controls.tabs(
         "Findings and parameters": partial(skills.overview, visit, health),
         "Learning curves": partial(skills.curves, visit, health),
         "Problems": partial(problems.section, visit, health),
-        "Another skill model": partial(skills.another_model, visit),
     },
 )

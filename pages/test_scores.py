@@ -81,4 +81,4 @@ with top:
     show.finding(QUESTION, study.headline, study.detail, study.simulated)
 scores.predictions(study)
 show.quiet(show.discreet(" ".join([study.matching.sentence, *study.notes])))
-controls.tabs("test_scores", scores.tabs(study))
+scores.details(study)

@@ -378,3 +378,13 @@ def test_a_remedy_is_quoted_for_the_users_shell(platform, expected, monkeypatch)
         "keep": "Élève",
     }
     assert remedies.flags(choice) == expected
+
+
+def test_a_class_too_large_for_a_sheet_leaves_no_earlier_sheet_with_names(tmp_path, monkeypatch):
+    log, out = CASES / "term" / "week1.csv", tmp_path / "out"
+    run("class", log, "--out", out)
+    name = pd.read_csv(out / "mastery.csv")["student"][0]
+    assert name in (out / "class.html").read_text("utf-8")
+    monkeypatch.setattr("frtkt_core.report.class_sheet.MOST_STUDENTS", 1)
+    run("class", log, "--hide-names", "--out", out)
+    assert not [file for file in out.iterdir() if name in file.read_text("utf-8")]

@@ -1,6 +1,7 @@
 """Figures of a class's skills and progress, and of a real or made-up student's answers."""
 
-from collections.abc import Mapping, Sequence
+import textwrap
+from collections.abc import Sequence
 from itertools import cycle
 
 import numpy as np
@@ -10,11 +11,13 @@ import plotly.graph_objects as go
 from frtkt_core.charts import style
 from frtkt_core.classroom import BANDS
 from frtkt_core.classroom.bands import NOT_LATELY, NOT_STARTED, TOO_EARLY
+from frtkt_core.classroom.wording import percent
 
 BAND_COLOURS = dict(
     zip(BANDS, (style.FAINT, "#B5B5B5", "#F2B950", "#CFE8F8", style.BLUE), strict=True)
 ) | {NOT_LATELY: style.GREY}
 LINE_COLOURS = style.BLUE, style.VERMILION, style.GREEN, style.PINK, style.ORANGE, style.SKY
+LATEST_STEPS = 7
 
 
 def bands_by_skill(counts: pd.DataFrame) -> go.Figure:
@@ -117,28 +120,32 @@ def student_history(history: pd.DataFrame, bins: Sequence[str]) -> go.Figure:
     return style.figure(traces, x, y, 330, showlegend=True)
 
 
-def walk(steps: pd.DataFrame, names: Mapping[str, str]) -> go.Figure:
-    """A made-up student's mastery and combined prediction, at the start and after each step."""
-    marks = [
-        "circle-open",
-        *("circle" if right else "x" for right in steps["correct"][1:].fillna(1)),
-    ]
-    marks = [
-        "square-open" if days else mark
-        for mark, days in zip(marks, steps["days_away"], strict=True)
-    ]
+def walk(steps: pd.DataFrame) -> go.Figure:
+    """A made-up student's mastery and chance of a right answer, over their latest steps."""
+    shown = steps.tail(LATEST_STEPS)
+    lines = (
+        ("mastery", "Knows the skill, by the results", style.PINK),
+        ("combined", "Right next time, by the results and the speed", style.GREEN),
+    )
+    higher = max(("mastery", "combined"), key=steps.iloc[-1].get)
     traces = [
         go.Scatter(
-            y=steps[name].tolist(),
-            name=names[name],
-            mode="lines+markers",
-            line={"color": colour, "width": 3},
-            marker={"size": 11, "symbol": marks},
+            y=shown[name].tolist(),
+            name=label,
+            mode="lines+markers+text",
+            text=[""] * (len(shown) - 1) + [percent(shown[name].iloc[-1])],
+            textposition="top right" if name == higher else "bottom right",
+            line={"color": colour, "width": 5},
+            marker={"size": 14},
+            cliponaxis=False,
         )
-        for name, colour in (("mastery", style.PINK), ("combined", style.model_colour("combined")))
+        for name, label, colour in lines
     ]
-    x = _answers_axis("Steps", 0, len(steps) - 1)
-    return style.figure(traces, x, style.share_axis("", True), 240, hovermode="x unified")
+    ticks = ["<br>".join(textwrap.wrap(name, 9)) for name in shown["after"]]
+    x = {"tickvals": list(range(len(shown))), "ticktext": ticks, "tickangle": 0, "zeroline": False}
+    x |= {"range": [-0.5, LATEST_STEPS - 0.2], "showgrid": False}
+    look = {"font": {"size": 16}, "hovermode": "x unified"}
+    return style.figure(traces, x, style.share_axis("", True), 340, tick_lines=2, **look)
 
 
 def _answers_axis(title: str, first: int, last: int) -> dict[str, object]:

@@ -23,13 +23,11 @@ class ClassSettings:
 
     Attributes:
         mastered: The KT mastery that a tutor is given when no other rule is chosen or suggested.
-        nearly: A lower mastery that saved settings hold. Nothing reads it.
         mastered_chance: The chance of a right answer that Mastered asks for.
         help_chance: The chance of a right answer under which a student may need help.
     """
 
     mastered: float = 0.95
-    nearly: float = 0.70
     mastered_chance: float = 0.8
     help_chance: float = 0.5
 

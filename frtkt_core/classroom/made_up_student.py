@@ -29,6 +29,12 @@ SPEEDS = {"very fast": 0.0, "fast": 40.0, "slow": 60.0, "very slow": 100.0}
 Step = tuple[int, str] | None
 """An answer's result and speed, or None for a week that passes."""
 A_WEEK = "A week passes"
+STORIES: dict[str, list[Step]] = {
+    "A student who learns": [(0, "slow"), (0, "slow"), (1, "slow"), (1, "fast"), (1, "fast"), None],
+    "One who guesses": [(right, "very fast") for right in (0, 1, 0, 0, 1, 0)],
+    "Right, but slow": [(1, "slow"), (1, "very slow"), (1, "very slow"), (1, "fast")],
+}
+_MAY_BE = {"very fast": " may be a guess, and", "very slow": " may be a struggle, and"}
 
 ENOUGH_ANSWERS, ENOUGH_STUDENTS = 200, 10
 """An effect needs so many answers, in each time bin or after an absence, and so many students."""
@@ -111,59 +117,47 @@ def walk(
     )
 
 
-def explanation(steps: pd.DataFrame, parameters: Parameters) -> tuple[str, str, str]:
-    """A headline, what the last answer's result did, and what its time did."""
+def explanation(steps: pd.DataFrame, parameters: Parameters) -> tuple[str, str]:
+    """What the last step did to the chance of a right answer, and a sentence on why."""
     now = steps.iloc[-1]
     if pd.isna(now["correct"]):
         return (
             f"Before any answer, the chance of a right one is {percent(now['combined'])}.",
-            "Knowledge tracing (KT) goes by results: it keeps a running estimate of whether the "
-            "student knows the skill. Press an answer to see it move.",
-            "First response time (FRT) goes by how long the student took before answering.",
+            "Step through a story, or answer for the student, to see what moves it.",
         )
+    before = steps.iloc[-2]
     headline = (
-        f"{now['after']}: the chance that the next answer is right is now "
-        f"{percent(now['combined'])}."
+        f"{now['after']}: the chance that the next is right {_moved(before, now, 'combined')}."
     )
     if weeks := now["days_away"] // 7:
-        return (
-            headline,
-            "Knowledge tracing (KT) has no clock, so the chance that they know the skill stays "
-            f"{percent(now['mastery'])}.",
-            f"After {counted(weeks, 'week')} away, the chance for the next answer has gone from "
-            f"{percent(steps['combined'].iloc[-1 - weeks])} to {percent(now['combined'])}. The "
-            "first "
-            "days do the most, and practice brings it back. The Class page allows for this.",
+        away_for = counted(weeks, "week")
+        return headline, f"After {away_for} away some is forgotten, until practice brings it back."
+    why = _of_result(before, now, parameters)
+    if round(100 * now["time_effect"]):
+        against = now["time_effect"] < 0
+        why += (
+            f", {'but' if against == (now['kt'] > before['kt']) else 'and'} a {now['speed']} answer"
+            f"{_MAY_BE.get(now['speed'], '') * bool(against)} is followed by a right one "
+            f"{now['frt']:.0%} of the time, against {steps['frt'].iloc[0]:.0%} usually"
         )
-    return (
-        headline,
-        "What the result did (knowledge tracing, KT): "
-        f"{_of_result(steps['mastery'].iloc[-2], now, parameters)}",
-        f"What the time did (first response time, FRT): {_of_time(now, steps['frt'].iloc[0])}",
-    )
+    elif (now["combined"] > before["combined"]) != (now["kt"] > before["kt"]):
+        why += ", but the speed of the answer before no longer counts"
+    return headline, f"{why}."
 
 
-def _of_result(before: float, now: pd.Series, parameters: Parameters) -> str:
-    old, new, rose = percent(before), percent(now["mastery"]), now["mastery"] > before
-    moved = f"stays {'' if new[0].isalpha() else 'at '}{new}"
-    if old != new:
-        moved = f"{'rose' if rose else 'fell'} from {old} to {new}"
-    said = f"the chance that they know the skill {moved}."
-    if now["correct"]:
-        return f"{said} A right answer could still be a lucky guess."
-    if not rose or old == new:
-        return f"{said} A wrong answer could be just a slip."
+def _moved(before: pd.Series, now: pd.Series, name: str) -> str:
+    old, new = percent(before[name]), percent(now[name])
+    if old == new:
+        return f"stays {'' if new[0].isalpha() else 'at '}{new}"
+    return f"{'rose' if now[name] > before[name] else 'fell'} from {old} to {new}"
+
+
+def _of_result(before: pd.Series, now: pd.Series, parameters: Parameters) -> str:
+    cause = "Being right is a sign of knowing the skill"
     if parameters.degenerate:
-        return f"{said} With guess and slip this high, knowing the skill makes mistakes likelier."
-    return f"{said} The chance of learning from the attempt outweighed the mistake."
-
-
-def _of_time(now: pd.Series, usual: float) -> str:
-    points = round(100 * now["time_effect"])
-    size = f"{abs(points)} point{'' if abs(points) == 1 else 's'}"
-    effect = f"{'raised' if points > 0 else 'lowered'} the chance for the next answer by {size}"
-    return (
-        f"being {now['speed']} {effect if points else 'made next to no difference'}. After a "
-        f"{now['speed']} answer, students get {now['frt']:.0%} of their next ones right, against "
-        f"{usual:.0%} overall."
-    )
+        cause = "With guess and slip this high, knowing the skill makes mistakes likelier"
+    elif not now["correct"] and now["mastery"] > before["mastery"]:
+        cause = "They knew so little that learning from the attempt outweighs the mistake"
+    elif not now["correct"]:
+        cause = "A mistake is a sign of not knowing the skill yet"
+    return cause

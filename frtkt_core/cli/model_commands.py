@@ -121,6 +121,8 @@ def class_(
     }
     if why := class_sheet.too_large(room):
         notes.append(why)
+        # An earlier run's would pass for this one's, and may name students.
+        files |= {name: why for name in ("class.html", "grid.csv") if (out / name).exists()}
     else:
         grid = in_background(
             lambda: csv_download(labelled(class_tables.spreadsheet(room), simulated))

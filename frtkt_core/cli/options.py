@@ -83,7 +83,7 @@ def reading(
     year_first: Annotated[bool | None, _option("Read 26-01-02 as 2026.", "--year-first")] = None,
     decimal: Annotated[Literal["point", "comma"] | None, _option("How to read 1,234.")] = None,
     ignore_case: Annotated[
-        bool | None, _option("Whether Ann and ann are one name.", "--ignore-case/--match-case")
+        bool | None, _option("Ignore capitals in names, or not.", "--ignore-case/--match-case")
     ] = None,
     questions: Annotated[
         list[str] | None,

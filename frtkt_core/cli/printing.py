@@ -50,7 +50,7 @@ def audit(log: Log, plan: Plan, json: bool) -> None:
         say(*(lead + line for line in reading.decisions(table)))
     say(*reading.side_tables(log.audit), *reading.unused_parts(log.audit))
     show(tables.audit(log.audit.exclusions(), "Merged or excluded", log.audit.noun))
-    show(tables.audit(log.audit.reinterpretations(), "Kept, but", log.audit.noun))
+    show(tables.audit(log.audit.reinterpretations(), "Kept, with a change", log.audit.noun))
     return say(*log.audit.notes, *log.audit.private_notes)
 
 

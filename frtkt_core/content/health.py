@@ -178,8 +178,8 @@ class Health(Result):
         first = "the first answer" if middle == 1 else f"answers 1 to {middle:.0f}"
         later = f"at answers {middle + 1:.0f} to {last:.0f}."
         return {
-            "no learning": f"{1 - own['right']:.0%} {wrong}, and a student's later answers are no "
-            f"better than their first, over {FIRST_ANSWERS}.",
+            "no learning": f"Over a student's first {FIRST_ANSWERS} answers, "
+            f"{1 - own['right']:.0%} {wrong}, and the later ones are no better than the first.",
             "still high": f"{late:.0%} {wrong} {later} {stuck}".strip(),
             "low and flat": f"It may need less practice: {early:.0%} {wrong} at {first}, and "
             f"{late:.0%} {later}",

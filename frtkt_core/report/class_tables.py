@@ -10,17 +10,10 @@ from frtkt_core.classroom import Classroom
 from frtkt_core.classroom.band_figures import chance_text
 from frtkt_core.classroom.days import in_words
 from frtkt_core.classroom.marks import amount
-from frtkt_core.classroom.wording import percent
 from frtkt_core.log.names import told_apart
 from frtkt_core.models.serving.standing import LATEST
 from frtkt_core.report.tables import worded
 
-WALK_COLUMNS = {
-    "mastery": "Knows the skill",
-    "kt": "Next right, by results (KT)",
-    "frt": "Next right, by time (FRT)",
-    "combined": "Next right, by both",
-}
 _BETTER = {"rose": "Yes", "steady": "No clear change", "fell": "No, it fell"}
 _MOVED = {"rose": "Rose", "steady": "No clear change", "fell": "Fell"}
 _RETEST = "Cannot tell from a retest"
@@ -160,9 +153,3 @@ def as_matrix(
     matrix = np.full((len(students), len(skills)), None)
     matrix[row, column] = text.tolist()
     return matrix
-
-
-def walk(steps: pd.DataFrame) -> pd.DataFrame:
-    """A made-up student's mastery and each model's prediction after each step, as percentages."""
-    chances = {title: steps[name].map(percent) for name, title in WALK_COLUMNS.items()}
-    return pd.DataFrame({"After": steps["after"], **chances})

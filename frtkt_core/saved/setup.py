@@ -1,8 +1,9 @@
 """All of a user's settings as one value, `Setup`, and loading it from a file."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 from frtkt_core.classroom import ClassSettings
 from frtkt_core.errors import require
@@ -81,6 +82,12 @@ def _without_names(table: TablePlan) -> TablePlan:
     return replace(table, files=files, rows=rows, values=values)
 
 
+def drop_unused(settings: Any) -> None:
+    """Take out the threshold `nearly`, which settings before format 4 held to no effect."""
+    with suppress(KeyError, TypeError):
+        del settings["classroom"]["nearly"]
+
+
 def migrated(setup: Setup) -> Setup:
     """Settings of format 3 or earlier, whose plan was made under the options beside it."""
     if not setup.reading.plan.tables:
@@ -92,6 +99,7 @@ def migrated(setup: Setup) -> Setup:
 def load_setup(source: Source) -> Setup:
     """Open a settings file. Any setting that it leaves out has its default."""
     name, version, plain = opened(source, "settings")
+    drop_unused(plain)
     setup: Setup = validated(name, Setup, plain)
     require(
         WITHHELD not in (*setup.reading.named_files, *setup.reading.same_students),

@@ -13,7 +13,7 @@ from frtkt_core.log import Log
 from frtkt_core.log.attributes import column_name
 from frtkt_core.log.export import labelled
 from frtkt_core.models.fitting.bases import RATINGS, fitted_ratings
-from frtkt_core.models.fitting.registry import ModelSpec, with_controls
+from frtkt_core.models.fitting.registry import ModelSpec, model_label, with_controls
 from frtkt_core.models.ratings import UNCONVERGED
 from frtkt_core.models.serving.model import ANSWER_COLUMNS
 from frtkt_core.models.serving.timing import PaperFit
@@ -203,12 +203,22 @@ class Comparison(Result):
     def detail(self) -> str:
         """The figures behind the headline, in words."""
         if self.verdict:
-            return wording.detail(self.verdict, self.time_adds["kt_history"])
+            return wording.detail(
+                self.verdict, self.time_adds["kt_history"], self.test("kt", "mean")
+            )
         return wording.untimed_detail(self._kt_verdict)
 
     @property
     def _kt_verdict(self) -> Verdict:
         return next(each for each in self.further_tests if each.test.model == "kt")
+
+    @property
+    def tested_on(self) -> str:
+        """What was held out, in a sentence."""
+        single = self.split.single
+        later = self.settings.forward or (single and single.later is not None)
+        held_out = "answers that came after those it was" if later else "students whom it was not"
+        return f"Each model is tested on {held_out} fitted to."
 
     @property
     def signal_line(self) -> str:
@@ -238,7 +248,7 @@ class Comparison(Result):
             )
         for why in dict.fromkeys(self.unavailable.values()):
             names = [name for name, own in self.unavailable.items() if own == why]
-            notes.append(f"Left out: {', '.join(names)}. {why}")
+            notes.append(f"Left out: {', '.join(map(model_label, names))}. {why}")
         return notes
 
     @property

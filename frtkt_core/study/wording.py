@@ -40,12 +40,16 @@ def headline(verdict: Verdict, on_record: PairedTest) -> str:
     return "Response time gives no clear gain in the predictions."
 
 
-def detail(verdict: Verdict, on_record: PairedTest) -> str:
-    """The gains behind the headline, in words, with the reason if the verdict is unclear."""
+def detail(verdict: Verdict, on_record: PairedTest, kt: PairedTest) -> str:
+    """The gains behind the headline, with a scale: what `kt` gains over the mean."""
+    gain, scale = verdict.test.gain, ""
+    if gain > 0 and kt.interval[0] > 0:
+        scale = f", which is {gain / kt.gain:.0%} of what KT gains over a blind guess"
     said = (
         f"Time {_change(verdict.test)} the typical error (RMSE) of knowledge tracing (KT) by "
-        f"{gain_text(abs(verdict.test.gain))}. Once KT also has the student's record on every "
-        f"skill, time {_change(on_record)} it by {gain_text(abs(on_record.gain))}."
+        f"{gain_text(abs(gain))}{scale.replace(' 0%', ' under 1%')}. Once KT also has the "
+        f"student's record on every skill, time {_change(on_record)} it by "
+        f"{gain_text(abs(on_record.gain))}."
     )
     return f"{said} {_why_unclear(verdict)}".strip()
 

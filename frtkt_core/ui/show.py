@@ -23,6 +23,7 @@ from frtkt_core.ui.terms import TERMS
 from frtkt_core.ui.visit import current
 
 MOST_ROWS, NAME_WIDTH = 5000, 38
+SHARES = ("right", "stuck")
 PLACES = {
     "scores": "Upload it on the Test scores page, once its log is open.",
     "settings": "Load it on the Data page, under Save and load.",
@@ -162,7 +163,10 @@ def grid(frame: pd.DataFrame, height: int, form: str = "%.3f", **options: Any) -
         shown[name] = shown[name].map(short)
     for name, values in shown.items():
         head = name[0].upper() + name[1:].replace("_", " ")
-        if pd.api.types.is_float_dtype(values):
+        if name in SHARES and pd.api.types.is_float_dtype(values):
+            share: dict[str, Any] = {"format": "percent", "step": 0.01}
+            columns[name] = st.column_config.NumberColumn(head, help=TERMS.get(head), **share)
+        elif pd.api.types.is_float_dtype(values):
             whole, large = (values.dropna() % 1 == 0).all(), values.abs().max() > 10
             own = "%d" if whole else "%.1f" if large else form
             columns[name] = st.column_config.NumberColumn(head, help=TERMS.get(head), format=own)

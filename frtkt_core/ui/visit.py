@@ -11,7 +11,7 @@ import streamlit as st
 
 from frtkt_core.bkt import Parameters
 from frtkt_core.classroom import Aliases, ClassModel
-from frtkt_core.classroom.made_up_student import Step
+from frtkt_core.classroom.made_up_student import STORIES, Step
 from frtkt_core.errors import InputError
 from frtkt_core.log import Log
 from frtkt_core.models.settings import Settings
@@ -73,12 +73,13 @@ class Refusal:
 class View:
     """The choices of what to look at that hold for any log.
 
-    `open_tabs` has the open tab of each page. `pressed` and `parameters` are the made-up student
-    and skill of the How it works page.
+    `open_tabs` has the open tab of each page. `pressed`, `story` and `parameters` are the
+    made-up student and skill of the How it works page.
     """
 
     open_tabs: dict[str, str] = field(default_factory=dict)
     pressed: list[Step] = field(default_factory=list)
+    story: str = next(iter(STORIES))
     parameters: Parameters = field(default_factory=Parameters)
 
 

@@ -17,7 +17,7 @@ from frtkt_core.reading.formats.sources import PROJECT_INDEX, Source, read_membe
 from frtkt_core.reading.vocabulary import UNUSED
 from frtkt_core.saved import Setup, as_plain
 from frtkt_core.saved.envelope import enveloped, opened, validated
-from frtkt_core.saved.setup import migrated
+from frtkt_core.saved.setup import drop_unused, migrated
 from frtkt_core.study.side_by_side import LogResult
 from frtkt_core.workspace.files import Files, LoadedLogs
 from frtkt_core.workspace.log_settings import LogSettings, supported_part
@@ -122,6 +122,7 @@ def open_project(source: Source) -> Project:
                 return read_member(name, archive, archive.getinfo(path), allowance)
 
             _, version, plain = opened(Upload(name, member(PROJECT_INDEX)), "project")
+            drop_unused(plain.get("settings") if isinstance(plain, dict) else None)
             index: _Index = validated(name, _Index, plain)
             index = replace(index, settings=migrated(index.settings)) if version < 3 else index
             log, test, joined, scores, model = (

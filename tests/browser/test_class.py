@@ -24,7 +24,7 @@ def test_hiding_names_keeps_the_student_and_outlives_a_reload(visitor):
 
 
 def test_the_sheet_prints_every_cell_within_the_paper(visitor, tmp_path):
-    user = visitor("class").sees("% of those called Mastered").tab("Print and download")
+    user = visitor("class").sees("% of those called Mastered").tab("What to do next")
     sheet = user.download("Class sheet").rename(tmp_path / "class.html")
     page = user.context.new_page()
     page.goto(sheet.as_uri())
@@ -53,7 +53,9 @@ def test_the_pages_can_be_read_on_a_tablet_in_the_dark_theme(visitor):
     user.page.emulate_media(color_scheme="dark")
     assert user.settle().page.evaluate(faults) == []
     assert user.go("Response time").page.evaluate(faults) == []
-    labels = user.go("How it works").main.locator("button p", has_text=re.compile("Right|Wrong"))
+    labels = user.go("How it works").main.locator(
+        "button p", has_text=re.compile("^(Right|Wrong), (very|fast|slow)")
+    )
     assert labels.evaluate_all("all => all.map(p => p.scrollWidth <= p.clientWidth)") == [True] * 8
     user.page.add_style_tag(content="button p { color: #333 }")
     assert "faint: Right, fast" in user.page.evaluate(faults)

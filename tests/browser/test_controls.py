@@ -11,13 +11,8 @@ def shown(user, label):
 
 
 def test_a_box_follows_its_result_when_its_choice_goes(visitor):
-    user = visitor("skills").tab("One skill").choose("Skill", "Ratios")
-    assert shown(user.type("Search skills", "area"), "Skill") == "Area of a triangle"
-    assert user.main.locator(".said.title").inner_text() == "Area of a triangle"
-    user.type("Search skills", "pyth").go("Class").tab("One student").choose(
-        "On the skill", "Ratios"
-    )
-    user.choose("Skill", "Place value").sees("on “Place value”")
+    user = visitor("skills").type("Search skills", "pyth").go("Class").tab("One student")
+    user.choose("On the skill", "Ratios").choose("Skill", "Place value").sees("on “Place value”")
     assert shown(user, "On the skill") == "Place value"
     user.go("Compare models").tab("More models").choose("Against", "KT").choose("Model", "KT")
     row = user.main.locator(".results").last.locator("td").all_inner_texts()
@@ -34,12 +29,11 @@ def test_a_click_opens_a_skill(visitor):
         .get_by_role("gridcell", include_hidden=True)
         .first.text_content()
     )
-    user.main.get_by_test_id("stDataFrame").click(position={"x": 80, "y": 122})
-    assert shown(user.settle(), "Skill") == user.main.locator(".said.title").inner_text() == third
-    user.choose("Skill", "Ratios").main.get_by_test_id("stDataFrame").click(
-        position={"x": 80, "y": 122}
-    )
-    assert shown(user.settle(), "Skill") == third != "Ratios"
+    for _ in range(2):
+        user.main.get_by_test_id("stDataFrame").first.click(position={"x": 80, "y": 122})
+        assert shown(user.settle(), "Skill") == third
+        assert user.main.locator(".said.title").inner_text() == third
+        user.press("Back to every skill").sees("Click one").tab("Findings and parameters")
 
 
 def test_the_time_page_reaches_every_problem_and_takes_a_second_click(visitor, tmp_path):

@@ -12,12 +12,12 @@ def test_a_curve_and_a_problem_open_and_other_skills_can_be_adopted(visitor, tmp
     frtkt.write_log(log, file := tmp_path / "log.csv")
     user = visitor("data").upload("Upload a log", file).go("Skills")
     user.sees(f"Problem {log.problems[5]}", "Check the key.")
-    cell = user.main.locator(".barlayer .point").last
+    user.press("Open").sees(f"Problem {log.problems[5]}, on", "Strongest third")
+    cell = user.tab("Learning curves").main.locator(".barlayer .point").last
     cell.scroll_into_view_if_needed()
     cell.hover(force=True)
     user.settle()
     cell.click(force=True)
     user.sees("Median seconds, when right")
-    user.tab("Problems").sees(f"Problem {log.problems[5]}, on", "Strongest third")
-    user.tab("Another skill model").choose("Take the skills from", "problem")
+    user.press("Back to every skill").choose("Take the skills from", "problem")
     user.sees('The 12 skills of "problem"').press("Use these skills").sees("Fitted 12 skills")

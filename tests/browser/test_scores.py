@@ -8,7 +8,7 @@ import frtkt_core as frtkt
 def test_the_demos_scores_come_back_after_others_that_raised_a_question(visitor, tmp_path):
     user = visitor("test_scores").sees("Every model against the test", "Lean")
     user.tab("Strands").sees("“strand_geometry” is foretold by “Area of a triangle”")
-    user.tab("What predicts, and when").sees("2026-03")
+    user.tab("How well, and from what").sees("2026-03")
     user.press("Date, maximum and more").page.keyboard.press("Escape")
     scores = frtkt.simulate_log().scores()[["student", "grade8"]].fillna(-99)
     scores.to_csv(tmp_path / "own.csv", index=False)

@@ -13,11 +13,11 @@ def test_opening_a_popover_after_a_rerun_changes_nothing(visitor):
     user = visitor("data").tab("Save and load")
     before = settings(user)
     for page, tabs, popover in (
-        ("Test scores", ("What predicts, and when",), "Date, maximum and more"),
+        ("Test scores", ("How well, and from what",), "Date, maximum and more"),
         ("Class", ("Progress", "One student"), "Thresholds"),
     ):
         user.go(page).tab(tabs[0]).press(popover).page.keyboard.press("Escape")
-        assert not user.tab(tabs[1]).main.get_by_role("alert").count()
+        assert not user.tab(tabs[-1]).main.get_by_role("alert").count()
     assert settings(user.go("Data")) == before
 
 

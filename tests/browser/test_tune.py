@@ -37,7 +37,7 @@ def test_the_trackers_code_runs_as_it_is_shown(visitor, tmp_path, monkeypatch):
 
 
 def test_a_skill_is_edited_from_its_own_page(visitor):
-    user = visitor("skills").tab("One skill").choose("Skill", LOG.skills[5])
+    user = visitor("skills").tab("Learning curves").choose("Skill", LOG.skills[5])
     user.press("Edit its parameters").sees(f"As fitted, “{LOG.skills[5]}”")
 
 

@@ -54,13 +54,14 @@ def test_a_researcher(visitor, tmp_path):
 
 def test_a_demo_for_teachers(visitor, tmp_path):
     user = visitor().sees("Simulated data", "Response time helps", rmse(frtkt.simulate_log().log))
-    user.go("How it works").press("Right, fast").press("Wrong, slow").press("Right, very slow")
+    user.go("How it works").flip("One who guesses").press("Next step").sees("Wrong, very fast:")
+    user.press("Start again")
     mastery = 0.5
     for step, right in (("Right, fast", True), ("Wrong, slow", False), ("Right, very slow", True)):
         if_known, if_not = (0.9, 0.1) if right else (0.1, 0.9)  # guess and slip are both 10%
         known = mastery * if_known / (mastery * if_known + (1 - mastery) * if_not)
         mastery = known + 0.1 * (1 - known)
-        expect(user.main).to_contain_text(f"{step}{mastery:.0%}{0.1 + 0.8 * mastery:.0%}")
+        expect(user.press(step).main.locator(".textpoint")).to_contain_text([f"{mastery:.0%}"])
     user.page.get_by_role("slider", name="Guess").press("End")
     user.sees("degenerate")
     user.go("Class").sees("Reteach", "S001").tab("What to do next").sees("Skills to reteach")
@@ -82,7 +83,7 @@ def test_a_demo_for_teachers(visitor, tmp_path):
 
     user.flip("Hide names").sees("Student ")
     assert "Quentin" not in user.page.content()
-    mastery = pd.read_csv(user.tab("Print and download").download("Mastery"))
+    mastery = pd.read_csv(user.tab("What to do next").download("Mastery"))
     assert mastery["student"].str.startswith("Student ").all() and mastery["mastery"].max() > 0.95
 
 

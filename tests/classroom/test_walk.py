@@ -7,7 +7,6 @@ from frtkt_core.bkt import Parameters
 from frtkt_core.classroom.made_up_student import TimeEffects, explanation, walk
 from frtkt_core.models.ratings.model import TimeAway
 from frtkt_core.models.serving.timing import PaperFit
-from frtkt_core.report import class_tables
 from frtkt_core.stats.regression import Formula
 from tests.support import simulated, with_breaks
 
@@ -34,20 +33,15 @@ def test_a_rise_after_a_mistake_is_explained(parameters, why):
     assert why in explanation(steps, parameters)[1]
 
 
-def test_it_says_what_the_result_did_and_what_the_time_did():
-    fast, slow = said((1, "very fast")), said((1, "slow"))
-    assert fast[0] == "Right, very fast: the chance that the next answer is right is now 73%."
-    assert slow[0].endswith("83%.")
-    assert fast[1] == slow[1] and "rose from 50% to 91%" in fast[1]
-    assert "lowered the chance for the next answer by 8 points" in fast[2]  # 0.1928 * (0.6 - 0.2)
-    assert "raised the chance for the next answer by 2 points" in slow[2]
-
-
-def test_nothing_is_said_to_be_certain_and_the_table_has_the_buttons_words():
-    answers = [(1, "fast")] * 6
-    assert "stays over 99%" in said(*answers)[1]
-    table = class_tables.walk(walk(Parameters(), answers, TIMING, (5, 50, 95)))
-    assert table.iloc[-1, :3].tolist() == ["Right, fast", "over 99%", "90%"]
+def test_it_says_why_a_very_fast_right_answer_can_lower_the_chance():
+    headline, why = said((1, "slow"), (1, "very fast"))
+    # -0.1227 + 0.9821 KT + 0.1928 FRT, from KT 0.828 and FRT 0.7 to 0.892 and 0.2
+    assert headline == "Right, very fast: the chance that the next is right fell from 83% to 79%."
+    assert (
+        why.startswith("Being right is a sign") and "but a very fast answer may be a guess" in why
+    )
+    assert why.endswith("20% of the time, against 60% usually.")
+    assert ", and a slow answer is followed by a right one 70%" in said((1, "slow"))[1]
 
 
 def test_a_week_lowers_the_forecast_until_the_next_answer_and_leaves_kt_alone():
@@ -59,7 +53,7 @@ def test_a_week_lowers_the_forecast_until_the_next_answer_and_leaves_kt_alone():
         [*expit(z - h * (0.1 + 0.02 * z)), without[2]]
     )
     assert steps["mastery"][1:4].nunique() == 1
-    assert "After 2 weeks away" in explanation(steps[:4], Parameters())[2]
+    assert "After 2 weeks away" in explanation(steps[:4], Parameters())[1]
 
 
 def test_a_log_teaches_only_what_it_is_large_enough_to_support():

@@ -136,7 +136,7 @@ def test_uploaded_scores_give_what_python_gives():
     user = with_the_log("Test scores").upload("Upload scores", scores).choose("Test", "grade8")
     user.sees(f"within {expected.model.mad:.1f} points").choose("Later test", "grade10")
     user.sees(expected.headline, expected.detail)
-    user.tab("What predicts, and when").sees("our reconstruction")
+    user.tab("How well, and from what").sees("our reconstruction")
 
 
 def test_one_visitors_log_and_settings_reach_no_other():

@@ -1,7 +1,5 @@
 """A tiny or lopsided log gives a result or our own message, and never a traceback."""
 
-from contextlib import suppress
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -72,9 +70,11 @@ def test_every_analysis_works_or_says_why_not(timed, division):
     assert result.to_dict()
     assert "<html" in report_html(result)
     assert result.predictions()[list(result.models)].stack().between(0, 1).all()
-    with suppress(InputError):
+    if result.timed:
         assert 0 <= tune(study, settings).to_dict()["rmse"] <= 1
-    with suppress(InputError):
         assert 0 < placebo(study, settings, shuffles=3).p <= 1
-    with suppress(InputError):
-        assert len(Classroom.of(log, fit_model(log, settings)).mastery) >= len(log.students)
+    else:
+        for needs_times in (tune, placebo):
+            with pytest.raises(InputError, match="time"):
+                needs_times(study, settings)
+    assert len(Classroom.of(log, fit_model(log, settings)).mastery) >= len(log.students)

@@ -55,7 +55,7 @@ def _account(
         show.download("Rows left out", "excluded.csv", excluded, key=f"{part} excluded")
     else:
         show.text(f"Every {audit.noun} became an answer.")
-    show.table(tables.audit(audit.reinterpretations(), "Kept, but", audit.noun))
+    show.table(tables.audit(audit.reinterpretations(), "Kept, with a change", audit.noun))
     show.quiet(*audit.notes)
 
 

@@ -149,11 +149,7 @@ def one_student(visit: Visit, rooms: Rooms) -> None:
 def downloads(visit: Visit, rooms: Rooms, sheet: Callable[[], str]) -> None:
     """The sheet to print, and the tables."""
     simulated, why = visit.data.log.simulated, class_sheet.too_large(rooms.shown)
-    show.text(
-        why
-        or "The class sheet has the whole grid, the progress, the lists and a slip for each "
-        "student. Open it and print it, on A4 or Letter. The grid is the same for a spreadsheet."
-    )
+    show.quiet(why or "To print: the class sheet has the grid, the lists and each student's slip.")
     with st.container(horizontal=True):
         show.download("Class sheet", "class.html", sheet, type="primary", disabled=bool(why))
         show.download(

@@ -100,7 +100,7 @@ def _choose(visit: Visit) -> None:
             lambda names: visit.set("study.models", names),
             options=list(dict.fromkeys([*_CHOICES, *chosen])),
             format_func=model_label,
-            placeholder="Choose bases, tables, or a base + a table",
+            placeholder="Choose models to compare",
             select_all=False,
             help="\n\n".join(_ABOUT),
         )

@@ -21,7 +21,7 @@ _DECIDED = "Decide from the data"
 _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "attempt_rows": ("A row is", {True: "One attempt", False: "One problem"}),
     "decimal": ("Decimal mark", {"point": "Point", "comma": "Comma"}),
-    "ignore_case": ("Ann and ann are", {True: "One name", False: "Two names"}),
+    "ignore_case": ("Capitals in names", {True: "Ignore them", False: "Tell names apart by them"}),
 }
 _DATES = {"day": "Day first", "month": "Month first", "year": "Year first"}
 _LOSSES = "Most rows are lost"
@@ -72,7 +72,7 @@ def _of_rows(options: Plan) -> dict[str, Any]:
     changes = {name: _pick(*_CHOICES[name], getattr(options, name)) for name in _CHOICES}
     order = _pick("Dates", _DATES, options.date_order)
     threshold = st.number_input(
-        "Credit that counts as right",
+        "Share of the marks to be right",
         value=options.credit_threshold,
         step=0.05,
         help="The models take an answer as right if it has this share of its marks. "

@@ -1,6 +1,5 @@
 """The tabs of the Test scores page. Each appears only when the data allows it."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -29,16 +28,13 @@ def predictions(study: ScoreStudy) -> None:
         show.chart(charts.predicted_and_actual(study.model, study.grades), "scatter")
 
 
-def tabs(study: ScoreStudy) -> dict[str, Callable[[], None]]:
-    """What draws each tab, by its name."""
-    rivals = any(study.across_years_by_model.values()) or study.proxy or study.split_half
-    sections = (
-        ("Against the test", _against_the_test, rivals),
-        ("Strands", _strands, study.strands),
-        ("What predicts, and when", _models, True),
-        ("Who did not match", _unmatched, len(study.matching.unmatched())),
-    )
-    return {name: partial(section, study) for name, section, allowed in sections if allowed}
+def details(study: ScoreStudy) -> None:
+    """Who did not match, and then the tabs."""
+    if len(unmatched := study.matching.unmatched()):
+        with st.expander("Who did not match"):
+            show.grid(unmatched, 250)
+    strands = {"Strands": partial(_strands, study)} if study.strands else {}
+    controls.tabs("test_scores", {"How well, and from what": partial(_models, study), **strands})
 
 
 def _against_the_test(study: ScoreStudy) -> None:
@@ -122,6 +118,8 @@ def _metrics(study: ScoreStudy) -> None:
 
 
 def _models(study: ScoreStudy) -> None:
+    _against_the_test(study)
+    show.title("What predicts the test")
     show.quiet(
         "MAD is how far off a prediction is on average, and a lower BIC is a better fit. Lean uses "
         "Rasch proficiency, which allows for how hard the problems were. Assistance chooses among "
@@ -141,7 +139,3 @@ def _models(study: ScoreStudy) -> None:
     _metrics(study)
     if spans_months(study.measures.log):
         _by_month(study)
-
-
-def _unmatched(study: ScoreStudy) -> None:
-    show.grid(study.matching.unmatched(), 250)

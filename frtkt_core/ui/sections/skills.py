@@ -93,7 +93,7 @@ def curves(visit: Visit, health: Health) -> None:
         figure = content_charts.curves(health.curves, shown)
         controls.clickable(figure, "curves", lambda point: open_it(visit, point["customdata"]))
         show.pairs((kind.capitalize(), about) for kind, about in list(CURVES.items())[:-1])
-    return None
+    return _another_model(visit)
 
 
 def _one_skill(visit: Visit, health: Health, skill: str) -> None:
@@ -126,8 +126,8 @@ def _one_skill(visit: Visit, health: Health, skill: str) -> None:
     show.tab_link("Edit its parameters", "Edit a skill", "tune")
 
 
-def another_model(visit: Visit) -> None:
-    """The tab that tests whether skills from another column predict better."""
+def _another_model(visit: Visit) -> None:
+    show.title("Would other skills predict better?")
     log, files, settings = visit.data.log, visit.data.files, visit.settings
     at_hand = ["problem"] * log.has("problem") + other_columns(log)
     unused = sorted(log.audit.unused_columns, key=lambda name: not name.startswith("KC"))
