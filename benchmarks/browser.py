@@ -32,6 +32,10 @@ FIRST_CHART = """() => new Promise(done => {
         ? requestAnimationFrame(done) : setTimeout(look, 10);
     look();
 })"""
+# From each move of the pointer until the frame after the one that shows it.
+FRAMES = """() => { window.frames_took = []; addEventListener("pointermove", ({timeStamp}) =>
+    requestAnimationFrame(() => setTimeout(() => frames_took.push(performance.now() - timeStamp))),
+    {capture: true}); }"""
 LEAVING_SECONDS = 120
 
 
@@ -41,6 +45,21 @@ def waited(user, action):
     took = user.page.evaluate("window.took")
     user.settle()
     return took
+
+
+def drag_a_cut(user):
+    """Drag the middle cut along the curve, and say how soon its figures follow."""
+    box, mouse = user.main.locator(".plot.curve").bounding_box(), user.page.mouse
+    mouse.move(box["x"] + box["width"] / 2, y := box["y"] + 40)
+    mouse.down()
+    user.page.evaluate(FRAMES)
+    mouse.move(box["x"] + box["width"] * 0.8, y, steps=30)
+    mouse.up()
+    took = user.settle().page.evaluate("frames_took")
+    say(
+        "A dragged cut to its figures",
+        f"median {statistics.median(took):.0f} ms, most {max(took):.0f}",
+    )
 
 
 def starting(window, folder, port):
@@ -82,10 +101,11 @@ def run(_options, folder):
             times = [waited(user, lambda: user.slide("Guess", 1)) for _ in range(15)]
             say("A skill's slider to redrawn page", spread(times))
             user.press("Back to the fit").go("Response time")
+            drag_a_cut(user)
             for tab in ("Times", "Best cuts"):
                 user.tab(tab)
                 times = [waited(user, lambda: user.slide("Cut 1", 1)) for _ in range(15)]
-                say(f"Slider to redrawn page, with {tab} open", spread(times))
+                say(f"A cut's key to redrawn page, with {tab} open", spread(times))
     return None
 
 

@@ -10,20 +10,21 @@ from functools import partial
 from playwright.sync_api import sync_playwright
 
 import frtkt_core as frtkt
-from benchmarks.browser import waited
+from benchmarks.browser import drag_a_cut, waited
 from benchmarks.measure import in_new_process, say
 from tests.browser.driver import CHROMIUM, PAGES, Visitor, server
 
 SIZES = {
-    "class.csv": frtkt.Simulation(25, 3000, skills=9, seed=31),
+    "class.csv": frtkt.Simulation(25, 3000, skills=9, seed=41),
     "large.parquet": frtkt.Simulation(
-        12_000, 5_000_000, skills=140, problems_per_skill=40, seed=32
+        12_000, 5_000_000, skills=140, problems_per_skill=40, seed=42
     ),
 }
 COMMANDS = (
     "inspect {log}",
     "compare {log}",
     "compare {log} --out results",
+    "across {log}",
     "tune {log}",
     "skills {log}",
     "replay {log}",
@@ -37,6 +38,7 @@ TEST = frtkt.ScoreSettings("grade8")
 CALLS = {
     "fit_bkt": lambda log, _: frtkt.fit_bkt(log).summary(),
     "compare": lambda log, _: frtkt.compare(log).to_dict(),
+    "across": lambda log, _: frtkt.across([log]).to_dict(),
     "tune": lambda log, _: frtkt.tune(log).to_dict(),
     "placebo": lambda log, _: frtkt.placebo(log).to_dict(),
     "check_skills": lambda log, _: frtkt.check_skills(log).to_dict(),
@@ -107,6 +109,7 @@ def pages(_options, folder):
                         say(f"To {page}, {visit}", f"{waited(user, user.link(page).click):.2f} s")
                 user.go("Response time")
                 times = [waited(user, partial(user.slide, "Cut 1", 1)) for _ in range(7)]
-                say("A cut's slider to the redrawn page", f"{statistics.median(times):.2f} s")
+                say("A cut's key to the redrawn page", f"{statistics.median(times):.2f} s")
+                drag_a_cut(user)
                 user.context.close()
     return None

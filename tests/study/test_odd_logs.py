@@ -77,4 +77,4 @@ def test_every_analysis_works_or_says_why_not(timed, division):
         for needs_times in (tune, placebo):
             with pytest.raises(InputError, match="time"):
                 needs_times(study, settings)
-    assert len(Classroom.of(log, fit_model(log, settings)).mastery) >= len(log.students)
+    assert len(Classroom.of(log, fit_model(log, settings, models=())).mastery) >= len(log.students)

@@ -43,7 +43,7 @@ def fit_on(
         require(not unsaved(name), f"{name} cannot be saved. {unsaved(name)} Leave it out.")
         asked = ModelSpec.named(name)
         why = asked.obstacle(log, trainers)
-        require(not why, f"{name} cannot be fitted. {why}")
+        require(not why, f"{asked.label} cannot be fitted. {why}")
         recipes += [asked, asked.on_a_base]
     recipes, done = list(dict.fromkeys(recipes)), count()
 
