@@ -16,7 +16,7 @@ from frtkt_core.log import Log
 from frtkt_core.log.singles import Singles, single_skills
 from frtkt_core.parallel import CORES, in_parallel
 
-NODES_WORTH_A_THREAD = 15_000
+NODES_WORTH_A_THREAD = 5_000
 COMPILING = "First run: compiling the fast routines. This takes some seconds, and happens once."
 
 

@@ -105,15 +105,16 @@ class Objective:
             free = Free(start, free.curvature)
         few = self._every(max(self.answers // MEASURED, 1))
         axes = free.measured_axes(few.predict, self.answers) if planned else free.rough_axes()
+        back = axes.T
         at_start, unit, left = self.penalised(free, free.vector), 1.0, [np.inf]
         if planned:  # SciPy's first step is always 1 long
-            slope = at_start[1] @ axes
+            slope = back @ at_start[1]
             unit = np.linalg.norm(slope) * min(FIRST_STEP, 1 / np.abs(axes @ slope).max())
 
         def along(place: Floats) -> tuple[float, Floats]:
             moved = free.vector + axes @ (unit * place)
             loss, gradient = self.penalised(free, moved) if place.any() else at_start
-            left[0] = np.square(slope := gradient @ axes).sum() / 2
+            left[0] = np.square(slope := back @ gradient).sum() / 2
             return loss, unit * slope
 
         def stop_if_near(_place: Floats) -> None:

@@ -15,6 +15,9 @@ from frtkt_core.report import score_tables
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.visit import current
 
+BY_MONTH_UNASKED = 200_000
+"""With more answers, a fit for each month takes seconds, so it waits to be asked for."""
+
 
 def predictions(study: ScoreStudy) -> None:
     """Each student's predicted score, and those against the real ones."""
@@ -137,5 +140,6 @@ def _models(study: ScoreStudy) -> None:
             "Problem difficulties", "difficulties.csv", study.measures.rasch.problems.reset_index
         )
     _metrics(study)
-    if spans_months(study.measures.log):
+    log = study.measures.log
+    if spans_months(log) and (len(log) <= BY_MONTH_UNASKED or st.toggle("Predict at each month")):
         _by_month(study)
