@@ -124,8 +124,8 @@ def walk(steps: pd.DataFrame) -> go.Figure:
     """A made-up student's mastery and chance of a right answer, over their latest steps."""
     shown = steps.tail(LATEST_STEPS)
     lines = (
-        ("mastery", "Knows the skill, by the results", style.PINK),
-        ("combined", "Right next time, by the results and the speed", style.GREEN),
+        ("mastery", "Knows the skill", style.PINK),
+        ("combined", "Gets the next one right", style.GREEN),
     )
     higher = max(("mastery", "combined"), key=steps.iloc[-1].get)
     traces = [

@@ -130,15 +130,18 @@ def explanation(steps: pd.DataFrame, parameters: Parameters) -> tuple[str, str]:
         f"{now['after']}: the chance that the next is right {_moved(before, now, 'combined')}."
     )
     if weeks := now["days_away"] // 7:
-        away_for = counted(weeks, "week")
-        return headline, f"After {away_for} away some is forgotten, until practice brings it back."
+        return headline, (
+            f"After {counted(weeks, 'week')} away they are rusty, until practice brings it back. "
+            "The estimate of whether they know the skill has no clock, so it stays."
+        )
     why = _of_result(before, now, parameters)
     if round(100 * now["time_effect"]):
-        against = now["time_effect"] < 0
+        against, points = now["time_effect"] < 0, abs(round(100 * now["time_effect"]))
         why += (
-            f", {'but' if against == (now['kt'] > before['kt']) else 'and'} a {now['speed']} answer"
+            f", {'but' if against == (now['kt'] > before['kt']) else 'and'} being {now['speed']} "
+            f"{'takes off' if against else 'adds'} {counted(points, 'point')}, since such an answer"
             f"{_MAY_BE.get(now['speed'], '') * bool(against)} is followed by a right one "
-            f"{now['frt']:.0%} of the time, against {steps['frt'].iloc[0]:.0%} usually"
+            f"{'less' if now['frt'] < steps['frt'].iloc[0] else 'more'} often than usual"
         )
     elif (now["combined"] > before["combined"]) != (now["kt"] > before["kt"]):
         why += ", but the speed of the answer before no longer counts"

@@ -16,9 +16,9 @@ LOW_ERROR, HIGH_ERROR, LEAST_GAIN = 0.2, 0.4, 0.01
 FIRST_ANSWERS, IN_A_ROW = 10, 3
 
 CURVES = {
-    "no learning": "Each student does no better at their later answers than at their first.",
+    "no learning": "On average, a student does no better at later answers than at their first.",
     "still high": f"In the second half of the curve, {HIGH_ERROR:.0%} or more is wrong.",
-    "low and flat": f"Under {LOW_ERROR:.0%} is ever wrong, so it may need less practice.",
+    "low and flat": f"The errors are low, under {LOW_ERROR:.0%}, at every point of the curve.",
     "good": "As far as can be told, students improve with practice.",
     "too little data": f"Under {FEWEST_POINTS} points have {FEWEST_STUDENTS} students.",
 }

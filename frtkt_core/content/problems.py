@@ -21,6 +21,8 @@ from frtkt_core.stats.significance import ALPHA
 
 FEWEST_STUDENTS, FEWEST_ALIKE, NEARLY_NONE, NEARLY_ALL = 10, 3, 0.1, 0.8
 FALSE_RIVALS = 0.1
+MOST, WEAK = 2 / 3, 0.1
+"""A key is in doubt if so many agree on a wrong choice, and its discrimination is no higher."""
 CHECK_THE_KEY, NEARLY_ALL_WRONG = "check the key", "nearly all wrong"
 THIRDS = ("Weakest third", "Middle third", "Strongest third")
 
@@ -73,7 +75,11 @@ class Problems:
         suspect = tested & (_p_above_0(-r, count) < min(ALPHA, 1 / max(tested.sum(), 1)))
         # No key is wrong if the strong students nearly all agree with it.
         suspect &= right + r * np.sqrt(right * (1 - right)) < NEARLY_ALL
-        suspect[self.rivals.index] = True
+        if self.log.has("response"):  # the choices tell more, where they are known
+            choices = self.wrong_choices
+            agreed = (choices["share"] >= MOST) & ~(choices["key"] > WEAK)
+            suspect[choices["problem"]] = False
+            suspect[[*self.rivals.index, *choices["problem"][agreed & choices["p"].notna()]]] = True
         hard = (students >= FEWEST_STUDENTS) & (right < NEARLY_NONE)
         flags = np.array(
             ["", CHECK_THE_KEY, NEARLY_ALL_WRONG, f"{CHECK_THE_KEY}, {NEARLY_ALL_WRONG}"]
@@ -89,8 +95,8 @@ class Problems:
     def wrong_choices(self) -> pd.DataFrame:
         """A row for each `problem` and wrong `choice` of three `students`, commonest first.
 
-        `r` is the correlation of making that choice with the share right elsewhere, `key` is that
-        of being right, and `p` is for `r` being above 0.
+        `share` is of the problem's students. `r` is the correlation of making that choice with the
+        share right elsewhere, `key` is that of being right, and `p` is for `r` being above 0.
         """
         known = ~np.isnan(self.elsewhere)
         rows, problem, elsewhere = self.rows[known], self.problem[known], self.elsewhere[known]
@@ -104,7 +110,8 @@ class Problems:
         n, at = table["students"], table["problem"]
         r = table["total"] / np.sqrt(n * (1 - n / count[at]) * np.bincount(problem, centred**2)[at])
         p = np.where(count[at] >= FEWEST_STUDENTS, _p_above_0(r, count[at]), np.nan)
-        return table.assign(r=r, key=key[at], p=p).sort_values("students", ascending=False)
+        table = table.assign(share=n / count[at], r=r, key=key[at], p=p)
+        return table.sort_values("students", ascending=False)
 
     @cached
     def rivals(self) -> pd.Series:
@@ -148,18 +155,19 @@ class Problems:
             self.names.get_loc(name)
         ]
         said = f"Only {self.first_results(name)}"
-        if CHECK_THE_KEY in row["flags"]:
+        at = self.names.get_loc(name)
+        if CHECK_THE_KEY in row["flags"] and (at in self.rivals or row["discrimination"] < 0):
             weak, *_, strong = self.by_ability(name)["observed"]
             said = f"{strong:.0%} of the strongest students get it right"
             if self.log.has("points"):
                 said = f"The strongest students earn {strong:.0%} of its marks"
             said += f", against {weak:.0%} {'for' if self.log.has('points') else 'of'} the weakest."
-        if rival := self.rivals.get(self.names.get_loc(name)):
+        if rival := self.rivals.get(at):
             return f"{said} The stronger students choose {quoted([rival])}, which is marked wrong."
-        common = row.get("commonest_wrong")
-        return (
-            said if pd.isna(common) else f"{said} The commonest wrong answer is {quoted([common])}."
-        )
+        if pd.isna(common := row.get("commonest_wrong")):
+            return said
+        share = self.wrong_choices.groupby("problem")["share"].max()[at]
+        return f"{said} {share:.0%} of students give the same wrong answer, {quoted([common])}."
 
     def first_results(self, name: str) -> str:
         """How students did on a problem at their first answer, in words."""

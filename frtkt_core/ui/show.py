@@ -164,8 +164,10 @@ def grid(frame: pd.DataFrame, height: int, form: str = "%.3f", **options: Any) -
     for name, values in shown.items():
         head = name[0].upper() + name[1:].replace("_", " ")
         if name in SHARES and pd.api.types.is_float_dtype(values):
-            share: dict[str, Any] = {"format": "percent", "step": 0.01}
-            columns[name] = st.column_config.NumberColumn(head, help=TERMS.get(head), **share)
+            shown[name] = 100 * values
+            columns[name] = st.column_config.NumberColumn(
+                head, help=TERMS.get(head), format="%.0f%%"
+            )
         elif pd.api.types.is_float_dtype(values):
             whole, large = (values.dropna() % 1 == 0).all(), values.abs().max() > 10
             own = "%d" if whole else "%.1f" if large else form

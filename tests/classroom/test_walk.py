@@ -37,11 +37,9 @@ def test_it_says_why_a_very_fast_right_answer_can_lower_the_chance():
     headline, why = said((1, "slow"), (1, "very fast"))
     # -0.1227 + 0.9821 KT + 0.1928 FRT, from KT 0.828 and FRT 0.7 to 0.892 and 0.2
     assert headline == "Right, very fast: the chance that the next is right fell from 83% to 79%."
-    assert (
-        why.startswith("Being right is a sign") and "but a very fast answer may be a guess" in why
-    )
-    assert why.endswith("20% of the time, against 60% usually.")
-    assert ", and a slow answer is followed by a right one 70%" in said((1, "slow"))[1]
+    assert why.startswith("Being right is a sign") and "may be a guess" in why
+    assert "but being very fast takes off 8 points" in why  # 0.1928 * (0.6 - 0.2)
+    assert "and being slow adds 2 points" in said((1, "slow"))[1]
 
 
 def test_a_week_lowers_the_forecast_until_the_next_answer_and_leaves_kt_alone():

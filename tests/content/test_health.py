@@ -186,3 +186,13 @@ def test_long_names_are_cut_so_that_they_can_be_told_apart():
     ]
     short = told_apart([*names, "Area", "z" * 80], 38)
     assert len(set(short)) == 5 and max(map(len, short)) <= 40 and "right" in short[1]
+
+
+def test_where_students_differ_little_a_wrong_key_shows_in_their_agreement():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame(np.mgrid[:200, :40].reshape(2, -1).T, columns=["student", "problem"])
+    knows = (random.random(len(rows)) < 0.6) & (rows["problem"] < 20)  # the rest are guessed
+    rows["response"] = np.where(knows, "A", random.choice(list("ABCD"), len(rows)))
+    rows["key"] = np.where(rows["problem"] == 7, "B", "A")
+    table = check_skills(rows.assign(skill="Area")).problems
+    assert table["problem"][table["flags"].str.startswith("check")].tolist() == ["7"]
