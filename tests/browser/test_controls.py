@@ -49,7 +49,7 @@ def test_the_time_page_reaches_every_problem_and_takes_a_second_click(visitor, t
         cell = user.main.locator("[class*=st-key-error_map] .point").first
         cell.scroll_into_view_if_needed()
         cell.click(force=True)
-        user.sees("cuts 1/50/75").press("5/50/95")
+        user.sees("1%50%75%").press("5/50/95")
 
 
 def test_an_open_tab_outlives_a_change_of_page_and_a_reload(visitor):

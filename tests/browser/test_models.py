@@ -20,4 +20,4 @@ def test_a_curve_and_a_problem_open_and_other_skills_can_be_adopted(visitor, tmp
     cell.click(force=True)
     user.sees("Median seconds, when right")
     user.press("Back to every skill").choose("Take the skills from", "problem")
-    user.sees('The 12 skills of "problem"').press("Use these skills").sees("Fitted 12 skills")
+    user.sees('The 12 skills of "problem"').press("Use these skills").sees("P12")

@@ -55,7 +55,7 @@ def test_the_report_asks_for_nothing_and_shows_skills_as_typed(browser, tmp_path
     page.on("console", lambda said: said.type == "error" and complaints.append(said.text))
     page.goto(report.as_uri(), wait_until="networkidle")
     assert (requests, complaints) == ([report.as_uri()], [])
-    assert page.locator(".js-plotly-plot").count() == 6
+    assert page.locator(".js-plotly-plot").count() == 7
     assert page.locator("table").last.locator("td:first-child").all_inner_texts() == list(
         log.skills
     )

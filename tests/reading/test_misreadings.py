@@ -129,7 +129,7 @@ def test_a_list_of_tags_is_a_joint_skill():
 
 
 def test_a_workbook_in_an_archive_is_read_too():
-    inputs = case("csv-and-workbook.zip").audit.inputs
+    inputs = case("csv-and-workbook.zip", accept=("separate-logs",)).audit.inputs
     assert [(each.name.partition("/")[2], each.rows) for each in inputs] == [
         ("a.csv", 600),
         ("b.xlsx", 7),

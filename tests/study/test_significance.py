@@ -94,7 +94,9 @@ def test_winning_on_most_students_is_not_enough_if_the_pooled_error_is_worse():
 def test_with_no_clear_gain_it_says_what_is_ruled_out():
     result = verdict(np.tile([0.69, 0.71], 15), 0.7, 0.7)
     most = f"{result.test.interval[1]:.4f}"
-    assert wording.detail(result, result.test).endswith(f"is unlikely to be above {most}.")
+    assert wording.detail(result, result.test, result.test).endswith(
+        f"is unlikely to be above {most}."
+    )
 
 
 def test_with_the_demos_link_time_helps():
