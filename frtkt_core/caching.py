@@ -1,6 +1,7 @@
 """Keeping results, so that each is worked out once."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from threading import Lock
 from typing import Any, TypeVar
@@ -54,15 +55,22 @@ class ResultCache:
 
 
 _BY_TEXT: list[Any] = []
+_READERS: list[None] = []
 
 
 def remembered(function: Callable[..., R]) -> Callable[..., R]:
-    """Cache a function of a cell's text, until `forget_texts`."""
+    """Cache a function of a cell's text, for as long as `reading_texts` lasts."""
     _BY_TEXT.append(cache := lru_cache(2**14)(function))
     return cache
 
 
-def forget_texts() -> None:
-    """Empty every `remembered` cache. A cell may be a child's name, which must go with its file."""
-    for cache in _BY_TEXT:
-        cache.cache_clear()
+@contextmanager
+def reading_texts() -> Iterator[None]:
+    """Empty the `remembered` caches when the last reader ends, as a cell may be a child's name."""
+    _READERS.append(None)
+    try:
+        yield
+    finally:
+        _READERS.pop()
+        for cache in () if _READERS else _BY_TEXT:
+            cache.cache_clear()

@@ -376,4 +376,8 @@ def _used(values: pd.Categorical) -> Mask:
 
 
 def _sorted_names(values: pd.Categorical) -> pd.Categorical:
-    return values.set_categories(values.categories[_used(values)[:-1]].sort_values())
+    used = np.flatnonzero(_used(values)[:-1])
+    order = used[values.categories[used].argsort()]
+    codes = np.full(len(values.categories) + 1, -1, values.codes.dtype)
+    codes[order] = np.arange(len(order))
+    return pd.Categorical.from_codes(codes[values.codes], values.categories[order], validate=False)

@@ -61,8 +61,9 @@ def names(column: pa.ChunkedArray) -> pd.Categorical:
     Ids stay text: `007` is not `7`, and `NA` is a name. Only an empty cell or `.` is missing.
     """
     codes, texts = distinct(column)
-    texts = pd.Series(pc.utf8_normalize(pa.array(texts), "NFC"), dtype="str")
-    return _coded(codes, texts.mask(texts.isin(_NO_NAME)))
+    texts = pc.utf8_normalize(pa.array(texts), "NFC")
+    texts = pc.if_else(pc.is_in(texts, pa.array(_NO_NAME, texts.type)), None, texts)
+    return _coded(codes, pd.Series(texts, dtype="str"))
 
 
 def one_name(value: object) -> str | None:

@@ -27,7 +27,7 @@ def with_students(
     """
     if not (quizzes := tuple(quizzes)):
         return ()
-    exact = {loosely(name): name for name in students.unique()}
+    exact = {loosely(name): name for name in students.unique().tolist()}
     # Namesakes have a class or an id after them, in brackets.
     known = {key.rpartition(" (")[0]: name for key, name in exact.items()} | exact
 

@@ -77,8 +77,8 @@ class MarkSheet:
     @cached
     def luck(self) -> float:
         """The chance that two of its marks, taken at random, are the same."""
-        counts = pd.Series(np.bincount(self.codes.ravel(), minlength=len(self.marks)), self.marks)
-        counts = counts.drop("", errors="ignore").groupby(level=0).sum()
+        marks, same = np.unique(self.marks, return_inverse=True)
+        counts = np.bincount(same[self.codes].ravel(), minlength=len(marks))[marks != ""]
         return float(((counts / max(counts.sum(), 1)) ** 2).sum())
 
     def share_in(self, other: "MarkSheet") -> float:

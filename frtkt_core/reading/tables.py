@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from frtkt_core.caching import forget_texts
+from frtkt_core.caching import reading_texts
 from frtkt_core.errors import Doubt, InputError, Misplaced, Question, require
 from frtkt_core.log.audit import Unused
 from frtkt_core.progress import Progress
@@ -99,7 +99,9 @@ class TableReader:
 
     def stacks(self, files: Sequence[Named], passed: list[Unused]) -> Iterator[Stack]:
         """The files' tables, reshaped to a row an answer, with like ones stacked together."""
-        return stacked(self._tables(files, passed), lambda own: self.edits[own.name].of_columns)
+        with reading_texts():
+            tables = self._tables(files, passed)
+            yield from stacked(tables, lambda own: self.edits[own.name].of_columns)
 
     def mapped(self, stack: Stack) -> tuple[Stack, RoleColumns, list[Join]]:
         """The stack with its side tables' columns, and the role of each column."""
@@ -120,10 +122,8 @@ class TableReader:
 
     def _tables(self, files: Sequence[Named], passed: list[Unused]) -> Iterator[Table]:
         """Each table with a row an answer. Mark books, and logs after one, wait for the rest."""
-        headers, listing = (
-            Headers(encoding=self.options.encodings, optional=True),
-            Listing(self.plan),
-        )
+        headers = Headers(encoding=self.options.encodings, optional=True)
+        listing = Listing(self.plan)
         waiting: list[Table | None] = []
         for file in files:
             with self._gathering():
@@ -136,10 +136,7 @@ class TableReader:
                         yield from filter(None, waiting)
                         waiting.clear()
         books = self._quizzes(listing, passed)
-        try:
-            yield from filter(None, (table or next(books, None) for table in waiting))
-        finally:
-            forget_texts()
+        yield from filter(None, (table or next(books, None) for table in waiting))
 
     @contextmanager
     def _gathering(self) -> Iterator[None]:

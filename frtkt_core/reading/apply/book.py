@@ -279,8 +279,8 @@ def _sittings(
 
 def _quiz_name(stem: str, students: set[str]) -> str:
     """The name of the file or sheet, or "Quiz" if that is named for its only student."""
-    words = [set(re.findall(r"[^\W\d_]{2,}", name.casefold())) for name in (stem, *students)]
-    return "Quiz" if len(students) == 1 and words[0] & words[1] else stem
+    words = (set(re.findall(r"[^\W\d_]{2,}", name.casefold())) for name in (stem, *students))
+    return "Quiz" if len(students) == 1 and set.intersection(*words) else stem
 
 
 def _question_names(questions: list[QuestionPlan], quiz: str) -> Iterator[tuple[str, str, str]]:

@@ -74,11 +74,10 @@ def _whole_numbers(names: pd.Index) -> dict[str, str]:
 
     Beside 1.1, though, 1.0 is a name of its own.
     """
-    decimal = names[names.str.fullmatch(r"-?[0-9]+\.[0-9]+")]
-    whole = decimal.str.removesuffix(".0")
-    if len(decimal) and decimal.str.endswith(".0").all() and whole.isin(names).any():
-        return dict(zip(decimal, whole, strict=True))
-    return {}
+    decimals = names[names.str.fullmatch(r"-?[0-9]+\.[0-9]+")].tolist()
+    whole = {name: name.removesuffix(".0") for name in decimals}
+    all_whole = whole and all(name.endswith(".0") for name in decimals)
+    return whole if all_whole and names.isin(whole.values()).any() else {}
 
 
 def _respelled(file: Rows, column: str, usual: dict[str, str]) -> Rows:

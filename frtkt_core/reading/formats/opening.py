@@ -3,14 +3,13 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 import pandas as pd
 
-from frtkt_core.caching import forget_texts
+from frtkt_core.caching import reading_texts
 from frtkt_core.errors import Doubt, InputError, Question
 from frtkt_core.log.audit import Unused
 from frtkt_core.reading.formats import limits
@@ -75,8 +74,7 @@ def open_tables(
         return [headerless(text) or delimited_table(text, headers)]
 
     asked, left_out = list[Doubt](), plan.leave_out
-    with limits.within_memory(file.name), ExitStack() as done:
-        done.callback(forget_texts)
+    with limits.within_memory(file.name), reading_texts():
         if file.name in plan.leave_out:
             passed.append(Unused(file.name, LEFT_OUT))
         elif isinstance(file.source, pd.DataFrame):
