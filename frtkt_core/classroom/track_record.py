@@ -120,7 +120,7 @@ def _checks(model: Model, log: Log, students: Ints) -> pd.DataFrame:
     last = log.previous_on_skill[rows]
     keep = standings.answer[latest] != standings.answer[rows]  # a cut within one answer's skills
     if log.has("points"):
-        keep &= log.sum_on_skill(partly_right(log.answers).to_numpy(int))[last] == 0
+        keep &= log.count_on_skill(partly_right(log.answers).to_numpy())[last] == 0
     rows, latest, last = rows[keep], latest[keep], last[keep]
     moments = np.full(len(log), np.nan) if log.moments is None else log.moments
     table = standings.table(last, latest, moments[rows]).astype({"student": "str"})

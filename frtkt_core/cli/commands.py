@@ -133,7 +133,9 @@ def compare(
             is_text = isinstance(content, str)
             write_content(content if is_text else table_content(content, Path(name)), file)
 
-        slowest_first = sorted(makers, key=lambda name: name != "predictions.csv")
+        slowest_first = sorted(
+            makers, key=lambda name: name not in ("predictions.csv", "skills.csv")
+        )
         write([(out / name, partial(made, name)) for name in slowest_first])
     printing.comparison(result, setup, json)
 

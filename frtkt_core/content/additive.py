@@ -21,23 +21,42 @@ OF_AN_ANSWER = 0.2
 """Roughly the loss's curvature in one answer's log-odds. It sets only the pace of the fit."""
 
 
+def curve_points(log: Log) -> tuple[Ints, Ints, Ints]:
+    """Each answer's point on a learning curve, and each point's skill and earlier answers."""
+    longest = np.zeros(len(log.skills), np.int64)
+    np.maximum.at(longest, log.skill, log.opportunity + np.int64(1))
+    starts, skill = np.cumsum(longest) - longest, np.repeat(np.arange(len(longest)), longest)
+    return starts[log.skill] + log.opportunity, skill, np.arange(len(skill)) - starts[skill]
+
+
 def fit_additive(log: Log) -> Floats:
     """Each skill's slope in the additive factors model, fitted by L-BFGS."""
     from scipy.optimize import Bounds, minimize  # slow to import
 
-    count, sizes = np.bincount(log.skill), (len(log.students), len(log.skills), len(log.skills))
+    point, skill, earlier = curve_points(log)
+    answers, earned = np.bincount(point), np.bincount(point, log.credit)
+    count, sizes = np.bincount(skill, answers), (len(log.students), *[len(log.skills)] * 2)
     # Measured from its skill's mean, practice can be fitted apart from the skill's own term.
-    practice = log.opportunity - (np.bincount(log.skill, log.opportunity) / count)[log.skill]
+    practice = earlier - (np.bincount(skill, answers * earlier) / count)[skill]
+
+    def by_term(of_students: np.ndarray, of_points: np.ndarray, power: int = 1) -> Floats:
+        of_slopes = np.bincount(skill, of_points * practice**power)
+        return np.concatenate([of_students, np.bincount(skill, of_points), of_slopes])
+
     penalty = np.repeat([1, FAINT_PENALTY, FAINT_PENALTY], sizes)
-    curvature = np.r_[np.diff(log.student_starts), count, np.bincount(log.skill, practice**2)]
-    scale, ends = np.sqrt(OF_AN_ANSWER * curvature + penalty), np.cumsum(sizes)[:-1]
+    scale = np.sqrt(OF_AN_ANSWER * by_term(np.diff(log.student_starts), answers, 2) + penalty)
+    observed, ends = by_term(np.bincount(log.student, log.credit), earned), np.cumsum(sizes)[:-1]
 
     def loss(scaled: Floats) -> tuple[float, Floats]:
-        terms, gradient = scaled / scale, np.zeros(len(scale))
-        value = _loss(log.student, log.skill, practice, log.credit, terms, gradient, *ends)
-        return value + (penalty * terms**2).sum() / 2, (gradient + penalty * terms) / scale
+        own, level, slope = np.split(terms := scaled / scale, ends)
+        odds = (
+            np.exp(each.clip(-90, 90)) for each in (own, level[skill] + slope[skill] * practice)
+        )
+        value, of_students, of_points = _expected(log.student_starts, point, *odds)
+        value += (penalty * terms / 2 - observed) @ terms
+        return value, (by_term(of_students, of_points) - observed + penalty * terms) / scale
 
-    level = logit((np.bincount(log.skill, log.credit) + 0.5) / (count + 1))
+    level = logit((np.bincount(skill, earned) + 0.5) / (count + 1))
     start = np.r_[np.zeros(sizes[0]), level, np.zeros(sizes[2])] * scale
     bounds = Bounds(np.repeat([-np.inf, -np.inf, 0], sizes), np.inf)
     with one_blas_thread():
@@ -48,32 +67,21 @@ def fit_additive(log: Log) -> Floats:
 
 
 @kernel
-def _loss(
-    student: Ints,
-    skill: Ints,
-    practice: Floats,
-    credit: Floats,
-    terms: Floats,
-    gradient: Floats,
-    skills: int,
-    slopes: int,
-) -> float:
-    """Return the log loss, and add its gradient to `gradient`.
+def _expected(
+    starts: Ints, point: Ints, of_student: Floats, of_point: Floats
+) -> tuple[float, Floats, Floats]:
+    """The sum of ln(1 + odds), and the right answers expected of each student and at each point.
 
-    In `terms`, the skills' levels start at the index `skills`, and their slopes at `slopes`.
+    An answer's odds are its student's times its point's, which spares an exponential for each.
     """
-    loss, product = 0.0, 1.0
-    for i in range(len(student)):
-        own, level, slope = student[i], skills + skill[i], slopes + skill[i]
-        log_odds = min(max(terms[own] + terms[level] + terms[slope] * practice[i], -30.0), 30.0)
-        error = 1 / (1 + math.exp(-log_odds)) - credit[i]
-        gradient[own] += error
-        gradient[level] += error
-        gradient[slope] += error * practice[i]
-        if 0 < credit[i] < 1:
-            loss += math.log1p(math.exp(log_odds)) - credit[i] * log_odds
-            continue
-        product *= 1 - abs(error)  # a logarithm for every answer would be much of the cost
-        if product < 1e-200:
-            loss, product = loss - math.log(product), 1.0
-    return loss - math.log(product)
+    by_student, by_point = np.zeros(len(of_student)), np.zeros(len(of_point))
+    total, product = 0.0, 1.0
+    for student in range(len(of_student)):
+        for at in point[starts[student] : starts[student + 1]]:
+            odds = of_student[student] * of_point[at]
+            by_student[student] += odds / (1 + odds)
+            by_point[at] += odds / (1 + odds)
+            product *= 1 + odds  # a logarithm for every answer would be much of the cost
+            if product > 1e200:
+                total, product = total + math.log(product), 1.0
+    return total + math.log(product), by_student, by_point

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from frtkt_core.content.additive import fit_additive
+from frtkt_core.content.additive import curve_points, fit_additive
 from frtkt_core.log import Log
 from frtkt_core.models.ratings.sequences import in_fixed_order, links_of
 
@@ -70,12 +70,9 @@ def time_curve(log: Log, skill: str) -> pd.DataFrame:
 
 
 def _points(log: Log) -> pd.DataFrame:
-    longest = np.zeros(len(log.skills), np.int64)
-    np.maximum.at(longest, log.skill, log.opportunity + 1)
-    starts, skill = np.cumsum(longest) - longest, np.repeat(np.arange(len(longest)), longest)
-    point = starts[log.skill] + log.opportunity
+    point, skill, earlier = curve_points(log)
     students, earned, marks = (np.bincount(point, each) for each in (None, *log.marks))
-    table = {"skill": skill, "opportunity": np.arange(len(skill)) - starts[skill] + 1}
+    table: dict[str, Any] = {"skill": skill, "opportunity": earlier + 1}
     table |= {"students": students, "marks": marks, "wrong": 1 - earned / marks}
     return pd.DataFrame(table)[students >= FEWEST_STUDENTS]
 
@@ -127,7 +124,7 @@ def _stuck(log: Log) -> pd.DataFrame:
     """
     first = log.opportunity < FIRST_ANSWERS
     done = (log.in_a_row >= IN_A_ROW) & first
-    so_far, skills = log.sum_on_skill(done.astype(np.int32)), len(log.skills)
+    so_far, skills = log.count_on_skill(done), len(log.skills)
     did = np.bincount(log.skill[done & (so_far == 1)], minlength=skills)
     stuck = np.bincount(
         log.skill[(log.opportunity == FIRST_ANSWERS - 1) & (so_far == 0)], minlength=skills

@@ -60,11 +60,14 @@ class CutPoints:
 
 @dataclass(frozen=True, eq=False)
 class _Slots:
-    """A slot is a distinct time within a group. Slots are sorted, and each timed answer has one."""
+    """A slot is a distinct time within a group. Slots are sorted, and each timed answer has one.
+
+    `time` is each slot's place among the log's distinct `times`, and `first` each group's first.
+    """
 
     of_answer: Ints
-    group: Ints
-    seconds: Floats
+    time: Ints
+    times: Floats
     first: Ints
     smallest: int
 
@@ -104,31 +107,21 @@ class Pools:
         groups, seconds = _Counted(self._slots(level), train[self.log.timed]).points(cuts, scale)
         return {names[g]: tuple(row) for g, row in zip(groups, seconds.tolist(), strict=True)}
 
-    @cached
-    def _times(self) -> tuple[Ints, Floats]:
-        index, times = pd.factorize(self.log.seconds[self.log.timed], sort=True)
-        return index.astype(np.int32), times
-
     def _slots(self, level: int) -> _Slots:
-        def build() -> _Slots:
-            log, (time, times) = self.log, self._times
-            if level == 2:
-                return _Slots(time, np.zeros(len(times), int), times, np.array([0, len(times)]), 1)
-            group, groups = (
-                (log.skill, len(log.skills)) if level else (log.problem + 1, len(log.problems) + 1)
-            )
-            keys, slot = np.unique(
-                group[log.timed] * np.int64(len(times)) + time, return_inverse=True
-            )
-            group = (keys // len(times)).astype(np.int32)
-            first = np.searchsorted(group, np.arange(groups + 1))
-            if level == 0:
-                first[0] = first[1]  # answers with no problem are not a pool
-            return _Slots(
-                slot.astype(np.int32), group, times[keys % len(times)], first, SMALLEST_POOL
-            )
+        return self._levels.get(level, lambda: self._sorted(level))
 
-        return self._levels.get(level, build)
+    def _sorted(self, level: int) -> _Slots:
+        log = self.log
+        time, times = pd.factorize(log.seconds[log.timed], sort=True)
+        group, groups, smallest = (
+            (log.problem + 1, len(log.problems) + 1, SMALLEST_POOL),
+            (log.skill, len(log.skills), SMALLEST_POOL),
+            (np.zeros_like(log.skill), 1, 1),
+        )[level]
+        slot, time, first = _slots_of(group[log.timed], groups, time.astype(np.int32), len(times))
+        if level == 0:
+            first[0] = first[1]  # answers with no problem are not a pool
+        return _Slots(slot, time, times, first, smallest)
 
 
 class _Counted:
@@ -136,20 +129,17 @@ class _Counted:
 
     def __init__(self, slots: _Slots, train: Mask) -> None:
         self.slots = slots
-        self.running = _running_count(slots.of_answer, train, len(slots.group))
+        self.running = _running_count(slots.of_answer, train, len(slots.time))
         self.before = self.running[slots.first[:-1]]
         size = self.running[slots.first[1:]] - self.before
         self.size = np.where(size >= slots.smallest, size, np.nan)
 
     def ranks(self, scale: Scale) -> Floats:
         """Each slot's rank, or NaN if its pool is too small."""
-        group = self.slots.group
         if scale == "percentile":
             return _percentiles(self.running, self.slots.first, self.size)
-        mean, spread = self._log_moments()
-        return np.asarray(
-            100 * ndtr(np.round((np.log(self.slots.seconds) - mean[group]) / spread[group], 9))
-        )
+        mean, spread = (moment[self._group] for moment in self._log_moments())
+        return np.asarray(100 * ndtr(np.round((self._logs - mean) / spread, 9)))
 
     def points(self, cuts: Sequence[float], scale: Scale) -> tuple[Ints, Floats]:
         """The pools that are large enough, and for each cut the longest time that is below it."""
@@ -162,12 +152,19 @@ class _Counted:
         kth = np.ceil(size * cut / 100)
         kth -= 100 * (kth - 1) / size >= cut  # undo any rounding up in the product
         kth += 100 * kth / size < cut
-        return groups, self.slots.seconds[
-            np.searchsorted(self.running, self.before[groups, None] + kth.astype(np.int32)) - 1
-        ]
+        slot = np.searchsorted(self.running, self.before[groups, None] + kth.astype(np.int32)) - 1
+        return groups, self.slots.times[self.slots.time[slot]]
+
+    @cached
+    def _group(self) -> Ints:
+        return np.searchsorted(self.slots.first[1:], np.arange(len(self.slots.time)), "right")
+
+    @cached
+    def _logs(self) -> Floats:
+        return np.log(self.slots.times)[self.slots.time]
 
     def _log_moments(self) -> tuple[Floats, Floats]:
-        group, logs = self.slots.group, np.log(self.slots.seconds)
+        group, logs = self._group, self._logs
 
         def average(values: Floats) -> Floats:
             return np.asarray(
@@ -176,6 +173,32 @@ class _Counted:
 
         mean = average(logs)
         return mean, np.maximum(np.sqrt(average((logs - mean[group]) ** 2)), LEAST_SPREAD)
+
+
+@kernel
+def _slots_of(group: Ints, groups: int, time: Ints, times: int) -> tuple[Ints, Ints, Ints]:
+    """Each answer's slot, each slot's time, and each group's first slot, by a counting sort."""
+    starts, by_time = np.zeros(times + 1, np.int32), np.empty(len(time), np.int32)
+    for own in time:
+        starts[own + 1] += 1
+    for own in range(times):
+        starts[own + 1] += starts[own]
+    for i, own in enumerate(time):
+        by_time[starts[own]] = i
+        starts[own] += 1
+    # In order of time, each group's slots are numbered from 0. Then the groups go end to end.
+    first, latest = np.zeros(groups + 1, np.int64), np.full(groups, -1, np.int32)
+    slot = np.empty(len(time), np.int32)
+    for at in by_time:
+        first[group[at] + 1] += time[at] != latest[group[at]]
+        slot[at], latest[group[at]] = first[group[at] + 1] - 1, time[at]
+    for own in range(groups):
+        first[own + 1] += first[own]
+    of_slot = np.empty(first[-1], np.int32)
+    for i in range(len(slot)):
+        slot[i] += first[group[i]]
+        of_slot[slot[i]] = time[i]
+    return slot, of_slot, first
 
 
 @kernel
@@ -191,7 +214,7 @@ def _running_count(slot: Ints, train: Mask, slots: int) -> Ints:
 
 @kernel
 def _percentiles(running: Ints, first: Ints, size: Floats) -> Floats:
-    rank = np.full(len(running) - 1, np.nan)
+    rank = np.full(len(running) - 1, np.nan, np.float32)
     for group in range(len(size)):
         for i in range(first[group], first[group + 1]):
             # One rounding of a ratio of whole numbers, so a rank that equals a cut compares equal.

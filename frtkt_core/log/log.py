@@ -218,25 +218,18 @@ class Log:
     @cached
     def opportunity(self) -> Ints:
         """How many answers the student had already given on the skill."""
-        return np.asarray(self.sum_on_skill(np.ones(len(self), np.int32)) - 1)
+        return self.count_on_skill(np.ones(len(self), bool)) - 1
 
     @cached
     def in_a_row(self) -> Ints:
         """The length of the run of right answers on the skill that ends at each answer."""
-        order, place = _in_order_of(self.skill), np.arange(len(self), dtype=np.int32)
-        starts = np.where(self.previous_on_skill[order] < 0, place - 1, -1)
-        runs = np.empty_like(place)
-        runs[order] = place - np.maximum.accumulate(np.where(self.correct[order], starts, place))
-        return runs
+        return self.count_on_skill(self.correct, in_a_row=True)
 
-    def sum_on_skill(self, values: NDArray[Any]) -> NDArray[Any]:
-        """The running sum of `values` for each student and skill, including each answer's own."""
-        order, place = _in_order_of(self.skill), np.arange(len(self), dtype=np.int32)
-        first = np.maximum.accumulate(np.where(self.previous_on_skill[order] < 0, place, 0))
-        own = values[order]
-        running, sums = np.cumsum(own, dtype=values.dtype), np.empty_like(values)
-        sums[order] = running - (running - own)[first]
-        return sums
+    def count_on_skill(self, marked: Mask | Ints, in_a_row: bool = False) -> Ints:
+        """How many of the student's answers on the skill are marked, up to and with each answer."""
+        from frtkt_core.log import chains  # Numba is slow to import, and reading does not need it
+
+        return chains.running_count(self.previous_on_skill, read_only(marked, np.int8), in_a_row)
 
     @cached
     def last_on_skill(self) -> Mask:
@@ -247,12 +240,9 @@ class Log:
 
     def previous_within(self, group: Ints) -> Ints:
         """The index of the student's previous answer in the same group, or -1."""
-        order = _in_order_of(group)
-        before, after = order[:-1], order[1:]
-        same = (group[before] == group[after]) & (self.student[before] == self.student[after])
-        index = np.full(len(self), -1, np.int32)
-        index[after[same]] = before[same]
-        return index
+        from frtkt_core.log import chains
+
+        return chains.previous_within(self.student, read_only(group, np.int32))
 
     def has_the_answers_of(self, other: "Log") -> bool:
         """Whether the two have the same students, results and times, in the same order."""
@@ -338,11 +328,6 @@ def problems_recur(answers: pd.DataFrame) -> bool:
     pairs = pd.unique(problem.codes[named].astype(np.int64) * width + skill.codes[named])
     skills = np.bincount(pairs // width)
     return bool(2 * (skills > 1).sum() > (skills > 0).sum())
-
-
-def _in_order_of(group: Ints) -> Ints:
-    """The indices that sort by group, stably. On small integers that takes linear time."""
-    return np.argsort(group.astype(np.min_scalar_type(group.max())), kind="stable")
 
 
 def _is_clean(answers: pd.DataFrame) -> bool:

@@ -58,7 +58,7 @@ class TableModel:
         values = np.array([*(self.groups.get(name, self.other) for name in names), self.other])
         if table.follows_students:
             return follow_students(log, bins, values[0], table.shrinkage)
-        return values.ravel().take(cells_of(group, len(names), bins, self.width))
+        return values.ravel()[cells_of(group, len(names), bins, self.width)]
 
     def size(self, log: Log) -> int:
         table = TABLES[self.name]

@@ -18,10 +18,15 @@ def auc(predicted: Floats, correct: Ints) -> float:
     return _pairs_in_order(wrong, right) / len(wrong) / len(right)
 
 
+@kernel
 def log_loss(predicted: Floats, correct: Ints) -> float:
     """The mean of -ln(the probability that was given to the result)."""
-    given = 1 - correct - predicted
-    return float(-np.log(np.abs(given, out=given).clip(SUREST, 1, out=given), out=given).mean())
+    total, product = 0.0, 1.0
+    for i in range(len(correct)):
+        product *= max(abs(1 - correct[i] - predicted[i]), SUREST)
+        if product < 1e-200:  # a logarithm for every answer would be most of the cost
+            total, product = total - np.log(product), 1.0
+    return float(total - np.log(product)) / len(correct)
 
 
 @kernel

@@ -18,7 +18,7 @@ from frtkt_core.models.ratings import UNCONVERGED
 from frtkt_core.models.serving.model import ANSWER_COLUMNS
 from frtkt_core.models.serving.timing import PaperFit
 from frtkt_core.models.settings import GROUPINGS, Settings
-from frtkt_core.parallel import in_parallel
+from frtkt_core.parallel import in_background, in_parallel
 from frtkt_core.progress import Progress, part_of, silent
 from frtkt_core.result import Result
 from frtkt_core.stats.by_group import accuracy_by
@@ -69,6 +69,8 @@ class Comparison(Result):
     ) -> Self:
         """Fit and score the models, and the controls needed to judge them."""
         recipes = with_controls(settings.models, own)
+        # Sorting the times takes one core, so KT is fitted beside it.
+        in_background(lambda: [fold.bkt(settings.bkt) for fold in split.folds])
         models: dict[str, Scored] = {}
         unavailable: dict[str, str] = {}
         for number, (name, recipe) in enumerate(recipes.items()):

@@ -5,14 +5,14 @@ enough for one. So this asks for a link beyond KT, the previous result and the s
 A student's usual pace is enough for it: it does not show that any one answer's time matters.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from frtkt_core.arrays import Floats, Ints
+from frtkt_core.arrays import Floats, Ints, Mask
 from frtkt_core.evidence import bins_of
 from frtkt_core.models.fitting.bases import BASES
 from frtkt_core.models.fitting.fold import Fold
@@ -48,31 +48,40 @@ class Signal:
     @classmethod
     def within(
         cls, split: Split, settings: Settings, group: Ints, wanted: Iterable[int]
-    ) -> Iterator[Self]:
+    ) -> "list[Signal]":
         """Test for the link within each `wanted` group.
 
         `group` has a code for each tested answer.
         """
         answers, _ = _gathered(split, settings)
-        rows = pd.Series(answers.place).groupby(group[answers.place]).indices
-        for each in wanted:
-            own = _Answers(*(values[rows.get(each, [])] for values in answers))
+        members = np.split(np.argsort(group, kind="stable"), np.bincount(group).cumsum())
+
+        def of_group(code: int) -> "Signal":
+            own = _Answers._make(values[members[code]] for values in answers)
             student, stratum = (pd.factorize(codes)[0] for codes in (own.student, own.stratum))
-            yield cls._of(own._replace(student=student, stratum=stratum).test(), own.rank, settings)
+            test = own._replace(student=student, stratum=stratum).test()
+            return cls._of(test, own.rank, settings)
+
+        return in_parallel(of_group, wanted)
 
     @classmethod
     def _of(cls, test: ScoreTest | None, rank: Floats, settings: Settings) -> Self:
         if test is None:
             return cls(1.0)
-        return cls(test.p(bins_of(rank, settings.cuts), len(settings.cuts) + 1, settings.seed))
+        bins = bins_of(rank, settings.cuts)
+        return cls(test.p(bins, len(settings.cuts) + 1, settings.seed))
 
 
 class _Answers(NamedTuple):
-    """Tested answers with a ranked previous one. `before`, `stratum` and `rank` are of that one."""
+    """The tested answers. `before`, `stratum` and `rank` are of the previous one.
 
-    place: Ints
-    correct: Ints
+    One is `usable` if that has a rank. The rest have zeros, in a stratum of their own, and so add
+    nothing to the test.
+    """
+
     student: Ints
+    usable: Mask
+    correct: Ints
     kt: Floats
     record: Floats
     before: Ints
@@ -82,38 +91,35 @@ class _Answers(NamedTuple):
     @classmethod
     def of(cls, split: Split, settings: Settings) -> Self:
         """Gather the tested answers, with each one's values from the fold that held it out."""
-        log = split.log
+        log, kinds = split.log, (bool, "i1", "f4", "f4", "i1", "i4", "f4")
+        student = log.student[split.is_tested] if split.single else log.student
+        answers = cls(student, *(np.zeros(len(student), own) for own in kinds))
 
-        def of_fold(fold: Fold, places: Ints) -> _Answers:
-            previous = fold.binned(settings).previous[fold.test]
+        def fill(fold: Fold, places: Ints) -> None:
             # A time has no rank in a fold whose training students have no times.
-            usable = ~np.isnan(fold.previous_rank(settings, fold.test))
-            rows, previous = fold.test[usable], previous[usable]
-            kt = BASES["kt"].held_out(fold, settings)
+            rank = fold.previous_rank(settings, fold.test)
+            usable = ~np.isnan(rank)
+            rows, at = fold.test[usable], places[usable]
+            kt, previous = (
+                BASES["kt"].held_out(fold, settings),
+                fold.binned(settings).previous[rows],
+            )
             record = records(kt, log.correct[fold.test], log.student[fold.test])
             if fold.later is not None:  # the record goes back to before the cut
                 traced = BASES["kt"].predict_all(fold, settings)
                 record = records(traced, log.correct, log.student)[fold.test]
-            return cls(
-                place=places[usable].astype(np.int32),
-                correct=log.correct[rows],
-                student=log.student[rows],
-                kt=kt[usable].astype(np.float32),
-                record=record[usable].astype(np.float32),
-                before=log.correct[previous],
-                stratum=fold.strata(settings, previous).astype(np.int32),
-                rank=fold.ranks(settings).rank[previous],
-            )
+            answers.usable[at], answers.correct[at] = True, log.correct[rows]
+            answers.kt[at], answers.record[at] = kt[usable], record[usable]
+            answers.before[at], answers.rank[at] = log.correct[previous], rank[usable]
+            answers.stratum[at] = 1 + fold.strata(settings, previous)
 
-        parts = in_parallel(
-            lambda pair: of_fold(*pair), zip(split.folds, split.fold_rows, strict=True)
-        )
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+        in_parallel(lambda pair: fill(*pair), zip(split.folds, split.fold_rows, strict=True))
+        return answers
 
     def test(self) -> ScoreTest | None:
-        if not len(self.rank):
+        if not self.usable.any():
             return None
-        covariates = (np.ones(len(self.kt), np.int8), self.kt, self.before, self.record)
+        covariates = (self.usable.view(np.int8), self.kt, self.before, self.record)
         return ScoreTest.of(self.correct, covariates, self.stratum, self.student)
 
 

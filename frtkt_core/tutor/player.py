@@ -113,7 +113,7 @@ class Player:
 
     @cached
     def _right(self) -> Ints:
-        return self.log.sum_on_skill(self.log.correct.astype(np.int32))
+        return self.log.count_on_skill(self.log.correct)
 
     def _seeing(self, *estimates: Floats) -> RuleInputs:
         """The counts, with as many of mastery, predicted and chance as are known."""

@@ -153,7 +153,7 @@ def plain_stop(results, run):
 
 def test_a_log_that_ends_at_todays_rule_has_a_suggestion():
     done = LOG.in_a_row >= 3
-    played = replay(LOG.where(LOG.sum_on_skill(done.astype(int)) - done == 0))
+    played = replay(LOG.where(LOG.count_on_skill(done) - done == 0))
     assert played.best_chance.share_of_today > 0.01 and np.isnan(played.best_chance.right_today)
 
 

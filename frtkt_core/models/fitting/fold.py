@@ -86,7 +86,8 @@ class Fold:
     @cached
     def test(self) -> Ints:
         """The indices of the held-out answers."""
-        return np.flatnonzero(self.held_out[self.log.student] if self.later is None else self.later)
+        held_out = self.held_out[self.log.student] if self.later is None else self.later
+        return np.flatnonzero(held_out).astype(np.int32)
 
     def split(self, parts: int, fold_of: Ints | None = None) -> list["Fold"]:
         """Split the training students into inner folds, round-robin or as `fold_of` says."""
