@@ -140,7 +140,7 @@ def calibration(comparison: Comparison) -> go.Figure:
     traces = [style.diagonal(0, 1)]
     for name in ("frt", "kt", "combined"):
         if name in comparison.models:
-            bands, colour = comparison.models[name].calibration(), style.model_colour(name)
+            bands, colour = comparison.models[name].calibration, style.model_colour(name)
             traces.append(
                 go.Scatter(
                     x=bands["predicted"].tolist(),

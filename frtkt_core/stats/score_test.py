@@ -17,7 +17,7 @@ from scipy import sparse
 from frtkt_core.arrays import Floats, Ints
 
 FLIPS = 1999
-STUDENTS_AT_ONCE = 256
+STUDENTS_AT_ONCE, ANSWERS_AT_ONCE = 256, 8192
 _SIGNS = 2.0 * np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1) - 1
 
 
@@ -47,16 +47,14 @@ class ScoreTest:
         cls, correct: Ints, covariates: Sequence[np.ndarray], stratum: Ints, student: Ints
     ) -> Self:
         """Prepare the test for these answers. Any intercept must be among the `covariates`."""
-        products = np.array(
-            [
-                [np.einsum("i,i->", a, b, dtype=float) for b in (*covariates, correct)]
-                for a in covariates
-            ]
-        )
-        inverse, residual = (
-            np.linalg.pinv(products[:, :-1], 1e-12, hermitian=True),
-            correct.astype(float),
-        )
+        products = np.zeros((len(covariates), len(covariates) + 1))
+        for at in range(0, len(correct), ANSWERS_AT_ONCE):
+            rows = np.array(
+                [own[at : at + ANSWERS_AT_ONCE] for own in (*covariates, correct)], float
+            )
+            products += np.einsum("ai,bi->ab", rows[:-1], rows)
+        inverse = np.linalg.pinv(products[:, :-1], 1e-12, hermitian=True)
+        residual = correct.astype(float)
         for weight, each in zip(inverse @ products[:, -1], covariates, strict=True):
             residual -= weight * each
         runs = np.flatnonzero(np.diff(student, prepend=-1, append=-1)).astype(stratum.dtype)

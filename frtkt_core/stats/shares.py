@@ -17,12 +17,14 @@ def shares_by(group: Ints, correct: Ints, student: Ints, **averaged: Floats) -> 
     as the share does when each student is left out in turn. One student gives none.
     """
     groups = int(group.max(initial=0)) + 1
-    pair, pairs = student.astype(np.int64) * groups + group, None
+    pair, pairs = np.multiply(student, groups, dtype=np.int64), None
+    pair += group
     if pair.max(initial=0) > len(pair):  # a count for every possible pair would be the larger
         pair, pairs = pd.factorize(pair)
     n, right = np.bincount(pair), np.bincount(pair, correct)
     met = np.flatnonzero(n)
     n, right, of = n[met].astype(float), right[met], (met if pairs is None else pairs) % groups
+    sums = {name: np.bincount(pair, each)[met] for name, each in averaged.items()}
 
     def total(values: np.ndarray | None) -> Floats:
         return np.bincount(of, values, groups).astype(float)
@@ -39,8 +41,5 @@ def shares_by(group: Ints, correct: Ints, student: Ints, **averaged: Floats) -> 
     half[students < 2] = np.nan
     table = {"answers": answers.astype(int), "students": students.astype(int), "observed": share}
     table |= {"low": centre - half, "high": centre + half}
-    table |= {
-        name: np.bincount(group, each, groups) / np.maximum(answers, 1)
-        for name, each in averaged.items()
-    }
+    table |= {name: total(each) / np.maximum(answers, 1) for name, each in sums.items()}
     return pd.DataFrame(table)[answers > 0]

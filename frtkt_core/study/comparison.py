@@ -391,7 +391,7 @@ class Comparison(Result):
 
         The columns are `model`, `answers`, `students`, `observed`, `low`, `high` and `predicted`.
         """
-        bands = {name: scored.calibration() for name, scored in self.models.items()}
+        bands = {name: scored.calibration for name, scored in self.models.items()}
         return pd.concat(bands, names=["model"]).reset_index("model").reset_index(drop=True)
 
     def by_skill(self) -> pd.DataFrame:

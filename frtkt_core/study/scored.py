@@ -11,6 +11,8 @@ from frtkt_core.log import Log
 from frtkt_core.stats import metrics
 from frtkt_core.stats.shares import shares_by
 
+BANDS = 20
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scored:
@@ -75,17 +77,16 @@ class Scored:
 
     def skill_rmse(self) -> Floats:
         """Each skill's RMSE, in the order of `log.skills`."""
-        skill = self.log.skill
-        return np.sqrt(
-            np.bincount(skill, (self.predicted - self.log.correct) ** 2) / np.bincount(skill)
-        )
+        errors = np.bincount(self.log.skill, np.square(self.predicted - self.log.correct))
+        return np.sqrt(errors / np.bincount(self.log.skill))
 
-    def calibration(self, bands: int = 20) -> pd.DataFrame:
-        """The share right in each of `bands` equal ranges of prediction that has enough answers.
+    @cached
+    def calibration(self) -> pd.DataFrame:
+        """The share right in each of 20 equal ranges of prediction that has enough answers.
 
         A row has its `answers` and `students`, the share `observed` with a 95% interval from `low`
         to `high`, and the mean `predicted`.
         """
-        band = np.minimum(self.predicted * bands, bands - 1).astype(np.int8)
+        band = np.minimum((self.predicted * BANDS).astype(np.int8), BANDS - 1)
         table = shares_by(band, self.log.correct, self.log.student, predicted=self.predicted)
         return table[table["answers"] >= min(20, len(band) // 100)]

@@ -145,11 +145,11 @@ class Split:
         """Counts of the held-out answers ranked in each pool, and on unseen skills or problems."""
         log, counts = self.log, {}
         for name, group in (("unseen_skill", log.skill), ("unseen_problem", log.problem)):
-            counts[name] = 0
-            for fold in self.folds:
-                seen = np.zeros(group.max() + 2, bool)
-                seen[group[fold.train]] = seen[-1] = True
-                counts[name] += int((~seen[group[fold.test]]).sum())
+            total = np.bincount(group + 1)[1:]
+            held = (
+                np.bincount(group[f.test] + 1, minlength=len(total) + 1)[1:] for f in self.folds
+            )
+            counts[name] = int(sum(own[own == total].sum() for own in held))
         pools = np.sum([fold.pool_counts(settings) for fold in self.folds], axis=0)
         return {**{f"{pool}_pool": int(n) for pool, n in zip(POOLS, pools, strict=True)}, **counts}
 
