@@ -18,7 +18,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def kernel(function: Function) -> Function:
     """Compile a function with Numba on first use, to run without the GIL.
 
-    The compiled code is kept on disk if it can be.
+    The compiled code is kept on disk if it can be. Pass in any large array that it is to fill:
+    NumPy's are in huge pages, which are much faster to touch than Numba's own.
     """
     from numba import njit  # slow to import, and reading a log does not need it
 

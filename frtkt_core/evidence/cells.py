@@ -80,6 +80,14 @@ def _tally(cell: Ints, correct: Ints, train: Mask, cells: int) -> Ints:
     return tally
 
 
+@kernel
+def look_up(values: Floats, cell: Ints, out: Floats) -> Floats:
+    """`values[cell]`, faster than NumPy's, which first widens each small index."""
+    for i in range(len(cell)):
+        out[i] = values[np.uint32(cell[i])]
+    return out
+
+
 @inlined
 def own_value(
     share: float,

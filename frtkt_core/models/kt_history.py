@@ -47,7 +47,7 @@ class KtHistory:
 
     def given(self, traced: Floats, answers: Binned) -> Floats:
         """P(correct) for each answer, from predictions that KT has already made."""
-        return _predictions(*_inputs(traced, answers), np.array(self.weights))
+        return _predict(*_inputs(traced, answers), np.array(self.weights))
 
     def size(self, log: Log) -> int:
         return self.kt.size(log) + len(self.weights)
@@ -65,10 +65,13 @@ class KtHistory:
         self.kt.absorb(memory, turn, answer)
 
 
-@kernel
 def records(traced: Floats, correct: Ints, student: Ints) -> Floats:
     """Each answer's record, from that student's earlier answers alone."""
-    record = np.empty(len(traced))
+    return _records(traced, correct, student, np.empty(len(traced)))
+
+
+@kernel
+def _records(traced: Floats, correct: Ints, student: Ints, record: Floats) -> Floats:
     total, earlier = 0.0, 0
     for i in range(len(traced)):
         if i and student[i] != student[i - 1]:
@@ -98,12 +101,12 @@ def _products(traced: Floats, record: Floats, previous: Ints, correct: Ints, tra
 
 
 @kernel
-def _predictions(
+def _predict(
     traced: Floats, record: Floats, previous: Ints, correct: Ints, weights: Floats
 ) -> Floats:
-    predicted = np.empty(len(traced))
+    """Write the predictions over `record`, which spares a large log another array."""
+    intercept, a, b, c = weights
     for i in range(len(traced)):
-        before = float(correct[previous[i]]) if previous[i] >= 0 else traced[i]
-        value = weights[0] + weights[1] * traced[i] + weights[2] * before + weights[3] * record[i]
-        predicted[i] = min(max(value, 0.0), 1.0)
-    return predicted
+        before = float(correct[np.uint32(previous[i])]) if previous[i] >= 0 else traced[i]
+        record[i] = min(max(intercept + a * traced[i] + b * before + c * record[i], 0.0), 1.0)
+    return record

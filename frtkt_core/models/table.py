@@ -11,7 +11,7 @@ import numpy as np
 from frtkt_core.arrays import Floats, Mask
 from frtkt_core.errors import require
 from frtkt_core.evidence import TABLES
-from frtkt_core.evidence.cells import follow_students, own_value
+from frtkt_core.evidence.cells import follow_students, look_up, own_value
 from frtkt_core.evidence.tables import cells_of
 from frtkt_core.log import Log
 from frtkt_core.models.fitting.binned import Binned
@@ -58,7 +58,8 @@ class TableModel:
         values = np.array([*(self.groups.get(name, self.other) for name in names), self.other])
         if table.follows_students:
             return follow_students(log, bins, values[0], table.shrinkage)
-        return values.ravel()[cells_of(group, len(names), bins, self.width)]
+        cell = cells_of(group, len(names), bins, self.width)
+        return look_up(values.ravel(), cell, np.empty(len(log)))
 
     def size(self, log: Log) -> int:
         table = TABLES[self.name]

@@ -15,6 +15,7 @@ import numpy as np
 from scipy import sparse
 
 from frtkt_core.arrays import Floats, Ints
+from frtkt_core.parallel import in_parallel
 
 FLIPS = 1999
 STUDENTS_AT_ONCE, ANSWERS_AT_ONCE = 256, 8192
@@ -84,7 +85,7 @@ class ScoreTest:
         share = counts / counts.sum(axis=1, keepdims=True).clip(1)
         own = table(self.student, self.by_student.shape[1], self.residual)
         np.subtract.at(own, self.student[self.by_run.indptr[:-1]], self.by_run @ share)
-        sums = np.array([np.bincount(bins, each, width) for each in self.covariates])
+        sums = np.array(in_parallel(lambda each: np.bincount(bins, each, width), self.covariates))
         slopes = self.inverse @ (sums - np.einsum("cg,gb->cb", self.by_stratum, share))
         return np.asarray(own - np.einsum("cs,cb->sb", self.by_student, slopes))[:, 1:]
 
