@@ -25,7 +25,7 @@ settings, cuts = result.settings, result.settings.cuts
 timing, cells = visit.result(
     "cells",
     settings,
-    lambda _: (result.timing, summaries.table_cells(result.split.whole, settings)),
+    lambda _: (result.timing, result.time_cells),
     "Counting",
 )
 if not (timing and result.verdict):

@@ -14,7 +14,7 @@ from frtkt_core.report.methods import methods_paragraph
 from frtkt_core.report.run_record import run_record
 from frtkt_core.report.templates import TEMPLATES
 from frtkt_core.saved import Setup, as_plain
-from frtkt_core.study import Comparison, summaries, wording
+from frtkt_core.study import Comparison, wording
 from frtkt_core.study.overview import Overview
 
 
@@ -34,9 +34,7 @@ def report_html(comparison: Comparison, setup: Setup | None = None) -> str:
     if comparison.verdict and comparison.timing:
         figures["time_adds"] = models.time_adds(overview.time_adds())
         figures["students"] = models.student_gains(comparison.verdict.test)
-        figures["table"] = times.table(
-            summaries.table_cells(whole, settings), comparison.timing.fallback
-        )
+        figures["table"] = times.table(comparison.time_cells, comparison.timing.fallback)
     figures["leaderboard"] = models.leaderboard(overview.comparison)
     facts = run_record(comparison, setup or Setup())
     used, usual = (_flat(each) for each in (facts["settings"], as_plain(Setup())))

@@ -383,8 +383,11 @@ class Comparison(Result):
         It is from all training students. A row has the `bin`, its `answers` and `students`, the
         share as `value`, and a 95% interval from `low` to `high`.
         """
-        cells = table_cells(self.split.whole, self.settings)
-        return cells[["bin", "answers", "students", "value", "low", "high"]]
+        return self.time_cells[["bin", "answers", "students", "value", "low", "high"]]
+
+    @cached
+    def time_cells(self) -> pd.DataFrame:
+        return table_cells(self.split.whole, self.settings)
 
     def calibration(self) -> pd.DataFrame:
         """For each model, the share right among answers with about the same prediction.

@@ -97,4 +97,4 @@ class Standings:
 
     @cached
     def _right_so_far(self) -> Ints:
-        return self.log.count_on_skill(self.log.correct)
+        return self.log.count_on_skill(self.log.correct).astype(int)
