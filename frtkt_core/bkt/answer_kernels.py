@@ -100,10 +100,8 @@ def _maximise(counts: Floats, limits: Floats, theta: Floats) -> float:
                 new[p] = min(max((events + pseudo * mean) / (chances + pseudo), lowest[p]), top)
         excess = new[GUESS] + new[SLIP] - highest[GUESS] - highest[SLIP]
         if excess > 0:
-            over_guess, over_slip = (
-                max(new[GUESS] - highest[GUESS], 0),
-                max(new[SLIP] - highest[SLIP], 0),
-            )
+            over_guess = max(new[GUESS] - highest[GUESS], 0)
+            over_slip = max(new[SLIP] - highest[SLIP], 0)
             new[GUESS] -= excess * over_guess / (over_guess + over_slip + 1e-300)
             new[SLIP] -= excess * over_slip / (over_guess + over_slip + 1e-300)
         for p in range(len(new)):

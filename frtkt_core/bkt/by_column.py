@@ -55,10 +55,8 @@ def refined(
     order = order[weights[log.student[order]] > 0]
     skill, student, correct = log.skill[order], log.student[order], log.correct[order]
     begins = np.flatnonzero(np.diff(skill, prepend=-1) | np.diff(student, prepend=-1))
-    starts, first = (
-        np.append(begins, len(order)),
-        np.searchsorted(skill[begins], np.arange(len(log.skills) + 1)),
-    )
+    starts = np.append(begins, len(order))
+    first = np.searchsorted(skill[begins], np.arange(len(log.skills) + 1))
     columns = [settings.columns.get(names[0]) for names in TOGETHER]
     pairs = {column: _pairs(log, column, order) for column in columns if column}
     # A skill's table has as many rows as its widest column needs. Each parameter reads its own.

@@ -200,10 +200,8 @@ class BktFit(Result):
             low, high = np.array(
                 [central_95(each, np.diff(own.student_starts)) for each in np.array(draws).T]
             ).T
-            low, high = (
-                np.minimum(low, estimate).clip(lowest),
-                np.maximum(high, estimate).clip(max=highest),
-            )
+            low = np.minimum(low, estimate).clip(lowest)
+            high = np.maximum(high, estimate).clip(max=highest)
         notes = {
             "Fixed": lowest == highest,
             f"Under {FEW_STUDENTS} students, which is too few": np.isnan(low),

@@ -49,10 +49,8 @@ def tabulate(
     mean = right.sum() / answers.sum() if answers.any() else correct[train].mean()
     share = _ratio(right.sum(axis=0), answers.sum(axis=0), mean)
     residual = right - answers * share
-    in_group, group_residual = (
-        answers.sum(axis=1, keepdims=True),
-        residual.sum(axis=1, keepdims=True),
-    )
+    in_group = answers.sum(axis=1, keepdims=True)
+    group_residual = residual.sum(axis=1, keepdims=True)
     effect = _ratio(group_residual, in_group + shrinkage, 0)
     interaction = _ratio(
         residual - answers * _ratio(group_residual, in_group, 0), answers + shrinkage, 0

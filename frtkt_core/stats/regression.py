@@ -66,11 +66,9 @@ def _products(evidence: Floats, base: Floats, correct: Ints, train: Mask) -> Flo
     for i in range(len(train)):
         if train[i]:
             n, e, b, y = n + 1, e + evidence[i], b + base[i], y + correct[i]
-            ee, eb, ey = (
-                ee + evidence[i] ** 2,
-                eb + evidence[i] * base[i],
-                ey + evidence[i] * correct[i],
-            )
+            ee = ee + evidence[i] ** 2
+            eb = eb + evidence[i] * base[i]
+            ey = ey + evidence[i] * correct[i]
             bb, by = bb + base[i] ** 2, by + base[i] * correct[i]
         if n == 2048 or i == len(train) - 1:
             block = (n, e, b, y, e, ee, eb, ey, b, eb, bb, by, y, ey, by, y)

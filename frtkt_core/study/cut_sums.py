@@ -70,10 +70,8 @@ class Sums(NamedTuple):
     def fit(self, coarse: Ints) -> Fitted:
         """Fit FRT and Combined to these sums, for each setting."""
         n, right, kt, kt_squared, kt_right = self
-        frt, products = (
-            np.take_along_axis(self.table(coarse)[1], coarse, 1),
-            np.zeros((len(coarse), 4, 4)),
-        )
+        frt = np.take_along_axis(self.table(coarse)[1], coarse, 1)
+        products = np.zeros((len(coarse), 4, 4))
         products[:, 0, [0, 2, 3]] = n.sum(), kt.sum(), right.sum()
         products[:, [2, 2, 3], [2, 3, 3]] = kt_squared, kt_right, right.sum()
         products[:, [0, 1, 1, 1], [1, 1, 2, 3]] = np.c_[frt @ n, frt**2 @ n, frt @ kt, frt @ right]

@@ -100,10 +100,8 @@ class _Answers(NamedTuple):
             rank = fold.previous_rank(settings, fold.test)
             usable = ~np.isnan(rank)
             rows, at = fold.test[usable], places[usable]
-            kt, previous = (
-                BASES["kt"].held_out(fold, settings),
-                fold.binned(settings).previous[rows],
-            )
+            kt = BASES["kt"].held_out(fold, settings)
+            previous = fold.binned(settings).previous[rows]
             record = records(kt, log.correct[fold.test], log.student[fold.test])
             if fold.later is not None:  # the record goes back to before the cut
                 traced = BASES["kt"].predict_all(fold, settings)

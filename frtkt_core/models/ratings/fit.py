@@ -43,10 +43,8 @@ def fit_ratings(fold: Fold, settings: Settings, timed: bool) -> Ratings:
         cell, cells = cells_of(answers, timed), 2 * (answers.width + 1)
         (weights, also), terms = stages.with_time(fold, cell, cells)
         converged &= also
-    skills, problems = (
-        fold.seen(log.skill, len(log.skills)),
-        fold.seen(log.problem, len(log.problems)),
-    )
+    skills = fold.seen(log.skill, len(log.skills))
+    problems = fold.seen(log.problem, len(log.problems))
     return Ratings.of(
         terms,
         Lookup.of("skill", log.skills, skills, level=terms.level, practice=terms.practice),
@@ -87,10 +85,8 @@ class _Stages:
         objective, easiness = _without_own(
             _by_problem(fold, links_of(fold.log), self.practised), self.first
         )
-        answers, none = (
-            np.bincount(cell[fold.train], minlength=cells)[:, None],
-            np.zeros((cells, SCOPES)),
-        )
+        answers = np.bincount(cell[fold.train], minlength=cells)[:, None]
+        none = np.zeros((cells, SCOPES))
         departures = {"factor": answers * OF_GAIN, "term": answers * OF_STEP}
         by_bin = answers.reshape(-1, 2)
         objective = replace(
