@@ -10,6 +10,7 @@ import pandas as pd
 
 from frtkt_core.errors import Choice, Doubt, counted, quoted, require
 from frtkt_core.log.audit import LOSSES, Fate
+from frtkt_core.quizzes.exports import exported_again
 from frtkt_core.quizzes.rolls import respellings
 from frtkt_core.reading.apply import Draft, why_lost
 from frtkt_core.reading.apply.timing import DoubtfulDates
@@ -31,7 +32,7 @@ _ORDERS = {
 
 def check(draft: Draft) -> list[Doubt]:
     """Everything that there is to ask about a draft."""
-    checks = [_columns, _retries, _rows, _spellings, _separate_logs]
+    checks = [_columns, _retries, _rows, _spellings, _copies, _separate_logs]
     if draft.plain and len(draft.log) >= FEWEST_ANSWERS:
         checks += [_second_role, _sense, _which_attempt]
     return [doubt for each in checks for doubt in each(draft)]
@@ -114,9 +115,18 @@ def _spellings(draft: Draft) -> Iterator[Doubt]:
         cases = {"The same student": {"ignore_case": True}, "Two students": {"ignore_case": False}}
         yield asking("case", f"{text} Are they the same student?", cases, True)
     if draft.plain and draft.log.audit.inputs[1:] and "different-accents" not in draft.plan.accept:
-        plans = (plan for file in draft.files for plan in file.plans)
-        settled = {name for plan in plans if plan.whole for name in plan.files}
-        yield from respellings(draft.log, draft.plan.new, settled)
+        yield from respellings(draft.log, draft.plan.new, _settled(draft))
+
+
+def _copies(draft: Draft) -> Iterator[Doubt]:
+    if not draft.log.audit.quizzes:  # a mark book's corrections have taken their places
+        yield from exported_again(draft.log, {*draft.plan.new, *_settled(draft)})
+
+
+def _settled(draft: Draft) -> set[str]:
+    """The files that a saved plan has read, of which nothing is left to ask."""
+    plans = (plan for file in draft.files for plan in file.plans)
+    return {name for plan in plans if plan.whole for name in plan.files}
 
 
 def _separate_logs(draft: Draft) -> Iterator[Doubt]:

@@ -125,7 +125,7 @@ class TableReader:
         headers = Headers(encoding=self.options.encodings, optional=True)
         listing = Listing(self.plan)
         waiting: list[Table | None] = []
-        for file in files:
+        for file in self._in_their_places(files):
             with self._gathering():
                 for found in open_tables(file, headers, self.plan, passed, blocks_of_lines):
                     with self._gathering():
@@ -137,6 +137,14 @@ class TableReader:
                         waiting.clear()
         books = self._quizzes(listing, passed)
         yield from filter(None, (table or next(books, None) for table in waiting))
+
+    def _in_their_places(self, files: Sequence[Named]) -> list[Named]:
+        """The files in order, but with one that corrects a file left out where that one was."""
+        places = {file.name: at for at, file in enumerate(files)}
+        for new, old in self.plan.corrects.items():
+            if old in places and old in self.plan.leave_out:
+                places[new] = places[old]
+        return sorted(files, key=lambda file: places[file.name])
 
     @contextmanager
     def _gathering(self) -> Iterator[None]:
