@@ -49,10 +49,8 @@ def fit_additive(log: Log) -> Floats:
 
     def loss(scaled: Floats) -> tuple[float, Floats]:
         own, level, slope = np.split(terms := scaled / scale, ends)
-        odds = (
-            np.exp(each.clip(-90, 90)) for each in (own, level[skill] + slope[skill] * practice)
-        )
-        value, of_students, of_points = _expected(log.student_starts, point, *odds)
+        at_point = level[skill] + slope[skill] * practice
+        value, of_students, of_points = expected_marks(log, point, own, at_point)
         value += (penalty * terms / 2 - observed) @ terms
         return value, (by_term(of_students, of_points) - observed + penalty * terms) / scale
 
@@ -61,27 +59,42 @@ def fit_additive(log: Log) -> Floats:
     bounds = Bounds(np.repeat([-np.inf, -np.inf, 0], sizes), np.inf)
     with one_blas_thread():
         found = minimize(
-            loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7}
+            loss, start, method="L-BFGS-B", jac=True, bounds=bounds, options={"ftol": 1e-7}
         )
     return np.split(found.x / scale, ends)[-1]
 
 
+def expected_marks(
+    log: Log, item: Ints, of_student: Floats, of_item: Floats, worth: Floats | None = None
+) -> tuple[float, Floats, Floats]:
+    """The sum of ln(1 + odds), and the marks expected of each student and on each `item`.
+
+    An answer's log-odds are its student's term plus its item's. It counts once, or once for each
+    mark that it is `worth`. Take away each term times the marks earned on it, and these are the log
+    loss and its gradient.
+    """
+    odds = np.exp(of_student.clip(-90, 90)), np.exp(of_item.clip(-90, 90))
+    return _expected(log.student_starts, item, *odds, worth)
+
+
 @kernel
 def _expected(
-    starts: Ints, point: Ints, of_student: Floats, of_point: Floats
+    starts: Ints, item: Ints, of_student: Floats, of_item: Floats, worth: Floats | None
 ) -> tuple[float, Floats, Floats]:
-    """The sum of ln(1 + odds), and the right answers expected of each student and at each point.
-
-    An answer's odds are its student's times its point's, which spares an exponential for each.
-    """
-    by_student, by_point = np.zeros(len(of_student)), np.zeros(len(of_point))
+    """An answer's odds are its student's times its item's, which spares an exponential for each."""
+    by_student, by_item = np.zeros(len(of_student)), np.zeros(len(of_item))
     total, product = 0.0, 1.0
     for student in range(len(of_student)):
-        for at in point[starts[student] : starts[student + 1]]:
-            odds = of_student[student] * of_point[at]
-            by_student[student] += odds / (1 + odds)
-            by_point[at] += odds / (1 + odds)
-            product *= 1 + odds  # a logarithm for every answer would be much of the cost
+        for row, at in enumerate(item[starts[student] : starts[student + 1]], starts[student]):
+            odds = of_student[student] * of_item[at]
+            marks = odds / (1 + odds)
+            if worth is None:  # Numba decides this as it compiles
+                product *= 1 + odds  # a logarithm for every answer would be much of the cost
+            else:
+                marks *= worth[row]
+                total += worth[row] * math.log1p(odds)
+            by_student[student] += marks
+            by_item[at] += marks
             if product > 1e200:
                 total, product = total + math.log(product), 1.0
-    return total + math.log(product), by_student, by_point
+    return total + math.log(product), by_student, by_item
