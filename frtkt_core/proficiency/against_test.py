@@ -1,7 +1,7 @@
 """Whether the model is as good as the test, when each predicts a third score."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -92,7 +92,7 @@ class Correlations:
         return {**asdict(self), **tested}
 
     @classmethod
-    def of(cls, model: ScoreModel, third: pd.Series, margin: float) -> "Correlations":
+    def of(cls, model: ScoreModel, third: pd.Series, margin: float) -> Self:
         """Correlate the model and the test with a `third` score, over the students who have both.
 
         The third score enters no fit.
@@ -116,9 +116,7 @@ class SplitHalf:
     students: int
 
     @classmethod
-    def of(
-        cls, metrics: pd.DataFrame, odd: pd.Series, even: pd.Series, maximum: float
-    ) -> "SplitHalf":
+    def of(cls, metrics: pd.DataFrame, odd: pd.Series, even: pd.Series, maximum: float) -> Self:
         models = fit_models(metrics, even, maximum)
         model, half = models[best_of(models)], ScoreModel(odd.to_frame(), even, maximum)
         return cls(model.mad / maximum, half.mad / maximum, model.p_against(half), len(even))

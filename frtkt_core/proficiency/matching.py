@@ -13,6 +13,11 @@ from frtkt_core.proficiency.scores import Scores
 from frtkt_core.proficiency.settings import IdRule
 
 FEWEST_STUDENTS = 10
+UNMATCHED = {
+    "without_score": "In both, with no score",
+    "not_in_file": "Only in the log",
+    "not_in_log": "Only in the scores file",
+}
 
 
 class Rule(NamedTuple):
@@ -60,20 +65,17 @@ class Matching:
         pairs: list[pd.Series] = []
         for name in dict.fromkeys(("exact", "as-written", rule or "as-written")):
             pairs.append(_pairs(name, logged, listed, pairs))
-            if name != "exact" and len(pairs[-1]):
-                notes.append(
-                    f"{counted(len(pairs[-1]), 'id')} matched apart from {RULES[name].overlooked}."
-                )
+            count = len(pairs[-1])
+            if name != "exact" and count:
+                notes.append(f"{counted(count, 'id')} matched apart from {RULES[name].overlooked}.")
         row = pd.concat(pairs).reindex(logged)
         scored = scores.test.reindex(row).notna().to_numpy()
         not_in_file, not_in_log = logged[row.isna()], listed.difference(row.dropna())
         more = {name: len(_pairs(name, logged, listed, pairs)) for name in list(RULES)[2:]}
         fix = max(more, key=more.__getitem__) if any(more.values()) else None
-        cause = (
-            f"{counted(more[fix], 'more id')} would match but for {RULES[fix].overlooked}."
-            if fix
-            else ""
-        )
+        cause = ""
+        if fix:
+            cause = f"{counted(more[fix], 'more id')} would match but for {RULES[fix].overlooked}."
         matched = int(row.notna().sum())
         if not matched or (rule is None and 2 * matched < min(len(logged), len(listed))):
             lead = f"No student in {scores.name} is in the log."
@@ -83,9 +85,8 @@ class Matching:
             text = f"{lead} It has {theirs} where the log has {ours}. {cause}"
             raise _mismatch(text.strip(), fix, matched)
         said = tuple(filter(None, [*notes, cause]))
-        return cls(
-            row, logged[scored], logged[row.notna() & ~scored], not_in_file, not_in_log, said
-        )
+        without_score = logged[row.notna() & ~scored]
+        return cls(row, logged[scored], without_score, not_in_file, not_in_log, said)
 
     def aligned(self, values: pd.Series | pd.DataFrame) -> pd.Series | pd.DataFrame:
         """Columns of the scores file, for every logged student."""
@@ -95,9 +96,7 @@ class Matching:
         return {name: len(getattr(self, name)) for name in ("matched", *UNMATCHED)}
 
     def unmatched(self) -> pd.DataFrame:
-        rows = [
-            (student, why) for name, why in UNMATCHED.items() for student in getattr(self, name)
-        ]
+        rows = [(each, why) for name, why in UNMATCHED.items() for each in getattr(self, name)]
         return pd.DataFrame(rows, columns=["student", "reason"])
 
     @property
@@ -105,13 +104,6 @@ class Matching:
         counts = self.counts()
         rest = [f"{why}: {counts[name]:,}." for name, why in UNMATCHED.items() if counts[name]]
         return " ".join([f"Matched {counted(counts['matched'], 'student')} with a score.", *rest])
-
-
-UNMATCHED = {
-    "without_score": "In both, with no score",
-    "not_in_file": "Only in the log",
-    "not_in_log": "Only in the scores file",
-}
 
 
 def require_usable(scores: pd.Series, what: str) -> None:
@@ -132,12 +124,10 @@ def _mismatch(text: str, fix: str | None, matched: int) -> InputError:
     if matched >= FEWEST_STUDENTS:
         choices[f"Use only the {matched:,} that match"] = {"match_ids": "as-written"}
     if not choices:
-        return InputError(
-            f"{text} Choose the column that holds the log's ids, or write them alike."
-        )
-    return Question(
-        Doubt("ids", text, choices, next(iter(choices)) if fix else None, part="scores")
-    )
+        remedy = "Choose the column that holds the log's ids, or write them alike."
+        return InputError(f"{text} {remedy}")
+    likely = next(iter(choices)) if fix else None
+    return Question(Doubt("ids", text, choices, likely, part="scores"))
 
 
 def _pairs(rule: str, logged: pd.Index, listed: pd.Index, earlier: list[pd.Series]) -> pd.Series:

@@ -3,12 +3,9 @@
 No test score enters here.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
-from functools import partial
-from operator import call
-from typing import Any
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -22,7 +19,7 @@ from frtkt_core.models.fitting.bases import fitted_ratings
 from frtkt_core.models.kt import Kt
 from frtkt_core.models.ratings.kernels import ABILITY
 from frtkt_core.models.settings import Settings
-from frtkt_core.parallel import in_parallel
+from frtkt_core.parallel import in_background
 from frtkt_core.proficiency.rasch import Rasch, fit_rasch
 from frtkt_core.progress import Progress, silent
 from frtkt_core.quizzes.blanks import with_blanks
@@ -60,10 +57,6 @@ class Measures:
     log: Log
     notes: tuple[str, ...]
 
-    @property
-    def simulated(self) -> bool:
-        return self.log.simulated
-
     def too_few(self, scored: pd.Series) -> pd.Series:
         """Which students have too few answers to be predicted.
 
@@ -75,20 +68,16 @@ class Measures:
     @classmethod
     def of(
         cls, log: Log, until: date | None, bkt: BktSettings, progress: Progress = silent
-    ) -> "Measures":
+    ) -> Self:
         log, notes = _before(log, until)
         log, blank = with_blanks(log)
         if blank.any():
             notes.append(f"{counted(blank.sum(), 'question')} left blank earned no marks.")
         progress(0.1, "Measuring each student")
-        parts: list[Callable[[], Any]] = [
-            partial(fit_rasch, log),
-            partial(online_metrics, log, bkt),
-        ]
-        rasch, metrics = in_parallel(call, parts)
-        metrics = metrics.assign(proficiency=rasch.students["proficiency"])[list(METRICS)].dropna(
-            axis=1, how="all"
-        )
+        fitting = in_background(lambda: fit_rasch(log))
+        metrics, rasch = online_metrics(log, bkt), fitting.result()
+        metrics["proficiency"] = rasch.students["proficiency"]
+        metrics = metrics[list(METRICS)].dropna(axis=1, how="all")
         if gaps := metrics.isna().any(axis=1).sum():
             notes.append(f"{counted(gaps, 'student')} lacked a metric, and got its median.")
         return cls(metrics.fillna(metrics.median()), rasch, log, tuple(notes))

@@ -21,18 +21,16 @@ def doubt_about(columns: dict[str, Floats], settings: ScoreSettings) -> Doubt | 
             # The furthest hide any that are nearer.
             codes = np.union1d(codes, _far_values(values[~np.isin(values, codes)]))
             rest, texts = values[~np.isin(values, codes)], tuple(f"{each:.15g}" for each in codes)
-            return Doubt(
-                "codes for no score",
+            text = (
                 f"{quoted([header])} has {' or '.join(texts)} in "
                 f"{counted(len(values) - len(rest), 'row')}, and the rest run from {rest.min():g} "
-                f"to {rest.max():g}. Does that mean no score?",
-                {
-                    "It means no score": {"missing": (*settings.missing, *texts)},
-                    "It is a real score": {"real_scores": (*settings.real_scores, *texts)},
-                },
-                "It means no score",
-                part="scores",
+                f"to {rest.max():g}. Does that mean no score?"
             )
+            choices = {
+                "It means no score": {"missing": (*settings.missing, *texts)},
+                "It is a real score": {"real_scores": (*settings.real_scores, *texts)},
+            }
+            return Doubt("codes for no score", text, choices, "It means no score", part="scores")
     return None
 
 
@@ -45,10 +43,8 @@ def _far_values(values: Floats) -> Floats:
         if len(inner) <= MOST_CODES:
             continue
         codes = np.setdiff1d(distinct, inner)
-        rest, gaps = (
-            values[~np.isin(values, codes)],
-            np.abs(codes - codes.clip(inner[0], inner[-1])),
-        )
+        rest = values[~np.isin(values, codes)]
+        gaps = np.abs(codes - codes.clip(inner[0], inner[-1]))
         nines = np.isin(np.abs(codes), 10 ** np.arange(1, 8) - 1)
         # Below scores that are never negative, -1 or -9 need not be far to be a code.
         marks = (codes < 0) & (nines | (codes == -1)) & (inner[0] >= 0) & (len(inner) > 10)

@@ -14,13 +14,11 @@ from frtkt_core.proficiency.stepwise import Regression, fit_scores
 from frtkt_core.stats.clusters import Z_95
 
 COVERAGE = 0.9
+_ASSISTANCE = [name for name in METRICS if name not in ("proficiency", "ability")]
 MODELS = {
     "percent_correct": ("Percent correct", ["share_correct"]),
     "lean": ("Lean", ["proficiency"]),
-    "assistance": (
-        "Assistance",
-        [name for name in METRICS if name not in ("proficiency", "ability")],
-    ),
+    "assistance": ("Assistance", _ASSISTANCE),
     "mixed": ("Mixed", list(METRICS)),
 }
 """Each model's label and candidate metrics. Where there are several, BIC chooses among them."""
@@ -103,12 +101,9 @@ class ScoreModel:
     def weights(self) -> pd.DataFrame:
         """Each chosen `metric`, its `weight`, and `per_sd`: the points for one SD more of it."""
         per_sd = self.fit.weights * self.metrics[self.actual.notna()].std().to_numpy()
-        table = pd.DataFrame(
-            {"metric": self.metrics.columns, "weight": self.fit.weights, "per_sd": per_sd}
-        )
-        return table[self.fit.chosen].sort_values(
-            "per_sd", key=abs, ascending=False, ignore_index=True
-        )
+        table = pd.DataFrame({"metric": self.metrics.columns, "weight": self.fit.weights})
+        table = table.assign(per_sd=per_sd)[self.fit.chosen]
+        return table.sort_values("per_sd", key=abs, ascending=False, ignore_index=True)
 
     def intervals(self, proficiency: pd.DataFrame | None = None) -> pd.DataFrame:
         """Jackknife prediction intervals, from the other students' leave-one-out errors.
@@ -124,14 +119,10 @@ class ScoreModel:
         half = ordered[rank + (own <= ordered[rank])] * spread
         if (self.actual.dropna() % 1 == 0).all():
             half = half.clip(1)
-        low = self._clipped(np.asarray(self._clipped(self.predicted.to_numpy() + half)) - 2 * half)
-        return pd.DataFrame(
-            {
-                "predicted": self.predicted,
-                "low": low,
-                "high": self._clipped(low.to_numpy() + 2 * half),
-            }
-        )
+        top = self._clipped(self.predicted.to_numpy() + half)
+        low = self._clipped(top.to_numpy() - 2 * half)
+        high = self._clipped(low.to_numpy() + 2 * half)
+        return pd.DataFrame({"predicted": self.predicted, "low": low, "high": high})
 
     def _unsureness(self, proficiency: pd.DataFrame) -> Floats:
         """Each student's likely error in points, from their standard error and a shared part."""

@@ -45,15 +45,7 @@ def error_by_month(
         if actual.count() >= FEWEST_STUDENTS and actual.nunique() > 1:
             models = fit_models(measures.metrics, actual, final.maximum)
             model, n = models[best_of(models)], actual.count()
-            rows.append(
-                (
-                    str(month),
-                    n,
-                    model.mad,
-                    model.r,
-                    (actual - actual.mean()).abs().mean() * n / (n - 1),
-                )
-            )
-    return pd.DataFrame(rows, columns=["month", "students", "mad", "r", "mad_mean"]).astype(
-        {"r": float}
-    )
+            of_the_mean = (actual - actual.mean()).abs().mean() * n / (n - 1)
+            rows.append((str(month), n, model.mad, model.r, of_the_mean))
+    table = pd.DataFrame(rows, columns=["month", "students", "mad", "r", "mad_mean"])
+    return table.astype({"r": float})

@@ -68,16 +68,7 @@ class ScoreStudy(Result):
 
     @classmethod
     def of(cls, measures: Measures, scores: Scores, settings: ScoreSettings) -> "ScoreStudy":
-        """Match students to their scores, fit the models, and compare them with the test.
-
-        Args:
-            measures: What the log says about each student.
-            scores: The scores, from `read_scores`.
-            settings: How to match ids, the test's maximum, and the margin.
-
-        Returns:
-            The study, without `by_month`.
-        """
+        """Match students to their scores, fit the models, and compare them with the test."""
         matching = Matching.of(measures.metrics.index, scores, settings.match_ids)
         actual = matching.aligned(scores.test)
         enough = ~measures.too_few(actual.notna())
@@ -91,16 +82,15 @@ class ScoreStudy(Result):
             require_usable(score, f"both the test and {what}")
             return score
 
-        def triangle(score: pd.Series, what: str, name: str = used) -> Correlations | None:
+        def correlations(score: pd.Series, what: str, name: str = used) -> Correlations | None:
             third, model = usable(score, what), models[name]
             return None if model.r is None else Correlations.of(model, third, settings.margin)
 
         across_years, proxy, split_half, strands = {}, None, None, None
         if scores.later is not None:
             later = matching.aligned(scores.later)
-            across_years = {
-                name: triangle(later, quoted([later.name]), name) for name in reversed(MODELS)
-            }
+            for name in reversed(MODELS):
+                across_years[name] = correlations(later, quoted([later.name]), name)
         if scores.strands.shape[1]:
             strands = Strands.of(measures, matching.aligned(scores.strands)[enough], actual)
         if scores.similar.shape[1]:
@@ -109,15 +99,13 @@ class ScoreStudy(Result):
                 usable(similar[name], "each similar test")
             standard = (similar - similar.mean()) / similar.std()
             standard *= np.where(similar.corrwith(actual) < 0, -1, 1)
-            proxy = triangle(standard.mean(axis=1, skipna=False), "every similar test")
+            proxy = correlations(standard.mean(axis=1, skipna=False), "every similar test")
         if scores.items.shape[1]:
             items = matching.aligned(scores.items).dropna()
-            odd, even = (
-                usable(items.iloc[:, half::2].sum(axis=1), "every item") for half in (0, 1)
-            )
-            split_half = SplitHalf.of(
-                metrics.loc[even.index], odd, even, items.max().iloc[1::2].sum()
-            )
+            odd = usable(items.iloc[:, 0::2].sum(axis=1), "every item")
+            even = usable(items.iloc[:, 1::2].sum(axis=1), "every item")
+            maximum = items.max().iloc[1::2].sum()
+            split_half = SplitHalf.of(metrics.loc[even.index], odd, even, maximum)
         rivals = across_years, proxy, split_half, strands
         return cls(measures, scores, settings, matching, models, used, *rivals)
 
@@ -139,7 +127,7 @@ class ScoreStudy(Result):
     @property
     def simulated(self) -> bool:
         """Whether the log or the scores are simulated."""
-        return self.measures.simulated or self.scores.simulated
+        return self.measures.log.simulated or self.scores.simulated
 
     @property
     def grades(self) -> tuple[str, ...]:
@@ -213,9 +201,8 @@ class ScoreStudy(Result):
         """
         rows = [{"model": name, **model.to_dict()} for name, model in self.models.items()]
         table = pd.DataFrame(rows).astype({"r": float})
-        return table.assign(metrics=table["weights"].map(len)).drop(
-            columns=["weights", "intercept"]
-        )
+        table["metrics"] = table["weights"].map(len)
+        return table.drop(columns=["weights", "intercept"])
 
     def predictions(self) -> pd.DataFrame:
         """A predicted score for each logged student, with a 90% prediction interval.
@@ -226,11 +213,9 @@ class ScoreStudy(Result):
         such as `predicted_grade`.
         """
         model, students = self.model, self.measures.rasch.students
-        actual, intervals = (
-            self.matching.aligned(self.scores.test),
-            model.intervals(students.loc[model.metrics.index]),
-        )
-        table = pd.concat([actual.rename("actual"), intervals, students], axis=1)
+        actual = self.matching.aligned(self.scores.test).rename("actual")
+        intervals = model.intervals(students.loc[model.metrics.index])
+        table = pd.concat([actual, intervals, students], axis=1)
         table = self._with_grades(self._with_classes(table.reset_index()), bool(self.grades))
         return labelled(table, self.simulated)
 
@@ -241,7 +226,7 @@ class ScoreStudy(Result):
         """
         if not self.strands:
             raise InputError("No strands were given. Name their columns.")
-        table = self._with_classes(self.strands.predictions())
+        table = self._with_classes(self.strands.predictions)
         table = self._with_grades(table, table["strand"].isin(self.scores.graded))
         return labelled(table, self.simulated)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from frtkt_core.arrays import Floats
+from frtkt_core.arrays import Floats, Mask
 from frtkt_core.errors import Doubt, InputError, NeedsSetting, Question, counted, quoted, require
 from frtkt_core.log import names as text
 from frtkt_core.log.names import bare
@@ -22,14 +22,7 @@ from frtkt_core.reading.formats.table import Table
 from frtkt_core.reading.formats.workbooks import ALL_SHEETS
 from frtkt_core.reading.plan import ColumnPlan, Plan, TablePlan, names_in
 from frtkt_core.reading.propose.sheet import Headers
-from frtkt_core.reading.vocabulary import (
-    SCORE_ROLES,
-    SEVERAL,
-    candidates,
-    matching,
-    positions,
-    references,
-)
+from frtkt_core.reading.vocabulary import SCORE_ROLES, SEVERAL, candidates, positions
 
 MOST_GRADES = 16
 
@@ -65,9 +58,8 @@ def open_scores(source: AnySource, settings: ScoreSettings) -> Table:
         table, *others = open_tables(file, Headers(recognise), Plan(sheet=settings.sheet), [])
     except Question as question:  # which sheet, of which only one will do
         if not all("sheet" in choice for choice in question.choices.values()):
-            raise InputError(
-                f"{question.text} Give the scores as one table of their own."
-            ) from None
+            remedy = "Give the scores as one table of their own."
+            raise InputError(f"{question.text} {remedy}") from None
         choices = {name: {"sheet": name} for name in question.choices if name != ALL_SHEETS}
         doubt = replace(question.doubts[0], choices=choices, part="scores")
         raise Question(doubt) from None
@@ -120,17 +112,10 @@ def scores_plan(table: Table, settings: ScoreSettings, *edits: Edit) -> TablePla
     if not ({"student", "student_end"} & closed or settings.student or ids) and first and last:
         for role, at in (("student", first[0]), ("student_end", last[0])):
             columns.setdefault(at, ColumnPlan(table.header[at], (role,), "named"))
-    free = [
-        at
-        for at, name in enumerate(table.header)
-        if at not in columns and bare(name) not in ("", "simulated")
-    ]
-    if (
-        not settings.test
-        and "test" not in closed
-        and len(free) == 1
-        and any(c.roles == ("student",) for c in columns.values())
-    ):
+    headed = [at for at, name in enumerate(table.header) if bare(name) not in ("", "simulated")]
+    free = [at for at in headed if at not in columns]
+    has_ids = any(column.roles == ("student",) for column in columns.values())
+    if not settings.test and "test" not in closed and len(free) == 1 and has_ids:
         columns[free[0]] = ColumnPlan(table.header[free[0]], ("test",), "named")
     plans = tuple(columns.get(at, ColumnPlan(name)) for at, name in enumerate(table.header))
     return TablePlan(shape="scores", header_row=table.first_row - 1, columns=plans, whole=True)
@@ -138,16 +123,15 @@ def scores_plan(table: Table, settings: ScoreSettings, *edits: Edit) -> TablePla
 
 def edited(table: Table, settings: ScoreSettings, edits: list[Edit]) -> ScoreSettings:
     """The settings after edits to the sheet of scores."""
-    plan, said = scores_plan(table, settings, *edits), Edits(edits)
-    headers = references(plan.header)
-    changes: dict[str, Any] = {
-        role: tuple(headers[at] for at in plan.having(role)) for role in SCORE_ROLES
-    }
-    changes |= {role: next(iter(changes[role]), None) for role in changes.keys() - SEVERAL}
-    if (row := said.value("header_row")) is not None:  # which gives other columns
-        changes = {role: getattr(ScoreSettings(), role) for role in SCORE_ROLES} | {
-            "header_row": row
-        }
+    if (row := Edits(edits).value("header_row")) is not None:  # which gives other columns
+        unchosen = {role: getattr(ScoreSettings(), role) for role in SCORE_ROLES}
+        return replace(settings, header_row=row, **unchosen)
+    plan = scores_plan(table, settings, *edits)
+    headers = vocabulary.references(plan.header)
+    changes: dict[str, Any] = {}
+    for role in SCORE_ROLES:
+        chosen = tuple(headers[at] for at in plan.having(role))
+        changes[role] = chosen if role in SEVERAL else next(iter(chosen), None)
     return replace(settings, **changes)
 
 
@@ -157,15 +141,10 @@ def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
     listed = quoted(table.header, 12)
     for role in SCORE_ROLES:
         for name in names_in(getattr(settings, role)):
-            count = len(matching(name, table.header))
-            require(
-                count,
-                f"{table.name} has no column {quoted([name])}. Choose from {listed}.",
-            )
-            require(
-                count < 2 or role in SEVERAL,
-                f"{table.name} has two columns {quoted([name])}. Rename one.",
-            )
+            count, column = len(vocabulary.matching(name, table.header)), quoted([name])
+            require(count, f"{table.name} has no column {column}. Choose from {listed}.")
+            if role not in SEVERAL:
+                require(count < 2, f"{table.name} has two columns {column}. Rename one.")
     plan = scores_plan(table, settings)
     student, end, test, later, strands, items, similar = map(plan.having, SCORE_ROLES)
     if not student:
@@ -178,10 +157,8 @@ def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
         not {*student, *test} & {*later, *items, *similar, *strands} and student != test,
         "One column was chosen twice. The ids, the test and what it is compared with must differ.",
     )
-    require(
-        len({table.header[at] for at in strands}) == len(strands),
-        "Two strands have one name. Rename one.",
-    )
+    strand_names = [table.header[at] for at in strands]
+    require(len(set(strand_names)) == len(strands), "Two strands have one name. Rename one.")
     if len(items) == 1:
         raise NeedsSetting("The split-half comparison needs at least 2 item columns.", "items")
     wanted = sorted({*test, *later, *items, *similar, *strands})
@@ -193,19 +170,11 @@ def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
     ids = pd.Series(text.joined([text.names(cells.columns[at]) for at in parts], " ")).astype("str")
     ids = ids.mask(ids == " ".join(table.header[at] for at in parts))
     notes: list[str] = []
-    columns = {
-        index: Column(
-            cells.columns[index],
-            table.header[index],
-            row_numbers,
-            table.semicolons,
-            settings.decimal,
-        )
-        for index in wanted
-    }
-    values = {
-        at: _points(each, ids.notna().to_numpy(), settings, notes) for at, each in columns.items()
-    }
+    columns, values = {}, {}
+    for at in wanted:
+        written, header = cells.columns[at], table.header[at]
+        columns[at] = Column(written, header, row_numbers, table.semicolons, settings.decimal)
+        values[at] = _points(columns[at], ids.notna().to_numpy(), settings, notes)
     if doubt := doubt_about({table.header[at]: values[at] for at in wanted}, settings):
         raise Question(doubt)
     if settings.maximum:
@@ -216,7 +185,7 @@ def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
         frame[later[0]].rename(table.header[later[0]]) if later else None,
         frame[items],
         frame[similar],
-        frame[strands].set_axis([table.header[at] for at in strands], axis=1),
+        frame[strands].set_axis(strand_names, axis=1),
         table.name,
         table.simulated,
         tuple(notes),
@@ -254,9 +223,8 @@ def _ranks(column: Column, settings: ScoreSettings) -> Floats | None:
     return ranks.to_numpy(float) if ranks.notna().sum() > numbers.sum() else None
 
 
-def _points(
-    column: Column, has_id: np.ndarray, settings: ScoreSettings, notes: list[str]
-) -> Floats:
+def _points(column: Column, has_id: Mask, settings: ScoreSettings, notes: list[str]) -> Floats:
+    """A column's scores as numbers, with NaN for none. It adds to `notes` if any cell is a word."""
     codes, typed = text.distinct(column.cells)
     texts, ranks = _tidied(typed), _ranks(column, settings)
     values = parse(texts, column) if ranks is None else ranks
@@ -305,12 +273,9 @@ def _are_they_grades(cause: str, cells: list[str]) -> InputError:
 def _require_within(column: Column, values: Floats, maximum: float) -> None:
     if (outside := (values < 0) | (values > maximum)).any():
         row = int(outside.argmax())
-        raise NeedsSetting(
-            f"{column.place(row)}: the score {values[row]:g} is not from 0 to {maximum:g}. "
-            "Raise the maximum, or add it to the codes for a missing score.",
-            "maximum",
-            "missing",
-        )
+        cause = f"{column.place(row)}: the score {values[row]:g} is not from 0 to {maximum:g}."
+        remedy = "Raise the maximum, or add it to the codes for a missing score."
+        raise NeedsSetting(f"{cause} {remedy}", "maximum", "missing")
 
 
 def _one_row_each(

@@ -72,9 +72,8 @@ def _within_the_others(metrics: Floats, scored: Mask) -> Floats:
     """Each student's metrics, held within the range of the other scored students'."""
     ordered = np.sort(metrics[scored], axis=0)
     # Only the lowest and the highest are outside the others' range, which ends at the next one.
-    low, high = (
-        np.where(scored[:, None], ordered[own], ordered[end]) for own, end in ((1, 0), (-2, -1))
-    )
+    low = np.where(scored[:, None], ordered[1], ordered[0])
+    high = np.where(scored[:, None], ordered[-2], ordered[-1])
     return np.asarray(metrics.clip(low, high))
 
 

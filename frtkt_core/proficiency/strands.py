@@ -30,65 +30,17 @@ AT_RISK = 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Strand:
-    """The predictions of one strand of a later test, with and without single skills.
+class Strands:
+    """Whether skills add to the overall measures in each strand, and who is at risk in it.
 
     Attributes:
-        overall: The held-out predictions from the overall measures alone.
-        predicted: The held-out predictions with the chosen skills too.
-        skills: For each chosen skill, the points that go with a standard deviation more of it.
-        p: The p-value of the best skill.
+        table: The rows of `summary`.
+        predictions: A row for each `student` and `strand`, with the score `predicted`, the `actual`
+            one, and whether the prediction is `at_risk`.
     """
 
-    actual: pd.Series
-    overall: pd.Series
-    predicted: pd.Series
-    skills: dict[str, float]
-    p: float
-
-    @classmethod
-    def of(
-        cls, actual: pd.Series, test: pd.Series, overall: pd.DataFrame, standing: pd.DataFrame
-    ) -> Self:
-        scored = np.flatnonzero(actual.notna() & test.notna())
-        require_usable(actual.iloc[scored], f"both the test and {quoted([actual.name])}")
-        standing = standing.loc[:, standing.iloc[scored].ne(0).sum() >= FEWEST_STARTED]
-        table = np.column_stack([np.ones(len(actual)), overall, standing, test, actual])
-        base = 1 + overall.shape[1]
-        products = table[scored].T @ table[scored]
-        plain, weights, p = _select(products, base)
-        found = table[:, :-2] @ np.array([plain, weights]).T
-        for fold in range(FOLDS):
-            own = table[scored[fold::FOLDS]]
-            found[scored[fold::FOLDS]] = (
-                own[:, :-2] @ np.array(_select(products - own.T @ own, base)[:2]).T
-            )
-        per_sd = pd.Series(
-            weights[base:] * standing.iloc[scored].std().to_numpy(), standing.columns
-        )
-        without, predicted = (
-            pd.Series(each, actual.index) for each in found.clip(actual.min(), actual.max()).T
-        )
-        return cls(
-            actual,
-            without,
-            predicted,
-            per_sd[per_sd != 0].sort_values(ascending=False).to_dict(),
-            p,
-        )
-
-    def rmse(self, predicted: pd.Series) -> float:
-        return float(np.sqrt(((predicted - self.actual) ** 2).mean()))
-
-    def at_risk(self, scores: pd.Series) -> pd.Series:
-        return scores <= self.actual.quantile(AT_RISK)
-
-
-@dataclass(frozen=True, eq=False)
-class Strands:
-    """Every strand's predictions, by the strand's name."""
-
-    by_name: dict[str, Strand]
+    table: pd.DataFrame
+    predictions: pd.DataFrame
 
     @classmethod
     def of(cls, measures: Measures, scores: pd.DataFrame, test: pd.Series) -> Self:
@@ -96,11 +48,34 @@ class Strands:
 
         `scores` and the earlier `test` have a row for each student who is to be predicted.
         """
-        overall, standing = (
-            measures.metrics.loc[scores.index, OVERALL],
-            _standing(measures).loc[scores.index],
-        )
-        return cls({name: Strand.of(scores[name], test, overall, standing) for name in scores})
+        overall = measures.metrics.loc[scores.index, OVERALL]
+        standing = _standing(measures).loc[scores.index]
+        fits = [_predict(scores[name], test, overall, standing) for name in scores]
+        adjusted = holm([p for _, _, p in fits])
+        rows, tables = [], {}
+        for name, (held_out, skills, _), p in zip(scores, fits, adjusted, strict=True):
+            actual, line = scores[name], scores[name].quantile(AT_RISK)
+            rmse = {each: np.sqrt(((held_out[each] - actual) ** 2).mean()) for each in held_out}
+            add = p < ALPHA and rmse["with_skills"] < rmse["overall"]
+            predicted = held_out["with_skills" if add else "overall"]
+            risky = predicted <= line
+            tables[name] = predicted.to_frame("predicted").assign(actual=actual, at_risk=risky)
+            rows.append(
+                {
+                    "strand": name,
+                    "students": int(actual.count()),
+                    "rmse_overall": rmse["overall"],
+                    "rmse_with_skills": rmse["with_skills"],
+                    "p_holm": p,
+                    "add": add,
+                    "skills": skills if add else [],
+                    "at_risk": int(risky.sum()),
+                    "at_risk_right": (actual[risky].dropna() <= line).mean(),
+                }
+            )
+        predictions = pd.concat(tables, names=["strand", "student"]).swaplevel().reset_index()
+        predictions = predictions.sort_values("student", kind="stable", ignore_index=True)
+        return cls(pd.DataFrame(rows), predictions)
 
     def summary(self) -> pd.DataFrame:
         """Whether skills add to the overall measures, with a row a strand.
@@ -108,39 +83,7 @@ class Strands:
         They `add` if they pass Holm's test and lower the held-out RMSE. `at_risk_right` is the
         share of scored students at risk who did score in the lowest quarter.
         """
-        rows = []
-        for (name, each), p in zip(
-            self.by_name.items(), holm([each.p for each in self.by_name.values()]), strict=True
-        ):
-            errors = each.rmse(each.overall), each.rmse(each.predicted)
-            add = p < ALPHA and errors[1] < errors[0]
-            risky = each.at_risk(each.predicted if add else each.overall)
-            rows.append(
-                {
-                    "strand": name,
-                    "students": int(each.actual.count()),
-                    "rmse_overall": errors[0],
-                    "rmse_with_skills": errors[1],
-                    "p_holm": p,
-                    "add": add,
-                    "skills": list(each.skills) if add else [],
-                    "at_risk": int(risky.sum()),
-                    "at_risk_right": each.at_risk(each.actual[risky].dropna()).mean(),
-                }
-            )
-        return pd.DataFrame(rows)
-
-    def predictions(self) -> pd.DataFrame:
-        """A row for each student and strand: the score `predicted`, and if that is `at_risk`."""
-        tables = {}
-        for row in self.summary().itertuples():
-            each = self.by_name[row.strand]
-            predicted = each.predicted if row.add else each.overall
-            tables[row.strand] = pd.DataFrame(
-                {"predicted": predicted, "actual": each.actual, "at_risk": each.at_risk(predicted)}
-            )
-        table = pd.concat(tables, names=["strand", "student"]).swaplevel().reset_index()
-        return table.sort_values("student", kind="stable", ignore_index=True)
+        return self.table.copy()
 
     @property
     def sentences(self) -> list[str]:
@@ -149,11 +92,37 @@ class Strands:
             f"“{'”, “'.join(row.skills)}”."
             if row.add
             else f"For “{row.strand}”, no skill clearly adds to overall proficiency."
-            for row in self.summary().itertuples()
+            for row in self.table.itertuples()
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(self.summary().set_index("strand").to_dict("index"))
+        return dict(self.table.set_index("strand").to_dict("index"))
+
+
+def _predict(
+    actual: pd.Series, test: pd.Series, overall: pd.DataFrame, standing: pd.DataFrame
+) -> tuple[pd.DataFrame, list[str], float]:
+    """One strand's held-out predictions, its chosen skills, and the p-value of the best skill.
+
+    The predictions are from the `overall` measures alone, and `with_skills`. The skills are in
+    order of the points that go with a standard deviation more of each.
+    """
+    scored = np.flatnonzero(actual.notna() & test.notna())
+    require_usable(actual.iloc[scored], f"both the test and {quoted([actual.name])}")
+    standing = standing.loc[:, standing.iloc[scored].ne(0).sum() >= FEWEST_STARTED]
+    table = np.column_stack([np.ones(len(actual)), overall, standing, test, actual])
+    base = 1 + overall.shape[1]
+    products = table[scored].T @ table[scored]
+    weights, p = _select(products, base)
+    found = table[:, :-2] @ weights.T
+    for fold in range(FOLDS):
+        own = table[scored[fold::FOLDS]]
+        from_the_others, _ = _select(products - own.T @ own, base)
+        found[scored[fold::FOLDS]] = own[:, :-2] @ from_the_others.T
+    found = found.clip(actual.min(), actual.max())
+    per_sd = weights[1, base:] * standing.iloc[scored].std()
+    skills = per_sd[per_sd != 0].sort_values(ascending=False).index.tolist()
+    return pd.DataFrame(found, actual.index, ["overall", "with_skills"]), skills, p
 
 
 def _standing(measures: Measures) -> pd.DataFrame:
@@ -162,26 +131,21 @@ def _standing(measures: Measures) -> pd.DataFrame:
     It is one Newton step from that proficiency.
     """
     log, rasch = measures.log, measures.rasch
-    difficulty = rasch.problems["difficulty"].to_numpy()[
-        np.unique(log.item, return_inverse=True)[1]
-    ]
+    item, _ = pd.factorize(log.item, sort=True)
+    difficulty = rasch.problems["difficulty"].to_numpy()[item]
     p = expit(rasch.students["proficiency"].to_numpy()[log.student] - difficulty)
     commonest = np.sort(np.argsort(-np.bincount(log.skill), kind="stable")[:MOST_SKILLS])
     rows, shape = np.isin(log.skill, commonest), (len(log.students), len(commonest))
-    cell = log.student[rows].astype(np.int64) * shape[1] + np.searchsorted(
-        commonest, log.skill[rows]
-    )
-    residual, information = (
-        np.bincount(cell, each[rows], shape[0] * shape[1])
-        for each in (log.marks[0] - log.marks[1] * p, log.marks[1] * p * (1 - p))
-    )
-    return pd.DataFrame(
-        (residual / (information + 1)).reshape(shape), measures.metrics.index, log.skills[commonest]
-    )
+    cell = log.student[rows] * np.int64(shape[1]) + np.searchsorted(commonest, log.skill[rows])
+    (earned, worth), cells = log.marks, shape[0] * shape[1]
+    residual = np.bincount(cell, (earned - worth * p)[rows], cells)
+    information = np.bincount(cell, (worth * p * (1 - p))[rows], cells)
+    step = (residual / (information + 1)).reshape(shape)
+    return pd.DataFrame(step, measures.metrics.index, log.skills[commonest])
 
 
-def _select(products: Floats, base: int) -> tuple[Floats, Floats, float]:
-    """Choose skills one at a time. Return the weights without and with them, and the best one's p.
+def _select(products: Floats, base: int) -> tuple[Floats, float]:
+    """Choose skills one at a time. Return rows of weights without and with them, and the best p.
 
     `products` are the sums of products of the columns: 1, proficiency, the other measures, the
     skills, the earlier test and the strand. The first `base` columns are always in the fit.
@@ -200,11 +164,10 @@ def _select(products: Floats, base: int) -> tuple[Floats, Floats, float]:
         left = tested.diagonal() - (tested[chosen] * slopes).sum(axis=0)
         shared = tested[-1] - tested[chosen, -1] @ slopes
         usable, freedom = left[:-1] > 1e-8 * tested.diagonal()[:-1], n - len(chosen) - 1
-        r = np.where(
-            usable, shared[:-1] / np.sqrt(np.maximum(left[:-1] * left[-1], 1e-300)), 0
-        ).clip(0, 1 - 1e-12)
+        r = shared[:-1] / np.sqrt(np.maximum(left[:-1] * left[-1], 1e-300))
+        r = np.where(usable, r, 0).clip(0, 1 - 1e-12)
         t = r.max() * np.sqrt(max(freedom, 0) / (1 - r.max() ** 2))
         p_values.append(min(usable.sum() * stdtr(freedom, -t), 1) if t > 0 else 1.0)
         if p_values[-1] >= ALPHA or len(fits) > MOST_CHOSEN:
-            return fits[0], fits[-1], float(p_values[0])
+            return np.array([fits[0], fits[-1]]), float(p_values[0])
         chosen.append(int(r.argmax()))

@@ -98,15 +98,11 @@ def test_a_students_own_strand_score_does_not_reach_their_prediction():
     scores = SCORES.set_index("student")[["strand_ratio"]].astype(float).dropna()
     other = scores.copy()
     other.iloc[0] = scores.max() - scores.iloc[0]
-    before, after = (
-        Strands.of(RESULT.measures, each, RESULT.models["mixed"].actual[scores.index])
-        .by_name["strand_ratio"]
-        .predicted
-        for each in (scores, other)
-    )
-    assert after.iloc[0] == pytest.approx(before.iloc[0]) and after.iloc[1] != pytest.approx(
-        before.iloc[1]
-    )
+    test = RESULT.models["mixed"].actual[scores.index]
+    found = [Strands.of(RESULT.measures, each, test) for each in (scores, other)]
+    assert all(each.summary()["add"].item() for each in found)
+    before, after = (each.predictions["predicted"] for each in found)
+    assert after[0] == pytest.approx(before[0]) and after[1] != pytest.approx(before[1])
 
 
 def test_a_month_has_the_error_of_a_test_date_at_its_end():
