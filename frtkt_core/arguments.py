@@ -14,7 +14,7 @@ S = TypeVar("S")
 def configured(kind: type[S], given: S | None, keywords: Mapping[str, Any]) -> S:
     """The `given` settings, or the default ones, with these keywords in place of their fields.
 
-    A keyword may also be a field of a part, as `max_slip` is of `Settings.bkt`.
+    A keyword may also be a field of their `bkt`, as `max_slip` is.
     """
     settings: Any = kind() if given is None else given
     require(
@@ -22,13 +22,15 @@ def configured(kind: type[S], given: S | None, keywords: Mapping[str, Any]) -> S
         f"A {type(given).__name__} was given where a {kind.__name__} belongs. Give other "
         "arguments by name, as in compare(train, test=test).",
     )
-    places = _places(settings)
-    for name in keywords.keys() - places.keys():
-        near = get_close_matches(name, places, 1) or places
+    names = [each.name for each in fields(settings)]
+    bkt = getattr(settings, "bkt", None)
+    of_bkt = [each.name for each in fields(bkt)] if is_dataclass(bkt) else []
+    for name in keywords.keys() - {*of_bkt, *names}:
+        near = get_close_matches(name, of_bkt + names, 1) or dict.fromkeys(of_bkt + names)
         raise InputError(f"There is no option {quoted([name])}. Try {', '.join(near)}.")
-    own = {name: value for name, value in keywords.items() if not places[name]}
+    own = {name: value for name, value in keywords.items() if name in names}
     try:
-        if inner := {name: value for name, value in keywords.items() if places[name]}:
+        if inner := {name: value for name, value in keywords.items() if name not in names}:
             own["bkt"] = replace(own.get("bkt", settings.bkt), **inner)
         settings = replace(settings, **own) if own else settings
     except TypeError as error:
@@ -40,13 +42,6 @@ def configured(kind: type[S], given: S | None, keywords: Mapping[str, Any]) -> S
 def taken_for(kind: type, keywords: dict[str, Any]) -> dict[str, Any]:
     """Take out of `keywords` those that are fields of one kind of settings."""
     return {each.name: keywords.pop(each.name) for each in fields(kind) if each.name in keywords}
-
-
-def _places(settings: Any) -> dict[str, str]:
-    """For each keyword, the part that has it as a field, or the empty text."""
-    part = getattr(settings, "bkt", None)
-    inner = {each.name: "bkt" for each in fields(part)} if is_dataclass(part) else {}
-    return inner | {each.name: "" for each in fields(settings)}
 
 
 def as_day(day: date | str | None) -> date | None:

@@ -32,11 +32,8 @@ class NeedsSetting(InputError):
     """A fault in some scores, which one of these `settings` of `ScoreSettings` can put right."""
 
     def __init__(self, message: str, *settings: str) -> None:
-        super().__init__(message, *settings)
-        self.message, self.settings = message, settings
-
-    def __str__(self) -> str:
-        return self.message
+        super().__init__(message)
+        self.settings = settings
 
 
 @dataclass(frozen=True)

@@ -52,30 +52,25 @@ def _libraries() -> Any:
     return import_module("threadpoolctl").ThreadpoolController()
 
 
-class _BlasLimit:
-    """A context that holds BLAS to one thread.
+_LIMITING = Lock()
+_LIMITS: list[Any] = []
+"""The limit that is in force, once for each caller of `one_blas_thread` that has not yet left."""
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Hold BLAS to one thread.
 
     BLAS's threads spin while they wait, which halves the speed of our own beside them. The limit
     applies to the whole process, so it lasts until the last caller has left.
     """
-
-    def __init__(self) -> None:
-        self._lock, self._callers = Lock(), 0
-        self._limit: Any = None
-
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        with self._lock:
-            if not self._callers:
-                self._limit = _libraries().limit(limits=1, user_api="blas")
-            self._callers += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._callers -= 1
-                if not self._callers:
-                    self._limit.restore_original_limits()
-
-
-one_blas_thread = _BlasLimit()
+    with _LIMITING:
+        limit = _LIMITS[0] if _LIMITS else _libraries().limit(limits=1, user_api="blas")
+        _LIMITS.append(limit)
+    try:
+        yield
+    finally:
+        with _LIMITING:
+            _LIMITS.pop()
+            if not _LIMITS:
+                limit.restore_original_limits()

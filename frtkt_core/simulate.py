@@ -61,14 +61,10 @@ class Simulation:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        require(
-            min(self.students, self.skills, self.problems_per_skill) >= 1,
-            "Simulate at least one student, skill and problem.",
-        )
+        fewest = min(self.students, self.skills, self.problems_per_skill)
+        require(fewest >= 1, "Simulate at least one student, skill and problem.")
         require(self.answers >= self.students, "Simulate at least one answer for each student.")
-        require(
-            self.skills * self.problems_per_skill <= 5e6, "Simulate at most 5,000,000 problems."
-        )
+        require(self.problems <= 5e6, "Simulate at most 5,000,000 problems.")
         require(0 <= self.link <= 2, "Give a link from 0 (time is noise) to 2.")
         require(
             0 <= self.ability <= 5 and 0 <= self.difficulty <= 5,
@@ -76,6 +72,11 @@ class Simulation:
         )
         require(self.seed >= 0, "Give a seed of 0 or more.")
         limits.check("The simulation", rows=self.answers)
+
+    @property
+    def problems(self) -> int:
+        """The number of problems, over all skills."""
+        return self.skills * self.problems_per_skill
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,13 +104,11 @@ class Simulated:
 
     def truth(self) -> dict[str, Any]:
         """The settings and the true values, as a dict that can be written as JSON."""
-        skills = self.parameters.set_index("skill").to_dict("index")
-        ability = self.ability.to_dict()
         return {
             "simulated": True,
             **asdict(self.settings),
-            "parameters": skills,
-            "student_ability": ability,
+            "parameters": self.parameters.set_index("skill").to_dict("index"),
+            "student_ability": self.ability.to_dict(),
             "strands": {name: SKILLS[at % self.settings.skills] for name, at in STRANDS.items()},
         }
 
@@ -126,11 +125,8 @@ class Simulated:
         proficiency = self.ability.to_numpy() + random.normal(0, 0.2, size)
 
         def sit(level: Floats) -> Ints:
-            chance = expit(
-                1.1 * level[:, None]
-                - np.linspace(-1.8, 1.4, TEST_ITEMS)
-                + random.normal(0, 0.3, (size, 1))
-            )
+            luck = random.normal(0, 0.3, (size, 1))
+            chance = expit(1.1 * level[:, None] - np.linspace(-1.8, 1.4, TEST_ITEMS) + luck)
             return np.asarray(random.random(chance.shape) < chance, np.int64)
 
         items = sit(proficiency)
@@ -142,13 +138,11 @@ class Simulated:
             "autumn_test": sit(proficiency).sum(axis=1),
             "winter_test": sit(proficiency).sum(axis=1),
         }
-        table = first.where(np.broadcast_to(random.random((size, 1)) > 0.05, first.shape)).assign(
-            **others
-        )
+        present = random.random((size, 1)) > 0.05
+        table = first.where(np.broadcast_to(present, first.shape)).assign(**others)
         for name, known in self.strand_skills.items():
-            level = (
-                0.7 * proficiency + 2.5 * strand_link * (known - known.mean()).fillna(0).to_numpy()
-            )
+            above_the_mean = (known - known.mean()).fillna(0).to_numpy()
+            level = 0.7 * proficiency + 2.5 * strand_link * above_the_mean
             table[name] = table["grade10"] * 0 + sit(level)[:, ::3].sum(axis=1)
         table = table[["grade8", *others, *STRANDS, *first.columns[1:]]].astype("Int64")
         return table.set_axis(self.ability.index).reset_index().assign(simulated=True)
@@ -161,33 +155,26 @@ def simulate_log(settings: Simulation | None = None, **keywords: Any) -> Simulat
     """
     s = configured(Simulation, settings, keywords)
     random = np.random.default_rng(s.seed)
-    truth = pd.DataFrame(
-        random.uniform([0.15, 0.04, 0.1, 0.05], [0.6, 0.25, 0.3, 0.15], (s.skills, 4)),
-        columns=["prior", "learn", "guess", "slip"],
-    )
+    drawn = random.uniform([0.15, 0.04, 0.1, 0.05], [0.6, 0.25, 0.3, 0.15], (s.skills, 4))
+    truth = pd.DataFrame(drawn, columns=["prior", "learn", "guess", "slip"])
     ability = random.normal(size=s.students)
     student, skill, run = _schedule(s, random)
-    problem = skill * s.problems_per_skill + random.integers(
-        s.problems_per_skill, size=s.answers, dtype=np.int32
-    )
+    problem = random.integers(s.problems_per_skill, size=s.answers, dtype=np.int32)
+    problem += skill * s.problems_per_skill
     known = _knowledge(student, skill, truth, s.ability * ability, random)
 
     chance = random.random(run[-1] + 1)[run]
     rushing = chance < np.minimum(0.025 * random.lognormal(0, 1, s.students), 0.5)[student]
     off_task = chance > 0.96
     del chance
-    edge = (
-        0.5 * s.ability * ability[student]
-        - random.normal(0, s.difficulty, s.skills * s.problems_per_skill)[problem]
-    )
+    edge = 0.5 * s.ability * ability[student] - random.normal(0, s.difficulty, s.problems)[problem]
     edge -= s.link * (2.5 * rushing + 0.8 * off_task)
-    edge += np.where(
-        known, -logit(truth["slip"].to_numpy())[skill], logit(truth["guess"].to_numpy())[skill]
-    )
+    guess, slip = logit(truth[["guess", "slip"]].to_numpy()).T
+    edge += np.where(known, -slip[skill], guess[skill])
     correct = random.random(s.answers) < expit(edge)
     del edge
 
-    log_time = random.normal(3.2, 0.4, s.skills * s.problems_per_skill)[problem]
+    log_time = random.normal(3.2, 0.4, s.problems)[problem]
     log_time += random.normal(0, 0.2, s.students)[student] + random.normal(0, 0.4, s.answers)
     log_time += 1.6 * off_task - 2.0 * rushing - 0.4 * s.link * known
     seconds = np.round(np.exp(log_time), 3)
@@ -195,23 +182,16 @@ def simulate_log(settings: Simulation | None = None, **keywords: Any) -> Simulat
 
     students = _numbered("S", s.students) + (f"-{s.seed}" if s.seed else "")
     classes = _numbered("Class ", (s.students - 1) // CLASS_SIZE + 1)
-    skills = pd.Index(
-        [
-            SKILLS[k % len(SKILLS)] + (f" {k // len(SKILLS) + 1}" if k >= len(SKILLS) else "")
-            for k in range(s.skills)
-        ]
-    )
+    skills = pd.Index([_skill_name(number) for number in range(s.skills)])
     struggle = np.where(known, 0.15, 0.55) * ~correct
     answers = pd.DataFrame(
         {
             "student": pd.Categorical.from_codes(student, students),
             "skill": pd.Categorical.from_codes(skill, skills),
-            "problem": pd.Categorical.from_codes(
-                problem, _numbered("P", s.skills * s.problems_per_skill)
-            ),
+            "problem": pd.Categorical.from_codes(problem, _numbered("P", s.problems)),
             "correct": correct.astype(np.int8),
             "response_time": seconds,
-            "timestamp": _timestamps(student, s.students),
+            "timestamp": _timestamps(student),
             "hints": random.binomial(HINTS_AVAILABLE, struggle).astype(np.float32),
             "hints_available": np.float32(HINTS_AVAILABLE),
             "attempts": (1 + ~correct + random.poisson(2 * struggle)).astype(np.float32),
@@ -244,6 +224,12 @@ def _numbered(prefix: str, count: int) -> pd.Index:
     return pd.Index([f"{prefix}{i + 1:0{len(str(count))}}" for i in range(count)])
 
 
+def _skill_name(number: int) -> str:
+    """One of `SKILLS`. Once those run out they come round again, as in "Ratios 2"."""
+    rounds, place = divmod(number, len(SKILLS))
+    return f"{SKILLS[place]} {rounds + 1}" if rounds else SKILLS[place]
+
+
 def _schedule(s: Simulation, random: np.random.Generator) -> tuple[Ints, Ints, Ints]:
     """Each answer's student, skill and run. Students go through the skills, with some review."""
     effort = random.gamma(12, size=s.students)
@@ -268,18 +254,16 @@ def _knowledge(
     """Whether the skill is known at each answer: from the start, or after a geometric wait."""
     sequence, pairs = pd.factorize(student.astype(np.int64) * len(truth) + skill)
     who, what = np.divmod(pairs, len(truth))
-    prior, learn = (
-        expit(logit(truth[name].to_numpy())[what] + shift[who]) for name in ("prior", "learn")
-    )
+    prior = expit(logit(truth["prior"].to_numpy())[what] + shift[who])
+    learn = expit(logit(truth["learn"].to_numpy())[what] + shift[who])
     wait = np.where(random.random(len(pairs)) < prior, 0, random.geometric(learn))
-    return np.asarray(
-        pd.Series(sequence).groupby(sequence, sort=False).cumcount() >= wait[sequence]
-    )
+    earlier = pd.Series(sequence).groupby(sequence, sort=False).cumcount()
+    return np.asarray(earlier >= wait[sequence])
 
 
-def _timestamps(student: Ints, students: int) -> np.ndarray:
+def _timestamps(student: Ints) -> np.ndarray:
     """Each student's answers, spread evenly over two terms."""
-    lengths = np.bincount(student, minlength=students)
+    lengths = np.bincount(student)
     position = np.arange(len(student)) - (lengths.cumsum() - lengths)[student]
     seconds = position * (200 * 86_400 // lengths)[student]
     return np.asarray(np.datetime64("2025-09-01T09:00", "ms") + seconds.astype("timedelta64[s]"))

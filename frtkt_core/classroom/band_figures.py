@@ -24,18 +24,13 @@ def figures(cells: pd.DataFrame, unit: str) -> pd.DataFrame:
     part = (cells["latest_of"] < cells["answers"]) & ~all_right
     record = (right + " of the latest " + of).where(part, right + " of " + of)
     record = record.mask(all_right, every + " of " + every)
-    chance = written(
-        (100 * cells["chance"].fillna(0)) // 1, lambda points: chance_text((points + 0.5) / 100)
-    )
-    return pd.DataFrame(
-        {
-            "count": (right + " of " + of).mask(all_right, "all " + every),
-            "record": record
-            + written(cells["by_marks"], lambda marks: f" {unit if marks else 'right'}"),
-            "blanks": written(cells["blanks"], lambda count: f"{count} blank" * bool(count)),
-            "chance": chance.mask(cells["by_marks"] | (cells["rule"] == "few"), ""),
-        }
-    )
+    record += written(cells["by_marks"], lambda marks: f" {unit if marks else 'right'}")
+    points = (100 * cells["chance"].fillna(0)) // 1  # so that there are few values to write
+    chance = written(points, lambda whole: chance_text((whole + 0.5) / 100))
+    chance = chance.mask(cells["by_marks"] | (cells["rule"] == "few"), "")
+    count = (right + " of " + of).mask(all_right, "all " + every)
+    blanks = written(cells["blanks"], lambda count: f"{count} blank" if count else "")
+    return pd.DataFrame({"count": count, "record": record, "blanks": blanks, "chance": chance})
 
 
 def written(values: pd.Series, write: Callable[[Any], str]) -> pd.Series:

@@ -81,16 +81,13 @@ def coverage(model: Model, log: Log, used: bool = True) -> str:
     """How much of a log a saved model knows, in words."""
     unseen, skills = model.unseen_skills(log), len(log.skills)
     said = ["It was fitted to simulated data."] if model.simulated else []
-    said.append(
-        f"The model knows {skills - len(unseen):,} of the log's {counted(skills, 'skill')}."
-    )
+    known = skills - len(unseen)
+    said.append(f"The model knows {known:,} of the log's {counted(skills, 'skill')}.")
     if not used:
         said.append("That is too few, so the class's bands come from a fit to this log instead.")
         return " ".join(said)
     if unseen:
         said.append(f"These get its pooled parameters: {quoted(unseen, 4)}.")
-    if missing := model.missing_columns(log):
-        said.append(
-            f"It was fitted with {quoted(missing)}, which the log lacks, so it predicts less well."
-        )
+    if missing := quoted(model.missing_columns(log)):
+        said.append(f"It was fitted with {missing}, which the log lacks, so it predicts less well.")
     return " ".join(said)

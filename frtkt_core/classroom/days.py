@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Floats, Mask
-from frtkt_core.errors import quoted, require
+from frtkt_core.errors import InputError, quoted, require
 from frtkt_core.log import Log
 from frtkt_core.quizzes.papers import DAY, class_codes
 
@@ -47,29 +47,23 @@ def why_no_clock(log: Log) -> str:
 
 
 def until(log: Log, day: date | None) -> Log:
-    """The answers up to the end of a day. One with no date goes with the student's previous."""
+    """The answers up to the end of a day. An undated one goes with the student's previous one."""
     log = with_far_dates_mended(log)
     if day is None:
         return log
     span = span_of(log)
-    require(span, f"There is no telling where the class stood on a day. {why_no_clock(log)}")
-    assert span and log.moments is not None
-    later = pd.Series(log.moments >= start_of(day) + DAY).groupby(log.student).cummax().to_numpy()
+    cause = "There is no telling where the class stood on a day"
+    if span is None or log.moments is None:
+        raise InputError(f"{cause}. {why_no_clock(log)}")
     require(
         start_of(day) >= start_of(span[0]),
         f"Nobody had answered by {in_words(day)}. Give a day from {in_words(span[0])} on.",
     )
     if not log.sources.empty:
-        dated = (
-            pd.notna(log.answers["timestamp"])
-            .groupby(log.sources["source_file"], observed=True)
-            .any()
-        )
-        require(
-            dated.all(),
-            "There is no telling where the class stood on a day, as "
-            f"{quoted(dated.index[~dated], 2)} has no dates. Add them.",
-        )
+        stamps = log.answers["timestamp"].groupby(log.sources["source_file"], observed=True).count()
+        undated = stamps.index[stamps == 0]
+        require(undated.empty, f"{cause}, as {quoted(undated, 2)} has no dates. Add them.")
+    later = pd.Series(log.moments >= start_of(day) + DAY).groupby(log.student).cummax().to_numpy()
     return log.where(~later)
 
 
@@ -93,7 +87,7 @@ def far_dates(log: Log) -> Mask:
 
 
 def far_places(log: Log) -> tuple[tuple[str, date], ...]:
-    """Each far day, after the file and row that first has it."""
+    """For each of the `far_dates`, the file and row that first has it, in words, and the day."""
     found: dict[date, str] = {}
     for at in np.flatnonzero(far_dates(log))[::-1]:
         assert log.moments is not None

@@ -8,12 +8,7 @@ import pandas as pd
 from frtkt_core.classroom import progress
 from frtkt_core.classroom.bands import LOW_SHARE, MASTERED
 from frtkt_core.classroom.marks import ENOUGH_MARKS
-from frtkt_core.classroom.room import (
-    CURRENT_ANSWERS,
-    CURRENT_DAYS,
-    REVIEW_DAYS_BY_MARKS,
-    Classroom,
-)
+from frtkt_core.classroom.room import CURRENT_ANSWERS, CURRENT_DAYS, REVIEW_DAYS_BY_MARKS, Classroom
 from frtkt_core.classroom.tables import AWAY_DAYS
 from frtkt_core.evidence.bins import standard_deviations
 from frtkt_core.models.serving.standing import LATEST
@@ -50,6 +45,7 @@ class ActionList:
     known: bool = True
 
     def unless(self, unknown: bool, why: str) -> "ActionList":
+        """This list or, if the log has too little to make it, an empty one that says `why`."""
         return ActionList(self.title, why, self.rows[:0], known=False) if unknown else self
 
     @property
@@ -60,19 +56,10 @@ class ActionList:
 
 def action_lists(room: Classroom) -> list[ActionList]:
     """The lists of who needs help, what to reteach or review, and who is stuck, rushing or slow."""
-    answers = room.answers
-    timed = answers.loc[
-        answers["time_bin"].notna() & ~answers["again"], ["student", "correct", "time_bin"]
-    ]
-    return [
-        to_help(room),
-        groups(room),
-        reteach(room),
-        _review(room),
-        _stuck(room),
-        _rushing(room, timed),
-        _slow(room, timed),
-    ]
+    usable = room.answers["time_bin"].notna() & ~room.answers["again"]
+    timed = room.answers.loc[usable, ["student", "correct", "time_bin"]]
+    by_results = [to_help(room), groups(room), reteach(room), _review(room), _stuck(room)]
+    return [*by_results, _rushing(room, timed), _slow(room, timed)]
 
 
 def progress_lists(room: Classroom) -> list[ActionList]:
@@ -87,9 +74,8 @@ def progress_lists(room: Classroom) -> list[ActionList]:
     if table["retest"].any():
         rule += " A retest cannot tell: those who scored lowest would rise by luck alone."
     found = [ActionList("Skills that needed reteaching", rule, weak.reset_index())]
-    moved = cells[cells["current"] | bool(room.since or room.picked)].assign(
-        size=(cells["now"] - cells["before"]).abs()
-    )
+    moved = cells[cells["current"] | bool(room.since or room.picked)]
+    moved = moved.assign(size=(moved["now"] - moved["before"]).abs())
     moved = moved.sort_values("size", ascending=False, kind="stable")
     low = moved[moved[["before", "now"]].max(axis=1, skipna=False).round(9) < line]
     low = low[low["now_of"] >= ENOUGH_MARKS].sort_values("now", kind="stable")
@@ -99,18 +85,14 @@ def progress_lists(room: Classroom) -> list[ActionList]:
         ("Who rose", largest, moved[moved["change"] == progress.ROSE]),
         ("Who fell", largest, moved[moved["change"] == progress.FELL]),
     ):
-        skills = _named(own, "student", "skill", _CHANGE)
-        found.append(
-            ActionList(title, rule, pd.DataFrame(skills.items(), columns=["student", "changes"]))
-        )
-    rule = "They missed the latest quiz, so their bands are from an earlier one."
-    if room.since or not room.of_quizzes:
-        days = (
-            "the day that progress starts"
-            if room.since
-            else f"{AWAY_DAYS} days before the class's day"
-        )
-        rule = f"They have given no answer since {days}."
+        changes = _named(own, "student", "skill", _CHANGE)
+        rows = pd.DataFrame(changes.items(), columns=["student", "changes"])
+        found.append(ActionList(title, rule, rows))
+    rule = f"They have given no answer since {AWAY_DAYS} days before the class's day."
+    if room.since:
+        rule = "They have given no answer since the day that progress starts."
+    elif room.of_quizzes:
+        rule = "They missed the latest quiz, so their bands are from an earlier one."
     seen = cells.groupby("student", observed=True)["last_seen"].first()
     away = seen.loc[room.away].reset_index()
     away = ActionList("Who was away", rule, away if room.as_of else away[["student"]])
@@ -146,14 +128,13 @@ def groups(room: Classroom) -> ActionList:
     rows = [(skill, students[skill]) for skill in room.skills if len(students.get(skill, ())) > 1]
     rule = f"Two or more students who need help with the same skill{_lately(room)}."
     found = ActionList("Groups", rule, pd.DataFrame(rows, columns=["skill", "students"]))
-    return found.unless(not room.by_skill["judged"].any(), TOO_FEW)
+    return found.unless(room.too_early, TOO_FEW)
 
 
 def reteach(room: Classroom) -> ActionList:
     """The skills on which a third or more of the students who can be judged need help."""
-    table = room.by_skill.assign(
-        need_help=room.by_skill["needs"], judged=room.by_skill["judged_lately"]
-    )
+    skills = room.by_skill
+    table = skills.assign(need_help=skills["needs"], judged=skills["judged_lately"])
     fewest = (progress.RETEACH_SHARE * table["judged"]).clip(min(2, len(room.students)))
     many = (table["need_help"] >= fewest) & table["widely_judged"]
     rule = (
@@ -161,9 +142,7 @@ def reteach(room: Classroom) -> ActionList:
         "just one. The lowest share right comes first."
     )
     rows = table.loc[many, ["need_help", "judged", "share"]].reset_index()
-    return ActionList("Skills to reteach", rule, rows).unless(
-        not room.by_skill["judged"].any(), TOO_FEW
-    )
+    return ActionList("Skills to reteach", rule, rows).unless(room.too_early, TOO_FEW)
 
 
 def _review(room: Classroom) -> ActionList:
@@ -205,9 +184,8 @@ def _stuck(room: Classroom) -> ActionList:
         "help."
     )
     why = f"It needs {STUCK_ANSWERS} answers on a skill, and no student has that many."
-    return ActionList("Stuck", rule, rows).unless(
-        not (room.cells["attempted"] >= STUCK_ANSWERS).any(), why
-    )
+    too_few = not (room.cells["attempted"] >= STUCK_ANSWERS).any()
+    return ActionList("Stuck", rule, rows).unless(too_few, why)
 
 
 def _rushing(room: Classroom, timed: pd.DataFrame) -> ActionList:
@@ -229,19 +207,16 @@ def _slow(room: Classroom, timed: pd.DataFrame) -> ActionList:
     often = (300 - 2 * middle) / 300  # a third of the way from what is usual to always
     record = timed.groupby("student", observed=True)["correct"].agg(["mean", "size"])
     enough = record[record["size"] >= FEWEST_TIMED]
-    right = timed[
-        timed["student"].isin(enough.index[enough["mean"] >= MOSTLY_RIGHT])
-        & (timed["correct"] == 1)
-    ]
+    accurate = enough.index[enough["mean"] >= MOSTLY_RIGHT]
+    right = timed[timed["student"].isin(accurate) & (timed["correct"] == 1)]
     rows = _shares((right["time_bin"] > cuts.index(middle)).astype(bool), right, "slow")
     rule = (
         f"At least {MOSTLY_RIGHT:.0%} right of {FEWEST_TIMED} or more answers, with {often:.0%} "
         f"of the right ones {_side(room, middle, faster=False)} for the problem."
     )
     why = NO_TIMES if timed.empty else f"It needs {FEWEST_TIMED} timed answers from a student."
-    return ActionList("Right but slow", rule, rows[rows["share"] >= often]).unless(
-        enough.empty, why
-    )
+    keep = rows["share"] >= often
+    return ActionList("Right but slow", rule, rows[keep]).unless(enough.empty, why)
 
 
 def _side(room: Classroom, cut: float, faster: bool) -> str:
@@ -253,7 +228,7 @@ def _side(room: Classroom, cut: float, faster: bool) -> str:
 
 
 def _shares(flag: pd.Series, answers: pd.DataFrame, name: str) -> pd.DataFrame:
-    rows = flag.groupby(answers["student"], observed=True).agg(
-        **{name: "sum"}, of="size", share="mean"
-    )
+    """For each student, how many answers have the flag, under `name`, `of` how many."""
+    by_student = flag.groupby(answers["student"], observed=True)
+    rows = by_student.agg(**{name: "sum"}, of="size", share="mean")
     return rows.sort_values(["share", name], ascending=False).reset_index()

@@ -126,9 +126,7 @@ def explanation(steps: pd.DataFrame, parameters: Parameters) -> tuple[str, str]:
             "Step through a story, or answer for the student, to see what moves it.",
         )
     before = steps.iloc[-2]
-    headline = (
-        f"{now['after']}: the chance that the next is right {_moved(before, now, 'combined')}."
-    )
+    headline = f"{now['after']}: the chance that the next is right {_moved(before, now)}."
     if weeks := now["days_away"] // 7:
         return headline, (
             f"After {counted(weeks, 'week')} away they are rusty, until practice brings it back. "
@@ -148,19 +146,18 @@ def explanation(steps: pd.DataFrame, parameters: Parameters) -> tuple[str, str]:
     return headline, f"{why}."
 
 
-def _moved(before: pd.Series, now: pd.Series, name: str) -> str:
-    old, new = percent(before[name]), percent(now[name])
+def _moved(before: pd.Series, now: pd.Series) -> str:
+    old, new = percent(before["combined"]), percent(now["combined"])
     if old == new:
         return f"stays {'' if new[0].isalpha() else 'at '}{new}"
-    return f"{'rose' if now[name] > before[name] else 'fell'} from {old} to {new}"
+    return f"{'rose' if now['combined'] > before['combined'] else 'fell'} from {old} to {new}"
 
 
 def _of_result(before: pd.Series, now: pd.Series, parameters: Parameters) -> str:
-    cause = "Being right is a sign of knowing the skill"
     if parameters.degenerate:
-        cause = "With guess and slip this high, knowing the skill makes mistakes likelier"
-    elif not now["correct"] and now["mastery"] > before["mastery"]:
-        cause = "They knew so little that learning from the attempt outweighs the mistake"
-    elif not now["correct"]:
-        cause = "A mistake is a sign of not knowing the skill yet"
-    return cause
+        return "With guess and slip this high, knowing the skill makes mistakes likelier"
+    if now["correct"]:
+        return "Being right is a sign of knowing the skill"
+    if now["mastery"] > before["mastery"]:
+        return "They knew so little that learning from the attempt outweighs the mistake"
+    return "A mistake is a sign of not knowing the skill yet"

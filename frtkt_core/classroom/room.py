@@ -11,18 +11,9 @@ import pandas as pd
 
 from frtkt_core.arguments import as_day, configured
 from frtkt_core.caching import cached
-from frtkt_core.classroom import days, progress
+from frtkt_core.classroom import bands, days, progress
 from frtkt_core.classroom.band_figures import figures
-from frtkt_core.classroom.bands import (
-    BANDS,
-    MASTERED,
-    NEEDS_HELP,
-    NOT_LATELY,
-    NOT_STARTED,
-    TOO_EARLY,
-    ClassSettings,
-    banded,
-)
+from frtkt_core.classroom.bands import BANDS, MASTERED, NEEDS_HELP, ClassSettings, banded
 from frtkt_core.classroom.sittings import Sittings
 from frtkt_core.classroom.tables import answers_table, standings_table
 from frtkt_core.content.problems import CHECK_THE_KEY, Problems
@@ -45,7 +36,7 @@ student's last answer. In a tutor's log with no dates, it is among so many of th
 """
 
 UNNAMED = " "
-"""Starts the stand-in for an absent student whose name is hidden, as it starts no name."""
+"""The start of the stand-in for an absent student whose name is hidden. No real name starts so."""
 
 REVIEW_DAYS, REVIEW_DAYS_BY_MARKS = 2, 28
 
@@ -81,7 +72,7 @@ class Classroom(Result):
         classes: The names of the log's classes.
         apart: Whether each class had its own quizzes, and so is to be shown by itself.
         private_files: Whether the sittings' names may be students'.
-        far_dates: The place and day of each answer whose date is taken for a slip.
+        far_dates: The place and day of each answer whose date seems mistyped.
         picked: The two sittings that progress is `between`, if any were chosen.
         problems: Each student's first answer to each problem.
 
@@ -127,18 +118,16 @@ class Classroom(Result):
             since: Progress sets the answers from this day against those before. By default it sets
                 the latest sitting on each skill against the one before.
         """
-        require(
-            isinstance(model, Model), "Give a model from fit_model or load_model, after the log."
-        )
+        remedy = "Give a model from fit_model or load_model, after the log."
+        require(isinstance(model, Model), remedy)
         settings = configured(ClassSettings, settings, keywords)
         as_of, since = as_day(as_of), as_day(since)
         whole = as_log(log, model.kept_columns)
         classes = whole.answers["class"].cat.categories.tolist() if whole.has("class") else []
         log = days.until(whole, as_of)
         if not suits(model, log):
-            warnings.warn(
-                "The model knows few of this log's skills. Fit one to the log.", stacklevel=2
-            )
+            warning = "The model knows few of this log's skills. Fit one to the log."
+            warnings.warn(warning, stacklevel=2)
         span = days.span_of(log)
         shown = as_of or (span and span[1])
         if since:
@@ -200,19 +189,15 @@ class Classroom(Result):
 
         A student who has ever answered in one of the classes keeps all of their answers.
         """
-        wanted = {"skill": listed(skills)} if skills else {}
+        answers, table = self.answers, self.standings
         if classes:
             unknown = set(listed(classes)) - set(self.classes)
-            choices = (
-                f"Choose from {quoted(self.classes)}." if self.classes else "The log has none."
-            )
-            require(not unknown, f"There is no class {quoted(unknown)}. {choices}")
-            wanted["student"] = self.answers["student"][
-                self.answers["class"].isin(listed(classes))
-            ].unique()
-        answers, table = self.answers, self.standings
-        for column, names in wanted.items():
-            answers, table = (each[each[column].isin(names)] for each in (answers, table))
+            remedy = f"Choose from {quoted(self.classes)}." if self.classes else "The log has none."
+            require(not unknown, f"There is no class {quoted(unknown)}. {remedy}")
+            students = answers["student"][answers["class"].isin(listed(classes))].unique()
+            answers, table = (each[each["student"].isin(students)] for each in (answers, table))
+        if skills:
+            answers, table = (each[each["skill"].isin(listed(skills))] for each in (answers, table))
         chosen = set(map(loosely, listed(classes)))
         absent = {n: of for n, of in self.absent.items() if not classes or loosely(of) in chosen}
         return replace(self, answers=answers, standings=table, absent=absent)
@@ -260,9 +245,8 @@ class Classroom(Result):
             sat = (~cells["missed"]).groupby([cells["group"], cells["skill"]], dropna=False)
             cells["counted"] &= ~cells["missed"] | (sat.transform("mean") < days.MOST_OF_THE_CLASS)
         then = banded(table.assign(chance=table["chance_then"]), self.settings)["band"]
-        faded = (cells["idle_days"] >= REVIEW_DAYS) & (
-            cells["chance"] < np.minimum(self.settings.mastered_chance, cells["chance_then"])
-        )
+        lower = cells["chance"] < np.minimum(self.settings.mastered_chance, cells["chance_then"])
+        faded = lower & (cells["idle_days"] >= REVIEW_DAYS)
         stale = faded.mask(cells["by_marks"], cells["idle_days"] >= REVIEW_DAYS_BY_MARKS)
         return cells.assign(current=current, to_review=(then == MASTERED) & stale)
 
@@ -344,10 +328,13 @@ class Classroom(Result):
         The columns are `problem`, `skill`, `students`, `right`, `discrimination` and `flags`.
         """
         table = self.problems.results
-        suspect = table[
-            table["flags"].str.startswith(CHECK_THE_KEY) & table["skill"].isin(self.skills)
-        ]
-        return suspect.sort_values("discrimination", kind="stable")
+        suspect = table["flags"].str.startswith(CHECK_THE_KEY) & table["skill"].isin(self.skills)
+        return table[suspect].sort_values("discrimination", kind="stable")
+
+    @property
+    def too_early(self) -> bool:
+        """Whether no student has enough answers on any skill to be judged."""
+        return not self.by_skill["judged"].any()
 
     @cached
     def by_marks(self) -> bool:
@@ -377,11 +364,10 @@ class Classroom(Result):
         marks = counted.groupby("skill", observed=True)[["latest_right", "latest_of"]].sum()
         table.update({"share": marks["latest_right"] / marks["latest_of"]})
         if self.of_quizzes:
-            table.loc[table[NOT_LATELY] > table["current"], ["needs", "judged_lately"]] = 0
-        table[NOT_STARTED] = len(self.by_student) - table["started"]
-        table["widely_judged"] = (
-            table["judged_lately"] >= WIDELY_JUDGED * table["judged_lately"].max()
-        )
+            table.loc[table[bands.NOT_LATELY] > table["current"], ["needs", "judged_lately"]] = 0
+        table[bands.NOT_STARTED] = len(self.by_student) - table["started"]
+        judged = table["judged_lately"]
+        table["widely_judged"] = judged >= WIDELY_JUDGED * judged.max()
         return table.sort_values(["widely_judged", "share"], ascending=[False, True], kind="stable")
 
     @cached
@@ -427,20 +413,17 @@ def in_need(cells: pd.DataFrame) -> pd.DataFrame:
     They go by band from Needs help up, with Too early to say last. Within a band the current come
     first, and then those with the lowest share right.
     """
-    order = pd.DataFrame({"band": (cells["band"].cat.codes - BANDS.index(NEEDS_HELP)) % len(BANDS)})
-    order = order.assign(
-        past=~cells["current"],
-        share=cells["latest_right"] / cells["latest_of"],
-        fewer=-cells["answers"],
-    )
-    return cells.take(np.lexsort(order.to_numpy(float).T[::-1]))
+    band = (cells["band"].cat.codes - BANDS.index(NEEDS_HELP)) % len(BANDS)
+    share = cells["latest_right"] / cells["latest_of"]
+    return cells.take(np.lexsort([-cells["answers"], share, ~cells["current"], band]))
 
 
 def _totals(cells: pd.DataFrame, by: str) -> pd.DataFrame:
     """Add up the cells by student or by skill, into the columns of `Classroom.by_student`."""
-    judged, bands = cells["band"] != TOO_EARLY, pd.get_dummies(cells["band"])
-    counts = bands.mul(cells["current"], axis=0).assign(
-        **{NOT_LATELY: ~cells["current"]},
+    judged = cells["band"] != bands.TOO_EARLY
+    in_band = pd.get_dummies(cells["band"]).mul(cells["current"], axis=0)
+    counts = in_band.assign(
+        **{bands.NOT_LATELY: ~cells["current"]},
         started=True,
         counted=cells["counted"],
         right=cells["latest_right"],

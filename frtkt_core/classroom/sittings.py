@@ -112,10 +112,8 @@ def _start_a_sitting(log: Log, paper: Ints, table: pd.DataFrame) -> list[bool]:
 def _names(log: Log, table: pd.DataFrame) -> list[str]:
     """Name each sitting for the quiz of its first paper, and if that has several, for its part."""
     files = [""] if log.sources.empty else log.sources["source_file"].cat.categories.tolist()
-    quizzes, labels = (
-        {quiz.file: quiz.name for quiz in log.audit.quizzes},
-        labels_of(log).categories,
-    )
+    quizzes = {quiz.file: quiz.name for quiz in log.audit.quizzes}
+    labels = labels_of(log).categories
     firsts = table.assign(last=table.groupby(["number", "file"])["label"].transform("last"))
     firsts = firsts.drop_duplicates("number")
     several = firsts.duplicated(["group", "file"], keep=False)

@@ -11,6 +11,9 @@ from frtkt_core.classroom.room import Classroom, in_need
 MOST_SKILLS = 6
 """On one line. A child can act on no more, and the most pressing come first."""
 
+_Lines = dict[str, list[str]]
+"""The skills on each line of a slip, by its key in `_OPENINGS`."""
+
 _OPENINGS = {
     ROSE: "You have improved at",
     MASTERED: "You have mastered",
@@ -37,31 +40,21 @@ def slips(room: Classroom) -> dict[str, list[tuple[str, str]]]:
     faded_need = (cells["band"] == NEEDS_HELP) & ~cells["current"]
     kinds = cells["band"].astype("str").mask(cells["to_review"] | faded_need, "review")
     moved = cells[cells["current"] & cells["change"].isin([ROSE, FELL])]
-    changes = [
-        "from {} of {} to {} of {}".format(*map(amount, counts))
-        for counts in moved[["before_right", "before_of", "now_right", "now_of"]]
-        .to_numpy()
-        .tolist()
-    ]
-    found: dict[str, dict[str, list[str]]] = {
-        student: defaultdict(list) for student in sorted(room.students)
-    }
-    for rows, of_kind, texts in (
-        (cells, kinds, about.tolist()),
-        (moved, moved["change"], changes),
-    ):
+    counts = moved[["before_right", "before_of", "now_right", "now_of"]].to_numpy().tolist()
+    changes = ["from {} of {} to {} of {}".format(*map(amount, each)) for each in counts]
+    found: dict[str, _Lines] = {name: defaultdict(list) for name in sorted(room.students)}
+    for rows, of_kind, texts in ((cells, kinds, about.tolist()), (moved, moved["change"], changes)):
         columns = (rows["student"].tolist(), of_kind.tolist(), rows["skill"].tolist(), texts)
         for student, kind, skill, said in zip(*columns, strict=True):
             found[student][kind].append(f"{skill} ({said})")
-    away = set(room.away)
-    missed = (
-        "You missed the latest quiz" if room.of_quizzes and not room.since else "You have been away"
-    )
-    return {
-        student: [(missed, "this is how you did before.")] * (student in away)
-        + [(opening, _some(own[kind])) for kind, opening in _OPENINGS.items() if kind in own]
+    lines = {
+        student: [(opening, _some(own[kind])) for kind, opening in _OPENINGS.items() if kind in own]
         for student, own in found.items()
     }
+    away = "missed the latest quiz" if room.of_quizzes and not room.since else "have been away"
+    for student in room.away:
+        lines[student].insert(0, (f"You {away}", "this is how you did before."))
+    return lines
 
 
 def _some(skills: list[str]) -> str:

@@ -27,9 +27,8 @@ def answers_table(standings: Standings, sittings: Sittings, blank: Mask) -> pd.D
     log, answers, rows = standings.log, standings.answers, np.arange(len(standings.log))
     table = log.answers.filter([*ANSWER_COLUMNS, "class", "timestamp", *PART_MARKS])
     if "doubtful_date" in log.answers:  # as it was written, and not as our guess
-        table["timestamp"] = (
-            log.answers["doubtful_date"].astype("str").fillna(table["timestamp"].astype("str"))
-        )
+        written = log.answers["doubtful_date"].astype("str")
+        table["timestamp"] = written.fillna(table["timestamp"].astype("str"))
     bins = answers.bins[standings.answer]
     return table.assign(
         time_bin=pd.arrays.IntegerArray(bins, bins == answers.width),

@@ -55,9 +55,8 @@ class TrackRecord:
             model = fit_on(fold, settings, usual=("kt", "ratings"))
             return _checks(model, fold.log, np.flatnonzero(fold.held_out))
 
-        return cls(
-            pd.concat(split.each_fold(checks, "Checking the bands", progress)), held_out=True
-        )
+        folds = split.each_fold(checks, "Checking the bands", progress)
+        return cls(pd.concat(folds), held_out=True)
 
     @classmethod
     def of(cls, model: Model, log: Log, held_out: Ints | None = None) -> Self:
@@ -74,15 +73,12 @@ class TrackRecord:
         if self.checks.empty:
             return pd.DataFrame(columns=["share", "chance"])
         checks = self.checks[self.checks["days"] >= LATER_DAYS] if later else self.checks
-        table = (
-            banded(checks, settings)
-            .groupby("band", observed=True)
-            .agg(
-                share=("next", "mean"),
-                chance=("chance", "mean"),
-                answers=("check", "nunique"),
-                students=("student", "nunique"),
-            )
+        bands = banded(checks, settings).groupby("band", observed=True)
+        table = bands.agg(
+            share=("next", "mean"),
+            chance=("chance", "mean"),
+            answers=("check", "nunique"),
+            students=("student", "nunique"),
         )
         return table[(table["answers"] >= FEWEST_ANSWERS) & (table["students"] >= FEWEST_STUDENTS)]
 

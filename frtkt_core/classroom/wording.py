@@ -35,11 +35,8 @@ def finding(room: Classroom) -> tuple[str, str]:
         headline, detail = _after_the_key(room, suspect, headline, detail)
     detail.append(_moved(room))
     if room.away:
-        missed = (
-            "missed the latest quiz"
-            if room.of_quizzes and not room.since
-            else "gave no answer lately"
-        )
+        of_quizzes = room.of_quizzes and not room.since
+        missed = "missed the latest quiz" if of_quizzes else "gave no answer lately"
         detail.append(f"{_who(room.away)} {missed}.")
     if room.absent:
         detail.append(f"There are no marks for {_who(list(room.absent))}.")
@@ -69,7 +66,7 @@ def _needs(room: Classroom) -> tuple[str, ...]:
             f"{top['need_help']:,} {'needs' if top['need_help'] == 1 else 'need'} help.",
             f"See {_and(needy[:3])} first.",
         )
-    if not room.by_skill["judged"].any():
+    if room.too_early:
         early = f"It is too early to say: nobody has {ENOUGH_MARKS} answers on a skill."
         return early, _hardest(room), first
     if students:
@@ -151,9 +148,8 @@ def reasons(cells: pd.DataFrame, room: Classroom) -> list[str]:
         elif cell.by_marks:
             said += f" ({math.floor(round(100 * cell.latest_right / cell.latest_of, 6))}%)"
         elif cell.rule == "high share":
-            said += (
-                f", but {next_one}, short of the {room.settings.mastered_chance:.0%} for {MASTERED}"
-            )
+            needed = room.settings.mastered_chance
+            said += f", but {next_one}, short of the {needed:.0%} for {MASTERED}"
         elif cell.rule != "low share":
             said += f", and {next_one}"
         if cell.blanks:
@@ -192,22 +188,15 @@ def rules(room: Classroom) -> str:
 def track_record(record: TrackRecord, settings: ClassSettings) -> str:
     """How often the bands turned out right, in words, or nothing if the log is too small."""
     shares, later = record.figures(settings)["share"], record.figures(settings, later=True)
-    found = [
-        f"{shares[band]:.0%} of those called {band}"
-        for band in (MASTERED, NEEDS_HELP)
-        if band in shares
-    ]
+    bands = (MASTERED, NEEDS_HELP)
+    found = [f"{shares[band]:.0%} of those called {band}" for band in bands if band in shares]
     if not found:
         return ""
     whom = "students whom the model was not fitted to"
     if not record.held_out:
         whom = "this log's students, which is fair if the saved model was not fitted to them"
     said = [f"Checked on {whom}: {' and '.join(found)} got their next answer right."]
-    said += [
-        f"Too few were called {band} to tell."
-        for band in (MASTERED, NEEDS_HELP)
-        if band not in shares
-    ]
+    said += [f"Too few were called {band} to tell." for band in bands if band not in shares]
     if MASTERED in later.index:
         said.append(
             f"After {LATER_DAYS} or more days away, {later['share'][MASTERED]:.0%} of those called "

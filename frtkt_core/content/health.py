@@ -61,10 +61,8 @@ class Health(Result):
         return Problems.of(self.log)
 
     def __repr__(self) -> str:
-        return (
-            f"Health({counted(len(self.skills), 'skill')}, "
-            f"{counted(len(self.problems), 'problem')})"
-        )
+        skills, problems = len(self.skills), len(self.problems)
+        return f"Health({counted(skills, 'skill')}, {counted(problems, 'problem')})"
 
     @cached
     def skills(self) -> pd.DataFrame:
@@ -108,48 +106,37 @@ class Health(Result):
             "low and flat": practised[curve == "low and flat"],
             "stuck": stuck[often & (curve == "good")],
         }
-        table = pd.concat(kinds, names=["kind"]).reset_index("kind")[
-            ["kind", "skill", "problem", "students"]
-        ]
-        return table.astype({"students": int}).sort_values(
-            "students", ascending=False, kind="stable", ignore_index=True
-        )
+        table = pd.concat(kinds, names=["kind"]).reset_index("kind")
+        table = table[["kind", "skill", "problem", "students"]].astype({"students": int})
+        return table.sort_values("students", ascending=False, kind="stable", ignore_index=True)
 
     @cached
     def findings(self) -> list[Finding]:
         """The few faults that are most worth a look, with those that touch most students first."""
         place = self.faults.groupby("kind").cumcount().clip(upper=MOST_OF_A_KIND)
-        chosen = self.faults.loc[
-            place.sort_values(kind="stable").index[:MOST_FINDINGS].sort_values()
-        ]
-        return [
-            Finding(
-                kind,
-                skill,
-                None if pd.isna(problem) else problem,
-                students,
-                self.reason(kind, skill, problem),
-            )
-            for kind, skill, problem, students in chosen.to_numpy().tolist()
-        ]
+        chosen = place.sort_values(kind="stable").index[:MOST_FINDINGS].sort_values()
+        found = []
+        for kind, skill, problem, students in self.faults.loc[chosen].to_numpy().tolist():
+            problem = None if pd.isna(problem) else problem
+            reason = self.answers.reason(problem) if problem else self._reason(kind, skill)
+            found.append(Finding(kind, skill, problem, students, reason))
+        return found
 
     @property
     def headline(self) -> str:
         """How many skills and problems may need mending, in words."""
         skills, problems = self.faults["problem"].isna().sum(), self.faults["problem"].notna().sum()
-        curves = self._drawn.size
-        if not (skills or problems):
-            if not curves:
-                return "Too few students to draw a learning curve, and no problem stands out."
-            return (
-                f"Nothing stands out among {counted(curves, 'learning curve')} and their problems."
-            )
         found = [counted(n, noun) for n, noun in ((skills, "skill"), (problems, "problem")) if n]
-        return f"{' and '.join(found)} may need mending."
+        if found:
+            return f"{' and '.join(found)} may need mending."
+        if self._drawn.empty:
+            return "Too few students to draw a learning curve, and no problem stands out."
+        curves = counted(self._drawn.size, "learning curve")
+        return f"Nothing stands out among {curves} and their problems."
 
     @property
     def detail(self) -> str:
-        """That most of the skills are still hard, which is then no fault of any one of them."""
+        """A note if most skills are still hard, as that is no fault of any one. Otherwise empty."""
         high, drawn = (self._drawn == "still high").sum(), self._drawn.size
         return (
             f"This is a hard tutor: on {high:,} of {drawn:,} skills, {HIGH_ERROR:.0%} or more is "
@@ -160,15 +147,12 @@ class Health(Result):
     def _drawn(self) -> pd.Series:
         return self.curves.skills["curve"].loc[lambda curve: curve != "too little data"]
 
-    def reason(self, kind: str, skill: str, problem: str) -> str:
-        """Why a fault was found, in figures that can be checked against the answers."""
-        if kind in (CHECK_THE_KEY, NEARLY_ALL_WRONG):
-            return self.answers.reason(problem)
+    def _reason(self, kind: str, skill: str) -> str:
+        """Why a skill has this fault, in figures that can be checked against the answers."""
         own = self.curves.skills.loc[skill]
         stuck = (
             f"{np.nan_to_num(own['stuck']) * own['judged']:,.0f} of "
-            f"{counted(own['judged'], 'student')} get no three "
-            f"in a row in {FIRST_ANSWERS} answers."
+            f"{counted(own['judged'], 'student')} get no three in a row in {FIRST_ANSWERS} answers."
         )
         if kind == "stuck":
             return stuck
@@ -192,15 +176,12 @@ class Health(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """The counts and the findings as plain values, for JSON."""
-        flags = self.problems["flags"]
+        flags, kinds = self.problems["flags"], (CHECK_THE_KEY, NEARLY_ALL_WRONG)
         return {
             "skills": len(self.skills),
             "problems": len(self.problems),
             "curves": self.skills["curve"].value_counts().to_dict(),
-            "flags": {
-                each: int(flags.str.contains(each).sum())
-                for each in (CHECK_THE_KEY, NEARLY_ALL_WRONG)
-            },
+            "flags": {kind: int(flags.str.contains(kind).sum()) for kind in kinds},
             "note": self.detail or None,
             "findings": [each._asdict() for each in self.findings],
             "simulated": self.log.simulated,

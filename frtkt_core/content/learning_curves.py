@@ -126,9 +126,8 @@ def _stuck(log: Log) -> pd.DataFrame:
     done = (log.in_a_row >= IN_A_ROW) & first
     so_far, skills = log.count_on_skill(done), len(log.skills)
     did = np.bincount(log.skill[done & (so_far == 1)], minlength=skills)
-    stuck = np.bincount(
-        log.skill[(log.opportunity == FIRST_ANSWERS - 1) & (so_far == 0)], minlength=skills
-    )
+    not_by_the_last = (log.opportunity == FIRST_ANSWERS - 1) & (so_far == 0)
+    stuck = np.bincount(log.skill[not_by_the_last], minlength=skills)
     whole = np.bincount(log.skill, log.credit % 1 > 0, skills) == 0
     did, stuck = did * whole, stuck * whole
     return pd.DataFrame({"stuck": pd.Series(stuck) / (did + stuck), "judged": did + stuck})

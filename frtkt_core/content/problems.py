@@ -24,6 +24,7 @@ FALSE_RIVALS = 0.1
 MOST, WEAK = 2 / 3, 0.1
 """A key is in doubt if so many agree on a wrong choice, and its discrimination is no higher."""
 CHECK_THE_KEY, NEARLY_ALL_WRONG = "check the key", "nearly all wrong"
+_FLAGS = np.array(["", CHECK_THE_KEY, NEARLY_ALL_WRONG, f"{CHECK_THE_KEY}, {NEARLY_ALL_WRONG}"])
 THIRDS = ("Weakest third", "Middle third", "Strongest third")
 
 
@@ -54,9 +55,8 @@ class Problems:
             np.bincount(log.student, each)[log.student[rows]] - np.bincount(pair, each)[pair[rows]]
             for each in (log.credit, None)
         )
-        return cls(
-            log, names.categories, rows, code[rows], right / np.where(answers, answers, np.nan)
-        )
+        elsewhere = right / np.where(answers, answers, np.nan)
+        return cls(log, names.categories, rows, code[rows], elsewhere)
 
     @cached
     def results(self) -> pd.DataFrame:
@@ -81,15 +81,11 @@ class Problems:
             suspect[choices["problem"]] = False
             suspect[[*self.rivals.index, *choices["problem"][agreed & choices["p"].notna()]]] = True
         hard = (students >= FEWEST_STUDENTS) & (right < NEARLY_NONE)
-        flags = np.array(
-            ["", CHECK_THE_KEY, NEARLY_ALL_WRONG, f"{CHECK_THE_KEY}, {NEARLY_ALL_WRONG}"]
-        )
         skill = np.zeros(size, int)
         skill[self.problem[::-1]] = self.log.skill[self.rows[::-1]]
         table = {"problem": self.names, "skill": self.log.skills[skill], "students": students}
-        return pd.DataFrame(table).assign(
-            right=right, discrimination=r, flags=flags[suspect + 2 * hard]
-        )
+        flags = _FLAGS[suspect + 2 * hard]
+        return pd.DataFrame(table).assign(right=right, discrimination=r, flags=flags)
 
     @cached
     def wrong_choices(self) -> pd.DataFrame:
@@ -134,28 +130,20 @@ class Problems:
     @cached
     def worst_first(self) -> pd.DataFrame:
         """`table`, with the flagged first, and then by how surely discrimination is low."""
-        table = self.table
-        few, doubt = (
-            table["students"] < FEWEST_STUDENTS,
-            table["discrimination"] * np.sqrt(table["students"]),
-        )
-        return table.take(
-            np.lexsort(
-                (doubt, few, table["flags"] == "", ~table["flags"].str.startswith(CHECK_THE_KEY))
-            )
-        )
+        students, flags = self.table["students"], self.table["flags"]
+        doubt = self.table["discrimination"] * np.sqrt(students)
+        keys = doubt, students < FEWEST_STUDENTS, flags == "", ~flags.str.startswith(CHECK_THE_KEY)
+        return self.table.take(np.lexsort(keys))
 
     def with_results(self) -> Self:
+        """Work out the `results` now, which are otherwise left until they are asked for."""
         _ = self.results
         return self
 
     def reason(self, name: str) -> str:
         """Why a problem is flagged, in words."""
-        row = (self.table if self.log.has("response") else self.results).iloc[
-            self.names.get_loc(name)
-        ]
-        said = f"Only {self.first_results(name)}"
         at = self.names.get_loc(name)
+        row, said = self.results.iloc[at], f"Only {self.first_results(name)}"
         if CHECK_THE_KEY in row["flags"] and (at in self.rivals or row["discrimination"] < 0):
             weak, *_, strong = self.by_ability(name)["observed"]
             said = f"{strong:.0%} of the strongest students get it right"
@@ -164,7 +152,7 @@ class Problems:
             said += f", against {weak:.0%} {'for' if self.log.has('points') else 'of'} the weakest."
         if rival := self.rivals.get(at):
             return f"{said} The stronger students choose {quoted([rival])}, which is marked wrong."
-        if pd.isna(common := row.get("commonest_wrong")):
+        if not self.log.has("response") or pd.isna(common := self.table["commonest_wrong"][at]):
             return said
         share = self.wrong_choices.groupby("problem")["share"].max()[at]
         return f"{said} {share:.0%} of students give the same wrong answer, {quoted([common])}."

@@ -50,10 +50,10 @@ class SkillModels(Result):
         """Which skills predict better, in a sentence."""
         low, high = self.test.interval
         how = "better than" if low > 0 else "worse than" if high < 0 else "about as well as"
+        other, own = self.test.first.rmse, self.test.second.rmse
         return (
-            f"The {counted(self.skills, 'skill')} of {quoted([self.column])} predict "
-            f"{how} today's: a held-out RMSE of "
-            f"{self.test.first.rmse:.4f}, against {self.test.second.rmse:.4f}."
+            f"The {counted(self.skills, 'skill')} of {quoted([self.column])} predict {how} "
+            f"today's: a held-out RMSE of {other:.4f}, against {own:.4f}."
         )
 
     @property
@@ -62,8 +62,7 @@ class SkillModels(Result):
         test, (low, high) = self.test, map(gain_text, self.test.interval)
         said = (
             f"On the same {counted(len(test.first.log), 'answer')}, the gain is "
-            f"{gain_text(test.gain)} "
-            f"(95% interval {low} to {high}, {p_text(test.gain_p)})."
+            f"{gain_text(test.gain)} (95% interval {low} to {high}, {p_text(test.gain_p)})."
         )
         return said + f" The column has no skill for {self.left_out:,} more." * bool(self.left_out)
 
@@ -75,19 +74,10 @@ class SkillModels(Result):
         of the skills.
         """
         table = results_by(self.test, self.test.second.log.answers["skill"].array, fewest=1)
-        table = table.rename(
-            columns={"group": "skill", "rmse": "rmse_other", "rmse_control": "rmse"}
-        )
-        columns = [
-            "skill",
-            "answers",
-            "rmse",
-            "rmse_other",
-            "gain",
-            "gain_low",
-            "gain_high",
-            "p_holm",
-        ]
+        table = table.rename(columns={"group": "skill", "rmse": "rmse_other"})
+        table = table.rename(columns={"rmse_control": "rmse"})
+        columns = ["skill", "answers", "rmse", "rmse_other", "gain"]
+        columns += ["gain_low", "gain_high", "p_holm"]
         return table[columns].sort_values("gain", ascending=False, ignore_index=True)
 
     def to_dict(self) -> dict[str, Any]:
@@ -124,10 +114,8 @@ def compare_skill_models(
     study = log if isinstance(log, Study) else Study(log, keep=keep)
     split = study.split(settings)
     log = split.log
-    skill = renamed(
-        tag_lists(values_of(log, column)),
-        lambda name: JOINT.join(sorted(set(skill_parts(name)))) or None,
-    )
+    tags = tag_lists(values_of(log, column))
+    skill = renamed(tags, lambda name: JOINT.join(sorted(set(skill_parts(name)))) or None)
     known = skill.codes >= 0
     require(known.any(), f"{quoted([column])} gives no answer a skill. Choose another column.")
     require(
@@ -138,10 +126,8 @@ def compare_skill_models(
     own = split if known.all() else split.of_part(log.where(known), known)
     other = own.of_part(_with_skills(own.log, skill[known]), np.ones(len(own.log), bool))
     named = {each.skill for each in (*settings.bkt.fixed, *settings.bkt.start) if each.skill}
-    scored = (
-        other.score(ModelSpec("kt"), replace(settings, bkt=settings.bkt.without(named)), progress),
-        own.score(ModelSpec("kt"), settings, progress),
-    )
+    unnamed, kt = replace(settings, bkt=settings.bkt.without(named)), ModelSpec("kt")
+    scored = other.score(kt, unnamed, progress), own.score(kt, settings, progress)
     test = PairedTest(column, "skill", *scored)
     return SkillModels(column, test, len(other.log.skills), int((~known).sum()))
 

@@ -54,9 +54,8 @@ class Turn(NamedTuple):
     def of(
         cls, skill: str, problem: str | None, columns: Mapping[str, str], previous: Answer | None
     ) -> "Turn":
-        return cls(
-            skill, problem, columns, previous, f"skill {skill}", problem and f"problem {problem}"
-        )
+        on_problem = problem and f"problem {problem}"
+        return cls(skill, problem, columns, previous, f"skill {skill}", on_problem)
 
     def value(self, column: str) -> str | None:
         return self.problem if column == "problem" else self.columns.get(column)

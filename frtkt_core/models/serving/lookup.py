@@ -37,10 +37,8 @@ class Lookup:
     def of(cls, noun: str, names: pd.Index, seen: Mask, **values: np.ndarray) -> Self:
         """A lookup of the rows that training has `seen`, so that a held-out name is not kept."""
         index, array = names[seen], np.column_stack(list(values.values()))[seen].astype(float)
-        lookup = cls(
-            {noun: tuple(index.tolist())},
-            dict(zip(values, map(tuple, array.T.tolist()), strict=True)),
-        )
+        columns = dict(zip(values, map(tuple, array.T.tolist()), strict=True))
+        lookup = cls({noun: tuple(index.tolist())}, columns)
         vars(lookup).update(_index=index, _array=array)  # they take long to make from tuples
         return lookup
 
@@ -92,16 +90,12 @@ class ItemLookup:
 
         `seen` and `values` have an entry for each problem, and then for each skill.
         """
-        first, rest = slice(len(log.problems)), slice(len(log.problems), None)
-        problems, unnamed = (
-            Lookup.of(noun, names, seen[part], **{n: v[part] for n, v in values.items()})
-            for noun, names, part in (("problem", log.problems, first), ("skill", log.skills, rest))
-        )
-        return cls(problems, unnamed)
+        count = len(log.problems)
+        of_problems = {name: column[:count] for name, column in values.items()}
+        of_skills = {name: column[count:] for name, column in values.items()}
+        problems = Lookup.of("problem", log.problems, seen[:count], **of_problems)
+        return cls(problems, Lookup.of("skill", log.skills, seen[count:], **of_skills))
 
     def of_answers(self, log: Log, otherwise: ArrayLike) -> Floats:
-        parts = (
-            self.problems.rows(log.problems, otherwise),
-            self.unnamed.rows(log.skills, otherwise),
-        )
-        return np.vstack(parts)[log.item]
+        problems = self.problems.rows(log.problems, otherwise)
+        return np.vstack([problems, self.unnamed.rows(log.skills, otherwise)])[log.item]

@@ -1,6 +1,5 @@
 """Fitted models together, in the form that a file holds and that applies to any log."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -86,13 +85,10 @@ class Model(Result):
             and (self.chance is None) == (not isinstance(parts.get("ratings"), Ratings)),
             "One of its models is missing.",
         )
-        rows = (
-            [*points.problems.values(), *points.skills.values(), points.overall] if points else []
-        )
-        require(
-            all(len(row) == bins - 1 and list(row) == sorted(row) for row in rows),
-            "Its cut points do not match its cuts.",
-        )
+        if points:
+            rows = [*points.problems.values(), *points.skills.values(), points.overall]
+            match = all(len(row) == bins - 1 and list(row) == sorted(row) for row in rows)
+            require(match, "Its cut points do not match its cuts.")
         widths = [each.width for each in parts.values() if isinstance(each, TableModel)]
         widths += [each.cells / 2 - 1 for each in self._ratings.values() if each.timed]  # type: ignore[misc]
         require(set(widths) <= {1, bins}, "A table does not match its cuts.")
@@ -143,9 +139,8 @@ class Model(Result):
     @cached
     def live(self) -> dict[str, Live]:
         """The parts that predict from answers, which is all but the `combinations`."""
-        return {
-            name: each for name, each in self.parts.items() if not isinstance(each, Combination)
-        }
+        parts = self.parts.items()
+        return {name: each for name, each in parts if not isinstance(each, Combination)}
 
     @cached
     def combinations(self) -> dict[str, Combination]:
@@ -155,14 +150,13 @@ class Model(Result):
     @cached
     def columns(self) -> tuple[str, ...]:
         """The columns that a parameter of knowledge tracing differs by."""
-        return tuple({each.column: None for each in self._by_columns})
+        return tuple(dict.fromkeys(each.column for each in self._by_columns))
 
     @cached
     def columns_before(self) -> tuple[str, ...]:
         """The `columns` that a prediction needs. Learn's is needed only after the answer."""
-        return tuple(
-            {each.column: None for each in self._by_columns if "learn" not in each.values.values}
-        )
+        needed = [each.column for each in self._by_columns if "learn" not in each.values.values]
+        return tuple(dict.fromkeys(needed))
 
     @property
     def kept_columns(self) -> tuple[str, ...]:
@@ -171,14 +165,10 @@ class Model(Result):
 
     @cached
     def vocabulary(self) -> Vocabulary:
-        names: dict[str, Iterable[str]] = {
-            "skill": [*self.skills, *self.single_kt.skills.names["skill"]]
-        }
-        names["problem"] = [
-            name for each in self._ratings.values() for name in each.problems.names["problem"]
-        ]
+        skills = [*self.skills, *self.single_kt.skills.names["skill"]]
         by_class = [each.values for each in self.kt.by_columns if each.column == "class"]
-        names["class"] = [name for each in by_class for name in each.names["value"]]
+        classes = [name for each in by_class for name in each.names["value"]]
+        names = {"skill": skills, "problem": self._problems, "class": classes}
         return Vocabulary(names, self.exact_names, self.problems_in_skills)
 
     def ratings(self, name: str | None = None) -> Ratings:
@@ -200,14 +190,10 @@ class Model(Result):
 
     def missing_columns(self, log: AnyLog) -> list[str]:
         """The standard columns that the model was fitted with, and that the log lacks."""
-        log, used = to_predict(log), dict.fromkeys(self.columns, True)
-        used["problem"] = "problem" in used or any(
-            len(each.problems) for each in self._ratings.values()
-        )
-        used["response_time"] = self.cut_seconds is not None
-        return [
-            name for name in ("response_time", *OWN_COLUMNS) if used.get(name) and not log.has(name)
-        ]
+        log, used = to_predict(log), ["response_time"] if self.cut_seconds else []
+        used += [*self.columns, "problem"] if self._problems else self.columns
+        standard = ("response_time", *OWN_COLUMNS)
+        return [name for name in standard if name in used and not log.has(name)]
 
     def binned(self, log: Log) -> Binned:
         """A log as the parts read it: under the model's names, with each answer's time bin."""
@@ -228,9 +214,8 @@ class Model(Result):
         log = to_predict(log, self.kept_columns)
         answers = self.binned(log)
         traced = self.kt.trace(answers.log)
-        predicted: dict[str, Floats] = dict.fromkeys(
-            ("frt", "kt", "combined"), np.full(len(log), np.nan)
-        )
+        unfitted: Floats = np.full(len(log), np.nan)
+        predicted = dict.fromkeys(("frt", "kt", "combined"), unfitted)
         predicted |= {name: each.predict(answers) for name, each in self.live.items()}
         predicted |= {name: each.combine(predicted) for name, each in self.combinations.items()}
         return self._table(
@@ -260,6 +245,10 @@ class Model(Result):
     @property
     def _ratings(self) -> dict[str, Ratings]:
         return {name: each for name, each in self.parts.items() if isinstance(each, Ratings)}
+
+    @property
+    def _problems(self) -> list[str]:
+        return [name for each in self._ratings.values() for name in each.problems.names["problem"]]
 
     def _table(self, log: Log, **columns: object) -> pd.DataFrame:
         rows = log.answers[ANSWER_COLUMNS].join(pd.DataFrame(columns, copy=False))

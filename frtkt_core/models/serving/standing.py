@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from frtkt_core.arrays import Floats, Ints
-from frtkt_core.caching import cached
 from frtkt_core.log import Log
 from frtkt_core.log.singles import Singles, single_skills
 from frtkt_core.models.fitting.binned import Binned
@@ -52,18 +51,16 @@ class Standings:
         rated = Rated(np.zeros(len(log)), np.zeros(len(known)))
         if model.chance:
             rated = Rated.of(model.ratings("ratings"), answers, singles)
-        return cls(
-            model, answers, *singles, known, model.single_kt.trace(known).mastery_after, rated
-        )
+        mastery = model.single_kt.trace(known).mastery_after
+        return cls(model, answers, *singles, known, mastery, rated)
 
     def chance(self, rows: Ints, latest: Ints, moment: Any = np.nan) -> Floats:
         """The chance of a right answer to the next problem on the skill of each of these rows.
 
         The arguments are as for `Rated.positions`, except that `latest` are also rows of `log`.
         """
-        at = self.rated.positions(
-            Singles(self.known, self.answer), rows, self.answer[latest], moment
-        )
+        singles = Singles(self.known, self.answer)
+        at = self.rated.positions(singles, rows, self.answer[latest], moment)
         return chance_of(self.model, at, self.mastery[rows])
 
     def table(self, rows: Ints, latest: Ints, moment: Any = np.nan) -> pd.DataFrame:
@@ -75,26 +72,19 @@ class Standings:
         for _ in range(LATEST):
             latest_right += (back >= 0) & (log.correct[back] == 1)
             back = np.where(back < 0, -1, log.previous_on_skill[back])
-        return (
-            log.answers.loc[rows, ["student", "skill"]]
-            .reset_index(drop=True)
-            .assign(
-                answers=log.opportunity[rows].astype(int) + 1,
-                right=self._right_so_far[rows],
-                latest_right=latest_right,
-                chance=self.chance(rows, latest, moment),
-                mastery=self.mastery[rows],
-            )
+        table = log.answers.loc[rows, ["student", "skill"]].reset_index(drop=True)
+        return table.assign(
+            answers=log.opportunity[rows].astype(int) + 1,
+            right=log.count_on_skill(log.correct)[rows].astype(int),
+            latest_right=latest_right,
+            chance=self.chance(rows, latest, moment),
+            mastery=self.mastery[rows],
         )
 
-    @cached
+    @property
     def ends(self) -> tuple[Ints, Ints]:
         """The `rows` and `latest` arguments for the end of the log, by student and then skill."""
         log = self.log
         last = np.flatnonzero(log.last_on_skill)
         last = last[np.lexsort((log.skill[last], log.student[last]))]
         return last, log.student_starts[log.student[last] + 1] - 1
-
-    @cached
-    def _right_so_far(self) -> Ints:
-        return self.log.count_on_skill(self.log.correct).astype(int)

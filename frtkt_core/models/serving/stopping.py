@@ -4,7 +4,7 @@ To add one, add an entry to `RULES`. The replay and the tracker both run it from
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,6 +70,13 @@ class RuleKind:
 
 _CHANCES = np.arange(200, 1000, 5) / 1000
 _MASTERIES = np.r_[np.arange(2000, 9800, 100), np.arange(9800, 9990, 10), 9990:10000] / 10_000
+_MASTERY = RuleKind(
+    "Mastery, with fitted parameters",
+    lambda value: f"a mastery of {value:g}",
+    lambda seen: seen.mastery,
+    _MASTERIES,
+    USUAL_MASTERY,
+)
 
 RULES = {
     "in_a_row": RuleKind(
@@ -80,21 +87,8 @@ RULES = {
         USUAL_IN_A_ROW,
         counts=True,
     ),
-    "given_mastery": RuleKind(
-        "Mastery, with today's parameters",
-        lambda value: f"a mastery of {value:g}",
-        lambda seen: seen.mastery,
-        _MASTERIES,
-        USUAL_MASTERY,
-        given=True,
-    ),
-    "mastery": RuleKind(
-        "Mastery, with fitted parameters",
-        lambda value: f"a mastery of {value:g}",
-        lambda seen: seen.mastery,
-        _MASTERIES,
-        USUAL_MASTERY,
-    ),
+    "given_mastery": replace(_MASTERY, label="Mastery, with today's parameters", given=True),
+    "mastery": _MASTERY,
     "predicted": RuleKind(
         "KT's prediction",
         lambda value: f"a predicted {100 * value:g}%",
@@ -140,14 +134,11 @@ class StopRule:
     parameters: ParameterSet | None = None
 
     def __post_init__(self) -> None:
-        require(
-            self.rule in RULES, f"{quoted([self.rule])} is no rule. Give one of {', '.join(RULES)}."
-        )
+        choices = ", ".join(RULES)
+        require(self.rule in RULES, f"{quoted([self.rule])} is no rule. Give one of {choices}.")
         if self.kind.counts:
-            require(
-                self.value in range(1, MOST_COUNTED + 1),
-                f"Give {self.rule} a whole number, from 1 to {MOST_COUNTED}.",
-            )
+            whole = self.value in range(1, MOST_COUNTED + 1)
+            require(whole, f"Give {self.rule} a whole number, from 1 to {MOST_COUNTED}.")
         else:
             require(0 < self.value < 1, f"Give {self.rule} a value between 0 and 1, such as 0.95.")
         object.__setattr__(self, "value", float(self.value))
@@ -161,9 +152,8 @@ class StopRule:
         try:
             number = float(value.replace(",", "."))
         except ValueError as error:
-            raise InputError(
-                f"{quoted([text])} is no rule. Write it as in_a_row=3 or predicted=0.7."
-            ) from error
+            remedy = "Write it as in_a_row=3 or predicted=0.7."
+            raise InputError(f"{quoted([text])} is no rule. {remedy}") from error
         return cls(name.strip().lower(), number)
 
     def __str__(self) -> str:
@@ -207,9 +197,8 @@ class StopRule:
     @property
     def waits(self) -> str:
         """How many answers it waits for, in words, if that could hold it up."""
-        return f"there are {self.least} answers" * (
-            self.least > (BEFORE_AN_EXIT if self.today else 1)
-        )
+        anyway = BEFORE_AN_EXIT if self.today else 1
+        return f"there are {self.least} answers" if self.least > anyway else ""
 
     def is_met(
         self, see: Callable[[ParameterSet | None], RuleInputs], skills: pd.Index, skill: Ints

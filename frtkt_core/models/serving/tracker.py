@@ -115,23 +115,19 @@ class Tracker:
         """
         right, name = as_result(correct), needed_name(student, "student")
         own = self.students.get(name) or Student()
-        seconds, hints, attempts = (
-            as_number(seconds, "seconds"),
-            as_number(hints, "hints"),
-            as_number(attempts, "attempts"),
-        )
+        seconds = as_number(seconds, "seconds")
+        hints = as_number(hints, "hints")
+        attempts = as_number(attempts, "attempts")
         columns = {"hints": hints, "attempts": attempts, **columns_by_name(columns)}
         moment = as_moment(at)
         turn = self._turn(own, skill, problem, moment, columns, self.model.columns)
         points = self.model.cut_seconds
         seconds = round(1000 * seconds) / 1000 if seconds and 0 < seconds < LONGEST_SECONDS else 0
-        time_bin = (
-            points.bin_of(turn.skill, turn.problem, seconds) if points and seconds > 0 else -1
-        )
+        time_bin = points.bin_of(turn.skill, turn.problem, seconds) if points and seconds else -1
         answer = Answer(turn.skill, right, time_bin, hints, attempts)
         singles = self._singles(needed_name(skill, "skill"))
         with CHANGING:
-            self._stand(own, singles, turn, answer, moment)
+            self._count_on_singles(own, singles, turn, answer, moment)
             for model, part in self.model.live.items():
                 part.absorb(own.memories.setdefault(model, {}), turn, answer)
             own.answers += 1
@@ -146,22 +142,15 @@ class Tracker:
         log = to_predict(log, self.model.kept_columns)
         names, joint = self.model.columns, self.model.joint_skills(log)
         unknown = {name for name in joint if joint[name] != self.model.single_skills(name)}
-        given = log.answers.reindex(
-            columns=["student", "skill", "correct", "problem", "response_time", "hints", "attempts"]
-        ).itertuples(index=False)
+        fields = ["student", "skill", "correct", "problem", "response_time", "hints", "attempts"]
+        rows = log.answers.reindex(columns=fields).itertuples(index=False, name=None)
         dates = [None] * len(log) if log.moments is None else log.answers["timestamp"]
-        for row, at, *values in zip(
-            given, dates, *(values_of(log, name) for name in names), strict=True
-        ):
-            self.update(
-                row.student,
-                joint[row.skill] if row.skill in unknown else row.skill,
-                *row[2:5],
-                at=at,
-                hints=row.hints,
-                attempts=row.attempts,
-                columns=dict(zip(names, values, strict=True)),
-            )
+        others = [values_of(log, name) for name in names]
+        for row, at, *values in zip(rows, dates, *others, strict=True):
+            student, skill, *answer, hints, attempts = row
+            skill = joint[skill] if skill in unknown else skill
+            own = dict(zip(names, values, strict=True))
+            self.update(student, skill, *answer, at=at, hints=hints, attempts=attempts, columns=own)
 
     def explain(
         self,
@@ -262,9 +251,8 @@ class Tracker:
                     "Check the name, or fit again.",
                     stacklevel=4,
                 )
-            self._skills[skill] = {
-                model.vocabulary.spelling("skill", each): each for each in singles
-            }
+            spelling = model.vocabulary.spelling
+            self._skills[skill] = {spelling("skill", each): each for each in singles}
         return self._skills[skill]
 
     def _figures(
@@ -286,13 +274,8 @@ class Tracker:
         )
         return mastery, positions
 
-    def _stand(
-        self,
-        own: Student,
-        singles: dict[str, str],
-        turn: Turn,
-        answer: Answer,
-        moment: float | None,
+    def _count_on_singles(
+        self, own: Student, singles: dict[str, str], turn: Turn, answer: Answer, at: float | None
     ) -> None:
         """Count an answer for each of its single skills, before the models take it."""
         model, right = self.model, answer.correct
@@ -303,14 +286,13 @@ class Tracker:
             single = Turn.of(skill, turn.problem, turn.columns, turn.previous)
             model.single_kt.absorb(own.memories.setdefault(SINGLES, {}), single, answer)
             if ratings:
-                record.rating = ratings.moved(
-                    "skill_rating", record.rating, record.answers, surprise, right
-                )
+                rating, answers = record.rating, record.answers
+                record.rating = ratings.moved("skill_rating", rating, answers, surprise, right)
             record.answers += 1
             record.right += right
             record.in_a_row = (record.in_a_row + 1) * right
             record.latest = [*record.latest, right][-REMEMBERED:]
-            record.number, record.moment = own.answers + 1, moment
+            record.number, record.moment = own.answers + 1, at
 
     def _turn(
         self,
@@ -322,8 +304,9 @@ class Tracker:
         needed: tuple[str, ...],
     ) -> Turn:
         spelling = self.model.vocabulary.spelling
-        self._singles(needed_name(skill, "skill"))
-        skill, problem = spelling("skill", needed_name(skill, "skill")), one_name(problem)
+        skill = needed_name(skill, "skill")
+        self._singles(skill)  # warns of an unknown one
+        skill, problem = spelling("skill", skill), one_name(problem)
         given = {bare(as_text(name)): columns[name] for name in columns} if needed else {}
         values = {}
         for name in needed:

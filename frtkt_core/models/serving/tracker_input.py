@@ -50,9 +50,8 @@ def as_result(correct: object) -> int:
     else:
         number = as_number(correct, "result") if isinstance(correct, _NUMBER) else None
     if number not in (0, 1):
-        raise InputError(
-            f"A result is True or False, or 1 or 0, and not {quoted([as_text(correct)])}."
-        )
+        given = quoted([as_text(correct)])
+        raise InputError(f"A result is True or False, or 1 or 0, and not {given}.")
     return 1 if number else 0
 
 
@@ -61,9 +60,8 @@ def as_number(value: Any, what: str) -> float | None:
     if value is None or value is pd.NA:
         return None
     if not isinstance(value, _NUMBER) or isinstance(value, np.timedelta64):
-        raise InputError(
-            f"The {what} must be a number or None, and not {quoted([as_text(value)])}."
-        )
+        given = quoted([as_text(value)])
+        raise InputError(f"The {what} must be a number or None, and not {given}.")
     try:
         return float(value) if math.isfinite(value) else None
     except (OverflowError, ValueError):  # 10**400, and Decimal's signalling NaN
