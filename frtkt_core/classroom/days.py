@@ -70,8 +70,9 @@ def until(log: Log, day: date | None) -> Log:
 def far_dates(log: Log) -> Mask:
     """Which answers have a date so far from all the rest that its year must be mistyped.
 
-    Up to two days may be. One on which many answered, such as an exam in the summer, must be twice
-    as far as the others need be, and three times the span of the rest.
+    At most two days count as such, each `FAR_DAYS` or more from the rest. A day on which many
+    answered, such as an exam in the summer, must be over twice that far, and over three times the
+    span of the rest.
     """
     if log.moments is None or np.nanmax(log.moments) - np.nanmin(log.moments) < FAR_DAYS * DAY:
         return np.zeros(len(log), bool)

@@ -85,7 +85,7 @@ class _Visits:
         return numbers
 
     def superseded(self, skill: Ints) -> Mask:
-        """Which cells end on a sitting from which another student went on, in the same `skill`."""
+        """Which cells' last sitting was not the last, on that `skill`, of another who sat it."""
         key = skill[self.cell] * np.int64(self.width) + self.sitting
         return np.asarray(pd.Index(key[self.ends]).isin(np.delete(key, self.ends)))
 

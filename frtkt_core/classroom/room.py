@@ -205,12 +205,12 @@ class Classroom(Result):
     def renamed(self, name: Callable[[str], str]) -> Self:
         """A copy with the students renamed and sorted afresh, so that order gives no name away."""
 
-        def of(table: pd.DataFrame) -> pd.DataFrame:
+        def under_new_names(table: pd.DataFrame) -> pd.DataFrame:
             students = table["student"].cat.rename_categories(name)
             students = students.cat.reorder_categories(students.cat.categories.sort_values())
             return table.assign(student=students).sort_values("student", kind="stable")
 
-        answers, picked, far = of(self.answers), self.picked, self.far_dates
+        answers, picked, far = under_new_names(self.answers), self.picked, self.far_dates
         if self.private_files and self.of_quizzes:
             plain = {own: f"Sitting {at}" for at, own in enumerate(self.sittings, 1)}
             answers["sitting"] = answers["sitting"].cat.remove_unused_categories().map(plain)
@@ -220,7 +220,7 @@ class Classroom(Result):
             answers=answers,
             picked=picked,
             far_dates=tuple(("A file" if self.private_files else own, day) for own, day in far),
-            standings=of(self.standings),
+            standings=under_new_names(self.standings),
             absent={f"{UNNAMED}{at}": of for at, of in enumerate(sorted(self.absent.values()))},
         )
 
@@ -394,11 +394,10 @@ class Classroom(Result):
 
         `chance` is that after each answer, except that the last is as of the day shown.
         """
-        own, now = (
-            table[(table["student"] == student) & (table["skill"] == skill)]
-            for table in (self.answers, self.standings)
-        )
+        answers, cells = self.answers, self.standings
+        own = answers[(answers["student"] == student) & (answers["skill"] == skill)]
         own = own.reset_index(drop=True)
+        now = cells[(cells["student"] == student) & (cells["skill"] == skill)]
         return own.assign(answer=own.index + 1, chance=[*own["chance"][:-1], *now["chance"]])
 
     def with_details(self) -> Self:

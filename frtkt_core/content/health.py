@@ -118,7 +118,7 @@ class Health(Result):
         found = []
         for kind, skill, problem, students in self.faults.loc[chosen].to_numpy().tolist():
             problem = None if pd.isna(problem) else problem
-            reason = self.answers.reason(problem) if problem else self._reason(kind, skill)
+            reason = self._reason(kind, skill) if problem is None else self.answers.reason(problem)
             found.append(Finding(kind, skill, problem, students, reason))
         return found
 

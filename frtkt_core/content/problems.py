@@ -22,7 +22,7 @@ from frtkt_core.stats.significance import ALPHA
 FEWEST_STUDENTS, FEWEST_ALIKE, NEARLY_NONE, NEARLY_ALL = 10, 3, 0.1, 0.8
 FALSE_RIVALS = 0.1
 MOST, WEAK = 2 / 3, 0.1
-"""A key is in doubt if so many agree on a wrong choice, and its discrimination is no higher."""
+"""A key is in doubt if `MOST` agree on a wrong choice, and it discriminates no more than `WEAK`."""
 CHECK_THE_KEY, NEARLY_ALL_WRONG = "check the key", "nearly all wrong"
 _FLAGS = np.array(["", CHECK_THE_KEY, NEARLY_ALL_WRONG, f"{CHECK_THE_KEY}, {NEARLY_ALL_WRONG}"])
 THIRDS = ("Weakest third", "Middle third", "Strongest third")
@@ -51,10 +51,9 @@ class Problems:
         code = names.codes.astype(np.int32)
         pair, _ = pd.factorize(log.student * np.int64(len(names.categories) + 1) + code)
         rows = np.flatnonzero((np.diff(np.maximum.accumulate(pair), prepend=-1) > 0) & (code >= 0))
-        right, answers = (
-            np.bincount(log.student, each)[log.student[rows]] - np.bincount(pair, each)[pair[rows]]
-            for each in (log.credit, None)
-        )
+        student, own = log.student[rows], pair[rows]
+        right = np.bincount(log.student, log.credit)[student] - np.bincount(pair, log.credit)[own]
+        answers = np.bincount(log.student)[student] - np.bincount(pair)[own]
         elsewhere = right / np.where(answers, answers, np.nan)
         return cls(log, names.categories, rows, code[rows], elsewhere)
 

@@ -74,8 +74,8 @@ class SkillModels(Result):
         of the skills.
         """
         table = results_by(self.test, self.test.second.log.answers["skill"].array, fewest=1)
-        table = table.rename(columns={"group": "skill", "rmse": "rmse_other"})
-        table = table.rename(columns={"rmse_control": "rmse"})
+        names = {"group": "skill", "rmse": "rmse_other", "rmse_control": "rmse"}
+        table = table.rename(columns=names)
         columns = ["skill", "answers", "rmse", "rmse_other", "gain"]
         columns += ["gain_low", "gain_high", "p_holm"]
         return table[columns].sort_values("gain", ascending=False, ignore_index=True)
@@ -126,8 +126,9 @@ def compare_skill_models(
     own = split if known.all() else split.of_part(log.where(known), known)
     other = own.of_part(_with_skills(own.log, skill[known]), np.ones(len(own.log), bool))
     named = {each.skill for each in (*settings.bkt.fixed, *settings.bkt.start) if each.skill}
-    unnamed, kt = replace(settings, bkt=settings.bkt.without(named)), ModelSpec("kt")
-    scored = other.score(kt, unnamed, progress), own.score(kt, settings, progress)
+    for_other = replace(settings, bkt=settings.bkt.without(named))
+    kt = ModelSpec("kt")
+    scored = other.score(kt, for_other, progress), own.score(kt, settings, progress)
     test = PairedTest(column, "skill", *scored)
     return SkillModels(column, test, len(other.log.skills), int((~known).sum()))
 

@@ -43,6 +43,8 @@ RULES = {
         "a prefix before the number", lambda name: re.sub(r"^\D+(?=\d)", "", _unpadded(name))
     ),
 }
+_LOOSER = ("leading-zeros", "word-order", "prefix")
+"""The rules that apply only if the user chooses one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +73,7 @@ class Matching:
         row = pd.concat(pairs).reindex(logged)
         scored = scores.test.reindex(row).notna().to_numpy()
         not_in_file, not_in_log = logged[row.isna()], listed.difference(row.dropna())
-        more = {name: len(_pairs(name, logged, listed, pairs)) for name in list(RULES)[2:]}
+        more = {name: len(_pairs(name, logged, listed, pairs)) for name in _LOOSER}
         fix = max(more, key=more.__getitem__) if any(more.values()) else None
         cause = ""
         if fix:

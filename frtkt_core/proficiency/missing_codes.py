@@ -18,7 +18,7 @@ def doubt_about(columns: dict[str, Floats], settings: ScoreSettings) -> Doubt | 
     for header, values in columns.items():
         values = values[np.isfinite(values) & ~np.isin(values, real)]
         if len(codes := _far_values(values)):
-            # The furthest hide any that are nearer.
+            # A very far code can hide a nearer one, so look again without it.
             codes = np.union1d(codes, _far_values(values[~np.isin(values, codes)]))
             rest, texts = values[~np.isin(values, codes)], tuple(f"{each:.15g}" for each in codes)
             text = (
@@ -47,8 +47,8 @@ def _far_values(values: Floats) -> Floats:
         gaps = np.abs(codes - codes.clip(inner[0], inner[-1]))
         nines = np.isin(np.abs(codes), 10 ** np.arange(1, 8) - 1)
         # Below scores that are never negative, -1 or -9 need not be far to be a code.
-        marks = (codes < 0) & (nines | (codes == -1)) & (inner[0] >= 0) & (len(inner) > 10)
+        negative = (codes < 0) & (nines | (codes == -1)) & (inner[0] >= 0) & (len(inner) > 10)
         repeated = np.array([(values == code).sum() > 1 for code in codes])
-        if (((gaps > FAR * rest.std()) & (repeated | nines)) | (marks & repeated)).all():
+        if (((gaps > FAR * rest.std()) & (repeated | nines)) | (negative & repeated)).all():
             return codes
     return distinct[:0]

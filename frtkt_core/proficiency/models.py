@@ -43,7 +43,7 @@ class ScoreModel:
 
     @property
     def _is_bounded(self) -> bool:
-        """Whether it rests only on the share of the marks, which cannot run far beyond the rest."""
+        """Whether its one metric is the share of the marks, of which no value is a far outlier."""
         return list(self.metrics) == ["share_correct"]
 
     @cached
@@ -111,7 +111,7 @@ class ScoreModel:
         Each is wider as the student's `proficiency`, a table of Rasch estimates, is less sure. At
         an end of the scale it moves inward, and keeps its width.
         """
-        spread = self.fit.spread * (1 if proficiency is None else self._unsureness(proficiency))
+        spread = self.fit.spread * (1 if proficiency is None else self._likely_error(proficiency))
         own = (self.predicted - self.actual).abs().to_numpy() / spread
         ordered = np.sort(own[~np.isnan(own)])
         others = len(ordered) - ~np.isnan(own)
@@ -124,7 +124,7 @@ class ScoreModel:
         high = self._clipped(low.to_numpy() + 2 * half)
         return pd.DataFrame({"predicted": self.predicted, "low": low, "high": high})
 
-    def _unsureness(self, proficiency: pd.DataFrame) -> Floats:
+    def _likely_error(self, proficiency: pd.DataFrame) -> Floats:
         """Each student's likely error in points, from their standard error and a shared part."""
         estimate, scored = proficiency["proficiency"], self.actual.notna()
         slope = self.actual.std() / max(estimate[scored].std(), 1e-9)
