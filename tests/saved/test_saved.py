@@ -15,6 +15,7 @@ from frtkt_core import (
     InputError,
     ReadOptions,
     Settings,
+    StopRule,
     Tracker,
     fit_model,
     load_model,
@@ -80,6 +81,14 @@ def test_format_3_has_spacing_and_a_clock_where_format_2_has_neither():
     *others, spacing, time_away = new.explain("a", "Ratios", "p1", at=later).values()
     assert spacing == pytest.approx(0.3 + 0.6 - (0.1 + 0.2) * np.log(2))
     assert time_away == pytest.approx(np.log(49) * (-0.1 - 0.02 * (sum(others) + spacing)))
+
+
+def test_an_older_model_runs_a_plain_rule_but_no_early_exit_by_a_chance_that_it_lacks():
+    tracker = Tracker(load_model(HERE / "model-3.json"))
+    (skill, *_) = tracker.model.single_kt.by_skill
+    assert not tracker.should_stop("a", skill, StopRule("chance", 0.99))
+    with pytest.raises(InputError, match="Fit it again"):
+        tracker.should_stop("a", skill, StopRule("chance", 0.8, today=StopRule("in_a_row", 3)))
 
 
 def test_a_model_opens_without_a_newer_setting_and_with_its_keys_in_any_order():

@@ -195,6 +195,11 @@ class Tracker:
         only to a model of an older format, whose chance allows for time away.
         """
         rule = StopRule.parsed(rule)
+        require(
+            self.model.next_answer or not (rule.today and rule.rule == "chance"),
+            "This model has no chance of the very next answer, for which an early exit's value "
+            "was picked. Fit it again with fit_model.",
+        )
         own, rule = self._find(student), replace(rule, least=max(rule.least, least * (least > 1)))
         return all(
             rule.is_met(partial(self._seen, own, skill, at), pd.Index([name]), np.zeros(1, int))[0]
