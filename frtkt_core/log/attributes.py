@@ -13,9 +13,8 @@ OWN_COLUMNS = ("problem", "class", "hints", "hints_available", "attempts")
 
 def column_name(name: str | None, own: tuple[str, ...] = OWN_COLUMNS) -> str | None:
     """A column's name in its standard spelling if it is among `own`, or None if it is empty."""
-    return (
-        {bare(each): each for each in own}.get(bare(name), name.strip() or None) if name else None
-    )
+    standard = {bare(each): each for each in own}
+    return standard.get(bare(name), name.strip() or None) if name else None
 
 
 def other_columns(log: Log) -> list[str]:

@@ -68,27 +68,14 @@ class Log:
         problems_in_skills: bool = False,
         joint_skills: Mapping[str, tuple[str, ...]] | None = None,
     ) -> Self:
-        """Make a log from answers that are already clean.
+        """Make a log, sorted by student, from answers that are already clean.
 
-        Args:
-            answers: A row an answer, in time order within each student, with names as categoricals.
-                Columns that are not among `COLUMNS` are dropped.
-            audit: What became of each row that was read.
-            simulated: Whether the answers are simulated.
-            origins: Where each answer came from, in the same order.
-            problems_in_skills: Whether a problem's name is unique only within its skill.
-            joint_skills: The single skills that make up each joint one.
-
-        Returns:
-            The log, sorted by student.
+        They are in time order within each student, with names as categoricals. Columns that are not
+        among `COLUMNS` are dropped.
         """
-        answers, origins = (
-            answers[[name for name in COLUMNS if name in answers]],
-            origins or Origins(),
-        )
-        answers = answers.assign(
-            **{n: _sorted_names(answers[n].array) for n in NAMED if n in answers}
-        )
+        answers = answers[[name for name in COLUMNS if name in answers]]
+        names = {name: _sorted_names(answers[name].array) for name in NAMED if name in answers}
+        answers, origins = answers.assign(**names), origins or Origins()
         if not answers["student"].cat.codes.is_monotonic_increasing:
             order = np.argsort(answers["student"].array.codes, kind="stable")
             answers, origins = answers.take(order), origins.take(order)
@@ -246,12 +233,11 @@ class Log:
 
     def has_the_answers_of(self, other: "Log") -> bool:
         """Whether the two have the same students, results and times, in the same order."""
-        return other is self or (
-            self.students.equals(other.students)
-            and all(
-                np.array_equal(getattr(self, name), getattr(other, name), equal_nan=True)
-                for name in ("student", "correct", "seconds")
-            )
+        if other is self:
+            return True
+        return self.students.equals(other.students) and all(
+            np.array_equal(getattr(self, name), getattr(other, name), equal_nan=True)
+            for name in ("student", "correct", "seconds")
         )
 
     def has(self, column: str) -> bool:
@@ -266,9 +252,8 @@ class Log:
 
     def shuffled_students(self, seed: int) -> Ints:
         """Student codes in the order of a seeded hash of the id, whatever the order of rows."""
-        digests = [
-            hashlib.blake2b(f"{seed}:{name}".encode()).digest() for name in self.students.tolist()
-        ]
+        names = self.students.tolist()
+        digests = [hashlib.blake2b(f"{seed}:{name}".encode()).digest() for name in names]
         return np.array(sorted(range(len(digests)), key=digests.__getitem__), np.int32)
 
     def where(self, keep: Mask) -> Self:
@@ -276,13 +261,9 @@ class Log:
         if keep.all():
             return self
         rows = np.flatnonzero(keep)
+        answers, origins = self.answers.take(rows), self.origins.take(rows)
         return self.of(
-            self.answers.take(rows),
-            self.audit,
-            self.simulated,
-            self.origins.take(rows),
-            self.problems_in_skills,
-            self.joint_skills,
+            answers, self.audit, self.simulated, origins, self.problems_in_skills, self.joint_skills
         )
 
     def followed_by(self, other: "Log") -> Self:
@@ -292,10 +273,8 @@ class Log:
         """
         both = concatenate([self.answers, other.answers])
         origins = self.origins.followed_by(len(self), other.origins)
-        simulated, joint = (
-            self.simulated or other.simulated,
-            {**self.joint_skills, **other.joint_skills},
-        )
+        simulated = self.simulated or other.simulated
+        joint = {**self.joint_skills, **other.joint_skills}
         return self.of(both, None, simulated, origins, self.problems_in_skills, joint)
 
     def summary(self) -> dict[str, Any]:
@@ -339,10 +318,8 @@ def _is_clean(answers: pd.DataFrame) -> bool:
             return False
         values = answers[name].array
         used = _used(values)
-        needed = name in ("student", "skill")
-        if not (used[:-1].all() and values.categories.is_monotonic_increasing) or (
-            needed and used[-1]
-        ):
+        lacking = name in ("student", "skill") and used[-1]
+        if lacking or not (used[:-1].all() and values.categories.is_monotonic_increasing):
             return False
     student, correct = answers["student"].array.codes, answers["correct"].to_numpy()
     return bool(

@@ -22,10 +22,8 @@ def key_of(name: str) -> str:
 def rarer_spellings(counts: pd.Series) -> dict[str, str]:
     """Map each name that differs only in case or spacing from a commoner one to that one."""
     commonest: dict[str, str] = {}
-    names = [
-        name for _, name in sorted(zip((-counts).tolist(), counts.index.tolist(), strict=True))
-    ]
-    usual = {name: commonest.setdefault(loosely(name), name) for name in names}
+    by_count = sorted(zip((-counts).tolist(), counts.index.tolist(), strict=True))
+    usual = {name: commonest.setdefault(loosely(name), name) for _, name in by_count}
     return {name: other for name, other in usual.items() if name != other}
 
 

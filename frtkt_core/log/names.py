@@ -134,9 +134,8 @@ def first_present(columns: Sequence[pd.Categorical]) -> pd.Categorical:
     """Each row's name from the first of these columns that has one."""
     result = columns[0]
     for column in columns[1:]:
-        codes = np.where(
-            column.codes < 0, -1, column.codes.astype(np.int32) + len(result.categories)
-        )
+        shifted = column.codes.astype(np.int32) + len(result.categories)
+        codes = np.where(column.codes < 0, -1, shifted)
         texts = pd.Series([*result.categories, *column.categories, None], dtype="str")
         result = _coded(np.where(result.codes >= 0, result.codes, codes), texts)
     return result
@@ -159,9 +158,8 @@ def single_skills_of(name: str, is_skill: Callable[[str], object]) -> tuple[str,
         found, start = [], 0
         while start < len(pieces):  # the longest known run first, as a skill may have a plus too
             runs = (JOINT.join(pieces[start:end]) for end in range(len(pieces), start, -1))
-            found.append(
-                next((run for run in runs if run != name and is_skill(run)), pieces[start])
-            )
+            known = (run for run in runs if run != name and is_skill(run))
+            found.append(next(known, pieces[start]))
             start += found[-1].count(JOINT) + 1
         parts = [each.strip() for each in found] if any(map(is_skill, found)) else parts
     return tuple(sorted(set(parts)))
@@ -200,9 +198,8 @@ def tag_lists(skills: pd.Categorical) -> pd.Categorical:
 
     Then 7;9 is two skills and -1 is none.
     """
-    return (
-        renamed(skills, tags_of) if skills.categories.str.fullmatch(_TAGS.pattern).all() else skills
-    )
+    all_tags = skills.categories.str.fullmatch(_TAGS.pattern).all()
+    return renamed(skills, tags_of) if all_tags else skills
 
 
 def tags_of(name: str) -> str | None:

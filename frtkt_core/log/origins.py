@@ -41,10 +41,8 @@ class Origins:
     def take(self, rows: Ints) -> Self:
         if self.table.empty:
             return self
-        table, keys = (
-            each if each.empty else each.take(rows).reset_index(drop=True)
-            for each in (self.table, self.keys)
-        )
+        table = self.table.take(rows).reset_index(drop=True)
+        keys = self.keys if self.keys.empty else self.keys.take(rows).reset_index(drop=True)
         return replace(self, table=table, keys=keys)
 
     def followed_by(self, answers: int, test: "Origins") -> "Origins":
@@ -74,9 +72,8 @@ class Origins:
         """Which of a table's columns `attached_to` added."""
         if "source_file" not in rows:
             return []
-        return [
-            name + _CLASH if name + _CLASH in rows else name for name in self.table if name in rows
-        ]
+        names = (name for name in self.table if name in rows)
+        return [name + _CLASH if name + _CLASH in rows else name for name in names]
 
     def attached_to(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The rows, one an answer, with the columns of `table` added.
@@ -102,9 +99,8 @@ def concatenate(frames: list[pd.DataFrame]) -> pd.DataFrame:
     if len(frames) == 1:
         return frames[0]
     named = dict.fromkeys(name for frame in frames for name in frame.select_dtypes("category"))
-    rest = pd.concat(
-        [frame.drop(columns=list(named), errors="ignore") for frame in frames], ignore_index=True
-    )
+    others = [frame.drop(columns=list(named), errors="ignore") for frame in frames]
+    rest = pd.concat(others, ignore_index=True)
     for name in named:
         rest[name] = union_categoricals([frame.get(name, no_names(len(frame))) for frame in frames])
     return rest

@@ -78,9 +78,9 @@ class RowNumbers:
         return row if header is None else f"{row}, column {quoted([header])}"
 
     def _column(self, index: int) -> str | None:
-        return (
-            None if self.columns is None or self.columns.codes[index] < 0 else self.columns[index]
-        )
+        if self.columns is None or self.columns.codes[index] < 0:
+            return None
+        return str(self.columns[index])
 
     def examples(self, indices: Ints, most: int = 5) -> str:
         most = most if self.columns is None else min(most, 3)

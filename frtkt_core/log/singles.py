@@ -38,6 +38,5 @@ def single_skills(log: Log, joint: Mapping[str, Sequence[str]] | None = None) ->
     skill = names.take((np.cumsum(sizes) - sizes)[log.skill[answer]] + copy)
     answers = log.answers.take(answer).assign(skill=skill)
     origins = log.origins.take(answer)
-    return Singles(
-        Log.of(answers, log.audit, log.simulated, origins, log.problems_in_skills), answer
-    )
+    singles = Log.of(answers, log.audit, log.simulated, origins, log.problems_in_skills)
+    return Singles(singles, answer)

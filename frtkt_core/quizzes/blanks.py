@@ -45,9 +45,8 @@ def _blanks(log: Log) -> tuple[np.ndarray, np.ndarray]:
         paper=papers(log),
         at=np.arange(len(log)),
     )
-    children, questions = (
-        cells.drop_duplicates(["paper", name], keep="last") for name in ("student", "question")
-    )
+    children = cells.drop_duplicates(["paper", "student"], keep="last")
+    questions = cells.drop_duplicates(["paper", "question"], keep="last")
     whole = children["paper"].value_counts() * questions["paper"].value_counts()
     empty = 1 - cells["paper"].value_counts() / whole
     gappy = empty.index[(empty > 0) & (empty <= MOSTLY_EMPTY)]

@@ -37,12 +37,11 @@ class QuizChoices:
     quiz_order: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        given = self.quiz_dates
         try:
-            days = {
-                file: str(date.fromisoformat(str(day))) for file, day in self.quiz_dates.items()
-            }
+            days = {file: str(date.fromisoformat(str(day))) for file, day in given.items()}
         except ValueError as error:
-            cause = f"The quizzes' dates are {quoted(self.quiz_dates.values())}."
+            cause = f"The quizzes' dates are {quoted(given.values())}."
             raise InputError(f"{cause} Write each as 2026-09-14.") from error
         object.__setattr__(self, "quiz_dates", days)
 

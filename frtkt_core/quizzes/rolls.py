@@ -12,7 +12,8 @@ from frtkt_core.log.names import loosely
 from frtkt_core.log.quiz import Child, Quiz
 from frtkt_core.quizzes.likeness import are_alike, words_in
 
-MOST_COMPARED, MOST_ASKED_SINGLY = 100_000, 5
+MOST_ASKED_SINGLY = 5
+MOST_COMPARED = 100_000
 """Past this many pairs in a class, names are alike only if their words are the same."""
 Files = dict[str, set[str]]
 """By a name, the files that have it."""
@@ -85,14 +86,10 @@ def _doubts(pairs: list[tuple[str, str]], names: Files, people: bool) -> Iterato
     """One question for all that differ only in accents or order, and one for each of the rest."""
     same = [(a, b) for a, b in pairs if words_in(a) == words_in(b)]
     rest = [pair for pair in pairs if pair not in same]
-    together = len(rest) > MOST_ASKED_SINGLY and len({n for own in rest for n in own}) == 2 * len(
-        rest
-    )
-    field, one, two = (
-        ("same_students", "One child", "Two children")
-        if people
-        else ("same_topics", "One topic", "Two topics")
-    )
+    no_name_twice = len({name for pair in rest for name in pair}) == 2 * len(rest)
+    together = len(rest) > MOST_ASKED_SINGLY and no_name_twice
+    field = "same_students" if people else "same_topics"
+    one, two = ("One child", "Two children") if people else ("One topic", "Two topics")
     for group in filter(None, [same, *([rest] if together else [[pair] for pair in rest])]):
         old, later = group[0]
         choices: dict[str, Choice] = {
@@ -100,9 +97,8 @@ def _doubts(pairs: list[tuple[str, str]], names: Files, people: bool) -> Iterato
             f"{one}: {later}": {field: dict(group)},
             two: {"new": tuple(b for _, b in group)},
         }
-        text = (
-            f"{min(names[later])} has {quoted([later])}, and {min(names[old])} has {quoted([old])}."
-        )
+        text = f"{min(names[later])} has {quoted([later])}, "
+        text += f"and {min(names[old])} has {quoted([old])}."
         if more := group[1:]:
             shown = ", ".join(f"{quoted([b])} and {quoted([a])}" for a, b in more[:40])
             text += f" The same goes for {counted(len(more), 'more pair')}: {shown}."

@@ -68,9 +68,8 @@ class MarkSheet:
     @cached
     def cells(self) -> np.ndarray:
         """A hash of the child, the question and the mark, for each cell that has a mark."""
-        children, questions = (
-            _hashed(_numbered([*map(loosely, own)])) for own in (self.names, self.questions)
-        )
+        children = _hashed(_numbered(self.names))
+        questions = _hashed(_numbered(self.questions))
         hashes = 3 * children[:, None] + 5 * questions + _hashed(self.marks)[self.codes]
         return np.sort(hashes[np.array([*map(bool, self.marks)])[self.codes]])
 
@@ -87,10 +86,10 @@ class MarkSheet:
         return len(both) / max(len(self.cells), 1)
 
 
-def _numbered(texts: list[str]) -> list[str]:
-    """Tell apart the texts that recur, as where each topic has its Q1."""
+def _numbered(texts: Sequence[str]) -> list[str]:
+    """Each text in its loose form, with a number that tells apart those that recur, as Q1 may."""
     seen, found = Counter[str](), []
-    for text in texts:
+    for text in map(loosely, texts):
         seen[text] += 1
         found.append(f"{text} {seen[text]}")
     return found
