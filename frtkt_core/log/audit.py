@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from frtkt_core.arrays import Ints
+from frtkt_core.arrays import Ints, Mask
 from frtkt_core.errors import Doubt, unquoted
 from frtkt_core.log.names import loosely
 from frtkt_core.log.quiz import Quiz
@@ -210,35 +210,26 @@ class Audit:
         """
         if not self.named_for_students:
             return replace(self, private_notes=())
-        spans = [rows for _, rows in self.row_numbers.spans()]
-        order = sorted(
-            range(len(spans)),
-            key=lambda at: (
-                self.fates[spans[at]].tobytes(),
-                self.adjustments[spans[at]].tobytes(),
-                self.inputs[at].sha256,
-            ),
-        )
+        contents = [
+            (self.fates[rows].tobytes(), self.adjustments[rows].tobytes(), each.sha256)
+            for each, (_, rows) in zip(self.inputs, self.row_numbers.spans(), strict=True)
+        ]
+        order = sorted(range(len(contents)), key=contents.__getitem__)
+        inputs = [self.inputs[at] for at in order]
         unused = sorted(self.unused, key=lambda each: each.why)
-        names = [*(self.inputs[at].name for at in order), *(each.name for each in unused)]
+        names = [each.name for each in inputs] + [each.name for each in unused]
         alias = {name: f"File {number}" for number, name in enumerate(names, 1)}
         pattern = re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
         row_numbers, rows = self.row_numbers.reordered(order)
+        notes = (pattern.sub(lambda name: alias[name[0]], unquoted(note)) for note in self.notes)
         return replace(
             self,
-            inputs=tuple(
-                replace(self.inputs[at], name=alias[self.inputs[at].name], sheet=None)
-                for at in order
-            ),
+            inputs=tuple(replace(each, name=alias[each.name], sheet=None) for each in inputs),
             fates=self.fates[rows],
             adjustments=self.adjustments[rows],
-            row_numbers=replace(
-                row_numbers, files=tuple(alias[name] for name in row_numbers.files)
-            ),
+            row_numbers=replace(row_numbers, files=tuple(alias[own] for own in row_numbers.files)),
             unused=tuple(replace(each, name=alias[each.name]) for each in unused),
-            notes=tuple(
-                pattern.sub(lambda name: alias[name[0]], unquoted(note)) for note in self.notes
-            ),
+            notes=tuple(notes),
             private_notes=(),
         )
 
@@ -262,23 +253,22 @@ class Audit:
 
     @property
     def reinterpreted(self) -> dict[str, int]:
-        counts = {
-            str(m.name).lower(): int(np.count_nonzero(self.adjustments & m.value))
-            for m in Adjustment
-        }
+        counts = {str(own.name).lower(): int(self._adjusted(own).sum()) for own in Adjustment}
         return {name: count for name, count in counts.items() if count}
 
-    def exclusions(self) -> pd.DataFrame:
-        return self._tally({why: self.fates == fate for fate, why in WHY_EXCLUDED.items()})
+    def exclusions(self, most_examples: int = 5) -> pd.DataFrame:
+        masks = {why: self.fates == fate for fate, why in WHY_EXCLUDED.items()}
+        return self._tally(masks, most_examples)
 
     def reinterpretations(self) -> pd.DataFrame:
-        return self._tally(
-            {why: self.adjustments & m.value != 0 for m, why in WHY_ADJUSTED.items()}
-        )
+        return self._tally({why: self._adjusted(own) for own, why in WHY_ADJUSTED.items()})
 
-    def _tally(self, masks: dict[str, np.ndarray]) -> pd.DataFrame:
+    def _adjusted(self, adjustment: Adjustment) -> Mask:
+        return np.asarray(self.adjustments & adjustment.value != 0)
+
+    def _tally(self, masks: dict[str, Mask], most_examples: int = 5) -> pd.DataFrame:
         rows = [
-            (why, int(mask.sum()), self.row_numbers.examples(np.flatnonzero(mask)))
+            (why, int(mask.sum()), self.row_numbers.examples(np.flatnonzero(mask), most_examples))
             for why, mask in masks.items()
             if mask.any()
         ]

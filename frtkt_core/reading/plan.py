@@ -125,10 +125,8 @@ class ValuePlan:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "text", value_name(self.text))
-        fits = self.credit is None or 0 <= self.credit <= 1
-        require(
-            fits, f"The credit for {quoted([self.text])} is from 0 to 1, or null for no answer."
-        )
+        limits = f"The credit for {quoted([self.text])} is from 0 to 1, or null for no answer."
+        require(self.credit is None or 0 <= self.credit <= 1, limits)
 
 
 @dataclass(frozen=True)

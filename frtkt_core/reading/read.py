@@ -1,4 +1,4 @@
-"""Reading a log from one source or several, and writing a clean one."""
+"""Reading a log from one source or several."""
 
 from collections.abc import Callable, Sequence
 from itertools import islice

@@ -80,10 +80,8 @@ class TableReader:
                 except InputError as error:
                     faults.append((names, error.with_traceback(None)))
                     continue
-                try:
+                with self._gathering():
                     part.append(self._rows_of(whole, mapping, joins, len(names) >= count))
-                except Question as question:
-                    self.asked += question.doubts
                 limits.check("The log", rows=sum(len(file.frame) for file in part))
                 del stack, whole
                 pa.default_memory_pool().release_unused()

@@ -118,9 +118,7 @@ def why_lost(audit: Audit) -> str:
 
 
 def _together(files: list[Rows]) -> pd.DataFrame:
-    frames = [
-        own.frame.assign(fate=fate) for own, fate in zip(files, without_copies(files), strict=True)
-    ]
+    frames = without_copies(files)
     if any("answer_id" in frame and frame["answer_id"].dtype == "str" for frame in frames):
         frames = [own.astype({"answer_id": "str"}) if "answer_id" in own else own for own in frames]
     return concatenate(frames)

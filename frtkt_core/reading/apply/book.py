@@ -21,7 +21,7 @@ from frtkt_core.reading.cells import marks
 from frtkt_core.reading.cells.dates import is_a_date
 from frtkt_core.reading.formats import limits
 from frtkt_core.reading.formats.stack import GLANCE
-from frtkt_core.reading.formats.table import Grid, Reshaping, Table, WideCells
+from frtkt_core.reading.formats.table import Grid, Reshaping, Table, WideCells, as_rows
 from frtkt_core.reading.layouts import Layout
 from frtkt_core.reading.plan import QuestionPlan, TablePlan
 from frtkt_core.reading.vocabulary import only_says, unnamed
@@ -36,7 +36,7 @@ class About(NamedTuple):
 
 Made = tuple[str, str, pa.ChunkedArray]
 """The role, the name and the cells of a column that the long table gains."""
-_NEEDS = "Its cells are responses, so add a row named Key, or join a side table of keys."
+ADD_A_KEY = "add a row named Key, or join a side table of keys."
 
 
 def mark_sheet(cells: WideCells, plan: TablePlan, settled: bool) -> MarkSheet:
@@ -64,7 +64,7 @@ def mark_sheet(cells: WideCells, plan: TablePlan, settled: bool) -> MarkSheet:
 
 
 def with_a_row_an_answer(
-    cells: WideCells, plan: TablePlan, quiz: Quiz, about: "About", lent: Set[str], namesakes: bool
+    cells: WideCells, plan: TablePlan, quiz: Quiz, about: About, lent: Set[str], namesakes: bool
 ) -> Table:
     """Reshape a wide table to a row an answer.
 
@@ -74,10 +74,8 @@ def with_a_row_an_answer(
     students, has_names = student_rows(cells, plan, "student", "absent"), bool(_name_columns(plan))
     names = _names(cells, plan, quiz.stem, students & namesakes)
     filled, notes = _filled(cells, plan, student_rows(cells, plan, "student"))
-    below, absent = (
-        np.arange(len(names)) >= (plan.header_row or 0),
-        student_rows(cells, plan, "absent"),
-    )
+    below = np.arange(len(names)) >= (plan.header_row or 0)
+    absent = student_rows(cells, plan, "absent")
     filled[~(students | below) | absent] = False
     limits.check(file, rows=int(filled.sum()))
     require(filled[students].any(), f"{file} has questions but no marks. Fill some in.")
@@ -120,24 +118,23 @@ def with_a_row_an_answer(
     )
     # In a turned file, an answer's row is its question's.
     rows = table.first_row + np.array([*plan.questions])[question] - 1 if plan.turned else at + 1
-    extra = Grid({}, long=np.flatnonzero(np.isin(at, cells.grid.long)))
-    extra = replace(extra, origins=pd.Categorical(in_topic).take(question))
-    return replace(long_table(table, shape, at, rows, carried, columns, extra), plan=plan)
+    long, origins = np.isin(at, cells.grid.long), pd.Categorical(in_topic).take(question)
+    places = Grid({}, long=np.flatnonzero(long), rows=rows, origins=origins)
+    return replace(long_table(table, shape, at, places, carried, columns), plan=plan)
 
 
 def long_table(
     table: Table,
     shape: Reshaping,
     at: Ints,
-    rows: Ints,
+    places: Grid,
     carried: Mapping[int, pa.ChunkedArray],
     made: Mapping[str, pa.ChunkedArray],
-    about: Grid | None = None,
 ) -> Table:
-    """A table with a row an answer, each from row `at` of `table`, numbered `rows` in the file.
+    """A table with a row an answer, each from row `at` of `table`.
 
-    An answer has that row's cells of the `carried` columns, and its own of the `made` ones. `about`
-    gives the answers' columns in the file, and those whose rows had too many cells.
+    An answer has that row's cells of the `carried` columns, and its own of the `made` ones.
+    `places` has no cells, and says where in the file each answer is.
     """
     header = [*(table.header[index] for index in carried), *made]
     columns = [*carried.values(), *made.values()]
@@ -147,13 +144,9 @@ def long_table(
         return column.take(at[:count]) if index < len(carried) else column.slice(0, count)
 
     def read(wanted: Sequence[int]) -> Grid:
-        own = {index: cells(index, len(at)) for index in wanted}
-        return replace(
-            Grid({}) if about is None else about, columns=own, rows=rows.astype(np.int32)
-        )
+        return replace(places, columns={index: cells(index, len(at)) for index in wanted})
 
-    first = (cells(at, GLANCE).cast(pa.string()).fill_null("") for at in range(len(header)))
-    sample = list(zip(*(column.to_pylist() for column in first), strict=True))
+    sample = as_rows(cells(index, GLANCE) for index in range(len(header)))
     shape = replace(shape, made=tuple(made))
     return replace(table, header=header, sample=sample, read=read, shape=shape)
 
@@ -228,15 +221,13 @@ def _results(
         stated = np.array([each.full_marks_basis != "guessed" for each in questions])[question]
         number = np.array([marks.number(text) for text in texts])[codes]
         part, whole = np.array([marks.fraction(text) for text in texts])[codes].T
-        credit = np.where(
-            np.isnan(number), part / whole, number / (plan.numbers == "shares" or full)
-        )
+        share = number if plan.numbers == "shares" else number / full
+        credit = np.where(np.isnan(number), part / whole, share)
         fits = (credit >= 0) & ((credit <= 1 + 1e-9) | (plan.numbers == "capped"))
         credit = np.where(fits, credit.clip(max=1), np.nan)
         out_of = np.where(~stated & (whole > 0), whole, full)
-    names = [
-        "" if n not in credits and marks.is_blank(n) else n for n in map(marks.value_name, texts)
-    ]
+    names = [marks.value_name(text) for text in texts]
+    names = ["" if name not in credits and marks.is_blank(name) else name for name in names]
     meanings = np.array([credits.get(name) for name in names], float)
     credit = np.where(np.isin(names, list(credits))[codes], meanings[codes], credit)
     part_marks = not any(keys) and ((out_of != 1).any() or (credit % 1 > 0).any())
@@ -322,5 +313,6 @@ def _shape(plan: TablePlan, carried: list[int], made: list[str]) -> Reshaping:
         ),
     }
     summaries = (("(row)", "summary", Fate.SUMMARY),)
-    layout = Layout(plan.layout, known=False, not_answers=summaries, needs=_NEEDS)
+    needs = f"Its cells are responses, so {ADD_A_KEY}"
+    layout = Layout(plan.layout, known=False, not_answers=summaries, needs=needs)
     return Reshaping(layout, shown, columns={role: at for role, at in columns.items() if at})

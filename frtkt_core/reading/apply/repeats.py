@@ -68,18 +68,17 @@ def _repeats(rows: pd.DataFrame) -> tuple[Ints, Ints]:
     return np.concatenate(members), np.concatenate(leaders)
 
 
-def without_copies(files: list[Rows]) -> list[Ints]:
-    """Each file's fates, with `REPEATED_FILE` for the rows of one that was given before.
+def without_copies(files: list[Rows]) -> list[pd.DataFrame]:
+    """Each file's frame, with the fate `REPEATED_FILE` for the rows of one that was given before.
 
     A mark book that was given twice has taken its own place in the list of quizzes.
     """
-    fates, seen = [], set()
+    frames, seen = [], set()
     for file in files:
-        fates.append(fate := file.frame["fate"].to_numpy(copy=True))
-        for each, part, (_, rows) in zip(
-            file.inputs, file.parts, file.row_numbers.spans(), strict=True
-        ):
+        fate, spans = file.frame["fate"].to_numpy(copy=True), file.row_numbers.spans()
+        for each, part, (_, rows) in zip(file.inputs, file.parts, spans, strict=True):
             if each.sha256 and not each.mark_book and (each.sha256, part) in seen:
                 fate[rows] = np.where(fate[rows] == Fate.EMPTY, Fate.EMPTY, Fate.REPEATED_FILE)
             seen.add((each.sha256, part))
-    return fates
+        frames.append(file.frame.assign(fate=fate))
+    return frames

@@ -164,11 +164,11 @@ def exclude_non_data(cells: RoleCells, names: dict[str, pd.Categorical]) -> None
     Data above the header, or a second header with other columns, raises an `InputError`.
     """
     stack, mapping, grid = cells.stack, cells.mapping, cells.grid
+    own = [role for role in ("student", "skill") if mapping.columns[role][0] < stack.width]
     if not stack.first.shape:  # reshaping has dealt with these already
         _refuse_data_above(stack, mapping)
-        cells.exclude(_repeated_headers(cells, names), Fate.REPEATED_HEADER)
+        cells.exclude(_repeated_headers(cells, names, own), Fate.REPEATED_HEADER)
     cells.exclude(grid.long, Fate.EXTRA_CELLS)
-    own = [role for role in ("student", "skill") if mapping.columns[role][0] < stack.width]
     unnamed = np.logical_and.reduce([np.ones(cells.size, bool), *(names[r].isna() for r in own)])
     cells.exclude(_empty_rows(stack, grid, np.flatnonzero(unnamed)), Fate.EMPTY)
     cells.exclude(names["student"].isna(), Fate.NO_STUDENT)
@@ -219,8 +219,12 @@ def _refuse_data_above(stack: Stack, mapping: RoleColumns) -> None:
             )
 
 
-def _repeated_headers(cells: RoleCells, names: dict[str, pd.Categorical]) -> Ints:
-    """The rows that repeat the header. One that starts a table of other columns is refused."""
+def _repeated_headers(cells: RoleCells, names: dict[str, pd.Categorical], own: list[str]) -> Ints:
+    """The rows that repeat the header. One that starts a table of other columns is refused.
+
+    `own` has the student and the skill, if they are in the file's own columns. Only those can show
+    a header.
+    """
     stack, columns, grid = cells.stack, cells.mapping.columns, cells.grid
     headers = [bare(name) for name in stack.header]
     pattern = f"^(?:{'|'.join([_NEEDED, *filter(None, headers)])})(?:[,;\t|]|$)"
@@ -230,8 +234,6 @@ def _repeated_headers(cells: RoleCells, names: dict[str, pd.Categorical]) -> Int
         texts = pc.replace_substring_regex(lower, r"[^\pL\pN,;\t|]", "")
         return np.asarray(np.append(pc.match_substring_regex(texts, pattern), False)[values.codes])
 
-    # A student or skill that is not in the file's own columns cannot show a header.
-    own = [role for role in ("student", "skill") if columns[role][0] < stack.width]
     roles = own if len(own) == 2 else [*own, "problem"]
     rows = np.flatnonzero(np.logical_or.reduce([heads(names[role]) for role in roles]))
     used = sorted(index for index in cells.mapping.used if index < stack.width)

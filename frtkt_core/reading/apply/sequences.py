@@ -54,7 +54,8 @@ def blocks_of_lines(file: Unpacked) -> Table | None:
     ids = [head[0] if size == 6 else f"{text.stem} {n}" for n, head in enumerate(heads, 1)]
     made = {"uid": pa.chunked_array([ids]).take(block), **made}
     shape = Reshaping(replace(SEQUENCES, name=f"Sequences of {size} lines"))
-    return long_table(replace(text, encoding=file.encoding), shape, block, rows[block], {}, made)
+    text = replace(text, encoding=file.encoding)
+    return long_table(text, shape, block, Grid({}, rows=rows[block]), {}, made)
 
 
 def lists_in_cells(table: Table) -> Table | None:
@@ -85,8 +86,8 @@ def lists_in_cells(table: Table) -> Table | None:
         made["(answer)"] = pa.chunked_array([ids]).take((~repeat).cumsum())
     notes = () if real.all() else ("The padding of the sequences was dropped.",)
     carried = {index: cells for index, cells in grid.columns.items() if index not in found.values()}
-    shape = Reshaping(SEQUENCES, notes=notes)
-    return long_table(table, shape, at[real], table.first_row + at[real], carried, made)
+    places = Grid({}, rows=table.first_row + at[real])
+    return long_table(table, Reshaping(SEQUENCES, notes=notes), at[real], places, carried, made)
 
 
 def _lines(data: bytes) -> tuple[Ints, pa.Array]:

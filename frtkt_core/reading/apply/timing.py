@@ -14,9 +14,9 @@ from frtkt_core.errors import Doubt, Question, quoted
 from frtkt_core.log.audit import Adjustment, Fate
 from frtkt_core.reading.apply.role_cells import RoleCells, adjusted, first_number
 from frtkt_core.reading.cells.dates import DAY_MS, ORDERS, Moments, moments, span
-from frtkt_core.reading.cells.numbers import SECONDS, Column, numbers, unusable
+from frtkt_core.reading.cells.numbers import Column, numbers, unusable
 from frtkt_core.reading.plan import TablePlan
-from frtkt_core.reading.vocabulary import unit_of
+from frtkt_core.reading.vocabulary import SECONDS_IN, unit_of
 
 LONGEST_SECONDS = 1e12
 FileTimes = tuple[Moments | None, int]
@@ -76,7 +76,7 @@ def seconds(
 
 def _in_seconds(cells: RoleCells, plans: Sequence[TablePlan]) -> Iterator[tuple[Floats, Mask]]:
     """The plans give the unit of the first column of times. A further one may name its own."""
-    units = [SECONDS[own.unit or "s"] for own in plans]
+    units = [SECONDS_IN[own.unit or "s"] for own in plans]
     for number, (column, values, unreadable, are_seconds) in enumerate(cells.durations):
         planned = np.repeat(units, np.diff(cells.row_numbers.starts))
         unit = (unit_of(column.header) if number else None) or planned

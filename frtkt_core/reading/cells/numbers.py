@@ -128,5 +128,4 @@ def answer_ids(column: Column) -> pd.Series:
     return texts.take(codes).reset_index(drop=True)
 
 
-SECONDS: dict[TimeUnit, float] = {"s": 1.0, "ms": 0.001, "min": 60.0}
 NAMES: dict[TimeUnit, str] = {"s": "seconds", "ms": "milliseconds", "min": "minutes"}

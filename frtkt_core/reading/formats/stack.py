@@ -127,7 +127,7 @@ class Stack:
         parts = []
         for table, grid in zip(self.tables, grids, strict=True):
             own = RowNumbers.of(table.name, table.first_row, len(grid))
-            rows = own.rows if grid.rows is None else grid.rows
+            rows = own.rows if grid.rows is None else grid.rows.astype(np.int32)
             parts.append(replace(own, rows=rows, columns=grid.origins))
         row_numbers = RowNumbers.joined(parts)
         limits.check("The log", rows=len(row_numbers))

@@ -45,6 +45,12 @@ def end_to_end(columns: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
     return pa.chunked_array(parts, pa.string())
 
 
+def as_rows(columns: Iterable[pa.ChunkedArray]) -> list[tuple[str, ...]]:
+    """Some columns as rows of text, in which a null is empty."""
+    texts = [column.cast(pa.string()).fill_null("").to_numpy().tolist() for column in columns]
+    return list(zip(*texts, strict=True))
+
+
 def identity_of(*content: object) -> str:
     """A short hash that identifies a table by its content."""
     return hashlib.sha256(repr(content).encode(errors="replace")).hexdigest()[:16]
@@ -197,10 +203,8 @@ class WideCells:
         codes, texts = self.block(columns)
         return [" ".join(filter(None, row)) for row in np.array(texts, object)[codes].tolist()]
 
-    def rows(self, places: Sequence[int]) -> list[list[str]]:
-        columns = (each.take(list(places)).cast(pa.string()) for each in self.grid.columns.values())
-        cells = (each.fill_null("").to_pylist() for each in columns)
-        return [list(row) for row in zip(*cells, strict=True)]
+    def rows(self, places: Sequence[int]) -> list[tuple[str, ...]]:
+        return as_rows(each.take(list(places)) for each in self.grid.columns.values())
 
     def _coded(self, columns: Sequence[int]) -> tuple[Ints, list[str]]:
         """Codes as narrow as the texts allow, found a few columns at a time to spare memory."""

@@ -13,7 +13,7 @@ from frtkt_core.log.names import as_text
 from frtkt_core.reading.formats import limits
 from frtkt_core.reading.formats.decoder_process import decode, undecodable
 from frtkt_core.reading.formats.sources import Unpacked
-from frtkt_core.reading.formats.table import SAMPLE_ROWS, Grid, Table, identity_of
+from frtkt_core.reading.formats.table import SAMPLE_ROWS, Grid, Table, as_rows, identity_of
 
 NO_COLUMNS = "has no columns. Give a table with a row an answer."
 TOO_LARGE = "Keep only the columns in use, or save it as CSV."
@@ -36,7 +36,7 @@ def parquet_table(file: Unpacked) -> Table:
     limits.check(file.name, rows=top["rows"], columns=len(header))
     file.allowance.charge(object(), TOO_LARGE, rows=top["rows"])
     try:
-        sample = _sample([_flat(column) for column in top["table"].columns])
+        sample = as_rows([_flat(column) for column in top["table"].columns])
     except (pa.ArrowException, ValueError, OverflowError) as error:
         raise undecodable(file, error) from error
     require(header, f"{file.name} {NO_COLUMNS}")
@@ -67,7 +67,7 @@ def frame_table(frame: pd.DataFrame, name: str) -> Table:
     require(frame.shape[1], f"{name} {NO_COLUMNS}")
     top = frame.head(SAMPLE_ROWS)
     header = [str(label) for label in frame.columns]
-    sample = _sample([_arrow(values) for _, values in top.items()])
+    sample = as_rows([_arrow(values) for _, values in top.items()])
 
     def read(wanted: Sequence[int]) -> Grid:
         return Grid({at: _arrow(frame.iloc[:, at]) for at in wanted})
@@ -86,11 +86,6 @@ def _arrow(values: pd.Series) -> pa.ChunkedArray:
     if values.dtype in ("category", "interval") or values.dtype.kind == "c":
         values = values.astype("str")
     return _flat(pa.table({"cells": values})["cells"])
-
-
-def _sample(columns: list[pa.ChunkedArray]) -> list[tuple[str, ...]]:
-    texts = [column.cast(pa.string()).fill_null("").to_numpy().tolist() for column in columns]
-    return list(zip(*texts, strict=True))
 
 
 def _flat(column: pa.ChunkedArray) -> pa.ChunkedArray:

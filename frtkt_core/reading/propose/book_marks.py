@@ -12,7 +12,7 @@ import numpy as np
 from frtkt_core.arrays import Floats, Mask
 from frtkt_core.errors import Choice, Doubt, NeedsSideTable, counted, quoted
 from frtkt_core.log.names import loosely
-from frtkt_core.reading.apply.book import student_rows
+from frtkt_core.reading.apply.book import ADD_A_KEY, student_rows
 from frtkt_core.reading.cells import marks
 from frtkt_core.reading.cells.dates import is_a_date
 from frtkt_core.reading.cells.marks import RIGHT, WRONG
@@ -34,7 +34,6 @@ _BLANKS = {
     "No answer": {"blanks": "skip"},
 }
 _WORTH_0 = re.compile(r"([^\s\d]+) ?= ?[^=\d,;]*0(?![\d.,])")
-_ADD_A_KEY = "add a row named Key, or join a side table of keys."
 
 
 class MarkReader:
@@ -105,7 +104,7 @@ class MarkReader:
         if 3 * sum(self.counts[word] for word in strange) > filled:
             if len(unknown) > 2:
                 cause = f"{self.file} has no results, and no answer key. Its cells are responses"
-                raise NeedsSideTable(f"{cause}, so {_ADD_A_KEY}")
+                raise NeedsSideTable(f"{cause}, so {ADD_A_KEY}")
             text = f"{self.file}: the results are {quoted(unknown)}. Which means correct?"
             yield Doubt("correct_value", text, {own: self._meaning_correct(own) for own in unknown})
         if dates:
@@ -135,7 +134,7 @@ class MarkReader:
             said = cells & {"yes", "no", "true", "false"} or 2 * results <= len(cells)
             if cells and ((spoken and said) or cells <= {"t", "f"}):
                 text = f"{self.file}: {quoted([each.name])} holds {quoted(sorted(cells))}. "
-                text += f"If these are responses, {_ADD_A_KEY} Or do they give its marks?"
+                text += f"If these are responses, {ADD_A_KEY} Or do they give its marks?"
                 choices = {"They are marks": accepting("mark-book")}
                 yield Doubt("mark book", text, choices, side_table_helps=True)
 

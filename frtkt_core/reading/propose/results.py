@@ -16,7 +16,7 @@ from frtkt_core.reading.apply.retries import task_of
 from frtkt_core.reading.apply.role_cells import Results, RoleCells
 from frtkt_core.reading.apply.rows import Rows
 from frtkt_core.reading.cells.marks import RIGHT, WRONG
-from frtkt_core.reading.cells.numbers import NAMES, SECONDS
+from frtkt_core.reading.cells.numbers import NAMES
 from frtkt_core.reading.edits import Edits, asking
 from frtkt_core.reading.layouts import EXPORT
 from frtkt_core.reading.plan import Basis, TablePlan, ValuePlan
@@ -183,7 +183,8 @@ def with_units(
         return plans, []
     (column, values, _, in_seconds), layout = cells.durations[0], cells.layout
     declared = map(bare, [*layout.headers("response_time"), *layout.headers("prior_time")])
-    usual = SECONDS[layout.time_unit] if layout.known and bare(column.header) in declared else None
+    by_layout = layout.known and bare(column.header) in declared
+    usual = SECONDS_IN[layout.time_unit] if by_layout else None
     timed = np.flatnonzero((values > 0) & ~in_seconds & cells.live)
     parts = np.split(values[timed], np.searchsorted(timed, cells.row_numbers.starts[1:-1]))
     medians = pd.Series([np.median(own) if len(own) else np.nan for own in parts])
@@ -194,7 +195,7 @@ def with_units(
         header = next((plans[at].header[i] for i in plans[at].having("time")), column.header)
         below = bare(str(column.cells[rows.start])) if rows.stop > rows.start else ""
         seconds = unit_of(header) or SECONDS_IN.get(below) or usual
-        stated = next((name for name, each in SECONDS.items() if each == seconds), None)
+        stated = next((name for name in NAMES if SECONDS_IN[name] == seconds), None)
         unit, basis, why = _unit(edits[at], stated, medians[at], longer.any())
         found.append(replace(plans[at], unit=unit, unit_basis=basis))
         if why:
@@ -222,11 +223,10 @@ def _unit(
         return edits.pinned.unit, edits.pinned.unit_basis, ""
     if own:
         return own, "user", ""
-    seconds, longest = median * SECONDS[given or "s"], 2 * LONGEST_MEDIAN
-    absurd = stated and (median > longest if stated == "s" else median * SECONDS[stated] < 0.1)
-    if stated and not (
-        absurd and given and (given == stated or SHORTEST_MEDIAN <= seconds <= longest)
-    ):
+    seconds, longest = median * SECONDS_IN[given or "s"], 2 * LONGEST_MEDIAN
+    absurd = stated and (median > longest if stated == "s" else median * SECONDS_IN[stated] < 0.1)
+    overruled = absurd and given and (given == stated or SHORTEST_MEDIAN <= seconds <= longest)
+    if stated and not overruled:
         # Some exports put milliseconds under a header for seconds, and some copies do the reverse.
         short = "which is short for milliseconds" if stated == "ms" and median < 100 else ""
         return stated, "named", _LONG if stated == "s" and median > HOUR else short

@@ -44,9 +44,5 @@ def sittings_of(questions: Collection[QuestionPlan]) -> list[str]:
 def _is_asked(header: str) -> bool:
     """Whether a header is that of a question, as Q1, 1a, Part A or a question written out."""
     own = heading(header)
-    return (
-        own.marked
-        or bool(own.number and not own.topic)
-        or is_spoken(header)
-        or says(header, "part")
-    )
+    only_a_number = bool(own.number and not own.topic)
+    return own.marked or only_a_number or is_spoken(header) or says(header, "part")
