@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from frtkt_core import __version__
-from frtkt_core.cli import commands, model_commands, tutor_commands
+from frtkt_core.cli import commands
 from frtkt_core.cli.terminal import aside
 
 app = typer.Typer(
@@ -25,8 +25,8 @@ app = typer.Typer(
 for _command in (
     *(commands.app, commands.inspect, commands.compare, commands.across),
     *(commands.tune, commands.scores),
-    *(model_commands.fit, model_commands.predict, model_commands.class_),
-    *(tutor_commands.replay, tutor_commands.parameters, tutor_commands.skills, commands.simulate),
+    *(commands.fit, commands.predict, commands.class_),
+    *(commands.replay, commands.parameters, commands.skills, commands.simulate),
 ):
     app.command(_command.__name__.rstrip("_"))(_command)
 

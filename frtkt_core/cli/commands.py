@@ -1,9 +1,8 @@
-"""The commands `app`, `inspect`, `compare`, `across`, `tune`, `scores` and `simulate`.
-
-Each command reads its inputs, makes one call into the core, and hands the result on.
-"""
+"""The commands. Each reads its inputs, makes one call into the core, and hands the result on."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
@@ -11,24 +10,66 @@ from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 from typer import Argument, Option
 
 import frtkt_core as frtkt
-from frtkt_core.cli.inputs import Join, Json, Logs, TestLog, tested_study
 from frtkt_core.cli.options import (
+    banding,
     binning,
     grouping,
     more_models,
     reading,
     scoring,
+    stopping,
     testing,
     tracing,
 )
-from frtkt_core.cli.terminal import progress
+from frtkt_core.cli.terminal import aside, progress
 from frtkt_core.cli.wiring import Write, command
-from frtkt_core.errors import InputError
-from frtkt_core.files import to_json, write_content
+from frtkt_core.errors import InputError, quoted, require
+from frtkt_core.files import Content, to_json, write_content
 
 if TYPE_CHECKING:
     from frtkt_core.saved import Setup
     from frtkt_core.workspace.project import Project
+
+Logs = Annotated[list[Path], Argument(metavar="LOG...", help="The files of one log, or a project.")]
+Json = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
+Join = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="A side table of problems or of students. Repeatable."),
+]
+TestLog = Annotated[
+    list[Path] | None, Option(metavar="LOG", help="Test on this log instead of folds. Repeatable.")
+]
+
+
+def with_model_columns(setup: "Setup", model: "frtkt.Model | None") -> "Setup":
+    """The settings, changed to keep the columns that the model's parameters differ by."""
+    keep = model.kept_columns if model else ()
+    return replace(setup, reading=setup.reading.answered({"keep": keep}))
+
+
+def tested_study(setup: "Setup", logs: list[Path], test: TestLog, join: Join) -> "frtkt.Study":
+    """Read a study as `read_study` does, but insist on a test log if the settings name one."""
+    require(
+        test or not setup.test_log,
+        f"These settings were used with the test log {quoted(setup.test_log, 3)}. Give it with "
+        "--test, or give --folds to test on folds instead.",
+    )
+    return read_study(setup, logs, test, join)
+
+
+def read_study(setup: "Setup", logs: list[Path], test: TestLog, join: Join) -> "frtkt.Study":
+    """Read the log and any test log, and say so if the kernels have yet to be compiled."""
+    from frtkt_core.bkt.forest import COMPILING, compiled
+    from frtkt_core.reading.read import read_logs
+
+    if test:
+        train, held_out = read_logs([logs, test], setup.reading, progress(), join=join or ())
+        study = frtkt.Study(train, held_out)
+    else:
+        study = frtkt.Study(frtkt.read_log(logs, setup.reading, progress(), join=join or ()))
+    if not compiled():
+        aside(COMPILING)
+    return study
 
 
 @command(reading, binning, tracing, testing)
@@ -215,6 +256,219 @@ def scores(
         files.append((strands_out, table_content(result.strand_predictions(), strands_out)))
     write(files)
     printing.scores(result, json)
+
+
+@command(reading, binning, tracing, more_models)
+def fit(
+    setup: "Setup",
+    write: Write,
+    logs: Logs,
+    out: Annotated[Path, Option(help="The model file to write.")],
+    join: Join = None,
+    json: Json = False,
+) -> None:
+    """Fit the models to all students, and save them. The file holds no student data."""
+    from frtkt_core.cli import printing
+    from frtkt_core.saved import as_json
+
+    study = read_study(setup, logs, None, join)
+    model = frtkt.fit_model(study, setup.study, progress())
+    write([(out, as_json(model))])
+    printing.model(model, study, json)
+
+
+@command(reading)
+def predict(
+    setup: "Setup",
+    write: Write,
+    model: Annotated[Path, Argument(help="A file from frtkt fit, or from the dashboard.")],
+    logs: Logs,
+    out: Annotated[Path, Option(help="A row an answer, as .csv or .parquet.")],
+    explain: Annotated[
+        bool, Option("--explain", help="Write the parts of the ratings' predictions instead.")
+    ] = False,
+    join: Join = None,
+    json: Json = False,
+) -> None:
+    """Apply a saved model to a log."""
+    from frtkt_core.cli import printing
+    from frtkt_core.log.export import table_content
+    from frtkt_core.reading.read import ONLY_FOR_A_FIT
+
+    loaded = frtkt.load_model(model)
+    options = with_model_columns(setup, loaded).reading.answered({"accept": ONLY_FOR_A_FIT})
+    log = frtkt.read_log(logs, options, progress(), join=join or ())
+    write([(out, table_content(loaded.explain(log) if explain else loaded.predict(log), out))])
+    printing.prediction(loaded, log, json)
+
+
+def _day(about: str) -> Any:
+    return Option(help=about, formats=["%Y-%m-%d"], metavar="YYYY-MM-DD")
+
+
+@command(reading, binning, tracing, banding)
+def class_(
+    setup: "Setup",
+    write: Write,
+    logs: Logs,
+    out: Annotated[Path, Option(help="The folder for the sheet and the tables.")],
+    model: Annotated[Path | None, Option(help="A saved model. Default: a fit to this log.")] = None,
+    only: Annotated[
+        list[str] | None, Option("--class", metavar="NAME", help="Only this class. Repeatable.")
+    ] = None,
+    as_of: Annotated[
+        datetime | None, _day("The class as it stood on this day. Default: the log's last.")
+    ] = None,
+    since: Annotated[
+        datetime | None, _day("Progress from this day on. Default: the latest sitting.")
+    ] = None,
+    between: Annotated[
+        tuple[str, str] | None, Option(metavar="QUIZ QUIZ", help="Progress between these two.")
+    ] = None,
+    hide_names: Annotated[
+        bool, Option("--hide-names", help="Number the students instead.")
+    ] = False,
+    join: Join = None,
+) -> None:
+    """Who needs help with what: a sheet to print, a slip for each student, a grid, and progress."""
+    from frtkt_core.classroom import Aliases, ClassModel
+    from frtkt_core.log.export import csv_download, labelled, table_content
+    from frtkt_core.parallel import in_background
+
+    saved = frtkt.load_model(model) if model else None
+    study = read_study(with_model_columns(setup, saved), logs, None, join)
+    day, start = (each and each.date() for each in (as_of, since))
+    fitting = in_background(lambda: ClassModel.of(study, setup.study, saved, day, progress()))
+    from frtkt_core.cli import printing  # these load while the model is fitted
+    from frtkt_core.report import class_sheet, class_tables
+
+    log, basis = study.log, fitting.result()
+    notes, checking = [basis.note] if saved else [], in_background(basis.track_record)
+    room = frtkt.Classroom.of(log, basis.model, setup.classroom, as_of=day, since=start)
+    room = room.only(only or ())
+    room = room.between(*between) if between else room
+    if hide_names:
+        room = room.renamed(Aliases(log.students).name)
+    simulated = log.simulated or basis.model.simulated
+    files: dict[str, Content] = {
+        name: table_content(labelled(table, simulated), Path(name))
+        for name, table in (("mastery.csv", room.mastery), ("progress.csv", room.progress))
+    }
+    if why := class_sheet.too_large(room):
+        notes.append(why)
+        # An earlier run's would pass for this one's, and may name students.
+        files |= {name: why for name in ("class.html", "grid.csv") if (out / name).exists()}
+    else:
+        grid = in_background(
+            lambda: csv_download(labelled(class_tables.spreadsheet(room), simulated))
+        )
+        files["class.html"] = class_sheet.sheet_html(
+            room, checking.result(), ", ".join(only or ["Class sheet"]), notes, log.simulated
+        )
+        files["grid.csv"] = grid.result()
+    write([(out / name, content) for name, content in files.items()])
+    printing.classroom(room, checking.result(), notes, simulated)
+
+
+@command(reading, binning, tracing, testing, stopping)
+def replay(
+    setup: "Setup",
+    write: Write,
+    logs: Logs,
+    test: TestLog = None,
+    out: Annotated[Path | None, Option(help="Write a row for each rule and value.")] = None,
+    join: Join = None,
+    json: Json = False,
+) -> None:
+    """How much of today's practice would an early exit save, and how ready would students be?"""
+    from frtkt_core.cli import printing
+    from frtkt_core.log.export import labelled, table_content
+
+    study = tested_study(setup, logs, test, join)
+    result = frtkt.replay(study, setup.tutor, setup.study, progress())
+    if out:
+        write([(out, table_content(labelled(result.rules, result.log.simulated), out))])
+    printing.replay(result, json)
+
+
+@command(reading, binning, tracing, stopping)
+def parameters(
+    setup: "Setup",
+    write: Write,
+    logs: Logs,
+    out: Annotated[Path | None, Option(help="The file to write.")] = None,
+    kind: Annotated[
+        str | None,
+        Option("--format", help="csv, oatutor, pybkt or hmm-scalable. Default: as today's."),
+    ] = None,
+    early_exit: Annotated[
+        bool, Option("--early-exit", help="Write the exit that replay suggests.")
+    ] = False,
+    mend: Annotated[bool, Option(help="Mend the skills that would misbehave.")] = True,
+    thresholds_out: Annotated[
+        Path | None, Option("--thresholds", help="Also write each skill's threshold, as JSON.")
+    ] = None,
+    join: Join = None,
+    json: Json = False,
+) -> None:
+    """Today's parameters with new values in them, and what those would do in the tutor."""
+    from frtkt_core.cli import printing
+    from frtkt_core.tutor import wording
+
+    study, tutor = read_study(setup, logs, None, join), setup.tutor
+    rule = tutor.chosen if tutor.chosen and not tutor.chosen.kind.given else None
+    if early_exit:
+        played = frtkt.replay(study, replace(tutor, chosen=None), setup.study, progress())
+        require(played.suggestion, " ".join(wording.finding(played)))
+        rule = played.suggestion.rule if played.suggestion else None
+    shipment = frtkt.fit_parameters(study, rule, setup.study, tutor=tutor, format=kind, mend=mend)
+    files = [(out, shipment.text())] if out else []
+    files += [(thresholds_out, shipment.thresholds_json())] if thresholds_out else []
+    write([*files])
+    printing.shipment(shipment, json, whole=not out)
+
+
+@command(reading, binning, tracing, testing)
+def skills(
+    setup: "Setup",
+    write: Write,
+    logs: Logs,
+    against: Annotated[
+        str | None,
+        Option(
+            help="Compare with the skills of a column, a KC model or problem.", metavar="COLUMN"
+        ),
+    ] = None,
+    out: Annotated[Path | None, Option(help="The folder for skills.csv and problems.csv.")] = None,
+    join: Join = None,
+    json: Json = False,
+) -> None:
+    """Which skills and problems need mending? Would another skill model predict better?"""
+    from frtkt_core.cli import printing
+    from frtkt_core.log.export import labelled, table_content
+    from frtkt_core.workspace.outline import header_for, outline
+
+    column = against and header_for(against, outline(logs, setup.reading, join or ()))
+    if column:
+        setup = replace(setup, reading=setup.reading.answered({"keep": (column,)}))
+    study = read_study(setup, logs, None, join)
+    health = frtkt.check_skills(study, setup.study)
+    other = (
+        frtkt.compare_skill_models(study, column or against, setup.study, progress())
+        if against
+        else None
+    )
+    if out:
+        tables = {"skills.csv": health.skills, "problems.csv": health.problems}
+        tables |= {"skill_models.csv": other.by_skill()} if other else {}
+        simulated = study.log.simulated
+        write(
+            [
+                (out / n, table_content(labelled(each, simulated), Path(n)))
+                for n, each in tables.items()
+            ]
+        )
+    printing.health(health, other, json)
 
 
 @command()

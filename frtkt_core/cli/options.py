@@ -3,6 +3,8 @@
 An option that is not given is None, and leaves the settings file's value or the default.
 """
 
+import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import typer
 
+import frtkt_core as frtkt
 from frtkt_core.errors import InputError, quoted, require
 
 if TYPE_CHECKING:
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
 
 Part = TypeVar("Part")
 _GIVEN = "[SKILL:]PARAMETER=VALUE"
+_RULE = "RULE=VALUE"
 PAIRS = {
     "rows": ("--row", "6=student"),
     "values": ("--value", "E=skip"),
@@ -351,6 +355,44 @@ def scoring(
     return replace(
         setup, scores=_changed(setup.scores, **given, decimal=setup.reading.in_force.decimal)
     )
+
+
+def stopping(
+    setup: "Setup",
+    parameters: Annotated[
+        list[Path] | None,
+        _option(
+            "Today's: a file, PRIOR,LEARN,GUESS,SLIP for every skill, or one of each.",
+            metavar="TODAY",
+        ),
+    ] = None,
+    today: Annotated[
+        str | None,
+        _option("Today's rule. Default: given_mastery=0.95, or in_a_row=3.", metavar=_RULE),
+    ] = None,
+    stop: Annotated[str | None, _option("A rule in its place.", metavar=_RULE)] = None,
+    least: Annotated[int | None, _option("Answers that a new rule waits for.")] = None,
+    promise: Annotated[
+        float | None,
+        _option("Of those let go sooner, the share right next. Default: 0.8.", metavar="SHARE"),
+    ] = None,
+) -> "Setup":
+    """Apply the options that say what the tutor does today, and what is asked of a change."""
+    tutor = setup.tutor.with_parameters(_parameters(parameters)) if parameters else setup.tutor
+    given: dict[str, Any] = {"today": today, "chosen": stop, "least": least, "promise": promise}
+    return replace(setup, tutor=replace(tutor, **{n: v for n, v in given.items() if v is not None}))
+
+
+def _parameters(paths: list[Path]) -> "frtkt.ParameterSet":
+    given = [*map(str, paths)]
+    number = r"\s*(-?\d*\.?\d+)\s*"
+    four = [re.fullmatch(",".join([number] * 4), own) for own in given if not os.path.lexists(own)]
+    every = [frtkt.Parameters(*map(float, own.groups())) for own in four if own]
+    files = [own for own in given if own not in [each[0] for each in four if each]]
+    require(len(files) < 2 and len(every) < 2, "Give --parameters one file, four numbers, or both.")
+    if not files:
+        return frtkt.ParameterSet(every=every[0])
+    return replace(frtkt.load_parameters(files[0]), every=next(iter(every), None))
 
 
 def _listed(texts: list[str] | None) -> tuple[str, ...] | None:
