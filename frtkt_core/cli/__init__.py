@@ -14,21 +14,9 @@ import typer
 from frtkt_core import __version__
 from frtkt_core.cli import commands
 from frtkt_core.cli.terminal import aside
+from frtkt_core.cli.wiring import app
 
-app = typer.Typer(
-    help="Ask what a tutor's logs say about what students know.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,  # its tracebacks can print variables, and so students' data
-)
-for _command in (
-    *(commands.app, commands.inspect, commands.compare, commands.across),
-    *(commands.tune, commands.scores),
-    *(commands.fit, commands.predict, commands.class_),
-    *(commands.replay, commands.parameters, commands.skills, commands.simulate),
-):
-    app.command(_command.__name__.rstrip("_"))(_command)
+__all__ = ["app", "commands", "main"]  # importing the commands adds them to the app
 
 
 def _version(asked: bool) -> None:

@@ -22,14 +22,16 @@ from frtkt_core.cli.options import (
     tracing,
 )
 from frtkt_core.cli.terminal import aside, progress
-from frtkt_core.cli.wiring import Write, command
+from frtkt_core.cli.wiring import Files, Write, as_content, command
 from frtkt_core.errors import InputError, quoted, require
-from frtkt_core.files import Content, to_json, write_content
+from frtkt_core.files import to_json, write_content
 
 if TYPE_CHECKING:
     from frtkt_core.saved import Setup
     from frtkt_core.workspace.project import Project
 
+_SLOWEST_FILES = ("predictions.csv", "skills.csv")
+"""A comparison starts on these first."""
 Logs = Annotated[list[Path], Argument(metavar="LOG...", help="The files of one log, or a project.")]
 Json = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
 Join = Annotated[
@@ -41,35 +43,30 @@ TestLog = Annotated[
 ]
 
 
-def with_model_columns(setup: "Setup", model: "frtkt.Model | None") -> "Setup":
-    """The settings, changed to keep the columns that the model's parameters differ by."""
-    keep = model.kept_columns if model else ()
-    return replace(setup, reading=setup.reading.answered({"keep": keep}))
+def _keeping(setup: "Setup", columns: tuple[str, ...]) -> "Setup":
+    """The settings, changed to keep these columns when the log is read."""
+    return replace(setup, reading=setup.reading.answered({"keep": columns}))
 
 
-def tested_study(setup: "Setup", logs: list[Path], test: TestLog, join: Join) -> "frtkt.Study":
-    """Read a study as `read_study` does, but insist on a test log if the settings name one."""
+def _tested_study(setup: "Setup", logs: list[Path], test: TestLog, join: Join) -> "frtkt.Study":
+    """Read a study as `_study` does, but insist on a test log if the settings name one."""
     require(
         test or not setup.test_log,
         f"These settings were used with the test log {quoted(setup.test_log, 3)}. Give it with "
         "--test, or give --folds to test on folds instead.",
     )
-    return read_study(setup, logs, test, join)
+    return _study(setup, logs, join, test)
 
 
-def read_study(setup: "Setup", logs: list[Path], test: TestLog, join: Join) -> "frtkt.Study":
+def _study(setup: "Setup", logs: list[Path], join: Join, test: TestLog = None) -> "frtkt.Study":
     """Read the log and any test log, and say so if the kernels have yet to be compiled."""
     from frtkt_core.bkt.forest import COMPILING, compiled
-    from frtkt_core.reading.read import read_logs
 
-    if test:
-        train, held_out = read_logs([logs, test], setup.reading, progress(), join=join or ())
-        study = frtkt.Study(train, held_out)
-    else:
-        study = frtkt.Study(frtkt.read_log(logs, setup.reading, progress(), join=join or ()))
+    groups = [logs, test] if test else [logs]
+    read = frtkt.read_logs(groups, setup.reading, progress(), join=join or ())
     if not compiled():
         aside(COMPILING)
-    return study
+    return frtkt.Study(read[0], read[1] if test else None)
 
 
 @command(reading, binning, tracing, testing)
@@ -114,7 +111,7 @@ def inspect(
 ) -> None:
     """Say how a log is read, and account for every row."""
     from frtkt_core.cli import printing
-    from frtkt_core.log.export import clean_table, table_content
+    from frtkt_core.log.export import clean_table
     from frtkt_core.reading.read import read_and_propose
     from frtkt_core.report.excluded import excluded_rows
     from frtkt_core.saved import plan_json
@@ -125,17 +122,11 @@ def inspect(
         if plan_out and error.proposal and error.proposal.tables:
             write([(plan_out, plan_json(error.proposal.plan))])
         raise
-    files = [(out, table_content(clean_table(log), out))] if out else []
-    files += [(plan_out, plan_json(proposal.plan))] if plan_out else []
+    files: Files = [(out, clean_table(log))] if out else []
+    if plan_out:
+        files.append((plan_out, plan_json(proposal.plan)))
     if excluded_out:
-        files.append(
-            (
-                excluded_out,
-                table_content(
-                    excluded_rows(log.audit, logs, setup.reading, join=join or ()), excluded_out
-                ),
-            )
-        )
+        files.append((excluded_out, excluded_rows(log.audit, logs, setup.reading, join=join or ())))
     write(files)
     printing.audit(log, proposal.plan, json)
 
@@ -154,12 +145,11 @@ def compare(
 ) -> None:
     """Does response time improve knowledge tracing on this log?"""
     from frtkt_core.cli import printing
-    from frtkt_core.log.export import table_content
     from frtkt_core.report import exports
     from frtkt_core.report.page import report_html
     from frtkt_core.report.run_record import run_record
 
-    study = tested_study(setup, logs, test, join)
+    study = _tested_study(setup, logs, test, join)
     result = study.compare(setup.study, progress())
     if out:
         makers: dict[str, Callable[[], Any]] = {
@@ -170,14 +160,10 @@ def compare(
         }
 
         def made(name: str, file: BinaryIO) -> None:
-            content = makers[name]()
-            is_text = isinstance(content, str)
-            write_content(content if is_text else table_content(content, Path(name)), file)
+            write_content(as_content(makers[name](), Path(name)), file)
 
-        slowest_first = sorted(
-            makers, key=lambda name: name not in ("predictions.csv", "skills.csv")
-        )
-        write([(out / name, partial(made, name)) for name in slowest_first])
+        names = sorted(makers, key=lambda name: name not in _SLOWEST_FILES)
+        write([(out / name, partial(made, name)) for name in names])
     printing.comparison(result, setup, json)
 
 
@@ -216,17 +202,17 @@ def tune(
 ) -> None:
     """Search for the best cuts, inside each training fold."""
     from frtkt_core.cli import printing
-    from frtkt_core.log.export import labelled, table_content
+    from frtkt_core.log.export import labelled
     from frtkt_core.report.exports import marked
     from frtkt_core.study.cut_search import error_surface
 
-    study = tested_study(setup, logs, test, join)
+    study = _tested_study(setup, logs, test, join)
     result = frtkt.tune(study, setup.study, progress())
     shuffled = frtkt.placebo(study, setup.study, progress()) if placebo else None
     if out:
         about = setup.study.describe(bool(test))  # its lowest cell is a hand-picked one
         surface = labelled(marked(error_surface(study, setup.study), about), study.log.simulated)
-        write([(out, table_content(surface, out))])
+        write([(out, surface)])
     printing.tuning(result, shuffled, study.split(setup.study), json)
 
 
@@ -245,15 +231,14 @@ def scores(
 ) -> None:
     """How well does the log predict a standardised test?"""
     from frtkt_core.cli import printing
-    from frtkt_core.log.export import table_content
 
     if scores is None:
         raise InputError("No scores were given. Name their file with --scores.")
     log = frtkt.read_log(logs, setup.reading, progress(), join=join or ())
     result = frtkt.predict_scores(log, scores, setup.scores, setup.study.bkt, progress())
-    files = [(out, table_content(result.predictions(), out))] if out else []
+    files = [(out, result.predictions())] if out else []
     if strands_out:
-        files.append((strands_out, table_content(result.strand_predictions(), strands_out)))
+        files.append((strands_out, result.strand_predictions()))
     write(files)
     printing.scores(result, json)
 
@@ -271,7 +256,7 @@ def fit(
     from frtkt_core.cli import printing
     from frtkt_core.saved import as_json
 
-    study = read_study(setup, logs, None, join)
+    study = _study(setup, logs, join)
     model = frtkt.fit_model(study, setup.study, progress())
     write([(out, as_json(model))])
     printing.model(model, study, json)
@@ -292,13 +277,12 @@ def predict(
 ) -> None:
     """Apply a saved model to a log."""
     from frtkt_core.cli import printing
-    from frtkt_core.log.export import table_content
     from frtkt_core.reading.read import ONLY_FOR_A_FIT
 
     loaded = frtkt.load_model(model)
-    options = with_model_columns(setup, loaded).reading.answered({"accept": ONLY_FOR_A_FIT})
+    options = _keeping(setup, loaded.kept_columns).reading.answered({"accept": ONLY_FOR_A_FIT})
     log = frtkt.read_log(logs, options, progress(), join=join or ())
-    write([(out, table_content(loaded.explain(log) if explain else loaded.predict(log), out))])
+    write([(out, loaded.explain(log) if explain else loaded.predict(log))])
     printing.prediction(loaded, log, json)
 
 
@@ -332,11 +316,11 @@ def class_(
 ) -> None:
     """Who needs help with what: a sheet to print, a slip for each student, a grid, and progress."""
     from frtkt_core.classroom import Aliases, ClassModel
-    from frtkt_core.log.export import csv_download, labelled, table_content
+    from frtkt_core.log.export import csv_download, labelled
     from frtkt_core.parallel import in_background
 
     saved = frtkt.load_model(model) if model else None
-    study = read_study(with_model_columns(setup, saved), logs, None, join)
+    study = _study(_keeping(setup, saved.kept_columns if saved else ()), logs, join)
     day, start = (each and each.date() for each in (as_of, since))
     fitting = in_background(lambda: ClassModel.of(study, setup.study, saved, day, progress()))
     from frtkt_core.cli import printing  # these load while the model is fitted
@@ -350,10 +334,8 @@ def class_(
     if hide_names:
         room = room.renamed(Aliases(log.students).name)
     simulated = log.simulated or basis.model.simulated
-    files: dict[str, Content] = {
-        name: table_content(labelled(table, simulated), Path(name))
-        for name, table in (("mastery.csv", room.mastery), ("progress.csv", room.progress))
-    }
+    files = {"mastery.csv": labelled(room.mastery, simulated)}
+    files["progress.csv"] = labelled(room.progress, simulated)
     if why := class_sheet.too_large(room):
         notes.append(why)
         # An earlier run's would pass for this one's, and may name students.
@@ -362,8 +344,9 @@ def class_(
         grid = in_background(
             lambda: csv_download(labelled(class_tables.spreadsheet(room), simulated))
         )
+        title = ", ".join(only or ["Class sheet"])
         files["class.html"] = class_sheet.sheet_html(
-            room, checking.result(), ", ".join(only or ["Class sheet"]), notes, log.simulated
+            room, checking.result(), title, notes, log.simulated
         )
         files["grid.csv"] = grid.result()
     write([(out / name, content) for name, content in files.items()])
@@ -382,12 +365,12 @@ def replay(
 ) -> None:
     """How much of today's practice would an early exit save, and how ready would students be?"""
     from frtkt_core.cli import printing
-    from frtkt_core.log.export import labelled, table_content
+    from frtkt_core.log.export import labelled
 
-    study = tested_study(setup, logs, test, join)
+    study = _tested_study(setup, logs, test, join)
     result = frtkt.replay(study, setup.tutor, setup.study, progress())
     if out:
-        write([(out, table_content(labelled(result.rules, result.log.simulated), out))])
+        write([(out, labelled(result.rules, result.log.simulated))])
     printing.replay(result, json)
 
 
@@ -415,16 +398,17 @@ def parameters(
     from frtkt_core.cli import printing
     from frtkt_core.tutor import wording
 
-    study, tutor = read_study(setup, logs, None, join), setup.tutor
+    study, tutor = _study(setup, logs, join), setup.tutor
     rule = tutor.chosen if tutor.chosen and not tutor.chosen.kind.given else None
     if early_exit:
         played = frtkt.replay(study, replace(tutor, chosen=None), setup.study, progress())
-        require(played.suggestion, " ".join(wording.finding(played)))
-        rule = played.suggestion.rule if played.suggestion else None
+        if not played.suggestion:
+            raise InputError(" ".join(wording.finding(played)))
+        rule = played.suggestion.rule
     shipment = frtkt.fit_parameters(study, rule, setup.study, tutor=tutor, format=kind, mend=mend)
     files = [(out, shipment.text())] if out else []
     files += [(thresholds_out, shipment.thresholds_json())] if thresholds_out else []
-    write([*files])
+    write(files)
     printing.shipment(shipment, json, whole=not out)
 
 
@@ -445,29 +429,18 @@ def skills(
 ) -> None:
     """Which skills and problems need mending? Would another skill model predict better?"""
     from frtkt_core.cli import printing
-    from frtkt_core.log.export import labelled, table_content
+    from frtkt_core.log.export import labelled
     from frtkt_core.workspace.outline import header_for, outline
 
     column = against and header_for(against, outline(logs, setup.reading, join or ()))
-    if column:
-        setup = replace(setup, reading=setup.reading.answered({"keep": (column,)}))
-    study = read_study(setup, logs, None, join)
-    health = frtkt.check_skills(study, setup.study)
-    other = (
-        frtkt.compare_skill_models(study, column or against, setup.study, progress())
-        if against
-        else None
-    )
+    study = _study(_keeping(setup, (column,)) if column else setup, logs, join)
+    health, other = frtkt.check_skills(study, setup.study), None
+    if against:
+        other = frtkt.compare_skill_models(study, column or against, setup.study, progress())
     if out:
         tables = {"skills.csv": health.skills, "problems.csv": health.problems}
         tables |= {"skill_models.csv": other.by_skill()} if other else {}
-        simulated = study.log.simulated
-        write(
-            [
-                (out / n, table_content(labelled(each, simulated), Path(n)))
-                for n, each in tables.items()
-            ]
-        )
+        write([(out / name, labelled(each, study.log.simulated)) for name, each in tables.items()])
     printing.health(health, other, json)
 
 
@@ -488,14 +461,12 @@ def simulate(
     ] = None,
 ) -> None:
     """Write a simulated log, and beside it its true parameters."""
-    from frtkt_core.log.export import clean_table, table_content
+    from frtkt_core.log.export import clean_table
 
     size = (students, 150 * students if answers is None else answers, skills, problems_per_skill)
     made = frtkt.simulate_log(frtkt.Simulation(*size, link, ability, difficulty, seed))
-    files = [
-        (out, table_content(clean_table(made.log), out)),
-        (out.parent / f"{out.stem}.truth.json", to_json(made.truth())),
-    ]
+    files = [(out, clean_table(made.log))]
+    files.append((out.parent / f"{out.stem}.truth.json", to_json(made.truth())))
     if scores_out:
-        files.append((scores_out, table_content(made.scores(), scores_out)))
+        files.append((scores_out, made.scores()))
     write(files)

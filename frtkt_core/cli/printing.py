@@ -27,7 +27,6 @@ from frtkt_core.saved import Setup, as_plain
 from frtkt_core.study import Comparison, Placebo, Study, Tuning, wording
 from frtkt_core.study.side_by_side import Across
 from frtkt_core.study.split import Split
-from frtkt_core.study.wording import EXPLORATORY
 from frtkt_core.tutor import Replay, Shipment
 from frtkt_core.tutor import wording as tutor_wording
 
@@ -63,13 +62,8 @@ def comparison(result: Comparison, setup: Setup, json: bool) -> None:
     if json:
         return _json(run_record(result, setup))
     say(result.log.simulated and SIMULATED, *_given(result.split))
-    say(
-        result.headline,
-        result.detail,
-        result.paper_test and wording.paper_line(result.paper_test),
-        result.signal_line,
-        result.exploratory and EXPLORATORY,
-    )
+    say(result.headline, result.detail, result.paper_test and wording.paper_line(result.paper_test))
+    say(result.signal_line, result.exploratory and wording.EXPLORATORY)
     show(tables.models(result))
     if result.timing:
         table = ", ".join(f"{share:.3f}" for share in result.timing.table)
@@ -131,14 +125,9 @@ def model(result: Model, study: Study, json: bool) -> None:
     """Print which models were fitted, and to what. The JSON is the model itself."""
     if json:
         return _json(as_plain(result))
-    say(
-        result.simulated and SIMULATED,
-        reading.size_sentence(study.log),
-        *study.split(result.settings).left_out,
-    )
-    return say(
-        f"Fitted {', '.join(result.parts)} to {counted(len(result.skills), 'skill')}.",
-    )
+    say(result.simulated and SIMULATED, reading.size_sentence(study.log))
+    say(*study.split(result.settings).left_out)
+    return say(f"Fitted {', '.join(result.parts)} to {counted(len(result.skills), 'skill')}.")
 
 
 def prediction(result: Model, log: Log, json: bool) -> None:

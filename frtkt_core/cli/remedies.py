@@ -35,11 +35,11 @@ def lines(error: InputError) -> list[str]:
     asked = [_worded(doubt) for doubt in error.doubts]
     if len(asked) == 1:
         return [f"Error: {asked[0]}"]
-    likely = (
-        [f"The likely answers are: {' '.join(map(flags, error.likely))}"] if error.likely else []
-    )
-    numbered = [f"{number}. {text}" for number, text in enumerate(asked, 1)]
-    return [f"Error: there are {len(asked)} questions about this log.", *numbered, *likely]
+    said = [f"Error: there are {len(asked)} questions about this log."]
+    said += [f"{number}. {text}" for number, text in enumerate(asked, 1)]
+    if error.likely:
+        said.append(f"The likely answers are: {' '.join(map(flags, error.likely))}")
+    return said
 
 
 def _worded(doubt: Doubt) -> str:
