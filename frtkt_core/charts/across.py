@@ -8,19 +8,15 @@ from frtkt_core.stats.significance import gain_text
 from frtkt_core.study.side_by_side import Across
 
 _MARKERS = {"log": ("circle", 11), "pooled": ("diamond", 16), "next_log": ("diamond-open", 12)}
-_COLOURS = (style.BLUE, style.VERMILION, style.GREEN, style.PINK, style.ORANGE, style.SKY)
 
 
 def forest(result: Across, base: str) -> go.Figure:
     """What time adds to one base in each log, with the pooled gain and the range of another."""
     table = result.gains().query("base == @base")
     symbols, sizes = zip(*map(_MARKERS.get, table["kind"]), strict=True)
-    dots = go.Scatter(
-        x=table["gain"].tolist(),
-        y=list(range(len(table))),
-        mode="markers",
+    dots = style.gain_dots(
+        table,
         marker={"symbol": symbols, "size": sizes, "color": style.model_colour(base), "opacity": 1},
-        error_x=style.whiskers(table["gain"], table["low"], table["high"]),
         customdata=table[["gain", "low", "high"]].map(gain_text).to_numpy().tolist(),
         hovertemplate="%{customdata[0]} (%{customdata[1]} to %{customdata[2]})<extra></extra>",
     )
@@ -36,16 +32,16 @@ def time_bins(result: Across) -> go.Figure:
     table, traces = result.time_table(), []
     bins = table["bin"].unique().tolist()
     for at, (name, own) in enumerate(table.groupby("log", sort=False)):
-        colour, dash = _COLOURS[at % len(_COLOURS)], "dot" if at >= len(_COLOURS) else "solid"
-        traces.append(
-            go.Scatter(
-                x=[*map(bins.index, own["bin"])],
-                y=own["value"].tolist(),
-                error_y=style.whiskers(own["value"], own["low"], own["high"], colour),
-                name=style.label(name),
-                line={"color": colour, "dash": dash},
-                hovertemplate="%{y:.1%}",
-            )
+        lap, number = divmod(at, len(style.LINES))
+        colour = style.LINES[number]
+        line = go.Scatter(
+            x=[*map(bins.index, own["bin"])],
+            y=own["value"].tolist(),
+            error_y=style.whiskers(own, "value", colour),
+            name=style.label(name),
+            line={"color": colour, "dash": "dot" if lap else "solid"},
+            hovertemplate="%{y:.1%}",
         )
+        traces.append(line)
     x = {**style.named_axis(bins), "title": "Time on the previous answer"}
     return style.figure(traces, x, style.share_axis("Next answer right"), 340, showlegend=True)

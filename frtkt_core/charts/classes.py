@@ -13,10 +13,8 @@ from frtkt_core.classroom import BANDS
 from frtkt_core.classroom.bands import NOT_LATELY, NOT_STARTED, TOO_EARLY
 from frtkt_core.classroom.wording import percent
 
-BAND_COLOURS = dict(
-    zip(BANDS, (style.FAINT, "#B5B5B5", "#F2B950", "#CFE8F8", style.BLUE), strict=True)
-) | {NOT_LATELY: style.GREY}
-LINE_COLOURS = style.BLUE, style.VERMILION, style.GREEN, style.PINK, style.ORANGE, style.SKY
+_COLOURS = (style.FAINT, "#B5B5B5", "#F2B950", "#CFE8F8", style.BLUE)
+BAND_COLOURS = dict(zip(BANDS, _COLOURS, strict=True)) | {NOT_LATELY: style.GREY}
 LATEST_STEPS = 7
 
 
@@ -35,13 +33,8 @@ def bands_by_skill(counts: pd.DataFrame) -> go.Figure:
         if counts[band].any()
     ]
     names = [f"{skill} ({share:.0%} right)" for skill, share in counts["share"].items()]
-    return style.figure(
-        bars,
-        {"title": "Students"},
-        style.rows_axis(names, 48),
-        130 + 24 * len(counts),
-        barmode="stack",
-    )
+    x, y = {"title": "Students"}, style.rows_axis(names, 48)
+    return style.figure(bars, x, y, 130 + 24 * len(counts), barmode="stack")
 
 
 def term(table: pd.DataFrame, sittings: Sequence[str]) -> go.Figure:
@@ -52,7 +45,7 @@ def term(table: pd.DataFrame, sittings: Sequence[str]) -> go.Figure:
     places, traces = {name: at for at, name in enumerate(sittings)}, []
     skills = table.groupby("skill")
     labelled = len(skills) <= 3 and len(sittings) <= 12
-    for (skill, rows), colour in zip(skills, cycle(LINE_COLOURS), strict=False):
+    for (skill, rows), colour in zip(skills, cycle(style.LINES), strict=False):
         for partial, own in rows.groupby("partial"):
             traces.append(
                 go.Scatter(
@@ -95,28 +88,26 @@ def student_history(history: pd.DataFrame, bins: Sequence[str]) -> go.Figure:
     time_bin = history["time_bin"].fillna(len(bins)).to_numpy(int)
     for number in np.unique(time_bin):
         own = history[time_bin == number]
-        traces.append(
-            go.Scatter(
-                x=own["answer"].tolist(),
-                y=[1.12 if right else -0.12 for right in own["correct"]],
-                name=names[number],
-                mode="markers",
-                marker={
-                    "color": colours[number],
-                    "size": 12,
-                    "symbol": ["circle" if right else "x" for right in own["correct"]],
-                },
-                hovertemplate="Answer %{x}",
-                showlegend=bool(history["time_bin"].notna().any()),
-            )
+        symbols = ["circle" if right else "x" for right in own["correct"]]
+        dots = go.Scatter(
+            x=own["answer"].tolist(),
+            y=[1.12 if right else -0.12 for right in own["correct"]],
+            name=names[number],
+            mode="markers",
+            marker={"color": colours[number], "size": 12, "symbol": symbols},
+            hovertemplate="Answer %{x}",
+            showlegend=bool(history["time_bin"].notna().any()),
         )
+        traces.append(dots)
     y = {
         "range": [-0.2, 1.2],
         "tickvals": [-0.12, 0, 0.5, 1, 1.12],
         "ticktext": ["Wrong", "0%", "50%", "100%", "Right"],
         "zeroline": False,
     }
-    x = _answers_axis("Answer on this skill", history["answer"].min(), history["answer"].max())
+    first, last = history["answer"].min(), history["answer"].max()
+    x = style.opportunity_axis(last - first < 25)
+    x |= {"range": [first - 0.4, max(last, first + 4) + 0.4], "zeroline": False}
     return style.figure(traces, x, y, 330, showlegend=True)
 
 
@@ -146,13 +137,3 @@ def walk(steps: pd.DataFrame) -> go.Figure:
     x |= {"range": [-0.5, LATEST_STEPS - 0.2], "showgrid": False}
     look = {"font": {"size": 16}, "hovermode": "x unified"}
     return style.figure(traces, x, style.share_axis("", True), 340, tick_lines=2, **look)
-
-
-def _answers_axis(title: str, first: int, last: int) -> dict[str, object]:
-    ticks = {"dtick": 1} if last - first < 25 else {}
-    return {
-        "title": title,
-        "range": [first - 0.4, max(last, first + 4) + 0.4],
-        "zeroline": False,
-        **ticks,
-    }

@@ -11,9 +11,7 @@ from frtkt_core.log.names import told_apart
 ACROSS, MOST_POINTS, MOST_PROBLEMS = 5, 40, 3000
 _WIDTH, _HEIGHT, _HEADING, _PIXELS = 0.9, 0.68, 0.36, 92
 """A curve's size and a heading's height, in cells, and a cell's height."""
-_COLOURS = dict(
-    zip(CURVES, (style.VERMILION, style.ORANGE, style.PINK, style.BLUE, style.GREY), strict=True)
-)
+_COLOURS = (style.VERMILION, style.ORANGE, style.PINK, style.BLUE, style.GREY)
 
 
 def curves(found: Curves, skills: list[str]) -> go.Figure:
@@ -23,7 +21,7 @@ def curves(found: Curves, skills: list[str]) -> go.Figure:
     """
     kinds, labels = found.skills["curve"], dict(zip(skills, told_apart(skills, 17), strict=True))
     traces, notes, frames, top = [], [], [], 0.0
-    for kind, colour in _COLOURS.items():
+    for kind, colour in zip(CURVES, _COLOURS, strict=True):
         own = [skill for skill in skills if kinds[skill] == kind != "too little data"]
         if not own:
             continue
@@ -38,9 +36,8 @@ def curves(found: Curves, skills: list[str]) -> go.Figure:
             y += [*(bottom + _HEIGHT * (1 - points["wrong"])), None]
             notes.append(_note(left, bottom + 0.9, style.label(labels[skill], 19), 11))
             frames.append((left, bottom, skill))
-        traces.append(
-            go.Scatter(x=x, y=y, mode="lines", line={"color": colour, "width": 2}, hoverinfo="skip")
-        )
+        line = {"color": colour, "width": 2}
+        traces.append(go.Scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip"))
         top -= -(-len(own) // ACROSS)
     lefts, bottoms, names = zip(*frames, strict=True) if frames else ((), (), ())
     cells = go.Bar(
@@ -53,30 +50,15 @@ def curves(found: Curves, skills: list[str]) -> go.Figure:
         hovertext=[style.hover(name) for name in names],
         hoverinfo="text",
     )
-    x_axis, y_axis = (
-        {"visible": False, "fixedrange": True, "range": span}
-        for span in ([-0.02, ACROSS - 0.08], [top, 0])
-    )
-    return style.figure(
-        [cells, *traces],
-        x_axis,
-        y_axis,
-        int(40 - _PIXELS * top),
-        annotations=notes,
-        showlegend=False,
-    )
+    hidden = {"visible": False, "fixedrange": True}
+    x_axis, y_axis = {**hidden, "range": [-0.02, ACROSS - 0.08]}, {**hidden, "range": [top, 0]}
+    traces, height = [cells, *traces], int(40 - _PIXELS * top)
+    return style.figure(traces, x_axis, y_axis, height, annotations=notes, showlegend=False)
 
 
 def _note(x: float, y: float, text: str, size: int) -> dict[str, object]:
-    place = {
-        "x": x,
-        "y": y,
-        "xanchor": "left",
-        "yanchor": "top",
-        "showarrow": False,
-        "borderpad": 0,
-    }
-    return {**place, "text": text, "font": {"size": size}}
+    place = {"x": x, "y": y, "xanchor": "left", "yanchor": "top", "borderpad": 0}
+    return {**place, "text": text, "font": {"size": size}, "showarrow": False}
 
 
 def times(curve: pd.DataFrame) -> go.Figure:
@@ -90,10 +72,8 @@ def times(curve: pd.DataFrame) -> go.Figure:
         line={"color": style.ORANGE, "width": 3},
         hovertemplate="%{y:.1f} s, from %{customdata:,} answers<extra></extra>",
     )
-    x = {"title": "Answer on this skill", **({"dtick": 1} if len(shown) < 12 else {})}
-    return style.figure(
-        [line], x, {"title": "Median seconds, when right", "rangemode": "tozero"}, 320
-    )
+    y = {"title": "Median seconds, when right", "rangemode": "tozero"}
+    return style.figure([line], style.opportunity_axis(len(shown) < 12), y, 320)
 
 
 def problems(table: pd.DataFrame) -> go.Figure:
@@ -101,11 +81,9 @@ def problems(table: pd.DataFrame) -> go.Figure:
 
     Flagged problems and the most answered are shown. Below the line, weak students do better.
     """
-    table = table[(table["students"] >= FEWEST_STUDENTS) | (table["flags"] != "")]
-    order = table.assign(flagged=table["flags"] != "").sort_values(
-        ["flagged", "students"], ascending=False
-    )
-    shown = order.head(MOST_PROBLEMS)
+    table = table.assign(flagged=table["flags"] != "")
+    table = table[(table["students"] >= FEWEST_STUDENTS) | table["flagged"]]
+    shown = table.sort_values(["flagged", "students"], ascending=False).head(MOST_PROBLEMS)
     key = shown["flags"].str.startswith(CHECK_THE_KEY)
     traces = [
         go.Scatter(
@@ -133,7 +111,7 @@ def shares(table: pd.DataFrame, title: str, colours: list[str] | str) -> go.Figu
     bars = go.Bar(
         y=table["observed"].tolist(),
         marker_color=colours,
-        error_y=style.whiskers(table["observed"], table["low"], table["high"]),
+        error_y=style.whiskers(table, "observed"),
         customdata=table["students"].tolist(),
         hovertemplate="%{y:.0%} of %{customdata:,} students<extra></extra>",
     )

@@ -46,14 +46,7 @@ def time_adds(table: pd.DataFrame) -> go.Figure:
     figures = table[["gain", "gain_low", "gain_high"]].map(gain_text).to_numpy()
     low, high = min(table["gain_low"].min(), 0), max(table["gain_high"].max(), 0)
     room = max(high - low, 1e-4)
-    dots = go.Scatter(
-        x=table["gain"].tolist(),
-        y=list(range(len(table))),
-        mode="markers",
-        marker={"size": 12, "color": [style.model_colour(name) for name in table["model"]]},
-        error_x=style.whiskers(table["gain"], table["gain_low"], table["gain_high"]),
-        hoverinfo="skip",
-    )
+    dots = _model_dots(table, hoverinfo="skip")
     labels = [
         {"text": f"<b>{gain}</b> ({least} to {most})", "y": row, "yshift": 17, "showarrow": False}
         | {"xref": "paper", "x": 1, "xanchor": "right", "font_size": 13}
@@ -91,26 +84,23 @@ def leaderboard(comparison: Comparison) -> go.Figure:
 
 def groups(table: pd.DataFrame, model: str) -> go.Figure:
     """One model's gain in RMSE in each group, with its interval, from `Comparison.by`."""
-    return _gains(
-        table.assign(model=model), table["group"].tolist(), "Gain in RMSE, with 95% interval"
-    )
+    names = table["group"].tolist()
+    return _gains(table.assign(model=model), names, "Gain in RMSE, with 95% interval")
 
 
 def _gains(table: pd.DataFrame, names: list[str], title: str) -> go.Figure:
-    dots = go.Scatter(
-        x=table["gain"].tolist(),
-        mode="markers",
-        marker={"size": 12, "color": [style.model_colour(name) for name in table["model"]]},
-        error_x=style.whiskers(table["gain"], table["gain_low"], table["gain_high"]),
-        customdata=table[["gain_low", "gain_high"]].to_numpy().tolist(),
-        hovertemplate="%{x:.5f} (%{customdata[0]:.5f} to %{customdata[1]:.5f})<extra></extra>",
-        y=list(range(len(table))),
-        cliponaxis=False,
-    )
+    ends = table[["gain_low", "gain_high"]].to_numpy().tolist()
+    hover = "%{x:.5f} (%{customdata[0]:.5f} to %{customdata[1]:.5f})<extra></extra>"
+    dots = _model_dots(table, customdata=ends, hovertemplate=hover, cliponaxis=False)
     x = {"title": title, "rangemode": "tozero", "exponentformat": "none"}
-    return style.figure(
-        [dots], x, style.rows_axis(names, 50), 110 + 30 * len(table), shapes=[style.rule("x", 0)]
-    )
+    y = style.rows_axis(names, 50)
+    return style.figure([dots], x, y, 110 + 30 * len(table), shapes=[style.rule("x", 0)])
+
+
+def _model_dots(table: pd.DataFrame, **look: Any) -> go.Scatter:
+    """Each row's gain with its interval, in its model's colour."""
+    marker = {"size": 12, "color": [style.model_colour(name) for name in table["model"]]}
+    return style.gain_dots(table, "gain_", marker=marker, **look)
 
 
 def student_gains(test: PairedTest) -> go.Figure:
@@ -129,10 +119,8 @@ def student_gains(test: PairedTest) -> go.Figure:
         )
         for name, side in ((test.against, middle < 0), (test.model, middle > 0))
     ]
-    x = {"title": "Gain in the student's RMSE", "exponentformat": "none"}
-    return style.figure(
-        bars, x, {"title": "Students"}, barmode="overlay", shapes=[style.rule("x", 0)]
-    )
+    x, y = {"title": "Gain in the student's RMSE", "exponentformat": "none"}, {"title": "Students"}
+    return style.figure(bars, x, y, barmode="overlay", shapes=[style.rule("x", 0)])
 
 
 def calibration(comparison: Comparison) -> go.Figure:
@@ -145,7 +133,7 @@ def calibration(comparison: Comparison) -> go.Figure:
                 go.Scatter(
                     x=bands["predicted"].tolist(),
                     y=bands["observed"].tolist(),
-                    error_y=style.whiskers(bands["observed"], bands["low"], bands["high"], colour),
+                    error_y=style.whiskers(bands, "observed", colour),
                     name=model_label(name),
                     mode="lines+markers",
                     line_color=colour,
@@ -153,9 +141,5 @@ def calibration(comparison: Comparison) -> go.Figure:
                     hovertemplate="Predicted %{x:.1%}, right %{y:.1%}: %{customdata:,} answers",
                 )
             )
-    return style.figure(
-        traces,
-        style.share_axis("Predicted chance", True),
-        style.share_axis("Share right", True),
-        360,
-    )
+    x, y = style.share_axis("Predicted chance", True), style.share_axis("Share right", True)
+    return style.figure(traces, x, y, 360)

@@ -30,10 +30,8 @@ def moves(table: pd.DataFrame) -> go.Figure:
     ]
     reach = 130 * max([0.01, *table["points"].abs()])
     x = {"title": "Percentage points", "range": [-reach, reach]}
-    rule = [style.rule("x", 0)]
-    return style.figure(
-        bars, x, style.rows_axis(names), 120 + 46 * len(names), showlegend=True, shapes=rule
-    )
+    y, height = style.rows_axis(names), 120 + 46 * len(names)
+    return style.figure(bars, x, y, height, showlegend=True, shapes=[style.rule("x", 0)])
 
 
 def parts(answer: pd.Series) -> go.Figure:

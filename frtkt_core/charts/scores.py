@@ -65,18 +65,10 @@ def differences(results: Mapping[str, Correlations]) -> go.Figure:
     `results` are keyed by the models' labels. To the right of the dashed line, which is the margin,
     a model is as good as the test.
     """
-    table = pd.DataFrame(
-        [(each.difference, *each.interval) for each in results.values()],
-        columns=["centre", "low", "high"],
-    )
-    dots = go.Scatter(
-        x=table["centre"].tolist(),
-        error_x=style.whiskers(table["centre"], table["low"], table["high"]),
-        y=table.index.tolist(),
-        mode="markers",
-        marker={"size": 13, "color": style.GREEN},
-        hovertemplate="%{x:+.3f}<extra></extra>",
-    )
+    rows = [(each.difference, *each.interval) for each in results.values()]
+    table = pd.DataFrame(rows, columns=["gain", "low", "high"])
+    marker = {"size": 13, "color": style.GREEN}
+    dots = style.gain_dots(table, marker=marker, hovertemplate="%{x:+.3f}<extra></extra>")
     margin = next(iter(results.values())).margin
     reach = 1.2 * max(table.abs().max(axis=None), margin)
     x = {"title": "Its r minus the test's, with 95% interval", "range": [-reach, reach]}
@@ -86,18 +78,11 @@ def differences(results: Mapping[str, Correlations]) -> go.Figure:
 
 def by_month(table: pd.DataFrame) -> go.Figure:
     """The error in predicted scores as each month's answers are added, beside the mean's error."""
+    look = {"mode": "lines+markers", "hovertemplate": "%{y:.2f} points"}
+    ours, mean = table["mad"].tolist(), table["mad_mean"].tolist()
     lines = [
-        go.Scatter(
-            y=table[name].tolist(),
-            name=label,
-            mode="lines+markers",
-            line_color=colour,
-            hovertemplate="%{y:.2f} points",
-        )
-        for name, label, colour in (
-            ("mad", "From the log", style.GREEN),
-            ("mad_mean", "Guessing the mean", style.GREY),
-        )
+        go.Scatter(y=ours, name="From the log", line_color=style.GREEN, **look),
+        go.Scatter(y=mean, name="Guessing the mean", line_color=style.GREY, **look),
     ]
     x = {**style.named_axis(table["month"]), "title": "Answers up to the end of"}
     return style.figure(lines, x, {"title": "Points off, on average", "rangemode": "tozero"})

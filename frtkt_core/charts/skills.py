@@ -42,42 +42,25 @@ def guess_and_slip(summary: pd.DataFrame) -> go.Figure:
 def learning_curve(curve: pd.DataFrame) -> go.Figure:
     """A skill's observed and predicted share right at each opportunity, over bars of students."""
     at = curve["opportunity"].tolist()
-    traces = [
-        go.Bar(
-            x=at,
-            y=curve["students"].tolist(),
-            name="Students",
-            marker_color=style.FAINT,
-            yaxis="y2",
-        ),
-        go.Scatter(
-            x=at,
-            y=curve["observed"].tolist(),
-            error_y=style.whiskers(curve["observed"], curve["low"], curve["high"]),
-            name="Observed",
-            mode="markers",
-            marker={"color": style.GREY, "size": 8},
-        ),
-        go.Scatter(
-            x=at,
-            y=curve["predicted"].tolist(),
-            name="Predicted by KT",
-            mode="lines",
-            line={"color": style.BLUE, "width": 3},
-        ),
-    ]
-    if "fitted" in curve:
-        line = {"color": style.GREY, "width": 2, "dash": "dot"}
-        traces.append(
-            go.Scatter(x=at, y=curve["fitted"].tolist(), name="As fitted", mode="lines", line=line)
+    counts = curve["students"].tolist()
+    bars = go.Bar(x=at, y=counts, name="Students", marker_color=style.FAINT, yaxis="y2")
+    dots = go.Scatter(
+        x=at,
+        y=curve["observed"].tolist(),
+        error_y=style.whiskers(curve, "observed"),
+        name="Observed",
+        mode="markers",
+        marker={"color": style.GREY, "size": 8},
+    )
+    lines = [
+        go.Scatter(x=at, y=curve[column].tolist(), name=name, mode="lines", line=line)
+        for column, name, line in (
+            ("predicted", "Predicted by KT", {"color": style.BLUE, "width": 3}),
+            ("fitted", "As fitted", {"color": style.GREY, "width": 2, "dash": "dot"}),
         )
+        if column in curve
+    ]
     students = {"title": "Students", "side": "right", "showgrid": False, "automargin": True}
-    x = {"title": "Answer on this skill", **({"dtick": 1} if len(at) < 12 else {})}
-    y = {
-        **style.share_axis("Share right"),
-        "range": [0, 1.03],
-        "overlaying": "y2",
-        "tickmode": "linear",
-        "dtick": 0.25,
-    }
-    return style.figure(traces, x, y, 320, yaxis2=students, hovermode="x unified")
+    x, y = style.opportunity_axis(len(at) < 12), style.share_axis("Share right")
+    y |= {"range": [0, 1.03], "overlaying": "y2", "tickmode": "linear", "dtick": 0.25}
+    return style.figure([bars, dots, *lines], x, y, 320, yaxis2=students, hovermode="x unified")

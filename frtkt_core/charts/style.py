@@ -20,6 +20,8 @@ from frtkt_core.models.fitting.registry import ModelSpec, is_ours
 GREY, ORANGE, SKY, GREEN = "#8C8C8C", "#E69F00", "#56B4E9", "#009E73"
 BLUE, VERMILION, PINK = "#0072B2", "#D55E00", "#CC79A7"
 FAINT = "rgba(140, 140, 140, 0.18)"
+LINES = BLUE, VERMILION, GREEN, PINK, ORANGE, SKY
+"""The colours of several lines, in turn."""
 TOP = 28
 CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
 
@@ -69,12 +71,8 @@ def named_axis(names: Iterable[str], most: int = 34) -> dict[str, Any]:
     They stand at 0, 1, 2 and so on, so that none is taken for a number or merged with another.
     """
     texts = [label(name, most) for name in names]
-    return {
-        "tickvals": list(range(len(texts))),
-        "ticktext": texts,
-        "showgrid": False,
-        "zeroline": False,
-    }
+    ticks = {"tickvals": list(range(len(texts))), "ticktext": texts}
+    return {**ticks, "showgrid": False, "zeroline": False}
 
 
 def rows_axis(names: Iterable[str], most: int = 34) -> dict[str, Any]:
@@ -84,14 +82,19 @@ def rows_axis(names: Iterable[str], most: int = 34) -> dict[str, Any]:
 
 
 def whiskers(
-    centre: pd.Series, low: pd.Series, high: pd.Series, colour: str = GREY
+    table: pd.DataFrame, centre: str, colour: str = GREY, prefix: str = ""
 ) -> dict[str, Any]:
-    """Error bars that reach from `low` to `high` around each `centre`."""
-    reach = {
-        "array": (high - centre).clip(0).tolist(),
-        "arrayminus": (centre - low).clip(0).tolist(),
-    }
-    return {"type": "data", "color": colour, "thickness": 1.5, "width": 4, **reach}
+    """Error bars around a column, which reach to `low` and `high`. Those may have a `prefix`."""
+    above = (table[f"{prefix}high"] - table[centre]).clip(0).tolist()
+    below = (table[centre] - table[f"{prefix}low"]).clip(0).tolist()
+    look = {"type": "data", "color": colour, "thickness": 1.5, "width": 4}
+    return {**look, "array": above, "arrayminus": below}
+
+
+def gain_dots(table: pd.DataFrame, prefix: str = "", **look: Any) -> go.Scatter:
+    """A row for each `gain` in a table, with its `whiskers`."""
+    gains, bars = table["gain"].tolist(), whiskers(table, "gain", prefix=prefix)
+    return go.Scatter(x=gains, y=list(range(len(table))), error_x=bars, mode="markers", **look)
 
 
 def rule(axis: str, at: float, dash: str = "dot") -> dict[str, Any]:
@@ -124,16 +127,11 @@ def figure(
     room only for numbers up the side, and it is drawn once.
     """
     room = {"l": 64, "b": 36 + 17 * tick_lines} if tick_lines else {"l": 8, "b": 8}
+    legend = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"}
     common = {
         "height": height,
         "margin": {**room, "r": 16, "t": TOP},
-        "legend": {
-            "orientation": "h",
-            "x": 0,
-            "y": 1.01,
-            "yanchor": "bottom",
-            "traceorder": "normal",
-        },
+        "legend": legend,
         "xaxis": {"automargin": not tick_lines, **x},
         "yaxis": {"automargin": not tick_lines, **y},
     }
@@ -147,24 +145,20 @@ def add_caveat(drawn: go.Figure, text: str) -> None:
     twice as long as making it did.
     """
     lines = textwrap.wrap(text, 64)
-    note = {
-        "text": "<br>".join(html.escape(line, False) for line in lines),
-        "font": {"size": 11, "weight": 400},
-    }
+    escaped = "<br>".join(html.escape(line, False) for line in lines)
     room = 14 * len(lines) + (16 if any(trace.name for trace in drawn.data) else 0)  # for a legend
-    place = {
-        "x": 0.01,
-        "xanchor": "left",
-        "yref": "container",
-        "y": 1,
-        "pad": {"t": 12},
-        "yanchor": "top",
-    }
+    place = {"x": 0.01, "xanchor": "left", "y": 1, "yanchor": "top", "yref": "container"}
     layout = drawn.layout
-    layout.title, layout.height = {**note, **place}, layout.height - layout.margin.t + TOP + room
+    layout.title = {"text": escaped, "font": {"size": 11, "weight": 400}, "pad": {"t": 12}, **place}
+    layout.height += TOP + room - layout.margin.t
     layout.margin.t = TOP + room
 
 
 def share_axis(title: str, whole: bool = False) -> dict[str, Any]:
     """The layout of an axis of percentages. With `whole`, it runs from 0 to 100%."""
     return {"title": title, "tickformat": ".0%", **({"range": [-0.03, 1.03]} if whole else {})}
+
+
+def opportunity_axis(tick_each: bool) -> dict[str, Any]:
+    """The layout of an axis that counts a student's answers on a skill."""
+    return {"title": "Answer on this skill", **({"dtick": 1} if tick_each else {})}

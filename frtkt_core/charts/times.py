@@ -23,16 +23,15 @@ def table(cells: pd.DataFrame, fallback: float) -> go.Figure:
     side = "center" if crowded else "right"
     cells = cells.assign(colour=colours, place=range(len(cells)))
     filled = cells[cells["answers"] > 0]
+    ends = ["top" if value > fallback else "bottom" for value in filled["value"]]
     dots = go.Scatter(
         x=filled["place"].tolist(),
         y=filled["value"].tolist(),
-        error_y=style.whiskers(filled["value"], filled["low"], filled["high"]),
+        error_y=style.whiskers(filled, "value"),
         mode="markers+text",
         marker={"size": 16, "color": filled["colour"].tolist()},
         texttemplate="%{y:.0%}" if crowded else "%{y:.1%}",
-        textposition=[
-            f"{'top' if value > fallback else 'bottom'} {side}" for value in filled["value"]
-        ],
+        textposition=[f"{end} {side}" for end in ends],
         cliponaxis=False,
         hovertemplate="%{y:.4f}<extra></extra>",
     )
@@ -43,14 +42,8 @@ def table(cells: pd.DataFrame, fallback: float) -> go.Figure:
     ]
     axis |= {"tickangle": 0, **({"tickfont_size": 10} if crowded else {})}
     x = {**axis, "title": "Time on the previous answer", "range": [-0.5, len(cells) - 0.3]}
-    return style.figure(
-        [dots],
-        x,
-        style.share_axis("Next answer right"),
-        280,
-        3 if crowded else 2,
-        shapes=[style.rule("y", fallback)],
-    )
+    y, tick_lines = style.share_axis("Next answer right"), 3 if crowded else 2
+    return style.figure([dots], x, y, 280, tick_lines, shapes=[style.rule("y", fallback)])
 
 
 def grouped_table(cells: pd.DataFrame) -> go.Figure:
@@ -59,13 +52,11 @@ def grouped_table(cells: pd.DataFrame) -> go.Figure:
     traces = []
     for number, (name, colour) in enumerate(zip(bins, style.bin_colours(len(bins)), strict=True)):
         own = cells[(cells["bin"] == name) & (cells["answers"] > 0)]
+        shift = 0.5 * ((number + 0.5) / len(bins) - 0.5)
         traces.append(
             go.Scatter(
                 x=own["value"].tolist(),
-                y=[
-                    groups.index(group) + 0.5 * ((number + 0.5) / len(bins) - 0.5)
-                    for group in own["group"]
-                ],
+                y=[groups.index(group) + shift for group in own["group"]],
                 name=name,
                 mode="markers",
                 marker={"size": 11, "color": colour},
@@ -97,43 +88,29 @@ def distribution(spread: TimeSpread, names: Sequence[str]) -> go.Figure:
             spread.counts, spread.heights, names, style.bin_colours(len(names)), strict=True
         )
     ]
-    ticks = {
-        "tickvals": np.log10(_SECONDS).tolist(),
-        "ticktext": [f"{each:,}" for each in _SECONDS],
-    }
+    ticks = {"tickvals": np.log10(_SECONDS).tolist(), "ticktext": [f"{s:,}" for s in _SECONDS]}
     shapes = [style.rule("x", float(np.log10(at)), "dash") for at in spread.cut_seconds if at > 0]
     x = {"title": "Seconds to the first response (log scale)", "zeroline": False, **ticks}
-    return style.figure(
-        bars,
-        x,
-        {"title": "Answers, for bars of equal width"},
-        tick_lines=1,
-        barmode="stack",
-        shapes=shapes,
-    )
+    y = {"title": "Answers, for bars of equal width"}
+    return style.figure(bars, x, y, tick_lines=1, barmode="stack", shapes=shapes)
 
 
 def rank_curve(curve: pd.DataFrame, cuts: Sequence[float]) -> go.Figure:
     """The share of next answers right against the previous answer's time rank, with the cuts."""
-    colours = style.bin_colours(len(cuts) + 1)
+    colours, bins = style.bin_colours(len(cuts) + 1), bins_of(curve["rank"].to_numpy(), cuts)
     dots = go.Scatter(
         x=curve["rank"].tolist(),
         y=curve["observed"].tolist(),
-        error_y=style.whiskers(curve["observed"], curve["low"], curve["high"]),
+        error_y=style.whiskers(curve, "observed"),
         mode="lines+markers",
         line={"color": style.GREY, "width": 1},
-        marker={
-            "size": 9,
-            "color": [colours[at] for at in bins_of(curve["rank"].to_numpy(), cuts)],
-        },
+        marker={"size": 9, "color": [colours[at] for at in bins]},
         customdata=curve["answers"].tolist(),
         hovertemplate="Rank %{x:.0f}: %{y:.1%} of %{customdata:,}<extra></extra>",
     )
     x = {"title": "Time rank of the previous answer (0 is fastest)", "range": [0, 100]}
-    shapes = [style.rule("x", cut, "dash") for cut in cuts]
-    return style.figure(
-        [dots], x, style.share_axis("Next answer right"), tick_lines=1, shapes=shapes
-    )
+    y, shapes = style.share_axis("Next answer right"), [style.rule("x", at, "dash") for at in cuts]
+    return style.figure([dots], x, y, tick_lines=1, shapes=shapes)
 
 
 def error_map(surface: pd.DataFrame, middle: float, cuts: Sequence[float]) -> go.Figure:
@@ -164,49 +141,33 @@ def error_map(surface: pd.DataFrame, middle: float, cuts: Sequence[float]) -> go
         hovertemplate="%{customdata[0]}/%{customdata[1]}/%{customdata[2]}: "
         "%{customdata[3]:.5f}<br>Click to use these cuts<extra></extra>",
     )
-    x, y = (
-        {
-            **style.named_axis(f"{cut:g}" for cut in ticks),
-            "title": title,
-            "range": [-0.5, len(ticks) - 0.5],
-            "fixedrange": True,
-        }
-        for ticks, title in ((grid.columns, "Lowest cut"), (grid.index, "Highest cut"))
-    )
     best = surface.loc[surface["rmse"].idxmin(), ["low", "middle", "high"]].tolist()
-    frames = [
-        {
-            **{
-                "type": "rect",
-                "name": name,
-                "showlegend": True,
-                "line": {"color": colour, "width": 3, "dash": dash},
-            },
-            **{"x0": at_x - inset, "x1": at_x + inset, "y0": at_y - inset, "y1": at_y + inset},
-        }
-        for name, own, colour, dash, inset in (
-            ("In use", list(cuts), style.VERMILION, "solid", 0.5),
-            ("Lowest of all", best, style.PINK, "dot", 0.42),
-        )
-        if len(own) == 3 and own[1] == middle and own[0] in grid.columns and own[2] in grid.index
-        for at_x, at_y in [(grid.columns.get_loc(own[0]), grid.index.get_loc(own[2]))]
-    ]
+    frames = []
+    for name, own, colour, dash, reach in (
+        ("In use", list(cuts), style.VERMILION, "solid", 0.5),
+        ("Lowest of all", best, style.PINK, "dot", 0.42),
+    ):
+        if len(own) == 3 and own[1] == middle and own[0] in grid.columns and own[2] in grid.index:
+            x, y = grid.columns.get_loc(own[0]), grid.index.get_loc(own[2])
+            box = {"x0": x - reach, "x1": x + reach, "y0": y - reach, "y1": y + reach}
+            line = {"color": colour, "width": 3, "dash": dash}
+            frames.append({"type": "rect", "name": name, "showlegend": True, "line": line, **box})
+    x, y = _cuts_axis(grid.columns, "Lowest cut"), _cuts_axis(grid.index, "Highest cut")
     return style.figure([cells, points], x, y, 360, shapes=frames, showlegend=True)
+
+
+def _cuts_axis(cuts: pd.Index, title: str) -> dict[str, object]:
+    ticks = style.named_axis(f"{cut:g}" for cut in cuts)
+    return {**ticks, "title": title, "range": [-0.5, len(cuts) - 0.5], "fixedrange": True}
 
 
 def placebo(result: Placebo) -> go.Figure:
     """The gain in RMSE from the real times, beside the gains from shuffled times."""
     heights = np.random.default_rng(0).uniform(-0.3, 0.3, len(result.shuffled)) + 1
-    shuffled = go.Scatter(
-        x=result.shuffled.tolist(), y=heights.tolist(), marker={"color": style.GREY, "opacity": 0.6}
-    )
+    faint = {"color": style.GREY, "opacity": 0.6}
+    shuffled = go.Scatter(x=result.shuffled.tolist(), y=heights.tolist(), marker=faint)
     real = go.Scatter(x=[result.gain], y=[0], marker={"color": style.GREEN, "size": 16})
     x = {"title": "Gain in RMSE over KT with the student's record", "exponentformat": "none"}
-    drawn = style.figure(
-        [shuffled, real],
-        x,
-        style.rows_axis(["Real times", "Shuffled times"]),
-        220,
-        showlegend=False,
-    )
+    y = style.rows_axis(["Real times", "Shuffled times"])
+    drawn = style.figure([shuffled, real], x, y, 220, showlegend=False)
     return drawn.update_traces(mode="markers", hovertemplate="%{x:.5f}<extra></extra>")

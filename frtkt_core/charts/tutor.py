@@ -34,9 +34,8 @@ def exits(searches: Mapping[str, ExitSearch], measure: str) -> go.Figure:
     notes = [{"y": chosen.promise, "text": "The promise", **edge}]
     if change := chosen.suggested:
         point = {"x": change.share_of_today, "y": change.right_sooner, "ax": 45, "ay": -45}
-        notes.append(
-            {**point, "text": "<b>Suggested</b>", "arrowhead": 2, "arrowcolor": style.GREY}
-        )
+        arrow = {"arrowhead": 2, "arrowcolor": style.GREY}
+        notes.append({**point, "text": "<b>Suggested</b>", **arrow})
     x = {**style.share_axis("Today's practice saved"), "rangemode": "tozero", "tickformat": ".1~%"}
     y = style.share_axis("Those let go sooner: right next")
     shapes = [style.rule("y", chosen.promise, "dash")]
