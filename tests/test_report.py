@@ -46,8 +46,9 @@ def test_the_methods_paragraph_follows_the_settings():
 
 def test_the_latex_table_has_a_row_a_model():
     result = compare(simulated())
-    assert f"Combined & {result.models['combined'].rmse:.4f} &" in exports.latex(result)
-    assert exports.latex(result).count("\\\\") == 8
+    table = exports.latex_tables(result)["models.tex"]()
+    assert f"Combined & {result.models['combined'].rmse:.4f} &" in table
+    assert table.count("\\\\") == 1 + len(result.in_full().models)
 
 
 def test_chart_labels_are_text():

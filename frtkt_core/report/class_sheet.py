@@ -7,17 +7,10 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup, escape
 
-from frtkt_core.classroom import (
-    BANDS,
-    Classroom,
-    TrackRecord,
-    action_lists,
-    progress,
-    progress_lists,
-    wording,
-)
+from frtkt_core.classroom import BANDS, Classroom, TrackRecord, action_lists, progress, wording
 from frtkt_core.classroom.band_figures import figures, written
 from frtkt_core.classroom.bands import GETTING_THERE, MASTERED, NEEDS_HELP, NOT_STARTED, TOO_EARLY
+from frtkt_core.classroom.lists import progress_lists
 from frtkt_core.classroom.slips import slips
 from frtkt_core.errors import require
 from frtkt_core.report import class_tables
@@ -49,10 +42,8 @@ def grid_html(room: Classroom, students: Sequence[str], skills: Sequence[str]) -
     A student who has started none of the skills has no row. Give at most `SKILLS_ACROSS` skills.
     """
     own = room.cells[room.cells["student"].isin(students) & room.cells["skill"].isin(skills)]
-    about = pd.Series(
-        [f' title="{escape(why)}"' for why in wording.reasons(own, room)], own.index, "str"
-    )
-    return _grids(room, own, about, students, skills)[0]
+    tooltips = [f' title="{escape(why)}"' for why in wording.reasons(own, room)]
+    return _grids(room, own, pd.Series(tooltips, own.index, "str"), students, skills)[0]
 
 
 def _grids(
@@ -64,10 +55,8 @@ def _grids(
 ) -> list[Markup]:
     """A grid for every `SKILLS_ACROSS` skills. Cells hold only figures and signs, unescaped."""
     told = room.figures if cells is room.cells else figures(cells, room.unit)
-    band, signs = (
-        written(cells["band"], lambda band: str(BANDS.index(band))),
-        written(cells["band"], MARKS.__getitem__),
-    )
+    band = written(cells["band"], lambda band: str(BANDS.index(band)))
+    signs = written(cells["band"], MARKS.__getitem__)
     signs += written(cells["change"], lambda change: ARROWS.get(change, ""))
     signs = signs.mask(cells["to_review"], signs + REVIEW)
     blanks = (" <small>(" + told["blanks"] + ")</small>").where(told["blanks"] != "", "")
@@ -86,10 +75,9 @@ def _grids(
     for first in range(0, len(skills), SKILLS_ACROSS):
         across = slice(first, first + SKILLS_ACROSS)
         rows = zip(heads, matrix[:, across].tolist(), started[:, across].sum(axis=1), strict=True)
+        body = "\n".join(f"{head}{''.join(own)}</tr>" for head, own, some in rows if some)
         html = TEMPLATES.get_template("class_grid.html").render(
-            rows=Markup(
-                "\n".join(f"{head}{''.join(own)}</tr>" for head, own, some in rows if some)
-            ),
+            rows=Markup(body),
             past=not room.cells["current"].all(),
             skills={skill: totals[skill] for skill in skills[across]},
             bands=BANDS,

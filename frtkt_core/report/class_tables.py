@@ -17,6 +17,11 @@ from frtkt_core.report.tables import worded
 _BETTER = {"rose": "Yes", "steady": "No clear change", "fell": "No, it fell"}
 _MOVED = {"rose": "Rose", "steady": "No clear change", "fell": "Fell"}
 _RETEST = "Cannot tell from a retest"
+_TOO_FINE = r"( 00:00:00|:\d\d)(\.\d+)?$"
+"""The end of a timestamp that is not shown: a time of midnight, or else the seconds."""
+_OUT_OF = {"right": "answers", "need_help": "judged", "rushed": "of", "slow": "of"}
+_OUT_OF |= {"low_before": "both", "low_now": "both"}
+"""For each count in a list, the column that it is out of."""
 
 
 def action_list(rows: pd.DataFrame, most: int | None = None) -> pd.DataFrame:
@@ -36,14 +41,9 @@ def action_list(rows: pd.DataFrame, most: int | None = None) -> pd.DataFrame:
     if "stalled" in rows:
         only = rows["stalled"] & ~rows["skills"].map(bool).astype(bool)
         texts["skills"] = texts["skills"].mask(only, f"Their latest {LATEST} answers were wrong")
-    for count, total in (
-        *(("right", "answers"), ("need_help", "judged"), ("rushed", "of"), ("slow", "of")),
-        *(("low_before", "both"), ("low_now", "both")),
-    ):
+    for count, total in _OUT_OF.items():
         if count in rows:
-            texts[count] = [
-                f"{amount(a)} of {amount(b)}" for a, b in zip(rows[count], rows[total], strict=True)
-            ]
+            texts[count] = [*map(_so_many_of, rows[count], rows[total])]
     if "change" in rows:
         texts["change"] = rows["change"].astype("str").map(_BETTER).fillna(_RETEST)
     if "last_seen" in rows:
@@ -62,11 +62,12 @@ def action_list(rows: pd.DataFrame, most: int | None = None) -> pd.DataFrame:
     return worded(rows.assign(**texts), {**columns, **share})
 
 
+def _so_many_of(count: float, total: float) -> str:
+    return f"{amount(count)} of {amount(total)}"
+
+
 def _with_counts(name: str, *counts: float) -> str:
-    pairs = [
-        f"{amount(right)} of {amount(of)}"
-        for right, of in zip(counts[::2], counts[1::2], strict=True)
-    ]
+    pairs = [*map(_so_many_of, counts[::2], counts[1::2])]
     return f"{name} ({' → '.join(pairs)})" if pairs else name
 
 
@@ -86,10 +87,8 @@ def progress_by_skill(table: pd.DataFrame) -> pd.DataFrame:
         **{"students": ("Of", ""), "change": ("The class", "")},
         **{"rose": ("Rose", ","), "fell": ("Fell", ",")},
     }
-    return worded(
-        table.assign(**texts, change=table["change"].astype("str").map(_MOVED).fillna(retests)),
-        columns,
-    )
+    texts["change"] = table["change"].astype("str").map(_MOVED).fillna(retests)
+    return worded(table.assign(**texts), columns)
 
 
 def by_class(shares: pd.DataFrame) -> pd.DataFrame:
@@ -104,11 +103,7 @@ def history(
     """One student's answers on a skill, from `Classroom.history`, without any empty column."""
     table = {
         "answer": answers["answer"],
-        "date": answers["timestamp"]
-        .astype("str")
-        .str.replace(r"( 00:00:00|:\d\d)(\.\d+)?$", "", regex=True)
-        if "timestamp" in answers
-        else None,
+        "date": None,
         "quiz": answers["sitting"] if of_quizzes else None,
         "problem": answers["problem"],
         "result": answers["correct"].map({0: "Wrong", 1: "Right"}),
@@ -116,6 +111,8 @@ def history(
         "time": answers["time_bin"].map(dict(enumerate(bins))),
         "chance_on_the_next": answers["chance"].map(chance_text, na_action="ignore"),
     }
+    if "timestamp" in answers:
+        table["date"] = answers["timestamp"].astype("str").str.replace(_TOO_FINE, "", regex=True)
     if "points" in answers:
         table["result"] = answers["points"].map(amount) + " of " + answers["max_points"].map(amount)
     table["result"] = table["result"].mask(answers["blank"], "Blank: " + table["result"])
@@ -135,9 +132,8 @@ def spreadsheet(room: Classroom) -> pd.DataFrame:
     text = told["count"] + blanks + chance + ": " + room.cells["band"].astype("str")
     text = text.where(room.cells["current"], text + " (not met lately)")
     students = sorted(room.students)
-    table = pd.DataFrame(
-        as_matrix(room.cells, text, students, room.skills), students, room.skills, "str"
-    )
+    matrix = as_matrix(room.cells, text, students, room.skills)
+    table = pd.DataFrame(matrix, students, room.skills, "str")
     clashes = {name: f"{name} (skill)" for name in ("student", "simulated")}
     return table.rename(columns=clashes).reset_index(names="student")
 

@@ -32,9 +32,8 @@ def excluded_rows(
         start += len(grid)
         part = {}
         for index, name in enumerate(stack.first.header):
-            taken = name in part or name in about or not name
-            part[f"{name} (column {index + 1})" if taken else name] = (
-                grid.columns[index].take(wanted).cast(pa.string()).to_pandas()
-            )
+            if name in part or name in about or not name:
+                name = f"{name} (column {index + 1})"
+            part[name] = grid.columns[index].take(wanted).cast(pa.string()).to_pandas()
         parts.append(pd.DataFrame(part))
     return about.join(pd.concat(parts, ignore_index=True)) if parts else about

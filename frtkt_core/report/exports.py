@@ -5,6 +5,7 @@ The command line and the page give the same files, with the same caveats.
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -65,26 +66,22 @@ def result_tables(result: Comparison) -> dict[str, Callable[[], pd.DataFrame]]:
         del makers["by_column"]
 
     def finished(make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
-        return labelled(
-            marked(make(), result.description if result.exploratory else ""), result.log.simulated
-        )
+        return labelled(marked(make(), _exploratory(result)), result.log.simulated)
 
     return {f"{name}.csv": partial(finished, make) for name, make in makers.items()}
 
 
 def latex_tables(result: Comparison) -> dict[str, Callable[[], str]]:
     """A function to make each LaTeX table that applies to this comparison, by its file's name."""
-    makers = {
-        "models.tex": lambda own: tables.models(own.in_full()),
-        **({"table1.tex": tables.time_table} if result.timing else {}),
-    }
-    return {name: partial(latex, result, make) for name, make in makers.items()}
+    marks = caveat(result.log.simulated, _exploratory(result))
+    makers = {"models.tex": lambda: tabular(tables.models(result.in_full()), marks)}
+    if result.timing:
+        makers["table1.tex"] = lambda: tabular(tables.time_table(result), marks)
+    return makers
 
 
-def latex(result: Comparison, make: Callable[[Comparison], pd.DataFrame] = tables.models) -> str:
-    """The table that `make` gives, in LaTeX with its caveats."""
-    marks = caveat(result.log.simulated, result.description if result.exploratory else "")
-    return tabular(make(result), marks)
+def _exploratory(result: Comparison) -> str:
+    return result.description if result.exploratory else ""
 
 
 def tabular(table: pd.DataFrame, marks: str) -> str:
@@ -94,43 +91,30 @@ def tabular(table: pd.DataFrame, marks: str) -> str:
     across = rf"\multicolumn{{{width}}}{{p{{0.9\linewidth}}}}"
     note = [rf"{across}{{\footnotesize {_escaped(marks)}}}"] if marks else []
     start = rf"\begin{{tabular}}{{l{'r' * (width - 1)}}}"
-    lines = [
-        start,
-        r"\toprule",
-        rows[0],
-        r"\midrule",
-        *rows[1:],
-        r"\bottomrule",
-        *note,
-        r"\end{tabular}",
-    ]
-    return "\n".join(lines) + "\n"
+    head = [start, r"\toprule", rows[0], r"\midrule"]
+    return "\n".join([*head, *rows[1:], r"\bottomrule", *note, r"\end{tabular}"]) + "\n"
 
 
 def search_table(result: Tuning) -> pd.DataFrame:
     """A table that tests the searched cuts against recalibrated KT and against the paper's cuts."""
-    rows = [
-        {
-            **each.test.to_dict(),
-            "rmse": result.rmse,
-            "rmse_against": each.test.second.rmse,
-            "verdict": each.name,
-        }
-        for each in (result.verdict, result.against_default)
-    ]
-    return _flat(pd.DataFrame(rows)).assign(
-        cuts=" ".join(f"{cut:g}" for cut in result.cuts), scale=result.settings.scale
-    )
+    rows = []
+    for each in (result.verdict, result.against_default):
+        errors = {"rmse": result.rmse, "rmse_against": each.test.second.rmse}
+        rows.append({**each.test.to_dict(), **errors, "verdict": each.name})
+    cuts = " ".join(f"{cut:g}" for cut in result.cuts)
+    return _flat(rows).assign(cuts=cuts, scale=result.settings.scale)
 
 
 def _tests(result: Comparison) -> pd.DataFrame:
     rows = list(result.tests)
     if result.signal:
         rows.append({"kind": "signal", "p": result.signal.p})
-    return _flat(pd.DataFrame(rows))
+    return _flat(rows)
 
 
-def _flat(tests: pd.DataFrame) -> pd.DataFrame:
+def _flat(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    """Tests as a table, with a column for each end of an interval."""
+    tests = pd.DataFrame(rows)
     for name, column in (("gain", "interval"), ("student_gain", "student_interval")):
         pairs = tests.pop(column)
         tests[f"{name}_low"], tests[f"{name}_high"] = pairs.str[0], pairs.str[1]
@@ -148,8 +132,5 @@ def _by_model(result: Comparison) -> pd.DataFrame:
 
 
 def _escaped(text: str) -> str:
-    return (
-        str(pd.DataFrame([[text]]).style.hide().hide(axis=1).format(escape="latex").to_string())
-        .rstrip("\n")
-        .replace("–", "--")
-    )
+    cell = pd.DataFrame([[text]]).style.hide().hide(axis=1).format(escape="latex")
+    return str(cell.to_string()).rstrip("\n").replace("–", "--")

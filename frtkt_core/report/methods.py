@@ -37,12 +37,10 @@ def methods_paragraph(comparison: Comparison) -> str:
 
 def _excluded(part: str, log: Log) -> str:
     audit, which = log.audit, "log" if part == "log" else f"{part} log"
-    reasons = ", ".join(
-        f"{why.replace('_', ' ')} {count:,}" for why, count in audit.excluded.items()
-    )
+    reasons = [f"{why.replace('_', ' ')} {count:,}" for why, count in audit.excluded.items()]
     return (
         f"Of the {which}'s {counted(audit.rows_read, audit.noun)}, {audit.rows_read - len(log):,} "
-        f"were merged or excluded ({reasons})."
+        f"were merged or excluded ({', '.join(reasons)})."
     )
 
 
@@ -88,9 +86,8 @@ def _testing(comparison: Comparison) -> Iterator[str]:
     if split.single and (settings.forward or split.single.later is not None):
         yield (
             f"Models were tested forward in time, on the latest {len(tested):,} of those "
-            "responses, "
-            f"by {counted(len(tested.students), 'student')}. They were fitted to the earlier "
-            "responses alone, and each student was traced across the cut."
+            f"responses, by {counted(len(tested.students), 'student')}. They were fitted to the "
+            "earlier responses alone, and each student was traced across the cut."
         )
     elif split.has_test_log:
         yield (

@@ -1,6 +1,6 @@
 """How each result shows in a notebook, and which of the dashboard's figures it can draw."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial, singledispatch
 from typing import NamedTuple
 
@@ -26,6 +26,8 @@ from frtkt_core.tutor import Replay, Shipment
 from frtkt_core.tutor import wording as tutor_wording
 
 MOST_ROWS = 30
+Figures = dict[str, Callable[[], go.Figure]]
+"""A function to draw each figure, by its kind."""
 
 
 class View(NamedTuple):
@@ -33,7 +35,7 @@ class View(NamedTuple):
 
     said: tuple[str, ...]
     table: Callable[[], pd.DataFrame]
-    figures: dict[str, Callable[[], go.Figure]]
+    figures: Mapping[str, Callable[[], go.Figure]]
     simulated: bool
     exploratory: str = ""
 
@@ -70,7 +72,7 @@ def view(result: object) -> View:
 @view.register
 def _comparison(result: Comparison) -> View:
     whole, settings = result.split.whole, result.settings
-    figures: dict[str, Callable[[], go.Figure]] = {
+    figures: Figures = {
         "errors": lambda: models.errors(Overview(result).errors()),
         "leaderboard": partial(models.leaderboard, result),
         "calibration": partial(models.calibration, result),
@@ -93,25 +95,22 @@ def _across(result: Across) -> View:
     figures = {base: partial(across.forest, result, base) for base in result.bases}
     figures["table"] = partial(across.time_bins, result)
     said = (result.headline, result.detail, *result.notes)
-    return View(said, partial(tables.logs, result), {**figures}, result.simulated)
+    return View(said, partial(tables.logs, result), figures, result.simulated)
 
 
 @view.register
 def _paired(result: PairedTest) -> View:
     figures = {"students": partial(models.student_gains, result)}
     table = partial(tables.tests, [result.to_dict(brief=True)])
-    return View((), table, {**figures}, result.first.log.simulated)
+    return View((), table, figures, result.first.log.simulated)
 
 
 @view.register
 def _tuning(result: Tuning) -> View:
-    tests = [result.verdict.test, result.against_default.test]
-    return View(
-        (result.sentence, wording.after_search(result.verdict)),
-        lambda: tables.tests([each.to_dict(brief=True) for each in tests]),
-        {"errors": lambda: times.error_map(result.surface(), result.cuts[1], result.cuts)},
-        result.verdict.base.log.simulated,
-    )
+    tests = [each.test.to_dict(brief=True) for each in (result.verdict, result.against_default)]
+    said = (result.sentence, wording.after_search(result.verdict))
+    figures = {"errors": lambda: times.error_map(result.surface(), result.cuts[1], result.cuts)}
+    return View(said, partial(tables.tests, tests), figures, result.verdict.base.log.simulated)
 
 
 @view.register
@@ -119,31 +118,27 @@ def _placebo(result: Placebo) -> View:
     row = {"Real gain": result.gain, "Best shuffled": result.shuffled.max(), "p": result.p}
     table = partial(pd.DataFrame, [{name: f"{value:z.4f}" for name, value in row.items()}])
     figures = {"shuffles": partial(times.placebo, result)}
-    return View((result.sentence,), table, {**figures}, result.simulated)
+    return View((result.sentence,), table, figures, result.simulated)
 
 
 @view.register
 def _fit(result: BktFit) -> View:
     table = result.summary()
     figures = {"guess_and_slip": partial(skills.guess_and_slip, table)}
-    return View((), partial(tables.skills, table), {**figures}, result.forest.log.simulated)
+    return View((), partial(tables.skills, table), figures, result.forest.log.simulated)
 
 
 @view.register
 def _model(result: Model) -> View:
     rows = pd.DataFrame({"skill": name, **vars(own)} for name, own in result.skills.items())
-    return View(
-        (f"It holds {', '.join(result.parts)}.",),
-        partial(tables.skills, rows),
-        {},
-        result.simulated,
-    )
+    said = f"It holds {', '.join(result.parts)}."
+    return View((said,), partial(tables.skills, rows), {}, result.simulated)
 
 
 @view.register
 def _health(result: Health) -> View:
     most_answered = result.skills.nlargest(MOST_ROWS, "answers")["skill"].tolist()
-    figures: dict[str, Callable[[], go.Figure]] = {
+    figures: Figures = {
         "curves": partial(content.curves, result.curves, most_answered),
         "problems": lambda: content.problems(result.problems),
         "guess_and_slip": partial(skills.guess_and_slip, result.skills),
@@ -162,7 +157,7 @@ def _skill_models(result: SkillModels) -> View:
 def _replay(result: Replay) -> View:
     table = partial(tutor_tables.by_third, result.change) if result.change else pd.DataFrame
     figures = {name: partial(tutor.exits, result.exits, name) for name in result.exits}
-    return View(tutor_wording.finding(result), table, {**figures}, result.log.simulated)
+    return View(tutor_wording.finding(result), table, figures, result.log.simulated)
 
 
 @view.register
@@ -174,18 +169,16 @@ def _shipment(result: Shipment) -> View:
 
 @view.register
 def _classroom(result: Classroom) -> View:
-    figures: dict[str, Callable[[], go.Figure]] = {
-        "bands": partial(classes.bands_by_skill, result.by_skill.head(MOST_ROWS)),
-        "term": lambda: classes.term(
-            result.term[result.term["skill"].isin(result.skills[:6])], result.sittings
-        ),
-    }
-    return View(
-        class_wording.finding(result),
-        lambda: class_tables.spreadsheet(result.only(skills=result.skills[:8])).fillna(""),
-        {**figures},
-        result.model.simulated,
-    )
+    def term() -> go.Figure:
+        rows = result.term[result.term["skill"].isin(result.skills[:6])]
+        return classes.term(rows, result.sittings)
+
+    def table() -> pd.DataFrame:
+        return class_tables.spreadsheet(result.only(skills=result.skills[:8])).fillna("")
+
+    bands = partial(classes.bands_by_skill, result.by_skill.head(MOST_ROWS))
+    figures: Figures = {"bands": bands, "term": term}
+    return View(class_wording.finding(result), table, figures, result.model.simulated)
 
 
 @view.register
@@ -196,4 +189,4 @@ def _scores(result: ScoreStudy) -> View:
     if result.by_month is not None:
         figures["months"] = partial(scores.by_month, result.by_month)
     table = partial(score_tables.score_models, result)
-    return View((result.headline, result.detail), table, {**figures}, result.simulated)
+    return View((result.headline, result.detail), table, figures, result.simulated)

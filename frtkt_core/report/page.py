@@ -69,11 +69,8 @@ def document(template: str, figures: dict[str, go.Figure], simulated: bool, **va
 
 def _flat(settings: dict[str, Any]) -> dict[str, str]:
     """The reading and study settings by dotted name. The plan is too long to print."""
-    reading = {
-        name: value
-        for name, value in settings["reading"].items()
-        if name != "plan" and value not in ([], {})
-    }
+    given = settings["reading"].items()
+    reading = {name: value for name, value in given if name != "plan" and value not in ([], {})}
     (row,) = pd.json_normalize({"reading": reading, "study": settings["study"]}).to_dict("records")
     return {name: json.dumps(value, ensure_ascii=False) for name, value in row.items()}
 

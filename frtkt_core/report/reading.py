@@ -34,11 +34,9 @@ class Reading:
 
     @property
     def left_over(self) -> str:
-        return (
-            f"Columns not used: {quoted(self.unused, 40)}."
-            if self.unused
-            else "Every column was used."
-        )
+        if self.unused:
+            return f"Columns not used: {quoted(self.unused, 40)}."
+        return "Every column was used."
 
     def lines(self) -> Iterator[str]:
         roles = ", ".join(f"{role} = {quoted(names, 4)}" for role, names in self.roles.items())
@@ -50,16 +48,14 @@ def readings(audit: Audit) -> list[Reading]:
     """A `Reading` for each group of a log's files that were read alike."""
     alike: dict[tuple[str, str], list[Input]] = {}
     for each in audit.inputs:
-        alike.setdefault(
-            (", ".join(_facts(each)), str((each.columns, each.unused_columns))), []
-        ).append(each)
+        facts = ", ".join(_facts(each))
+        alike.setdefault((facts, str((each.columns, each.unused_columns))), []).append(each)
     found = []
     for (facts, _), inputs in alike.items():
         names = ", ".join(each.name for each in inputs[:3])
         more = f" and {counted(len(inputs) - 3, 'more file')}" if inputs[3:] else ""
-        found.append(
-            Reading(f"{names}{more}: {facts}.", inputs[0].columns, inputs[0].unused_columns)
-        )
+        description = f"{names}{more}: {facts}."
+        found.append(Reading(description, inputs[0].columns, inputs[0].unused_columns))
     return found
 
 
@@ -88,11 +84,8 @@ def waiting_sentences(proposal: Proposal, error: InputError, hide_names: bool) -
     headline = f"{name} has {counted(len(error.doubts), 'question')} for you."
     if not (table and table.plan.questions):
         return headline, "It is read once they are answered."
-    return (
-        headline,
-        "So far it reads as a mark book, with marks in "
-        f"{counted(len(table.plan.questions), 'column')}.",
-    )
+    columns = counted(len(table.plan.questions), "column")
+    return headline, f"So far it reads as a mark book, with marks in {columns}."
 
 
 def results_sentence(log: Log) -> str:
@@ -146,11 +139,9 @@ def decisions(plan: TablePlan) -> Iterator[str]:
         label = f" {quoted([row.label])}" if row.label else ""
         role = ROW_ROLES[row.role].lower() if row.role else "in question"
         yield f"Row {row.number}{label}: {role} ({row.basis})."
-    if left_out := [
-        each for each in plan.columns if each.why and "question" not in (each.roles or ())
-    ]:
-        for why in dict.fromkeys(each.why for each in left_out):
-            yield f"{quoted(each.header for each in left_out if each.why == why)}: {why.lower()}."
+    left_out = [each for each in plan.columns if each.why and "question" not in (each.roles or ())]
+    for why in dict.fromkeys(each.why for each in left_out):
+        yield f"{quoted(each.header for each in left_out if each.why == why)}: {why.lower()}."
     full = [f"{each.full_marks:g}" for each in plan.questions.values() if each.full_marks]
     if set(full) - {"1"}:
         yield f"Full marks: {', '.join(full[:40])}{', ...' * bool(full[40:])}."
@@ -200,8 +191,6 @@ def _worded(role: str) -> str:
 
 
 def _listed(names: tuple[str, ...]) -> str:
-    return (
-        ", ".join(names)
-        if len(names) < 5
-        else f"{len(names):,} columns, from {names[0]} to {names[-1]}"
-    )
+    if len(names) < 5:
+        return ", ".join(names)
+    return f"{len(names):,} columns, from {names[0]} to {names[-1]}"

@@ -5,7 +5,7 @@ import pandas as pd
 from frtkt_core.proficiency import ScoreStudy
 from frtkt_core.proficiency.measures import METRICS
 from frtkt_core.proficiency.models import MODELS, ScoreModel
-from frtkt_core.report.tables import bare_p, worded
+from frtkt_core.report.tables import usual, worded
 
 
 def score_models(study: ScoreStudy) -> pd.DataFrame:
@@ -38,18 +38,18 @@ def later_test(study: ScoreStudy) -> pd.DataFrame:
     This is the second paper's Figure 1.
     """
     verdicts = {"better": "Better", "as_good": "As good", "worse": "Worse", "unclear": "Unclear"}
-    rows = [
-        (
-            MODELS[name][0],
-            f"{each.r_model:.3f}",
-            f"{each.r_test:.3f}",
-            f"{each.interval[0]:+.3f} to {each.interval[1]:+.3f}",
-            verdicts[each.verdict],
-        )
-        if each
-        else (MODELS[name][0], "–", "–", "–", "No predictive skill")
-        for name, each in study.across_years_by_model.items()
-    ]
+    rows = []
+    for name, each in study.across_years_by_model.items():
+        cells = ["–", "–", "–", "No predictive skill"]
+        if each:
+            difference = f"{each.interval[0]:+.3f} to {each.interval[1]:+.3f}"
+            cells = [
+                f"{each.r_model:.3f}",
+                f"{each.r_test:.3f}",
+                difference,
+                verdicts[each.verdict],
+            ]
+        rows.append([MODELS[name][0], *cells])
     return pd.DataFrame(rows, columns=["Model", "Its r", "The test's r", "Difference", "Verdict"])
 
 
@@ -59,11 +59,11 @@ def strands(table: pd.DataFrame) -> pd.DataFrame:
         "strand": ("Strand", ""),
         "rmse_overall": ("RMSE, overall only", ".3g"),
         "rmse_with_skills": ("With skills", ".3g"),
-        "p_holm": ("Holm p", ""),
+        **usual("p_holm"),
         "at_risk": ("At risk", ","),
         "at_risk_right": ("Who did struggle", ".0%"),
     }
-    return worded(table.assign(p_holm=table["p_holm"].map(bare_p)), columns)
+    return worded(table, columns)
 
 
 def months(table: pd.DataFrame) -> pd.DataFrame:
@@ -77,11 +77,5 @@ def weights(model: ScoreModel) -> pd.DataFrame:
     table = model.weights()
     rows = table.assign(metric=table["metric"].map(METRICS))
     rows.loc[len(rows)] = ["Intercept", model.fit.intercept, None]
-    return worded(
-        rows,
-        {
-            "metric": ("Metric", ""),
-            "weight": ("Weight", ".4g"),
-            "per_sd": ("Points per SD", "+.3g"),
-        },
-    )
+    columns = {"metric": ("Metric", ""), "weight": ("Weight", ".4g")}
+    return worded(rows, {**columns, "per_sd": ("Points per SD", "+.3g")})

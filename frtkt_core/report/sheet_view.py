@@ -44,6 +44,7 @@ _KINDS = {
     **dict.fromkeys(("question", "correct", "test"), "marks"),
     "total": "check",
 }
+_ROW_KINDS = {"header": "head", "student": "row", "absent": "out", "left_out": "out", None: "open"}
 _OFFERED = {
     "students": [role for role in BOOK_ROLES if role not in ("full_marks", "response")],
     "side": SIDE_ROLES,
@@ -114,16 +115,12 @@ def sheet_view(
 ) -> SheetView:
     """Lay out the columns at the positions in `window`, with `more` groups of controls below."""
     plan, names = table.plan, references(table.plan.header)
-    groups = {
-        "What the results mean": [*_values(table)],
-        "This table": [*_of_the_table(plan)],
-        **more,
-    }
+    groups = {"What the results mean": [*_values(table)], "This table": [*_of_the_table(plan)]}
     return SheetView(
         [_column(names[at], plan.columns[at], plan) for at in window],
         list(_rows(table, window)),
         _fields(table, names, window) if plan.questions else {},
-        {title: controls for title, controls in groups.items() if controls},
+        {title: controls for title, controls in {**groups, **more}.items() if controls},
         folded,
     )
 
@@ -154,7 +151,7 @@ def edits_of(control: Control, text: str, table: Excerpt) -> list[Edit]:
     return edits
 
 
-def role_words(roles: Iterable[str]) -> str:
+def _role_words(roles: Iterable[str]) -> str:
     """These roles as the page words them, joined by commas."""
     names = (_WORDS.get(role) or PARTS.get(role, ("", ""))[1] or role for role in roles)
     return ", ".join(dict.fromkeys(name.replace("_", " ").capitalize() for name in names))
@@ -166,10 +163,9 @@ def _rows(table: Excerpt, window: Sequence[int]) -> Iterator[Line]:
     planned, is_a_book = {row.number: row for row in plan.rows}, plan.shape == "students"
     filled = [number for number, cells in enumerate(table.rows, 1) if any(cells)]
     first = header_row + (FIRST_STUDENTS if is_a_book else FIRST_ANSWERS)
-    shown = {
-        *(n for n in filled if n <= first or n in planned),
-        *filled[-LAST_ROWS:] * (not table.has_more),
-    }
+    shown = {number for number in filled if number <= first or number in planned}
+    if not table.has_more:
+        shown.update(filled[-LAST_ROWS:])
     if header_row not in shown:
         yield Line("", "head", cells=[plan.header[at] for at in window])
     for before, number in zip([0, *filled], filled, strict=False):
@@ -178,24 +174,14 @@ def _rows(table: Excerpt, window: Sequence[int]) -> Iterator[Line]:
             continue
         own = plan.header if number == header_row else table.rows[number - 1]
         cells = [own[at][:LONGEST_CELL] if at < len(own) else "" for at in window]
-        row = planned.get(number) or RowPlan(
-            number, "student" if number > header_row else "left_out", basis="named"
-        )
+        usual = RowPlan(number, "student" if number > header_row else "left_out", basis="named")
+        row = planned.get(number, usual)
         role = "header" if number == header_row else row.role
-        kind = {
-            "header": "head",
-            "student": "row",
-            "absent": "out",
-            "left_out": "out",
-            None: "open",
-        }.get(role, "used")
-        roles = [
-            *ROW_ROLES.items(),
-            *[("header", "The header")] * (not plan.turned or role == "header"),
-        ]
+        roles = [*ROW_ROLES.items(), *([] if plan.turned else [("header", "The header")])]
         about = _about(row.basis, row.why) if number in planned else ""
         control = Control(f"Row {number}", ("row", number), role, roles, row.basis, about)
         fixed = plan.turned and role == "header"
+        kind = _ROW_KINDS.get(role, "used")
         yield Line(str(number), kind, control if is_a_book and not fixed else None, cells)
     if table.has_more and filled[-1:] and filled[-1] in shown:
         yield Line("⋮", "gap")
@@ -209,8 +195,8 @@ def _column(name: str, column: ColumnPlan, plan: TablePlan) -> Line:
     own, is_side = tuple(column.roles or ()), plan.shape == "side"
     value = None if column.roles is None else "+".join(own)
     roles = _OFFERED.get(plan.shape or "", [*ROLES, "started"])
-    options = {"": "Joined" if is_side else "Left out", **{r: role_words([r]) for r in roles}}
-    options |= {value: role_words(own)} if value and value not in options else {}
+    options = {"": "Joined" if is_side else "Left out", **{r: _role_words([r]) for r in roles}}
+    options |= {value: _role_words(own)} if value and value not in options else {}
     basis = column.basis if own or column.why else "named"
     about = _about(column.basis, column.why) if own or column.why else ""
     control = Control(f"Role of {name}", ("column", name), value, [*options.items()], basis, about)
@@ -223,61 +209,29 @@ def _column(name: str, column: ColumnPlan, plan: TablePlan) -> Line:
 def _fields(
     table: Excerpt, names: list[str], window: Sequence[int]
 ) -> dict[str, list[Control | None]]:
-    plan, topics = table.plan, dict[int, Control]()
+    topics: dict[int, Control] = {}
     totals: dict[int, Control] = {}
-    for at, each in plan.questions.items():
+    for at, each in table.plan.questions.items():
+        name, topic, basis = names[at], each.topic, each.full_marks_basis
         topics[at] = Control(
-            f"Topic of {names[at]}",
-            ("topic", names[at]),
-            each.topic,
-            (),
-            each.topic_basis,
-            each.topic,
+            f"Topic of {name}", ("topic", name), topic, (), each.topic_basis, topic
         )
-        cells = {row[at] for row in table.rows[plan.header_row :] if at < len(row)}
-        own_totals = each.full_marks_basis == "guessed" and any(
-            marks.fraction(c)[1] > 0 for c in cells
-        )
+        cells = {row[at] for row in table.rows[table.plan.header_row :] if at < len(row)}
+        own_totals = basis == "guessed" and any(marks.fraction(cell)[1] > 0 for cell in cells)
         full = f"{each.full_marks:g}" if each.full_marks and not own_totals else ""
-        # That a tick or a 1 is out of 1 is hardly a guess.
-        basis, about = (
-            "named" if full == "1" else each.full_marks_basis,
-            _about(each.full_marks_basis, "") * bool(full),
-        )
-        totals[at] = Control(
-            f"Full marks of {names[at]}", ("full_marks", names[at]), full, (), basis, about
-        )
+        about = _about(basis, "") if full else ""
+        if full == "1":  # that a tick or a 1 is out of 1 is hardly a guess
+            basis = "named"
+        totals[at] = Control(f"Full marks of {name}", ("full_marks", name), full, (), basis, about)
     return {"Topic": [*map(topics.get, window)], "Out of": [*map(totals.get, window)]}
 
 
 def _values(table: Excerpt) -> Iterator[Control]:
     """A control for what each result means: first those in the plan, and then any others seen."""
     plan = table.plan
-    listed, others = (
-        {each.text: each for each in plan.values},
-        {r.number for r in plan.rows if r.role != "student"},
-    )
-    rows = (
-        cells
-        for n, cells in enumerate(table.rows, 1)
-        if n > (plan.header_row or 0) and n not in others
-    )
-    columns = plan.having("question", "correct")
-    seen = {marks.value_name(row[at]) for row in rows for at in columns if at < len(row)}
-    # A mark book's numbers are marks, and a log's plan lists all that it needs to.
-    seen = {
-        name
-        for name in seen
-        if not (marks.is_blank(name) or (plan.questions and name.lstrip("-")[:1].isdigit()))
-    }
-    if (
-        len(seen) > MOST_RESULTS
-        or plan.full_marks
-        or plan.having("key", "out_of")
-        or any(q.key for q in plan.questions.values())
-    ):
-        seen = set()
-    for text in dict.fromkeys([*listed, *sorted(seen, reverse=True), *[""] * bool(columns)]):
+    listed = {each.text: each for each in plan.values}
+    blank = [""] if plan.having("question", "correct") else []
+    for text in dict.fromkeys([*listed, *_results_seen(table), *blank]):
         options, each = dict(_MEANINGS), listed.get(text)
         value = None if text else "skip"
         if plan.questions and not text:
@@ -285,15 +239,29 @@ def _values(table: Excerpt) -> Iterator[Control]:
         if each:
             value = "skip" if each.credit is None else f"{each.credit:.12g}"
             options.setdefault(value, f"{each.credit or 0:.0%} of the marks")
-        if plan.questions and text.lstrip("-")[:1].isdigit():
+        if _is_a_mark(text, plan):
             options[""] = "A mark"
-        yield Control(
-            text or "(blank)",
-            ("value", text),
-            value,
-            [*options.items()],
-            each.basis if each else "named",
-        )
+        basis = each.basis if each else "named"
+        yield Control(text or "(blank)", ("value", text), value, [*options.items()], basis)
+
+
+def _results_seen(table: Excerpt) -> list[str]:
+    """The results in the students' rows, unless they are many, or are read by a key or a total."""
+    plan = table.plan
+    has_keys = any(each.key for each in plan.questions.values())
+    if plan.full_marks or plan.having("key", "out_of") or has_keys:
+        return []
+    others, start = {row.number for row in plan.rows if row.role != "student"}, plan.header_row or 0
+    rows = [row for n, row in enumerate(table.rows, 1) if n > start and n not in others]
+    columns = plan.having("question", "correct")
+    seen = {marks.value_name(row[at]) for row in rows for at in columns if at < len(row)}
+    seen = {name for name in seen if not (marks.is_blank(name) or _is_a_mark(name, plan))}
+    return sorted(seen, reverse=True) if len(seen) <= MOST_RESULTS else []
+
+
+def _is_a_mark(text: str, plan: TablePlan) -> bool:
+    """A mark book's numbers are marks, and a log's plan lists all that it needs to."""
+    return bool(plan.questions) and text.lstrip("-")[:1].isdigit()
 
 
 def _of_the_table(plan: TablePlan) -> Iterator[Control]:

@@ -1,15 +1,18 @@
 """Results as tables of text, worded and rounded alike on the pages, in the report and the CLI."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 
+from frtkt_core.bkt.settings import PARAMETERS
 from frtkt_core.models.fitting.registry import model_label
 from frtkt_core.stats.significance import gain_text, p_text
 from frtkt_core.study import Comparison
 from frtkt_core.study.side_by_side import Across
 
+Form = str | Callable[[Any], str]
+"""How to write a value: by a format such as ".3f", or by a function."""
 _VERDICTS = {
     "helps": "Helps",
     "no_clear_gain": "No clear gain",
@@ -27,41 +30,84 @@ _FALLBACKS = {
 }
 
 
-def worded(table: pd.DataFrame, columns: Mapping[str, tuple[str, str]]) -> pd.DataFrame:
+def bare_p(p: float) -> str:
+    """A p-value as a table's cell shows it, such as "0.0312" or "<0.0001"."""
+    return p_text(p).replace(" ", "").lstrip("p=")
+
+
+COLUMNS: dict[str, tuple[str, Form]] = {
+    "model": ("Model", model_label),
+    "base": ("Model", model_label),
+    "against": ("Against", model_label),
+    "log": ("Log", ""),
+    "skill": ("Skill", ""),
+    "group": ("Group", ""),
+    "fold": ("Fold", ""),
+    "bin": ("Time on the previous answer", ""),
+    "students": ("Students", ","),
+    "answers": ("Answers", ","),
+    "rmse": ("RMSE", ".4f"),
+    "student_rmse": ("Student RMSE", ".4f"),
+    "auc": ("AUC", ".3f"),
+    "log_loss": ("Log loss", ".4f"),
+    "parameters": ("Parameters", ","),
+    "predicted": ("Predicted", ".1%"),
+    "observed": ("Right", ".1%"),
+    "value": ("Next right", ".3f"),
+    "gain": ("Gain", gain_text),
+    "interval": ("95% interval", ""),
+    "gain_p": ("p", bare_p),
+    "student_gain": ("Gain a student", gain_text),
+    "student_interval": ("Its interval", ""),
+    "t": ("Paired t", ".2f"),
+    "p": ("Paired p", bare_p),
+    "p_holm": ("Holm p", bare_p),
+    "wilcoxon_p": ("Wilcoxon p", bare_p),
+    "d_z": ("d_z", ".2f"),
+    "verdict": ("Verdict", ""),
+}
+"""The usual title and form of a result's column, by its name."""
+
+
+def usual(*names: str) -> dict[str, tuple[str, Form]]:
+    """These of the `COLUMNS`, for `worded`."""
+    return {name: COLUMNS[name] for name in names}
+
+
+def worded(table: pd.DataFrame, columns: Mapping[str, tuple[str, Form]]) -> pd.DataFrame:
     """A table's chosen columns as text, with a dash for each missing value.
 
-    `columns` gives the title and the format of each. Any that the table lacks is skipped.
+    `columns` gives the title and the form of each. Any that the table lacks is skipped.
     """
-    return pd.DataFrame(
-        {
-            title: ["–" if pd.isna(value) else format(value, form) for value in table[name]]
-            for name, (title, form) in columns.items()
-            if name in table
-        }
-    )
+    shown = {}
+    for name, (title, form) in columns.items():
+        if name in table:
+            shown[title] = [_text(value, form) for value in table[name]]
+    return pd.DataFrame(shown)
+
+
+def _text(value: Any, form: Form) -> str:
+    if pd.isna(value):
+        return "–"
+    return format(value, form) if isinstance(form, str) else form(value)
+
+
+def _spans(pairs: Iterable[Any], form: Form) -> list[str]:
+    """Each interval, from its low end to its high one, as text."""
+    return ["–" if pd.isna(a) else f"{_text(a, form)} to {_text(b, form)}" for a, b in pairs]
 
 
 def models(comparison: Comparison, names: Iterable[str] | None = None) -> pd.DataFrame:
     """Each model's errors, AUC and number of parameters."""
-    table = comparison.summary(names)
-    columns = {
-        "model": ("Model", ""),
-        "rmse": ("RMSE", ".4f"),
-        "student_rmse": ("Student RMSE", ".4f"),
-        "auc": ("AUC", ".3f"),
-        "log_loss": ("Log loss", ".4f"),
-        "parameters": ("Parameters", ","),
-    }
-    return worded(table.assign(model=table["model"].map(model_label)), columns)
+    columns = usual("model", "rmse", "student_rmse", "auc", "log_loss", "parameters")
+    return worded(comparison.summary(names), columns)
 
 
 def leaderboard(comparison: Comparison) -> pd.DataFrame:
     """The table of `models`, best first, with an interval for each RMSE."""
     board = comparison.leaderboard
     table = models(comparison, board["model"])
-    table.insert(
-        2, "95% interval", [_span(pair) for pair in board[["rmse_low", "rmse_high"]].to_numpy()]
-    )
+    table.insert(2, "95% interval", _spans(board[["rmse_low", "rmse_high"]].to_numpy(), "z.4f"))
     return table
 
 
@@ -72,34 +118,16 @@ def tests(rows: list[dict[str, Any]], in_full: bool = False) -> pd.DataFrame:
     RMSE. `in_full` adds the gain a student, Wilcoxon's p and d_z.
     """
     table = pd.DataFrame(rows)
-    table = table.assign(
-        **{name: table[name].map(model_label) for name in ("model", "against")},
-        **{
-            name: table[name].map(bare_p, "ignore")
-            for name in table.filter(["gain_p", "p", "p_holm", "wilcoxon_p"])
-        },
-        **{name: table[name].map(gain_text) for name in ("gain", "student_gain")},
-        **{name: table[name].map(_gain_span) for name in ("interval", "student_interval")},
-    )
+    for name in ("interval", "student_interval"):
+        table[name] = _spans(table[name], gain_text)
     if "verdict" in table:
         table["verdict"] = [_VERDICTS[row["verdict"]] for row in rows]
-    columns = {
-        "model": ("Model", ""),
-        "against": ("Against", ""),
-        "gain": ("Gain", ""),
-        "interval": ("95% interval", ""),
-        "gain_p": ("p", ""),
-        "student_gain": ("Gain a student", ""),
-        "student_interval": ("Its interval", ""),
-        "t": ("Paired t", ".2f"),
-        "p": ("Paired p", ""),
-        "p_holm": ("Holm p", ""),
-        "wilcoxon_p": ("Wilcoxon p", ""),
-        "d_z": ("d_z", ".2f"),
-        "verdict": ("Verdict", ""),
-    }
-    rarely = () if in_full else ("student_gain", "student_interval", "wilcoxon_p", "d_z")
-    return worded(table, {name: each for name, each in columns.items() if name not in rarely})
+    if not in_full:
+        rarely_read = ["student_gain", "student_interval", "wilcoxon_p", "d_z"]
+        table = table.drop(columns=rarely_read, errors="ignore")
+    columns = usual("model", "against", "gain", "interval", "gain_p", "student_gain")
+    columns |= usual("student_interval", "t", "p", "p_holm", "wilcoxon_p", "d_z", "verdict")
+    return worded(table, columns)
 
 
 def all_tests(comparison: Comparison, in_full: bool = False) -> pd.DataFrame:
@@ -145,28 +173,18 @@ def tried(rows: pd.DataFrame, comparable: list[bool]) -> pd.DataFrame:
 
 def _briefs(rows: pd.DataFrame) -> pd.DataFrame:
     """Rows of `Comparison.brief` as text."""
-    rows = rows.assign(
-        difference=(rows["kt"].astype(float) - rows["combined"].astype(float)).map(
-            gain_text, "ignore"
-        ),
-        p=rows["p"].map(bare_p, "ignore"),
-        verdict=rows["verdict"]
-        .map(_VERDICTS, "ignore")
-        .fillna("No times")
-        .where(rows["kt"].notna(), "–"),
-    )
-    columns = {name: (f"{model_label(name)} RMSE", ".4f") for name in ("frt", "kt", "combined")}
-    columns |= {"difference": ("KT − Combined", ""), "p": ("Paper's p", "")}
-    return worded(rows, {**columns, "verdict": ("Verdict", "")})
+    difference = rows["kt"].astype(float) - rows["combined"].astype(float)
+    verdict = rows["verdict"].map(_VERDICTS, "ignore").fillna("No times").where(rows["kt"].notna())
+    errors = {name: (f"{model_label(name)} RMSE", ".4f") for name in ("frt", "kt", "combined")}
+    paper = {"difference": ("KT − Combined", gain_text), "p": ("Paper's p", bare_p)}
+    rows = rows.assign(difference=difference, verdict=verdict)
+    return worded(rows, {**errors, **paper, **usual("verdict")})
 
 
 def fallbacks(comparison: Comparison) -> pd.DataFrame:
     """Counts of held-out answers by how their time was ranked, and by what training lacked."""
-    rows = [
-        (why, f"{comparison.fallbacks[name]:,}")
-        for name, why in _FALLBACKS.items()
-        if comparison.fallbacks[name]
-    ]
+    counts = comparison.fallbacks
+    rows = [(why, f"{counts[name]:,}") for name, why in _FALLBACKS.items() if counts[name]]
     return pd.DataFrame(rows, columns=["When held out", "Answers"])
 
 
@@ -178,55 +196,33 @@ def audit(tally: pd.DataFrame, title: str = "Reason", noun: str = "row") -> pd.D
 
 def skills(summary: pd.DataFrame) -> pd.DataFrame:
     """Each skill's fitted parameters, counts and flags."""
-    parameters = {
-        name: (name.title(), ".3f") for name in ("prior", "learn", "guess", "slip", "forget")
-    }
-    counts = {"students": ("Students", ","), "answers": ("Answers", ",")}
-    return worded(summary, {"skill": ("Skill", ""), **parameters, **counts, "flags": ("Flags", "")})
+    columns = usual("skill") | {name: (name.title(), ".3f") for name in PARAMETERS}
+    return worded(summary, columns | usual("students", "answers") | {"flags": ("Flags", "")})
 
 
 def intervals(table: pd.DataFrame) -> pd.DataFrame:
     """Each of a skill's parameters, with its interval and any note."""
-    spans = _spans(table["low"], table["high"], ".3f")
-    columns = {
-        "parameter": ("Parameter", ""),
-        "estimate": ("Estimate", ".3f"),
-        "span": ("95% interval", ""),
-        **({"note": ("", "")} if table["note"].any() else {}),
-    }
-    return worded(table.assign(parameter=table["parameter"].str.title(), span=spans), columns)
+    columns: dict[str, tuple[str, Form]] = {"parameter": ("Parameter", str.title)}
+    columns |= {"estimate": ("Estimate", ".3f"), **usual("interval")}
+    if table["note"].any():
+        columns["note"] = ("", "")
+    return worded(table.assign(interval=_spans(table[["low", "high"]].to_numpy(), ".3f")), columns)
 
 
 def time_table(comparison: Comparison) -> pd.DataFrame:
     """The paper's table: the share of next answers right after each time bin, with its interval."""
     table = comparison.time_table()
-    columns = {
-        "bin": ("Time on the previous answer", ""),
-        "answers": ("Answers", ","),
-        "students": ("Students", ","),
-        "value": ("Next right", ".3f"),
-        "span": ("95% interval", ""),
-    }
-    return worded(table.assign(span=_spans(table["low"], table["high"], ".3f")), columns)
+    table = table.assign(interval=_spans(table[["low", "high"]].to_numpy(), ".3f"))
+    return worded(table, usual("bin", "answers", "students", "value", "interval"))
 
 
 def groups(table: pd.DataFrame) -> pd.DataFrame:
     """The results in each group or fold, from `Comparison.by` or `Comparison.by_fold`."""
-    columns = {
-        **{"group": ("Group", ""), "fold": ("Fold", ""), "students": ("Students", ",")},
-        **{"answers": ("Answers", ","), "rmse": ("RMSE", ".4f"), "auc": ("AUC", ".3f")},
-        **{"predicted": ("Predicted", ".1%"), "observed": ("Right", ".1%")},
-        **{"gain": ("Gain", ""), "span": ("95% interval", ""), "p_holm": ("Holm p", "")},
-        "verdict": ("Verdict", ""),
-    }
     if "verdict" in table:
         table = table.assign(verdict=table["verdict"].map(_VERDICTS)).drop(columns=["rmse", "auc"])
-    intervals = table[["gain_low", "gain_high"]].to_numpy()
-    table = table.assign(gain=table["gain"].map(gain_text), span=[*map(_gain_span, intervals)])
-    return worded(
-        table.assign(**{name: table[name].map(bare_p) for name in table.filter(["p_holm"])}),
-        columns,
-    )
+    table = table.assign(interval=_spans(table[["gain_low", "gain_high"]].to_numpy(), gain_text))
+    columns = usual("group", "fold", "students", "answers", "rmse", "auc", "predicted", "observed")
+    return worded(table, columns | usual("gain", "interval", "p_holm", "verdict"))
 
 
 def which_test(comparison: Comparison) -> str:
@@ -237,12 +233,9 @@ def which_test(comparison: Comparison) -> str:
 
 def accuracy(table: pd.DataFrame) -> pd.DataFrame:
     """One model in each group, from `Comparison.by_group`."""
-    shown = worded(table, {"group": ("Group", ""), "students": ("Students", ",")})
-    for name, title, form in (
-        ("rmse", "RMSE", ".3f"),
-        ("auc", "AUC", ".3f"),
-        ("bias", "Bias", "+z.1%"),
-    ):
+    shown = worded(table, usual("group", "students"))
+    for title, form in {"RMSE": ".3f", "AUC": ".3f", "Bias": "+z.1%"}.items():
+        name = title.lower()
         figures = table[[name, f"{name}_low", f"{name}_high"]].to_numpy()
         shown[title] = [
             "–" if pd.isna(a) else f"{a:{form}} ({b:{form}} to {c:{form}})" for a, b, c in figures
@@ -258,39 +251,13 @@ def accuracy(table: pd.DataFrame) -> pd.DataFrame:
 def logs(result: Across) -> pd.DataFrame:
     """Each log's size, its three RMSEs, the paper's test and the verdict."""
     rows = result.summary()
-    about = {"log": ("Log", ""), "answers": ("Answers", ","), "students": ("Students", ",")}
-    return worded(rows, about).join(_briefs(rows))
+    return worded(rows, usual("log", "answers", "students")).join(_briefs(rows))
 
 
 def gains(result: Across, base: str | None = None) -> pd.DataFrame:
     """What time adds in each log and over all: to one base, or to each."""
     rows = result.gains()
-    rows = (
-        rows[rows["base"] == base].drop(columns="base")
-        if base
-        else rows.assign(base=rows["base"].map(model_label))
-    )
-    rows = rows.assign(
-        gain=rows["gain"].map(gain_text), span=[*map(_gain_span, rows[["low", "high"]].to_numpy())]
-    )
-    titles = {"base": "Model", "log": "Log", "gain": "Gain", "span": "95% interval"}
-    return worded(rows, {name: (title, "") for name, title in titles.items()})
-
-
-def _spans(low: pd.Series, high: pd.Series, form: str) -> list[str]:
-    return [
-        "–" if pd.isna(a) else f"{a:{form}} to {b:{form}}" for a, b in zip(low, high, strict=True)
-    ]
-
-
-def bare_p(p: float) -> str:
-    """A p-value as a table's cell shows it, such as "0.0312" or "<0.0001"."""
-    return p_text(p).replace(" ", "").lstrip("p=")
-
-
-def _span(interval: tuple[float, float]) -> str:
-    return f"{interval[0]:z.4f} to {interval[1]:z.4f}"
-
-
-def _gain_span(interval: tuple[float, float]) -> str:
-    return "–" if pd.isna(interval[0]) else " to ".join(map(gain_text, interval))
+    if base:
+        rows = rows[rows["base"] == base].drop(columns="base")
+    rows = rows.assign(interval=_spans(rows[["low", "high"]].to_numpy(), gain_text))
+    return worded(rows, usual("base", "log", "gain", "interval"))

@@ -19,13 +19,10 @@ def by_third(change: Change) -> pd.DataFrame:
 def by_skill(change: Change) -> pd.DataFrame:
     """A change on each skill, with the most who go sooner first. Shares are in percent."""
     table = change.by_skill.sort_values("sooner", ascending=False, kind="stable")
-    shown = table[["skill", "sooner"]].assign(
-        **{"right next, %": 100 * table["right_sooner"], "saved, %": 100 * table["share_of_today"]}
-    )
+    shown = table[["skill", "sooner"]].copy()
+    shown[["right next, %", "saved, %"]] = 100 * table[["right_sooner", "share_of_today"]]
     if change.rule.today:
-        return shown.assign(
-            exit=table["skill"].isin(change.rule.no_exit).map({True: "None", False: "Yes"})
-        )
+        return shown.assign(exit=np.where(table["skill"].isin(change.rule.no_exit), "None", "Yes"))
     return shown.assign(longer=table["longer"])
 
 
@@ -34,9 +31,8 @@ def changes(shipment: Shipment) -> pd.DataFrame:
     table = shipment.changes
     for name in (name for name in table if f"{name}_today" in table):
         form = "{:.0f}" if name == "right_needed" else "{:.3f}"
-        old, new = (
-            table[n].map(form.format, "ignore").fillna("never") for n in (f"{name}_today", name)
-        )
+        old = table[f"{name}_today"].map(form.format, "ignore").fillna("never")
+        new = table[name].map(form.format, "ignore").fillna("never")
         table = table.assign(**{name: old + " → " + new}).drop(columns=f"{name}_today")
     order = np.argsort(table["why"].eq("") & table["unsafe"].eq(""), kind="stable")
     empty = [name for name in ("why", "unsafe") if table[name].eq("").all()]
@@ -47,15 +43,14 @@ def changes(shipment: Shipment) -> pd.DataFrame:
 def edit(named: dict[str, Edit]) -> pd.DataFrame:
     """A row for each named set of a skill's parameters, with its error and where practice stops."""
     columns = {
-        "name": ("Parameters", ""),
+        "name": ("Values", ""),
         "rmse": ("RMSE", ".4f"),
         "threshold": ("Stops at mastery", ".3f"),
         "median_answers": ("Answers needed", ".0f"),
         "expected_answers": ("Answers expected", ".0f"),
         "unknowing": ("Stopped too soon", ".0%"),
     }
-    table = pd.DataFrame(map(vars, named.values())).assign(name=list(named))
-    return worded(table, columns).rename(columns={"Parameters": "Values"})
+    return worded(pd.DataFrame(map(vars, named.values())).assign(name=list(named)), columns)
 
 
 def examples(edit: Edit) -> pd.DataFrame:
