@@ -354,6 +354,13 @@ def test_from_a_replay_to_a_tutors_file(folder):
     assert not (folder / "p.xml").exists()
 
 
+def test_four_numbers_for_parameters_do_not_stop_a_file_being_written_over(folder):
+    (folder / "rules.csv").write_text("old")
+    done = run("replay", "log.csv", "--parameters", "0.1,0.1,0.1,0.1", "--out", "rules.csv")
+    assert done.exit_code == 0
+    assert "skipped" in pd.read_csv("rules.csv")
+
+
 def test_skills_and_problems_are_written_and_another_model_is_compared():
     found = printed("skills", "log.csv", "--against", "problem", "--out", "out")
     assert found["against"].keys() >= {"answers", "rmse", "rmse_other", "gain", "interval", "p"}

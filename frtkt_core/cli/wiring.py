@@ -111,7 +111,8 @@ def _project(given: dict[str, Any]) -> "Project | None":
 def _inputs(given: dict[str, Any]) -> list[Path]:
     values = [value for name, value in given.items() if not name.endswith("out")]
     each = [item for value in values for item in (value if isinstance(value, list) else [value])]
-    return [item for item in each if isinstance(item, Path)]
+    # Four numbers given to --parameters come as a path too, but name no file.
+    return [item for item in each if isinstance(item, Path) and os.path.exists(item)]  # noqa: PTH110
 
 
 def as_content(value: Any, path: Path) -> Content:
