@@ -46,7 +46,6 @@ def report_html(comparison: Comparison, setup: Setup | None = None) -> str:
         overview=overview,
         wording=wording,
         groupings=groupings(comparison),
-        log=whole.log,
         reading=reading,
         fitted=fitted,
         facts=facts,

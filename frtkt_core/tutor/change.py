@@ -72,9 +72,8 @@ class Change:
         sooner, longer = saving > 0, today.met & ((saving < 0) | ~new.met)
         saved, practice = (1.0 * np.bincount(own.student, n) for n in (saving, today.given))
         share, low, high, *_ = share_gain((saved, practice), (0 * saved, practice))
-        right = shares_by(
-            0 * own.skill[sooner], results[sooner].astype(int), own.student[sooner]
-        ).reindex([0])
+        next_sooner, whose = results[sooner].astype(int), own.student[sooner]
+        right = shares_by(0 * next_sooner, next_sooner, whose).reindex([0])
         after_today = own.next_results(today)[today.met]
         known = after_today[~np.isnan(after_today)]
         # An answer on several skills is a row for each, and is saved only once.
@@ -83,7 +82,11 @@ class Change:
         thirds, of_all = _thirds(player, sooner), float(practice.sum() / len(log))
         counts = {"sooner": sooner, "right": sooner & (results == 1), "longer": longer}
         counts |= {"saved": saving, "today": today.given}
-        table = pd.DataFrame({name: np.bincount(own.skill, each) for name, each in counts.items()})
+        sums = pd.DataFrame({name: np.bincount(own.skill, each) for name, each in counts.items()})
+        by_skill = sums[["sooner", "longer"]].astype(int)
+        by_skill.insert(0, "skill", log.skills)
+        by_skill["right_sooner"] = sums["right"] / sums["sooner"]
+        by_skill["share_of_today"] = sums["saved"] / sums["today"]
         return cls(
             rule=rule,
             held_out=held_out,
@@ -102,15 +105,8 @@ class Change:
             longer=int(longer.sum()),
             added=int(-saving[longer].sum()),
             log_ends=int((longer & ~new.met).sum()),
-            of_every_skill=len(log.skills) == len(player.split.whole.forest.singles.log.skills),
-            by_skill=table[["sooner", "longer"]]
-            .astype(int)
-            .assign(
-                right_sooner=table["right"] / table["sooner"],
-                share_of_today=table["saved"] / table["today"],
-            )
-            .set_axis(log.skills.rename("skill"))
-            .reset_index(),
+            of_every_skill=len(log.skills) == len(player.whole_log.skills),
+            by_skill=by_skill,
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -121,7 +117,7 @@ class Change:
 
 def _thirds(player: Player, among: Mask) -> Floats:
     """Which third of some sequences each is in, by its student's other skills, or else NaN."""
-    own, log = player.sequences, player.split.whole.forest.singles.log
+    own, log = player.sequences, player.whole_log
     student = log.students.get_indexer(player.log.students)[own.student]
     right = np.bincount(log.student, log.correct)[student]
     right -= np.add.reduceat(own.correct, own.starts, dtype=int)

@@ -69,14 +69,10 @@ class ExitSearch:
         """For each `value`, on every skill: `sooner`, `right_sooner` and `share_of_today`."""
         records, own = self._records, self.player.sequences
         saving = self.stops.given[own.of_row[records.rows]] - own.answers[records.rows]
-        sooner, right, saved = (
-            records.sums(each)[0] for each in (None, own.correct[records.rows + 1], saving)
-        )
-        table = pd.DataFrame({"value": VALUES, "sooner": sooner.astype(int)})
-        return table.assign(
-            right_sooner=right / table["sooner"],
-            share_of_today=saved / max(self.stops.given.sum(), 1),
-        )
+        table = pd.DataFrame({"value": VALUES, "sooner": records.sums(None)[0].astype(int)})
+        table["right_sooner"] = records.sums(own.correct[records.rows + 1])[0] / table["sooner"]
+        table["share_of_today"] = records.sums(saving)[0] / max(self.stops.given.sum(), 1)
+        return table
 
     @property
     def judged(self) -> pd.DataFrame:
@@ -97,9 +93,8 @@ class ExitSearch:
             if pick := self._pick(np.arange(PARTS) != part):
                 stopped = self._records.at(pick.value)
                 theirs = own.of_row[stopped]
-                rows.append(
-                    stopped[(self._part[theirs] == part) & ~pick.without[own.skill[theirs]]]
-                )
+                judged = (self._part[theirs] == part) & ~pick.without[own.skill[theirs]]
+                rows.append(stopped[judged])
         without = tuple(self.player.log.skills[whole.without])
         value, new = VALUES[whole.value], own.stops_at(np.concatenate(rows), self.stops)
         rule = StopRule(self.measure, value, self.today, without, self.least, self.parameters)

@@ -56,12 +56,8 @@ Values = Iterable[tuple[str, str, Any]]
 def load_parameters(source: AnySource) -> ParameterSet:
     """Read a tutor's BKT parameters, in any of `FORMATS`.
 
-    Args:
-        source: A path, an open file or a DataFrame. Each skill needs its prior, learn, guess and
-            slip, and may have a forget and a threshold.
-
-    Returns:
-        The parameters by skill, under the file's name.
+    `source` is a path, an open file or a DataFrame. Each skill needs its prior, learn, guess and
+    slip, and may have a forget and a threshold. The set is given the file's name.
     """
     ((file,),) = named(source)
     data = b"" if isinstance(file.source, pd.DataFrame) else _content(file.source, file.name)
@@ -75,10 +71,11 @@ def load_parameters(source: AnySource) -> ParameterSet:
         table = _table(file)
         kind, values = "pybkt" if "param" in _columns(table.header) else "csv", _from_table(table)
     found = _checked(file.name, values)
-    thresholds, exits, in_a_row, least = (
-        {skill: float(own[name]) for skill, own in found.items() if name in own}
-        for name in _KNOWN[len(PARAMETERS) :]
-    )
+
+    def by_skill(name: str) -> dict[str, float]:
+        return {skill: float(own[name]) for skill, own in found.items() if name in own}
+
+    thresholds, exits, in_a_row, least = map(by_skill, ("threshold", "exit", "in_a_row", "least"))
     cause = f"{file.name} is an early exit, which runs beside a tutor's own parameters."
     require(in_a_row or not exits, f"{cause} Give those instead, and keep the exit running.")
     skills = {
@@ -93,28 +90,24 @@ def load_parameters(source: AnySource) -> ParameterSet:
 def _other_columns(table: Table) -> dict[str, dict[str, str]]:
     """The columns that are neither parameters nor our own remarks, each by skill."""
     at = _columns(table.header)
-    others = [
-        i for i, name in enumerate(table.header) if i not in at.values() and name not in _REMARKS
-    ]
+    others = [i for i in range(len(table.header)) if i not in at.values()]
+    others = [i for i in others if table.header[i] not in _REMARKS]
     cells = table.read([at["skill"], *others]).columns
-    skills, *columns = (
-        pd.Series(text.names(cells[i])).astype("str").fillna("").map(unguarded)
-        for i in (at["skill"], *others)
-    )
-    return {
-        table.header[i]: dict(zip(skills, own, strict=True))
-        for i, own in zip(others, columns, strict=True)
-    }
+    texts = {i: _texts(cells[i]).fillna("").map(unguarded) for i in (at["skill"], *others)}
+    return {table.header[i]: dict(zip(texts[at["skill"]], texts[i], strict=True)) for i in others}
+
+
+def _texts(cells: Any) -> pd.Series:
+    return pd.Series(text.names(cells)).astype("str")
 
 
 def _content(source: Any, name: str) -> bytes:
     try:
-        with (
-            io.BytesIO(source.data)
-            if isinstance(source, Upload)
-            else Path(source).open("rb") as file
-        ):
-            data: bytes = file.read(LARGEST_BYTES + 1)
+        if isinstance(source, Upload):
+            data = source.data
+        else:
+            with Path(source).open("rb") as file:
+                data = file.read(LARGEST_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot open {source}: {error.strerror}. Check the path.") from error
     require(len(data) <= LARGEST_BYTES, f"{name} is past the limit of 64 MB. {_KINDS}")
@@ -146,13 +139,10 @@ def _from_oatutor(name: str, data: bytes) -> Values:
         content = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is damaged, or is not JSON ({error}). {_KINDS}") from error
-    require(
-        isinstance(content, dict)
-        and all(
-            isinstance(own, dict) and own.keys() & _OATUTOR.values() for own in content.values()
-        ),
-        f"{name} is JSON of another kind. {_KINDS}",
-    )
+    other_kind = f"{name} is JSON of another kind. {_KINDS}"
+    require(isinstance(content, dict), other_kind)
+    for own in content.values():
+        require(isinstance(own, dict) and own.keys() & _OATUTOR.values(), other_kind)
     for skill, own in content.items():
         yield from ((skill, each, own[key]) for each, key in _OATUTOR.items() if key in own)
 
@@ -192,9 +182,8 @@ def _table(file: Any) -> Table:
     except Question as question:
         raise InputError(f"{question.text} Give the parameters as one table, in UTF-8.") from None
     except InputError as error:
-        raise InputError(
-            f"{getattr(error, 'cause', str(error).split('. ')[0] + '.')} {_KINDS}"
-        ) from None
+        cause = getattr(error, "cause", str(error).split(". ")[0] + ".")
+        raise InputError(f"{cause} {_KINDS}") from None
     require(len(tables) == 1, f"{file.name} holds several tables. Give only one of them.")
     return tables[0]
 
@@ -210,7 +199,7 @@ def _from_table(table: Table) -> Values:
     cells.refuse_long_rows(places)
 
     def texts(role: str) -> pd.Series:
-        return pd.Series(text.names(cells.columns[at[role]])).astype("str")
+        return _texts(cells.columns[at[role]])
 
     def values(role: str) -> pd.Series:
         """Each number, or else the cell as it stands."""
@@ -249,9 +238,8 @@ def _as_oatutor(table: pd.DataFrame) -> str:
 
 def _as_pybkt(table: pd.DataFrame) -> str:
     wide = table.set_index("skill").reindex(columns=PARAMETERS, fill_value=0.0)
-    long = (
-        wide.rename(columns=_PYBKT).rename_axis(columns="param").stack().reset_index(name="value")
-    )
+    wide = wide.rename(columns=_PYBKT).rename_axis(columns="param")
+    long = wide.stack().reset_index(name="value")
     return _as_csv(long.assign(**{"class": "default"})[["skill", "param", "class", "value"]])
 
 
@@ -267,11 +255,9 @@ def _as_hmm_scalable(table: pd.DataFrame) -> str:
     rows = table.reindex(columns=["skill", *PARAMETERS], fill_value=0.0).to_numpy().tolist()
     for number, (skill, prior, learn, guess, slip, forget) in enumerate(rows):
         lines.append(f"{number}\t{skill}")
-        for name, cells in (
-            ("PI", (prior, 1 - prior)),
-            ("A", (1 - forget, forget, learn, 1 - learn)),
-            ("B", (1 - slip, slip, guess, 1 - guess)),
-        ):
+        start, moves = (prior, 1 - prior), (1 - forget, forget, learn, 1 - learn)
+        results = (1 - slip, slip, guess, 1 - guess)
+        for name, cells in (("PI", start), ("A", moves), ("B", results)):
             lines.append("\t".join([name, *(f"{cell:.10f}" for cell in cells)]))
     return "\n".join(lines) + "\n"
 

@@ -1,11 +1,11 @@
 """Playing a log's answers through a rule for stopping, as a tutor would meet them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from frtkt_core.arrays import Floats, Ints, Mask
-from frtkt_core.bkt import Trace, trace_log
+from frtkt_core.bkt import BktSettings, Trace, trace_log
 from frtkt_core.caching import ResultCache, cached
 from frtkt_core.errors import require
 from frtkt_core.log import Log
@@ -16,9 +16,10 @@ from frtkt_core.models.ratings.next_answer import after_each
 from frtkt_core.models.serving.parameter_set import ParameterSet
 from frtkt_core.models.serving.stopping import RuleInputs, StopRule
 from frtkt_core.models.settings import Settings
-from frtkt_core.progress import Progress
+from frtkt_core.progress import Progress, silent
 from frtkt_core.study.split import Split
 from frtkt_core.tutor.sequences import Sequences, Stops
+from frtkt_core.tutor.settings import TutorSettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,11 @@ class Player:
 
         return split.replays.get((skills, held_out), compute)
 
+    @property
+    def whole_log(self) -> Log:
+        """All of the split's single-skill rows, whether or not they are played."""
+        return self.split.whole.forest.singles.log
+
     @cached
     def answers(self) -> int:
         """How many answers the rows are of."""
@@ -59,6 +65,20 @@ class Player:
     @cached
     def sequences(self) -> Sequences:
         return Sequences.of(self.log)
+
+    def today(self, tutor: TutorSettings, progress: Progress = silent) -> tuple[StopRule, Stops]:
+        """Today's rule with the parameters that it runs on, and where it stops.
+
+        Only what the user states moves it. So if it needs a model that they have not given, it gets
+        the default fit, whatever the settings.
+        """
+        rule = tutor.todays_rule
+        if rule.of_kt and not rule.parameters:
+            fit = Kt.of(self.split.whole.single_skill_bkt(BktSettings()))
+            usual = ParameterSet(fit.by_skill, fit.pooled, "the default fit")
+            rule = replace(rule, parameters=usual)
+        seen = self.fitted(Settings(), progress)[0] if rule.rule == "chance" else None
+        return rule, self.stops(rule, seen)
 
     def stops(self, rule: StopRule, fitted: RuleInputs | None = None) -> Stops:
         """Where a rule stops. Any part of it without parameters of its own sees the `fitted`."""
@@ -83,14 +103,14 @@ class Player:
         return self._kept.get(parameters, compute)
 
     def traced(self, parameters: ParameterSet) -> Trace:
-        log = self.split.whole.forest.singles.log
+        log = self.whole_log
         rows = np.zeros((len(log.skills), 5))
         rows[log.skills.get_indexer(self.log.skills)] = parameters.rows(self.log.skills)
         return Trace(*(each[self.rows] for each in trace_log(log, rows)))
 
     def fitted(self, settings: Settings, progress: Progress) -> tuple[RuleInputs, Floats]:
         """What a rule sees with fits that left each student out, and KT's prediction of a row."""
-        split, (log, _) = self.split, self.split.whole.forest.singles
+        split, log = self.split, self.whole_log
 
         def of_fold(fold: Fold) -> tuple[Floats, ...]:
             ratings = fitted_ratings("ratings", fold, settings)

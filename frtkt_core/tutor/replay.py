@@ -23,14 +23,12 @@ from frtkt_core.result import Result
 from frtkt_core.study import Study
 from frtkt_core.study.paired import PairedTest
 from frtkt_core.study.scored import Scored
-from frtkt_core.study.split import Split
 from frtkt_core.tutor.change import Change
 from frtkt_core.tutor.early_exit import ExitSearch
 from frtkt_core.tutor.editing import unedited
 from frtkt_core.tutor.player import Player
 from frtkt_core.tutor.sequences import Records, Stops
 from frtkt_core.tutor.settings import TutorSettings
-from frtkt_core.tutor.today import play_today
 
 MEASURES = ("predicted", "chance")
 """What an early exit can go by: in any BKT tutor, and with the tracker."""
@@ -62,27 +60,6 @@ class Replay(Result):
     predicted: Floats
     exits: dict[str, ExitSearch]
 
-    @classmethod
-    def of(
-        cls, split: Split, settings: Settings, tutor: TutorSettings, progress: Progress = silent
-    ) -> Self:
-        """Replay a split's held-out answers, with the models fitted by `settings`."""
-        player = Player.of(split, tutor.parameters, held_out=True)
-        seen, predicted = player.fitted(settings, progress)
-        plain, _ = player.fitted(replace(settings, bkt=unedited(settings.bkt)), progress)
-        today, stops = play_today(player, tutor, progress)
-        exits = {
-            name: ExitSearch(player, today, stops, name, seen, plain, tutor.least, tutor.promise)
-            for name in MEASURES
-        }
-        if today.today and today.parameters:  # it has an exit already, which is only to be lowered
-            own = replace(today.parameters, exits={})
-            same = player.given(own)
-            exits["predicted"] = replace(
-                exits["predicted"], seen=same, unedited=same, parameters=own
-            )
-        return cls(player, settings, tutor, today, stops, seen, predicted, exits)
-
     def __repr__(self) -> str:
         return f"Replay({len(self.log):,} answers; today, {self.today})"
 
@@ -101,7 +78,7 @@ class Replay(Result):
         """What the chosen rule would change or, with none chosen, the `suggestion`."""
         if not self.tutor.chosen:
             return self.suggestion
-        rule = self._whole(self.tutor.chosen)
+        rule = self._completed(self.tutor.chosen)
         return Change.of(self.player, rule, self.todays_stops, self._stops(rule), False)
 
     @property
@@ -137,7 +114,7 @@ class Replay(Result):
         right at the first of those. `reached` is the share of sequences that meet the rule, and
         `median_answers` the Kaplan-Meier median that it takes.
         """
-        return self.player.sequences.figures(self._stops(self._whole(rule))).iloc[0]
+        return self.player.sequences.figures(self._stops(self._completed(rule))).iloc[0]
 
     def by_skill(self, rule: StopRule | str) -> pd.DataFrame:
         """A rule beside today's on each skill, the most answered first.
@@ -146,10 +123,8 @@ class Replay(Result):
         ending in `_today`.
         """
         own = self.player.sequences
-        new, today = (
-            own.figures(each, own.skill)
-            for each in (self._stops(self._whole(rule)), self.todays_stops)
-        )
+        new = own.figures(self._stops(self._completed(rule)), own.skill)
+        today = own.figures(self.todays_stops, own.skill)
         table = pd.DataFrame({"skill": self.log.skills, "answers": np.bincount(self.log.skill)})
         table = table.join([new, today.add_suffix("_today")])
         return table.sort_values("answers", ascending=False, kind="stable", ignore_index=True)
@@ -165,13 +140,13 @@ class Replay(Result):
         skills = np.bincount(answer, minlength=len(split.log))
         log, fold = split.log.where(skills > 0), split.student_folds[split.log.student[skills > 0]]
         folds = tuple(np.flatnonzero(fold == each) for each in np.unique(fold))
-        rows = {"fitted": self.predicted}
-        rows |= {"given": self.player.traced(given).predicted} if given else {}
-        means = {
-            n: np.bincount(answer, own, len(skills)) / skills.clip(1) for n, own in rows.items()
-        }
-        size = 4 * len(self.log.skills)
-        return {name: Scored(log, own[skills > 0], size, folds) for name, own in means.items()}
+
+        def scored(predicted: Floats) -> Scored:
+            means = np.bincount(answer, predicted, len(skills)) / skills.clip(1)
+            return Scored(log, means[skills > 0], 4 * len(self.log.skills), folds)
+
+        sets = {"fitted": scored(self.predicted)}
+        return sets | ({"given": scored(self.player.traced(given).predicted)} if given else {})
 
     @cached
     def test(self) -> PairedTest | None:
@@ -201,7 +176,7 @@ class Replay(Result):
             "simulated": self.log.simulated,
         }
 
-    def _whole(self, rule: StopRule | str) -> StopRule:
+    def _completed(self, rule: StopRule | str) -> StopRule:
         """A new rule with the fewest answers, and with the tutor's parameters if it needs them."""
         if (rule := StopRule.parsed(rule)) is self.today:
             return rule
@@ -232,4 +207,16 @@ def replay(
     """
     tutor = configured(TutorSettings, tutor, taken_for(TutorSettings, keywords))
     settings = configured(Settings, settings, keywords)
-    return Replay.of(Study.of(log, settings).split(settings), settings, tutor, progress)
+    player = Player.of(Study.of(log, settings).split(settings), tutor.parameters, held_out=True)
+    seen, predicted = player.fitted(settings, progress)
+    plain, _ = player.fitted(replace(settings, bkt=unedited(settings.bkt)), progress)
+    today, stops = player.today(tutor, progress)
+    exits = {
+        name: ExitSearch(player, today, stops, name, seen, plain, tutor.least, tutor.promise)
+        for name in MEASURES
+    }
+    if today.today and today.parameters:  # it has an exit already, which is only to be lowered
+        own = replace(today.parameters, exits={})
+        same = player.given(own)
+        exits["predicted"] = replace(exits["predicted"], seen=same, unedited=same, parameters=own)
+    return Replay(player, settings, tutor, today, stops, seen, predicted, exits)

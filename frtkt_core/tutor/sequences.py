@@ -110,18 +110,16 @@ class Sequences:
 
         most = min(MOST_COUNTED, 10_000_000 // size, int(stops.given.max())) + 2
         cell = stops.given.clip(max=most - 1) * size + group
-        ended, stopped = (
-            np.bincount(cell, w, most * size).reshape(-1, size) for w in (None, stops.met)
-        )
+        ended = np.bincount(cell, None, most * size).reshape(-1, size)
+        stopped = np.bincount(cell, stops.met, most * size).reshape(-1, size)
         with np.errstate(invalid="ignore"):
             table = {
                 "skipped": 1 - total(stops.given) / total(self.lengths),
                 "right_next": total(results == 1) / total(~np.isnan(results)),
                 "reached": total(stops.met) / total(None),
+                "median_answers": median_answers(ended[:-1], stopped[:-1], total(None)),
             }
-        return pd.DataFrame(table).assign(
-            median_answers=median_answers(ended[:-1], stopped[:-1], total(None))
-        )
+        return pd.DataFrame(table)
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,10 +153,8 @@ class Records:
     def sums(self, weights: np.ndarray | None, group: Ints | int = 0, groups: int = 1) -> Floats:
         """For each group and value, the sum of the `weights` of the rows that stop at it."""
         width = len(self.values) + 1
-        starts, ends = (
-            np.bincount(group * np.int64(width) + each, weights, groups * width)
-            for each in (self.low, self.high)
-        )
+        starts = np.bincount(group * np.int64(width) + self.low, weights, groups * width)
+        ends = np.bincount(group * np.int64(width) + self.high, weights, groups * width)
         return np.asarray((starts - ends).reshape(groups, width).cumsum(axis=1)[:, :-1], float)
 
     def figures(self) -> pd.DataFrame:

@@ -58,22 +58,20 @@ class TutorSettings:
         A tutor checks its rule before the first problem too, so it waits only if its file says so.
         """
         own = self.parameters
-        if self.today and own:  # a value that the user states overrules the file's
-            own = replace(own, thresholds={})
-        rule = self.today or StopRule("in_a_row", (own and own.in_a_row) or USUAL_IN_A_ROW)
-        if own and not self.today and not own.in_a_row:
-            usual = set(own.thresholds.values())
-            rule = StopRule("given_mastery", usual.pop() if len(usual) == 1 else USUAL_MASTERY)
-        least = own.least if own and not self.today else 0
-        rule = replace(
-            rule,
-            least=least * rule.kind.given,
-            parameters=rule.parameters or (own if rule.of_kt else None),
-        )
-        if not (own and own.exits and not self.today):
+        if self.today:  # a value that the user states overrules the file's
+            own = own and replace(own, thresholds={})
+            parameters = self.today.parameters or (own if self.today.of_kt else None)
+            return replace(self.today, least=0, parameters=parameters)
+        if not own or own.in_a_row:
+            rule = StopRule("in_a_row", own.in_a_row if own else USUAL_IN_A_ROW, least=0)
+        else:
+            stated = set(own.thresholds.values())
+            value = stated.pop() if len(stated) == 1 else USUAL_MASTERY
+            rule = StopRule("given_mastery", value, least=own.least, parameters=own)
+        if not (own and own.exits):
             return rule
         without = tuple(name for name in own.skills if name not in own.exits)
-        return StopRule("predicted", min(own.exits.values()), rule, without, least, own)
+        return StopRule("predicted", min(own.exits.values()), rule, without, own.least, own)
 
     def with_parameters(self, parameters: ParameterSet | None) -> "TutorSettings":
         """A copy with other parameters. With None, any rule that needs them is dropped."""

@@ -28,7 +28,6 @@ from frtkt_core.tutor.expectation import thresholds
 from frtkt_core.tutor.formats import FORMATS
 from frtkt_core.tutor.player import Player
 from frtkt_core.tutor.settings import TutorSettings
-from frtkt_core.tutor.today import play_today
 
 RESAMPLES, WIDEST = 40, 0.7
 UNCERTAIN, NO_LEARNING = "uncertain", "the log cannot show learning"
@@ -39,6 +38,14 @@ UNSAFE = {
 }
 FITTED, LOWERED, TODAYS, POOLED = "fitted", "prior lowered", "today's values", "fit to all skills"
 NOT_MET, NO_EXIT, EDITED, SAME_VALUES = "not in the log", "no exit", "edited", "as before"
+SOURCES = {
+    LOWERED: "The prior is lowered, so that it takes two right answers",
+    TODAYS: "Today's values are kept, as the fit is unsafe or uncertain",
+    POOLED: "The fit to all skills stands in, as their own is unsafe or uncertain",
+    NO_EXIT: "These have no exit, as it would break the promise or the log is too thin to tell",
+    NOT_MET: "These are as they were, as they are not in the log",
+}
+"""What each `source` of a skill's values means, where that needs saying."""
 _VALUES = list(PARAMETERS)
 
 
@@ -64,10 +71,8 @@ class Shipment(Result):
     columns: dict[str, str]
 
     def __post_init__(self) -> None:
-        known = ", ".join(FORMATS)
-        require(
-            self.format in FORMATS, f"{quoted([self.format])} is no format. Give one of {known}."
-        )
+        cause = f"{quoted([self.format])} is no format."
+        require(self.format in FORMATS, f"{cause} Give one of {', '.join(FORMATS)}.")
         require(
             self.rule.of_kt and not (self.rule.today and self.rule.rule != "predicted"),
             f"Stopping at {self.rule} is no threshold of KT. Choose mastery or predicted.",
@@ -109,27 +114,28 @@ class Shipment(Result):
         rows.loc[rows["students"] == 0, _VALUES] = self._todays[rows["students"] == 0]
         doubts = self._doubts(rows)
         if self.rule.today:
-            rows, stopping = self._with_exits(rows, doubts), ["exit", "in_a_row"]
-            doubts = {UNCERTAIN: np.zeros(len(rows), bool)}
+            rows = self._with_exits(rows, doubts).assign(unsafe="")
         else:
-            rows["threshold"], stopping = self._thresholds(rows), ["threshold"]
+            rows["threshold"] = self._thresholds(rows)
             rows = self._mended(rows, doubts) if self.mend else rows
-            doubts = {
-                name: own & rows["source"].isin([FITTED, LOWERED]) for name, own in doubts.items()
-            }
-            doubts = mending.faults(rows[_VALUES].to_numpy(), rows["threshold"].to_numpy()) | doubts
-        rows["unsafe"] = _named(
-            {name: own & (rows["students"] > 0) for name, own in doubts.items()}
-        )
-        names = _VALUES if self.fit.settings.forgets or rows["forget"].any() else _VALUES[:-1]
+            flags = mending.faults(rows[_VALUES].to_numpy(), rows["threshold"].to_numpy())
+            as_fitted = rows["source"].isin([FITTED, LOWERED])
+            flags |= {name: doubts[name] & as_fitted for name in doubts}
+            rows["unsafe"] = _named({name: flags[name] & (rows["students"] > 0) for name in flags})
         rows.loc[rows["held"] & (rows["source"] == FITTED), "source"] = EDITED
-        stopping = [*rows.columns.intersection(stopping), *["least"] * bool(self._least)]
-        columns = ["skill", *names, *stopping, "students", "source", "why", "unsafe"]
-        others = self.tutor.parameters.others if self.tutor.parameters else {}
-        own = {
-            name: rows["skill"].map(cells) for name, cells in others.items() if name not in columns
-        }
-        return rows.assign(least=self._least)[columns].join(pd.DataFrame(own))
+        if self._least:
+            rows["least"] = self._least
+        names = _VALUES if self.fit.settings.forgets or rows["forget"].any() else _VALUES[:-1]
+        stopping = ["threshold", "exit", "in_a_row", "least"]
+        table = rows.filter(["skill", *names, *stopping, "students", "source", "why", "unsafe"])
+        for name, cells in self._other_columns.items():
+            if name not in table:
+                table[name] = table["skill"].map(cells)
+        return table
+
+    @property
+    def _other_columns(self) -> dict[str, dict[str, str]]:
+        return self.tutor.parameters.others if self.tutor.parameters else {}
 
     @property
     def _least(self) -> int:
@@ -140,12 +146,10 @@ class Shipment(Result):
 
     def _with_exits(self, rows: pd.DataFrame, doubts: dict[str, Mask]) -> pd.DataFrame:
         """Give each skill its exit. If today has exits, its values stay and those are lowered."""
-        today, promise = (
-            self.rule.today,
-            {"breaks the promise": rows["in_log"].isin(self.rule.no_exit)},
-        )
+        today = self.rule.today
         assert today
-        rows["why"] = _named(doubts | promise)
+        breaks = rows["in_log"].isin(self.rule.no_exit)
+        rows["why"] = _named({**doubts, "breaks the promise": breaks})
         rows.loc[(rows["why"] != "") & (rows["students"] > 0), "source"] = NO_EXIT
         rows["exit"] = pd.Series(self.rule.value, rows.index).where(rows["source"] == FITTED)
         if today.today and today.parameters:
@@ -165,17 +169,13 @@ class Shipment(Result):
             table.insert(table.columns.get_loc(name) + 1, f"{name}_today", today[name])
         if "threshold" in table:
             new = table.reindex(columns=_VALUES, fill_value=0.0).to_numpy()
-            table.insert(
-                1, "right_needed", mending.right_needed(new, table["threshold"].to_numpy())
-            )
+            needed = mending.right_needed(new, table["threshold"].to_numpy())
+            table.insert(1, "right_needed", needed)
             if self.tutor.todays_rule.kind.given:
                 needed = mending.right_needed(today.fillna(0).to_numpy(), self._todays_thresholds)
-                table.insert(
-                    2, "right_needed_today", pd.Series(needed).where(today["prior"].notna())
-                )
-        return table.drop(
-            columns=[*(self.tutor.parameters.others if self.tutor.parameters else ())]
-        )
+                needed[today["prior"].isna()] = np.nan
+                table.insert(2, "right_needed_today", needed)
+        return table.drop(columns=list(self._other_columns))
 
     @cached
     def change(self) -> Change:
@@ -183,12 +183,11 @@ class Shipment(Result):
         table = self.table.set_index("skill")
         rows = table.reindex(columns=_VALUES, fill_value=0.0).to_numpy().tolist()
         own = {name: Parameters(*row) for name, row in zip(table.index, rows, strict=True)}
-        thresholds, exits = (
-            dict(table.get(n, pd.Series()).dropna()) for n in ("threshold", "exit")
-        )
+        thresholds = dict(table.get("threshold", pd.Series()).dropna())
+        exits = dict(table.get("exit", pd.Series()).dropna())
         file = ParameterSet(own, self.fit.pooled, thresholds=thresholds, exits=exits)
         player = Player.of(self.split, self.tutor.parameters, held_out=False)
-        today, stops = play_today(player, self.tutor)
+        today, stops = player.today(self.tutor)
         rule = StopRule("given_mastery", USUAL_MASTERY, least=self.run_as.least, parameters=file)
         if self.rule.today:
             without = tuple(table.index[table["exit"].isna()])
@@ -202,16 +201,12 @@ class Shipment(Result):
         _ = self.change, self.changes
         return self
 
-    def in_format(self, format: str) -> Self:
-        """The same for another format, whose tutor may run it otherwise."""
-        return self if format == self.format else replace(self, format=format)
-
     def text(self, format: str | None = None) -> str:
         """The text of the file: `csv`, `oatutor`, `pybkt` or `hmm-scalable`.
 
         Only `csv` has the thresholds. The default is the format of today's file, or else `csv`.
         """
-        own = self.in_format(format or self.format)
+        own = replace(self, format=format) if format and format != self.format else self
         return FORMATS[own.format].write(labelled(own.table, self.simulated))
 
     def thresholds_json(self) -> str:
@@ -223,11 +218,8 @@ class Shipment(Result):
     def _fitted(self) -> pd.DataFrame:
         """The fit, with a row for each skill of the file, and its name `in_log` if it has one."""
         given, fit = self.tutor.parameters, self.fit
-        table = (
-            fit.summary()
-            .rename(columns={"skill": "in_log"})
-            .reindex(columns=["in_log", *_VALUES, "students", "flags"], fill_value=0.0)
-        )
+        table = fit.summary().rename(columns={"skill": "in_log"})
+        table = table.reindex(columns=["in_log", *_VALUES, "students", "flags"], fill_value=0.0)
         table["held"] = ~fit.rules.free[fit.seen][:, :4].all(axis=1)
         table["held_prior"] = ~fit.rules.free[fit.seen][:, 0]
         keys = [(given and given.key(name)) or name for name in table["in_log"]]
@@ -271,10 +263,8 @@ class Shipment(Result):
         A value that the user holds stays as it is.
         """
         values, threshold = rows[_VALUES].to_numpy(), rows["threshold"].to_numpy()
-        lowered, why = (
-            mending.with_lower_priors(values, threshold),
-            mending.faults(values, threshold),
-        )
+        lowered = mending.with_lower_priors(values, threshold)
+        why = mending.faults(values, threshold)
         met, mends = rows["students"].to_numpy() > 0, mending.are_sound(lowered, threshold)
         lower = met & mends & (lowered[:, 0] < values[:, 0]) & ~rows["held_prior"]
         rows.loc[lower, _VALUES], rows.loc[lower, "source"] = lowered[lower], LOWERED
@@ -342,10 +332,8 @@ def fit_parameters(
     >>> fit_parameters("log.csv", StopRule("mastery", 0.95)).text("oatutor")
     """
     tutor = configured(TutorSettings, tutor, taken_for(TutorSettings, keywords))
-    settings, rule = (
-        configured(Settings, settings, keywords),
-        StopRule.parsed(rule or rule_to_ship(tutor)),
-    )
+    settings = configured(Settings, settings, keywords)
+    rule = StopRule.parsed(rule or rule_to_ship(tutor))
     split = Study.of(log, settings).split(settings)
     if tutor.parameters:
         tutor.parameters.matched(split.log.single_skills)

@@ -11,17 +11,7 @@ from frtkt_core.tutor.change import Change
 from frtkt_core.tutor.early_exit import FEWEST_NEXT
 from frtkt_core.tutor.formats import FORMATS, NEEDED
 from frtkt_core.tutor.replay import Replay
-from frtkt_core.tutor.shipping import (
-    FITTED,
-    LOWERED,
-    NO_EXIT,
-    NO_LEARNING,
-    NOT_MET,
-    POOLED,
-    TODAYS,
-    UNSAFE,
-    Shipment,
-)
+from frtkt_core.tutor.shipping import NO_LEARNING, SOURCES, UNSAFE, Shipment
 
 LIMIT = (
     "A replay shows who could already answer. It cannot show what the skipped practice would have "
@@ -33,13 +23,6 @@ HELD_OUT = (
     "Each fifth of the students is judged by the value and the skills that the others picked. So "
     "these figures can differ from the file's, which is picked on all of them."
 )
-_SOURCES = {
-    LOWERED: "The prior is lowered, so that it takes two right answers",
-    TODAYS: "Today's values are kept, as the fit is unsafe or uncertain",
-    POOLED: "The fit to all skills stands in, as their own is unsafe or uncertain",
-    NO_EXIT: "These have no exit, as it would break the promise or the log is too thin to tell",
-    NOT_MET: "These are as they were, as they are not in the log",
-}
 
 
 def finding(replay: Replay, measure: str = "predicted") -> tuple[str, str]:
@@ -50,7 +33,7 @@ def finding(replay: Replay, measure: str = "predicted") -> tuple[str, str]:
         if replay.tutor.chosen:
             return f"Stopping at {rule} would {amount(change)}.", right
         plain = " In this log, two right in a row always reach that." * search.is_two_in_a_row(rule)
-        return f"An early exit would {amount(change)}.", f"{rule_sentence(rule)}{plain} {right}"
+        return f"An early exit would {amount(change)}.", f"{_exit_in_words(rule)}{plain} {right}"
     if search.tried and search.tried.sooner:
         why = (
             f"The best keeps the promise of {promise} only for the students that it is picked on. "
@@ -93,7 +76,7 @@ def readiness(change: Change, promise: float) -> str:
     return f"{said}."
 
 
-def rule_sentence(rule: StopRule) -> str:
+def _exit_in_words(rule: StopRule) -> str:
     """An early exit, as an engineer would implement it."""
     assert rule.today
     but = f", except on {counted(len(rule.no_exit), 'skill')}" * bool(rule.no_exit)
@@ -157,15 +140,11 @@ def longer(change: Change) -> str:
 
 def today(replay: Replay) -> str:
     """What today's rule does to the answers that are replayed."""
-    row, skills = (
-        replay.figures(replay.today),
-        len(replay.player.split.whole.forest.singles.log.skills),
-    )
-    given = replay.todays_stops.given.sum()
+    row, given = replay.figures(replay.today), replay.todays_stops.given.sum()
+    played, skills = len(replay.log.skills), len(replay.player.whole_log.skills)
     said = f"Stopping at {replay.today} gives {given:,} of these {len(replay.log):,} answers"
-    said += f" on {len(replay.log.skills):,} of the log's {skills:,} skills" * (
-        len(replay.log.skills) < skills
-    )
+    if played < skills:
+        said += f" on {played:,} of the log's {skills:,} skills"
     return f"{said}, and stops {row['reached']:.0%} of those who start a skill."
 
 
@@ -174,13 +153,11 @@ def parameters(replay: Replay) -> str:
     test, given = replay.test, replay.tutor.parameters
     if not (test and given):
         return ""
-    skills, said = replay.player.split.whole.forest.singles.log.skills, []
+    skills, said = replay.player.whole_log.skills, []
     if given.skills:
         used = {given.key(name) for name in skills} - {""}
-        said.append(
-            f"{given.name or 'The set'} has {len(used):,} of the log's "
-            f"{counted(len(skills), 'skill')}."
-        )
+        name, size = given.name or "The set", counted(len(skills), "skill")
+        said.append(f"{name} has {len(used):,} of the log's {size}.")
         if others := [name for name in given.skills if name not in used]:
             said.append(f"These of its skills are not in the log: {quoted(others, 3)}.")
     if given.every:
@@ -191,9 +168,8 @@ def parameters(replay: Replay) -> str:
     if any(each and each.degenerate for each in (given.every, *given.skills.values())):
         said.append("Some have a guess and slip that add up to 1 or more, which cannot be right.")
     if _were_fitted_here(replay):
-        return " ".join(
-            [*said, "Today's parameters were fitted to this very log, so it cannot test them."]
-        )
+        said.append("Today's parameters were fitted to this very log, so it cannot test them.")
+        return " ".join(said)
     better = "The fitted ones predict better" if test.t < 0 else "Today's predict better"
     said.append(
         f"Today's parameters have an RMSE of {test.second.rmse:.4f}, against "
@@ -223,10 +199,8 @@ def the_file(shipment: Shipment) -> str:
     """What a file would do, run as its tutor runs it."""
     if shipment.table["unsafe"].str.contains(NO_LEARNING).all():
         return "The log cannot show learning, as no student has three answers on a skill."
-    change, whose = (
-        shipment.change,
-        "by OATutor" if shipment.format == "oatutor" else "as it stands",
-    )
+    change = shipment.change
+    whose = "by OATutor" if shipment.format == "oatutor" else "as it stands"
     said = f"Run {whose} on the students that it was fitted to, this file would {amount(change)}."
     if shipment.run_as.rule != shipment.rule.rule and not shipment.rule.kind.given:
         said = f"OATutor has one threshold for all skills, so this is for {shipment.run_as}. {said}"
@@ -236,7 +210,7 @@ def the_file(shipment: Shipment) -> str:
 def notices(shipment: Shipment) -> list[str]:
     """A line for each group of skills that is not as fitted, or that is unsafe."""
     table = shipment.table
-    groups = {about: table["source"] == name for name, about in _SOURCES.items() if name != FITTED}
+    groups = {about: table["source"] == name for name, about in SOURCES.items()}
     groups |= {
         f"Unsafe, {flag}. {about[:-1]}": table["unsafe"].str.contains(flag)
         for flag, about in UNSAFE.items()
