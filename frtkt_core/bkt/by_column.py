@@ -65,9 +65,8 @@ def refined(
         if column:
             own = pairs[column]
             rows[:, at] = np.where(own.of_answer < 0, 0, own.of_answer - own.first[skill] + 1)
-    widths = np.max(
-        [np.diff(each.first) for each in pairs.values()] or [0 * plain.sequences], axis=0
-    )
+    counts = [np.diff(each.first) for each in pairs.values()]
+    widths = np.max(counts or [0 * plain.sequences], axis=0)
     fitted = {column: np.zeros((len(own.table), len(PARAMETERS))) for column, own in pairs.items()}
     parameters, facts = plain.parameters.copy(), np.zeros((len(log.skills), 3))
 
@@ -91,20 +90,13 @@ def refined(
 
     in_parallel(fit, np.array_split(np.flatnonzero(np.diff(first)), 16 * CORES))
     likelihood, sweeps, converged = facts.T
-    variations = [
-        Variation(
-            column,
-            names,
-            pairs[column].table.assign(
-                **{n: fitted[column][:, PARAMETERS.index(n)] for n in names}
-            ),
-        )
-        for names, column in zip(TOGETHER, columns, strict=True)
-        if column
-    ]
-    estimates = replace(
-        plain, parameters=parameters, log_likelihood=likelihood, sweeps=sweeps, converged=converged
-    )
+    variations = []
+    for names, column in zip(TOGETHER, columns, strict=True):
+        if column:
+            values = {name: fitted[column][:, PARAMETERS.index(name)] for name in names}
+            variations.append(Variation(column, names, pairs[column].table.assign(**values)))
+    estimates = replace(plain, parameters=parameters, log_likelihood=likelihood)
+    estimates = replace(estimates, sweeps=sweeps, converged=converged)
     return estimates, variations
 
 

@@ -53,12 +53,8 @@ def _answers(log: Log, values: Ints, rows: Mask) -> pd.DataFrame:
 
 
 def _is_named_for_after(log: Log, column: str) -> bool:
-    read_as = [
-        bare(name)
-        for each in log.audit.inputs
-        for role in KNOWN_AFTER
-        for name in each.columns.get(role, ())
-    ]
+    roles = (each.columns.get(role, ()) for each in log.audit.inputs for role in KNOWN_AFTER)
+    read_as = [bare(name) for names in roles for name in names]
     return bare(column) in read_as or bool(named([column], *KNOWN_AFTER))
 
 
@@ -76,13 +72,11 @@ def _tells_result(answers: pd.DataFrame) -> bool:
         .eval("wrong = n - right")
         for keys in ("value", "item", ["item", "value"])
     )
-    only_errors = by_value["wrong"][
-        (by_value["n"] >= ENOUGH) & (by_value["right"] <= 0.01 * by_value["n"])
-    ]
+    hardly_right = by_value["right"] <= 0.01 * by_value["n"]
+    only_errors = by_value["wrong"][hardly_right & (by_value["n"] >= ENOUGH)]
     usual = by_item.eval("right * wrong / (n * (n - 1))")
     expected = by_both.eval("n * (n - 1)").mul(usual, level="item").sum()
     differing = by_both.eval("right * wrong").sum()
     some_right = by_value["right"].any()
-    return bool(some_right and only_errors.sum() > 0.1 * by_value["wrong"].sum()) or bool(
-        expected >= ENOUGH and differing < 0.4 * expected
-    )
+    marks_errors = some_right and only_errors.sum() > 0.1 * by_value["wrong"].sum()
+    return bool(marks_errors or (expected >= ENOUGH and differing < 0.4 * expected))

@@ -39,9 +39,8 @@ class Constraints:
         limits = np.zeros((len(named) + 1, 4, len(PARAMETERS)))
         limits[:, HIGHEST] = np.minimum(list(settings.highest.values()), 1 - EDGE)
         limits[:, LOWEST] = np.minimum(limits[:, HIGHEST], EDGE)
-        random = np.random.default_rng(settings.seed).uniform(
-            0.02, [0.95, 0.5, 0.45, 0.45, 0.2], (settings.extra_starts, len(PARAMETERS))
-        )
+        shape, highest = (settings.extra_starts, len(PARAMETERS)), [0.95, 0.5, 0.45, 0.45, 0.2]
+        random = np.random.default_rng(settings.seed).uniform(0.02, highest, shape)
         # Forgetting cannot start at zero, which EM never leaves.
         starts = np.tile(np.vstack([Parameters(forget=0.1).row(), random]), (len(limits), 1, 1))
         for given, target in (

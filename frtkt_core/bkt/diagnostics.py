@@ -58,8 +58,7 @@ def learning_curve(log: Log, predicted: Floats) -> pd.DataFrame:
 
     Students who do well often stop early, so a curve from the parameters alone would mislead.
     """
-    answers = pd.DataFrame(
-        {"opportunity": log.opportunity + 1, "observed": log.correct, "predicted": predicted}
-    )
+    answers = pd.DataFrame({"opportunity": log.opportunity + 1, "observed": log.correct})
+    answers["predicted"] = predicted
     grouped = answers[answers["opportunity"] <= LONGEST_CURVE].groupby("opportunity")
     return grouped.mean().assign(students=grouped.size()).reset_index()

@@ -88,11 +88,9 @@ class BktFit(Result):
         An unseen skill has the pooled fit.
         """
         fitted = self.estimates.parameters
-        return (
-            fitted
-            if self.seen.all()
-            else np.where(self.seen[:, None], fitted, self.rules.within(self.pooled))
-        )
+        if self.seen.all():
+            return fitted
+        return np.where(self.seen[:, None], fitted, self.rules.within(self.pooled))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -129,9 +127,8 @@ class BktFit(Result):
         random, students = np.random.default_rng(self.settings.seed), np.flatnonzero(self.students)
         draws = []
         for _ in range(resamples):
-            counts = np.bincount(
-                random.choice(students, len(students)), minlength=len(self.students)
-            )
+            drawn = random.choice(students, len(students))
+            counts = np.bincount(drawn, minlength=len(self.students))
             found = self.forest.by_skill.estimate(counts * 1.0, self.settings, self.rules)
             draws.append(np.where(found.sequences[:, None] > 0, found.parameters, self.parameters))
         return np.asarray(np.ptp(np.quantile(draws, [0.025, 0.975], axis=0), axis=0))
@@ -159,9 +156,8 @@ class BktFit(Result):
         third = self.students[log.student] & (log.previous_on_skill >= 0)
         third &= log.previous_on_skill[log.previous_on_skill] >= 0
         has_three = np.bincount(log.skill[third], minlength=len(table)) > 0
-        return table.assign(flags=flags(table, has_three, self.settings, self.rules.free))[
-            self.seen
-        ].reset_index(drop=True)
+        table["flags"] = flags(table, has_three, self.settings, self.rules.free)
+        return table[self.seen].reset_index(drop=True)
 
     def by_column(self) -> pd.DataFrame:
         """A table of the parameters that differ by a column, with a row a skill and value.
@@ -197,9 +193,8 @@ class BktFit(Result):
         estimate, (lowest, highest) = np.array(self.skill(skill).row()), rules.bounds
         low = high = np.full(len(PARAMETERS), np.nan)
         if draws:
-            low, high = np.array(
-                [central_95(each, np.diff(own.student_starts)) for each in np.array(draws).T]
-            ).T
+            answers = np.diff(own.student_starts)
+            low, high = np.array([central_95(each, answers) for each in np.array(draws).T]).T
             low = np.minimum(low, estimate).clip(lowest)
             high = np.maximum(high, estimate).clip(max=highest)
         notes = {
@@ -210,11 +205,8 @@ class BktFit(Result):
             & (highest - high < NEAR_BOUND),
         }
         table = {"parameter": PARAMETERS, "estimate": estimate, "low": low, "high": high}
-        return (
-            pd.DataFrame(table)
-            .assign(note=np.select(list(notes.values()), list(notes), ""))
-            .head(len(self.names))
-        )
+        note = np.select(list(notes.values()), list(notes), "")
+        return pd.DataFrame(table).assign(note=note).head(len(self.names))
 
     @cached
     def _shrunk(self) -> Constraints:

@@ -108,6 +108,5 @@ def compiled() -> bool:
     """Whether the kernels are already compiled, in memory or on disk."""
     fit: Any = kernels.fit_trees
     cache = fit.stats.cache_path
-    return bool(fit.signatures) or (
-        bool(cache) and any(Path(cache).glob("kernels.fit_trees-*.nbi"))
-    )
+    on_disk = cache and any(Path(cache).glob("kernels.fit_trees-*.nbi"))
+    return bool(fit.signatures or on_disk)

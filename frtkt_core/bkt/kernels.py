@@ -179,9 +179,8 @@ def _em_step(
     chances = (sequences, could_learn, unknown, known, wrong + right - sequences - could_learn)
     for p in range(5):
         total = chances[p] + limits[PSEUDO, p]
-        ratio = (
-            (counts[p] + limits[PSEUDO, p] * limits[MEAN, p]) / total if total > 1e-9 else theta[p]
-        )
+        events = counts[p] + limits[PSEUDO, p] * limits[MEAN, p]
+        ratio = events / total if total > 1e-9 else theta[p]
         out[p] = min(max(ratio, limits[LOWEST, p]), limits[HIGHEST, p])
     if not scored:
         return 0.0
@@ -198,9 +197,8 @@ def _log_prior(limits: Floats, theta: Floats) -> float:
     total = 0.0
     for p in range(5):
         if limits[PSEUDO, p] > 0 and theta[p] > 0:
-            total += limits[PSEUDO, p] * (
-                limits[MEAN, p] * np.log(theta[p]) + (1 - limits[MEAN, p]) * np.log(1 - theta[p])
-            )
+            pseudo, mean = limits[PSEUDO, p], limits[MEAN, p]
+            total += pseudo * (mean * np.log(theta[p]) + (1 - mean) * np.log(1 - theta[p]))
     return total
 
 
@@ -223,11 +221,9 @@ def _extrapolate(steps: Floats, limits: Floats, longest: float) -> float:
         curve += weight * (second - first) ** 2
     length = min(max(np.sqrt(speed / (curve + 1e-300)), 1.0), longest)
     for p in range(free):
-        jump = (
-            min(max(2 * length * logits[1, p] + length**2 * logits[2, p], -2.0), 2.0)
-            if length > 1
-            else 2 * logits[1, p] + logits[2, p]
-        )
+        jump = 2 * length * logits[1, p] + length**2 * logits[2, p]
+        if length > 1:
+            jump = min(max(jump, -2.0), 2.0)
         landed = 1 / (1 + np.exp(-logits[0, p] - jump))
         steps[3, p] = min(max(landed, limits[LOWEST, p]), limits[HIGHEST, p])
     return float(length)
@@ -347,8 +343,7 @@ def trace(
             current_student[k], state[k] = student[i], 1 / parameters[r, PRIOR] - 1
         odds = state[k]
         out[0, i] = expected(odds, guess, slip)
-        state[k] = next_odds(
-            odds, correct[i], parameters[r, LEARN], guess, slip, parameters[r, FORGET]
-        )
+        learn, forget = parameters[r, LEARN], parameters[r, FORGET]
+        state[k] = next_odds(odds, correct[i], learn, guess, slip, forget)
         if len(out) > 1:
             out[1, i], out[2, i] = 1 / (1 + odds), 1 / (1 + state[k])

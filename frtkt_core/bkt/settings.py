@@ -30,10 +30,8 @@ class Parameters:
     forget: float = 0.0
 
     def __post_init__(self) -> None:
-        require(
-            all(0 <= value <= 1 for value in self.row()),
-            "Give each parameter a value from 0 to 1, such as 0.2 for 20%.",
-        )
+        in_range = all(0 <= value <= 1 for value in self.row())
+        require(in_range, "Give each parameter a value from 0 to 1, such as 0.2 for 20%.")
 
     def row(self) -> tuple[float, ...]:
         """The five values, in the order of the fields."""
@@ -64,10 +62,8 @@ class Given:
     skill: str | None = None
 
     def __post_init__(self) -> None:
-        require(
-            self.parameter in PARAMETERS,
-            f"{quoted([self.parameter])} is not a parameter. Give one of {', '.join(PARAMETERS)}.",
-        )
+        cause = f"{quoted([self.parameter])} is not a parameter."
+        require(self.parameter in PARAMETERS, f"{cause} Give one of {', '.join(PARAMETERS)}.")
         require(0 <= self.value <= 1, f"Give a value from 0 to 1 for {self.parameter}.")
 
     def __str__(self) -> str:
@@ -118,17 +114,13 @@ class BktSettings:
         for name in ("fixed", "start"):
             object.__setattr__(self, name, _given(getattr(self, name)))
         bounds = (self.max_guess, self.max_slip)
-        require(
-            all(0.01 <= bound <= 1 for bound in bounds),
-            "Give bounds on guess and slip from 0.01 to 1.",
-        )
+        in_range = all(0.01 <= bound <= 1 for bound in bounds)
+        require(in_range, "Give bounds on guess and slip from 0.01 to 1.")
         require(0 <= self.shrinkage <= 1e6, "Give a shrinkage from 0 to 1,000,000.")
         require(0 <= self.extra_starts <= 100, "Give from 0 to 100 extra starts.")
         require(1 <= self.max_iterations <= 100_000, "Give from 1 to 100,000 iterations.")
-        require(
-            self.tolerance > 0 and self.seed >= 0,
-            "Give a positive tolerance, and a seed of 0 or more.",
-        )
+        require(self.tolerance > 0, "Give a positive tolerance.")
+        require(self.seed >= 0, "Give a seed of 0 or more.")
         for each in self.start:
             require(
                 each.value <= self.highest[each.parameter],

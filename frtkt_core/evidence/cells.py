@@ -52,9 +52,8 @@ def tabulate(
     in_group = answers.sum(axis=1, keepdims=True)
     group_residual = residual.sum(axis=1, keepdims=True)
     effect = _ratio(group_residual, in_group + shrinkage, 0)
-    interaction = _ratio(
-        residual - answers * _ratio(group_residual, in_group, 0), answers + shrinkage, 0
-    )
+    beyond_group = residual - answers * _ratio(group_residual, in_group, 0)
+    interaction = _ratio(beyond_group, answers + shrinkage, 0)
     values = np.hstack([share + effect + interaction, mean + effect]).clip(0, 1)
     return Tally(groups, values[:-1], values[-1], answers[:-1], right[:-1])
 
@@ -65,9 +64,8 @@ def follow_students(log: Log, bins: Ints, shares: Floats, shrinkage: float) -> F
 
 
 def _ratio(top: np.ndarray, bottom: np.ndarray, empty: float) -> Floats:
-    return np.asarray(
-        np.divide(top, bottom, out=np.full(top.shape, empty, float), where=bottom > 0)
-    )
+    ratio = np.full(top.shape, empty, float)
+    return np.asarray(np.divide(top, bottom, out=ratio, where=bottom > 0))
 
 
 @kernel

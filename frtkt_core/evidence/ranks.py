@@ -167,9 +167,8 @@ class _Counted:
         group, logs = self._group, self._logs
 
         def average(values: Floats) -> Floats:
-            return np.asarray(
-                np.bincount(group, np.diff(self.running) * values, len(self.size)) / self.size
-            )
+            sums = np.bincount(group, np.diff(self.running) * values, len(self.size))
+            return np.asarray(sums / self.size)
 
         mean = average(logs)
         return mean, np.maximum(np.sqrt(average((logs - mean[group]) ** 2)), LEAST_SPREAD)

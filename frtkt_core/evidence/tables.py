@@ -38,10 +38,8 @@ def _skill(log: Answers, _previous: Ints) -> Groups:
 
 
 def _previous_result(log: Answers, previous: Ints) -> Groups:
-    return np.where(previous < 0, -1, log.correct[previous]), [
-        "After a wrong answer",
-        "After a right answer",
-    ]
+    names = ["After a wrong answer", "After a right answer"]
+    return np.where(previous < 0, -1, log.correct[previous]), names
 
 
 def _previous_assistance(log: Answers, previous: Ints) -> Groups:

@@ -101,9 +101,8 @@ class Boosted:
             random_state=settings.seed % 2**32,
         )
         with _threads(log):
-            trees.fit(
-                features[learn], log.correct[learn], X_val=features[check], y_val=log.correct[check]
-            )
+            held_out = {"X_val": features[check], "y_val": log.correct[check]}
+            trees.fit(features[learn], log.correct[learn], **held_out)
         return cls(trees, used, kt, Difficulty.of(log, fold.train), with_time)
 
     def predict(self, answers: Binned) -> Floats:

@@ -102,10 +102,9 @@ class Kt:
         columns = dict(zip(PARAMETERS, fit.parameters.T, strict=True))
         by_columns = tuple(map(ByColumn.of, fit.variations))
         usual = fit.rules.only(0).free.sum()
-        further = (free.sum(axis=1) - usual).sum() + sum(
-            free[skills.get_indexer(each.values.names["skill"])][:, each.places].sum()
-            for each in by_columns
-        )
+        further = (free.sum(axis=1) - usual).sum()
+        for each in by_columns:
+            further += free[skills.get_indexer(each.values.names["skill"])][:, each.places].sum()
         known = Lookup.of("skill", skills, fit.seen | (fit.rules.of_skill > 0), **columns)
         return cls(known, fit.pooled, by_columns, int(usual), int(further))
 

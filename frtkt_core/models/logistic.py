@@ -73,9 +73,8 @@ class Logistic:
         model = LogisticRegression(C=1, solver="newton-cg", tol=1e-6, max_iter=1000)
         weights = np.zeros(design.shape[1])
         weights[used] = model.fit(design[:, used], results).coef_[0]
-        item, skill, shared, right, wrong, repeats = np.split(
-            weights, np.cumsum([items, skills, 2, skills, skills])
-        )
+        ends = np.cumsum([items, skills, 2, skills, skills])
+        item, skill, shared, right, wrong, repeats = np.split(weights, ends)
         seen = fold.seen(log.skill, skills)
         return cls(
             float(model.intercept_[0]),

@@ -65,10 +65,8 @@ class Settings:
             self.forward is None or 0 < self.forward < 1,
             "The share of answers to fit forward from is between 0 and 1, as in 0.7.",
         )
-        require(
-            min(self.seed, self.min_answers, self.min_students) >= 0,
-            "The seed and the minimum counts cannot be negative.",
-        )
+        least = min(self.seed, self.min_answers, self.min_students)
+        require(least >= 0, "The seed and the minimum counts cannot be negative.")
 
     def with_paper_protocol(self, on: bool = True) -> Self:
         """A copy with the paper's fit and minimum counts, or with the defaults if not `on`."""

@@ -69,9 +69,8 @@ class TableModel:
 
     def expect(self, memory: Memory, turn: Turn) -> float:
         table, at = TABLES[self.name], self._bin(turn)
-        group, names = table.groups(
-            _LastTwo(turn), np.array([-1, -1 if turn.previous is None else 0])
-        )
+        previous = np.array([-1, -1 if turn.previous is None else 0])
+        group, names = table.groups(_LastTwo(turn), previous)
         if group is not None and group[-1] < 0:
             return self.other[-1]
         row = self.groups.get(names[0 if group is None else group[-1]], self.other)

@@ -48,6 +48,5 @@ def pool(gains: Floats, variances: Floats) -> Pooled:
     half = float(stdtrit(logs - 1, 0.975)) * error
     reach = float(stdtrit(logs - 2, 0.975) * np.sqrt(low + error**2))
     p_alike = float(chdtrc(logs - 1, scatter(0)))
-    return Pooled(
-        mean, (mean - half, mean + half), low**0.5, (mean - reach, mean + reach), p_alike, logs
-    )
+    interval, next_log = (mean - half, mean + half), (mean - reach, mean + reach)
+    return Pooled(mean, interval, low**0.5, next_log, p_alike, logs)

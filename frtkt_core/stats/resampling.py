@@ -13,8 +13,7 @@ def central_95(draws: Floats, answers: np.ndarray) -> tuple[float, float]:
     Otherwise they are too narrow for a few students, or for a few that outweigh the rest.
     """
     low, middle, high = np.percentile(draws, [2.5, 50, 97.5])
-    students = max(
-        float(effective_students(answers.sum() * 1.0, np.square(answers * 1.0).sum())), 2
-    )
+    counts = answers.astype(float)
+    students = max(float(effective_students(counts.sum(), np.square(counts).sum())), 2)
     wider = t_95(students) / Z_95 * np.sqrt(students / (students - 1))
     return float(middle + wider * (low - middle)), float(middle + wider * (high - middle))

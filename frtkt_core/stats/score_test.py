@@ -50,9 +50,8 @@ class ScoreTest:
         """Prepare the test for these answers. Any intercept must be among the `covariates`."""
         products = np.zeros((len(covariates), len(covariates) + 1))
         for at in range(0, len(correct), ANSWERS_AT_ONCE):
-            rows = np.array(
-                [own[at : at + ANSWERS_AT_ONCE] for own in (*covariates, correct)], float
-            )
+            block = slice(at, at + ANSWERS_AT_ONCE)
+            rows = np.array([own[block] for own in (*covariates, correct)], float)
             products += np.einsum("ai,bi->ab", rows[:-1], rows)
         inverse = np.linalg.pinv(products[:, :-1], 1e-12, hermitian=True)
         residual = correct.astype(float)
@@ -96,9 +95,8 @@ class ScoreTest:
         kept = values > max(1e-10 * values.max(), 1e-12)
         white = np.einsum("sa,ab->sb", scores, vectors[:, kept] / np.sqrt(values[kept]))
         flipped = np.square(_flipped_sums(white, np.random.default_rng(seed))).sum(axis=1)
-        return float(
-            (1 + (flipped >= np.square(white.sum(axis=0)).sum() - 1e-9).sum()) / (FLIPS + 1)
-        )
+        observed = np.square(white.sum(axis=0)).sum()
+        return float((1 + (flipped >= observed - 1e-9).sum()) / (FLIPS + 1))
 
 
 def _flipped_sums(scores: Floats, random: np.random.Generator) -> Floats:

@@ -136,11 +136,8 @@ class Comparison(Result):
         Each sets the model's twin with time against that twin's control.
         """
         twins = WITH_TIME | {each.plain.name: each.name for each in self.own if each.table}
-        return {
-            name: self._against_control(timed)
-            for name, timed in twins.items()
-            if timed in self.models
-        }
+        run = {name: timed for name, timed in twins.items() if timed in self.models}
+        return {name: self._against_control(timed) for name, timed in run.items()}
 
     @cached
     def verdict(self) -> Verdict | None:
@@ -164,15 +161,11 @@ class Comparison(Result):
         recipes = [self._recipes[name] for name in self.models if name != "combined"]
         tests = {each: self._against_control(each.name) for each in recipes if each.against}
         adjusted = holm([test.p for test in tests.values()])
-        return [
-            Verdict(
-                test,
-                self.models[recipe.base] if recipe.base and recipe.table else test.second,
-                p,
-                self.signal if recipe.tests_time else None,
-            )
-            for (recipe, test), p in zip(tests.items(), adjusted, strict=True)
-        ]
+        verdicts = []
+        for (recipe, test), p in zip(tests.items(), adjusted, strict=True):
+            base = self.models[recipe.base] if recipe.base and recipe.table else test.second
+            verdicts.append(Verdict(test, base, p, self.signal if recipe.tests_time else None))
+        return verdicts
 
     def _against_control(self, name: str) -> PairedTest:
         control = self._recipes[name].against
@@ -205,9 +198,8 @@ class Comparison(Result):
     def detail(self) -> str:
         """The figures behind the headline, in words."""
         if self.verdict:
-            return wording.detail(
-                self.verdict, self.time_adds["kt_history"], self.test("kt", "mean")
-            )
+            on_record = self.time_adds["kt_history"]
+            return wording.detail(self.verdict, on_record, self.test("kt", "mean"))
         return wording.untimed_detail(self._kt_verdict)
 
     @property
@@ -236,12 +228,8 @@ class Comparison(Result):
     def notes(self) -> list[str]:
         """Caveats for the reader, such as what was left out or did not converge."""
         notes = list(self.split.notes)
-        fits = (
-            fitted_ratings(name, fold, self.settings)
-            for name in RATINGS
-            if name in self.models
-            for fold in self.split.folds
-        )
+        rated = [name for name in RATINGS if name in self.models]
+        fits = (fitted_ratings(n, fold, self.settings) for n in rated for fold in self.split.folds)
         if not all(each.converged for each in fits):
             notes.append(UNCONVERGED)
         if unseen := self.fallbacks["unseen_skill"]:
@@ -292,9 +280,8 @@ class Comparison(Result):
         errors, kt = [each.student_errors for each in self.models.values()], self.models["kt"]
         # An RMSE is the gain of a perfect model over it.
         table[["rmse_low", "rmse_high"]] = [rmse_gain(0 * own, own, answers)[1:3] for own in errors]
-        table[["gain", "gain_low", "gain_high"]] = [
-            rmse_gain(own, kt.student_errors, answers)[:3] for own in errors
-        ]
+        gains = [rmse_gain(own, kt.student_errors, answers)[:3] for own in errors]
+        table[["gain", "gain_low", "gain_high"]] = gains
         return table.sort_values("rmse", ignore_index=True)
 
     @cached
@@ -304,12 +291,8 @@ class Comparison(Result):
         def row(
             kind: str, test: PairedTest, holm_p: float | None, verdict: Verdict | None
         ) -> dict[str, Any]:
-            return {
-                **test.to_dict(),
-                "kind": kind,
-                "p_holm": holm_p,
-                "verdict": verdict and verdict.name,
-            }
+            name = verdict and verdict.name
+            return {**test.to_dict(), "kind": kind, "p_holm": holm_p, "verdict": name}
 
         rows = [row("further", each.test, each.p, each) for each in self.further_tests]
         if self.paper_test and self.verdict:
@@ -340,9 +323,8 @@ class Comparison(Result):
     def _by(self, name: str) -> pd.DataFrame:
         groups = tested_groups(self.split, column_name(name, GROUPINGS) or "")
         table = results_by(self.main_test, groups)
-        return table.assign(
-            verdict=group_verdicts(table, groups, self.signal, self.split, self.settings)
-        )
+        verdicts = group_verdicts(table, groups, self.signal, self.split, self.settings)
+        return table.assign(verdict=verdicts)
 
     def by_group(self, name: str, model: str) -> pd.DataFrame:
         """How well any `model` predicts in each group of ten or more students.
@@ -400,9 +382,8 @@ class Comparison(Result):
     def by_skill(self) -> pd.DataFrame:
         """Held-out RMSE by skill: a row has the `skill`, its `answers`, and a column a model."""
         errors = {name: scored.skill_rmse() for name, scored in self.models.items()}
-        return pd.DataFrame(
-            {"skill": self.log.skills, "answers": np.bincount(self.log.skill), **errors}
-        )
+        answers = np.bincount(self.log.skill)
+        return pd.DataFrame({"skill": self.log.skills, "answers": answers, **errors})
 
     def predictions(self) -> pd.DataFrame:
         """Every model's prediction for each held-out answer.
@@ -424,9 +405,8 @@ class Comparison(Result):
             name in self.models and name in RATINGS,
             f"Only {' and '.join(RATINGS)} have parts. Add one to the models, and name it.",
         )
-        require(
-            student is None or student in self.log.students, f"{quoted([student])} was not tested."
-        )
+        tested = student is None or student in self.log.students
+        require(tested, f"{quoted([student])} was not tested.")
         return explained(self.split, self.settings, name, student)
 
     def by_column(self) -> pd.DataFrame:

@@ -30,10 +30,8 @@ class CutMoves:
     @classmethod
     def count(cls, split: Split, settings: Settings) -> Self:
         edges = np.array(edges_for(settings.cuts))
-        sides = [
-            (split.whole, False),
-            *((fold, out) for fold in split.folds for out in (False, True)),
-        ]
+        sides = [(split.whole, False)]
+        sides += [(fold, held_out) for fold in split.folds for held_out in (False, True)]
         whole, *sums = in_parallel(lambda own: Sums.of_fold(own[0], settings, edges, own[1]), sides)
         return cls(edges, whole, list(zip(sums[::2], sums[1::2], strict=True)))
 

@@ -162,9 +162,8 @@ def error_surface(study: Study, settings: Settings) -> pd.DataFrame:
         _, offset, slope, _ = _fit_grid(fold, settings)
         fine = fine_bins(fold.previous_rank(settings, fold.test), _FINE)
         kt = BASES["kt"].held_out(fold, settings)
-        return _grid_errors(
-            np.ascontiguousarray(offset.T), slope.copy(), fine, kt, fold.log.correct[fold.test]
-        )
+        correct = fold.log.correct[fold.test]
+        return _grid_errors(np.ascontiguousarray(offset.T), slope.copy(), fine, kt, correct)
 
     total = np.sum(in_parallel(squared_errors, split.folds), axis=0)
     return pd.DataFrame(GRID, columns=list(AXES)).assign(rmse=np.sqrt(total / len(split.tested)))

@@ -18,9 +18,8 @@ from frtkt_core.stats.regression import solve
 
 def fine_bins(rank: Floats, edges: Floats) -> Ints:
     """Each rank's fine bin, as `bins_of` numbers them."""
-    return np.asarray(
-        np.searchsorted(np.append(edges, np.inf).astype(rank.dtype), rank, side="right")
-    )
+    ends = np.append(edges, np.inf).astype(rank.dtype)
+    return np.asarray(np.searchsorted(ends, rank, side="right"))
 
 
 def coarse_bins(edges: Floats, settings: Sequence[Sequence[float]]) -> Ints:
@@ -81,6 +80,5 @@ class Sums(NamedTuple):
     def squared_error(self, offset: Floats, slope: Floats | float) -> Floats:
         """That of offset + slope * KT for each setting. Sums cannot clip it to [0, 1]."""
         of_kt = slope**2 * self.kt_squared + 2 * slope * (offset @ self.kt - self.kt_right)
-        return np.asarray(
-            offset**2 @ self.answers - 2 * offset @ self.right + self.right.sum() + of_kt
-        )
+        of_offset = offset**2 @ self.answers - 2 * offset @ self.right
+        return np.asarray(of_offset + self.right.sum() + of_kt)

@@ -54,9 +54,8 @@ def joined(log: Log, test: Log, notes: list[str]) -> tuple[Log, Mask]:
         notes.append(f"In both logs, and so left out of training: {students}.")
         log = log.where(~shared[log.student])
     both = log.followed_by(test)
-    trained = pd.Series(np.diff(log.student_starts), log.students).reindex(
-        both.students, fill_value=0
-    )
+    trained = pd.Series(np.diff(log.student_starts), log.students)
+    trained = trained.reindex(both.students, fill_value=0)
     first_tested = both.student_starts[:-1] + trained.to_numpy()
     return both, np.arange(len(both)) >= first_tested[both.student]
 
@@ -71,10 +70,5 @@ def _goes_on(log: Log, test: Log) -> bool:
     )
     before, after = before.align(after, "inner", axis=0)
     # A day's answers may lie on both sides, but logs of one moment may be copies.
-    return bool(
-        (
-            (after["min"] >= before["max"])
-            & (after["max"] > before["max"])
-            & (after["min"] > before["min"])
-        ).all()
-    )
+    moved_on = (after["min"] > before["min"]) & (after["max"] > before["max"])
+    return bool((moved_on & (after["min"] >= before["max"])).all())

@@ -41,22 +41,13 @@ def groups_of(log: Log, name: str) -> pd.Categorical:
         at = np.searchsorted(list(OPPORTUNITIES.values()), log.opportunity + 1)
         return pd.Categorical.from_codes(at, [f"{each} on the skill" for each in OPPORTUNITIES])
     values = log.answers["skill"].array if name == "skill" else values_of(log, name)
-    require(
-        values.codes.max() >= 0,
-        f"The log has no {quoted([name])} to give results by. Choose another.",
-    )
-    values = _in_order(
-        values,
-        log,
-        ids=name in ("skill", "class", "problem")
-        or says(name, "id")
-        or name.lower().endswith("id"),
-    )
-    return (
-        values.add_categories(["(empty)"]).fillna("(empty)")
-        if "(empty)" not in values.categories
-        else values
-    )
+    cause = f"The log has no {quoted([name])} to give results by."
+    require(values.codes.max() >= 0, f"{cause} Choose another.")
+    ids = name in ("skill", "class", "problem") or says(name, "id") or name.lower().endswith("id")
+    values = _in_order(values, log, ids)
+    if "(empty)" in values.categories:
+        return values
+    return values.add_categories(["(empty)"]).fillna("(empty)")
 
 
 def tested_groups(split: Split, name: str) -> pd.Categorical:
@@ -72,9 +63,8 @@ def _by_record(log: Log) -> pd.Categorical:
     running, earlier = np.append(0, log.correct.cumsum()), np.arange(len(log)) - first
     fifth = np.minimum(5 * (running[:-1] - running[first]) // np.maximum(earlier, 1), 4)
     names = [f"{low}% to {low + 20}% right so far" for low in range(0, 100, 20)]
-    return pd.Categorical.from_codes(
-        np.where(earlier < RECORD_ANSWERS, 5, fifth), [*names, f"First {RECORD_ANSWERS} answers"]
-    )
+    codes = np.where(earlier < RECORD_ANSWERS, 5, fifth)
+    return pd.Categorical.from_codes(codes, [*names, f"First {RECORD_ANSWERS} answers"])
 
 
 def _in_order(values: pd.Categorical, log: Log, ids: bool) -> pd.Categorical:
@@ -91,9 +81,8 @@ def _in_order(values: pd.Categorical, log: Log, ids: bool) -> pd.Categorical:
     each = np.append(numbers, np.nan)[values.codes]
     edges = np.unique(np.nanquantile(each, [0.25, 0.5, 0.75], method="lower"))
     names = [*(f"Up to {edge:.10g}" for edge in edges), f"Over {edges[-1]:.10g}"]
-    return pd.Categorical.from_codes(
-        np.where(np.isnan(each), -1, np.searchsorted(edges, each)), names
-    )
+    codes = np.where(np.isnan(each), -1, np.searchsorted(edges, each))
+    return pd.Categorical.from_codes(codes, names)
 
 
 def results_by(
@@ -130,14 +119,10 @@ def group_verdicts(
     helps = clear & gains & (signal is None or signal.found)
     if signal and helps.any():
         wanted = groups.categories.get_indexer(table["group"][helps])
-        helps[helps.copy()] = [
-            each.found for each in Signal.within(split, settings, groups.codes, wanted)
-        ]
-    return list(
-        np.select(
-            [helps, clear & gains, clear], ["helps", "may_echo", "worse"], "no_clear_gain"
-        ).tolist()
-    )
+        signals = Signal.within(split, settings, groups.codes, wanted)
+        helps[helps.copy()] = [each.found for each in signals]
+    cases = {"helps": helps, "may_echo": clear & gains, "worse": clear}
+    return list(np.select(list(cases.values()), list(cases), "no_clear_gain").tolist())
 
 
 def _figures(test: PairedTest, rows: Ints, fewest: int) -> tuple[float, ...]:
@@ -154,12 +139,5 @@ def _figures(test: PairedTest, rows: Ints, fewest: int) -> tuple[float, ...]:
     gain = (rmse[0] - rmse[1], np.nan, np.nan, np.nan)
     if len(starts) >= FEWEST_STUDENTS:
         gain = rmse_gain(errors, control, np.diff(starts, append=len(rows)).astype(float))[:4]
-    return (
-        len(starts),
-        len(rows),
-        *rmse,
-        metrics.auc(predicted, correct),
-        predicted.mean(),
-        correct.mean(),
-        *gain,
-    )
+    auc = metrics.auc(predicted, correct)
+    return len(starts), len(rows), *rmse, auc, predicted.mean(), correct.mean(), *gain

@@ -46,9 +46,8 @@ class PairedTest(Result):
         )
 
     def __repr__(self) -> str:
-        return (
-            f"PairedTest({self.model} against {self.against}, t = {self.t:.2f}, p = {self.p:.3g})"
-        )
+        pair = f"{self.model} against {self.against}"
+        return f"PairedTest({pair}, t = {self.t:.2f}, p = {self.p:.3g})"
 
     @cached
     def student_gains(self) -> Floats:
@@ -93,11 +92,8 @@ class PairedTest(Result):
     @cached
     def wilcoxon_p(self) -> float:
         """The p of Wilcoxon's signed-rank test of `student_gains`."""
-        return (
-            float(scipy.stats.wilcoxon(self.student_gains).pvalue)
-            if self.student_gains.any()
-            else 1.0
-        )
+        gains = self.student_gains
+        return float(scipy.stats.wilcoxon(gains).pvalue) if gains.any() else 1.0
 
     @property
     def student_interval(self) -> tuple[float, float]:

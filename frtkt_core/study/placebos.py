@@ -88,26 +88,20 @@ def placebo(
         fold, random = split.folds[number], np.random.default_rng([settings.seed, number])
         control, width = CONTROL.predict_all(fold, settings), len(settings.cuts) + 1
         # Training and held-out answers are shuffled apart, so no held-out time reaches a fit.
-        train, test = (
-            _followers(fold, settings, rows, control)
-            for rows in (np.flatnonzero(fold.train), fold.test)
-        )
+        train = _followers(fold, settings, np.flatnonzero(fold.train), control)
+        test = _followers(fold, settings, fold.test, control)
         errors = [np.square(control[fold.test] - fold.log.correct[fold.test]).sum()]
         untimed = errors[0] - _squared_error(test, np.zeros(width))
         for _ in range(shuffles + 1):
             progress(next(done) / ((shuffles + 1) * len(split.folds)), "Shuffling the times")
             errors.append(untimed + _squared_error(test, _effects(train, width)))
             for each in (train, test):
-                _shuffle(
-                    each.bins,
-                    each.starts,
-                    random.integers(2**32, size=len(each.bins), dtype=np.uint32),
-                )
+                bits = random.integers(2**32, size=len(each.bins), dtype=np.uint32)
+                _shuffle(each.bins, each.starts, bits)
         return errors
 
-    rmse = np.sqrt(
-        np.sum(in_parallel(squared_errors, range(len(split.folds))), axis=0) / len(split.tested)
-    )
+    total = np.sum(in_parallel(squared_errors, range(len(split.folds))), axis=0)
+    rmse = np.sqrt(total / len(split.tested))
     return Placebo(float(rmse[0] - rmse[1]), rmse[0] - rmse[2:], split.log.simulated)
 
 

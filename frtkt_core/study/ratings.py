@@ -47,26 +47,20 @@ def moves(fold: Fold, settings: Settings, name: str) -> pd.DataFrame:
     in_any_bin = slope * np.log1p(log.opportunity + 1) - parts["practice"].to_numpy()
     in_any_bin += ratings.skill_spacing.of_each(log.correct, 0 * place)
     in_any_bin -= (then >= 0) * ratings.skill_spacing.of_each(log.correct[then], place - then - 1)
-    names = (
-        [*bin_names(settings.cuts, settings.scale), "Untimed"] if ratings.timed else ["Any time"]
-    )
+    by_time = [*bin_names(settings.cuts, settings.scale), "Untimed"]
+    names = by_time if ratings.timed else ["Any time"]
     for result in np.unique(log.correct).tolist():
         own = log.correct == result
         move = np.full(len(names), in_any_bin[own].mean())
         for part, n in (("ability", overall), ("form", overall), ("skill_rating", log.opportunity)):
             before = parts[part].to_numpy()[own]
-            move += [
-                (
-                    ratings.moved(part, before, n[own], surprise[own], result + 2 * at) - before
-                ).mean()
-                for at in range(len(names))
-            ]
+            for at in range(len(names)):
+                after = ratings.moved(part, before, n[own], surprise[own], result + 2 * at)
+                move[at] += (after - before).mean()
         count = np.bincount(answers.bins[own] * ratings.timed, minlength=len(names))
         bins = pd.Categorical(names, names)
         rows.append(pd.DataFrame({"correct": result, "bin": bins, "answers": count, "move": move}))
-    table = (
-        pd.concat(rows)
-        .query(f"answers >= {min(FEWEST_ANSWERS, len(log) // 100 + 1)}")
-        .reset_index(drop=True)
-    )
+    table = pd.concat(rows)
+    table = table[table["answers"] >= min(FEWEST_ANSWERS, len(log) // 100 + 1)]
+    table = table.reset_index(drop=True)
     return table.assign(points=expit(table["move"]) - 0.5)

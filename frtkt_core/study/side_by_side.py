@@ -202,9 +202,8 @@ class Across(Result):
         if not (both := self.pooled.get("kt")):
             return f"It takes {FEWEST_LOGS} logs to pool them, so these are only side by side."
         low, high, least, most = map(gain_text, (*both.interval, *both.next_log))
-        agree = (
-            "differ by more than chance" if both.p_alike < ALPHA else "agree, as far as can be told"
-        )
+        differ = both.p_alike < ALPHA
+        agree = "differ by more than chance" if differ else "agree, as far as can be told"
         said = (
             f"The logs {agree}. Over all, time lowers KT's error by {gain_text(both.gain)} (95% "
             f"interval {low} to {high}). Of another tutor, expect {least} to {most}."

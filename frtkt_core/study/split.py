@@ -57,11 +57,8 @@ class Split:
         given = {"log": log} if test is None else {"training": log, "test": test}
         later = None
         if test is not None:
-            require(
-                not settings.forward,
-                "A test log already says which answers are held out. Leave out either it or "
-                "forward.",
-            )
+            cause = "A test log already says which answers are held out."
+            require(not settings.forward, f"{cause} Leave out either it or forward.")
             log, later = joined(log, test, notes)
         keep = _kept_answers(log, settings, notes)
         log, later = log.where(keep), None if later is None else later[keep]
@@ -74,30 +71,17 @@ class Split:
         if settings.forward:
             later = latest_answers(log, settings.forward, notes)
         single = None if later is None else whole.holding_out(later)
-        return cls(
-            given,
-            single if single and test is not None else whole,
-            single,
-            order,
-            settings.folds,
-            settings.folds_by,
-            tuple(notes),
-        )
+        if single and test is not None:
+            whole = single
+        return cls(given, whole, single, order, settings.folds, settings.folds_by, tuple(notes))
 
     def of_part(self, log: Log, rows: Mask) -> "Split":
         """The same folds for a `log` that holds only these `rows`, perhaps with other skills."""
         order = log.students.get_indexer(self.log.students[self.order])
         whole = Fold(Forest(log), Pools(log), order[order >= 0], np.zeros(len(log.students), bool))
         single = whole.holding_out(self.is_tested[rows]) if self.single else None
-        return Split(
-            self.given,
-            whole,
-            single,
-            whole.trainers,
-            self.wanted_folds,
-            self.together,
-            self.left_out,
-        )
+        folds = self.wanted_folds, self.together
+        return Split(self.given, whole, single, whole.trainers, *folds, self.left_out)
 
     @property
     def log(self) -> Log:
@@ -112,9 +96,8 @@ class Split:
         if self.single or len(self.log.students) < 2 or len(self.folds) == self.wanted_folds:
             return self.left_out
         unit = f"value of {quoted([self.together])}" if self.together else "student"
-        fewer = (
-            f"Each {unit} is a fold, so there are {len(self.folds)} instead of {self.wanted_folds}."
-        )
+        fewer = f"Each {unit} is a fold, so there are {len(self.folds)} "
+        fewer += f"instead of {self.wanted_folds}."
         return (*self.left_out, fewer)
 
     @cached
@@ -187,11 +170,9 @@ class Split:
     @property
     def fold_rows(self) -> tuple[Ints, ...]:
         """Where each fold's answers are in `tested`."""
-        return (
-            (np.arange(len(self.tested)),)
-            if self.single
-            else tuple(fold.test for fold in self.folds)
-        )
+        if self.single:
+            return (np.arange(len(self.tested)),)
+        return tuple(fold.test for fold in self.folds)
 
     def each_fold(
         self, work: Callable[[Fold], R], text: str, progress: Progress = silent, slow: bool = False
@@ -236,9 +217,8 @@ def _dealt_together(whole: Fold, column: str, folds: int) -> Ints:
     group that most of their answers have. One with no value is a group alone.
     """
     log, values = whole.log, values_of(whole.log, column).codes
-    pairs = pd.DataFrame({"student": log.student, "value": values})[values >= 0].value_counts(
-        sort=False
-    )
+    known = pd.DataFrame({"student": log.student, "value": values})[values >= 0]
+    pairs = known.value_counts(sort=False)
     usual = pairs.sort_index().groupby("student").idxmax().str[1] if len(pairs) else pairs
     require(
         usual.nunique() > 1,

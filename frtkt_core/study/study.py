@@ -62,14 +62,8 @@ class Study:
     def split(self, settings: Settings) -> Split:
         """The log's division into folds under these settings."""
         require_known_skills(settings.bkt, self.log, *filter(None, [self.test]))
-        key = (
-            settings.folds,
-            settings.folds_by,
-            settings.forward,
-            settings.seed,
-            settings.min_answers,
-            settings.min_students,
-        )
+        least = settings.min_answers, settings.min_students
+        key = settings.folds, settings.folds_by, settings.forward, settings.seed, least
         return self._splits.get(key, lambda: Split.of(self.log, self.test, settings))
 
     def bkt(self, settings: Settings, fit: BktSettings | None = None) -> BktFit:

@@ -33,9 +33,8 @@ def table_cells(fold: Fold, settings: Settings, name: str = "frt") -> pd.DataFra
     group, _ = table.groups(log, answers.previous)
     cell = bins if group is None else group.astype(np.int32) * width + bins
     counted = fold.train & (bins < width) & (True if group is None else group >= 0)
-    found = shares_by(cell[counted], log.correct[counted], log.student[counted]).reindex(
-        range(cells.answers.size)
-    )
+    found = shares_by(cell[counted], log.correct[counted], log.student[counted])
+    found = found.reindex(range(cells.answers.size))
     found = found.fillna({"answers": 0, "students": 0}).astype({"answers": int, "students": int})
     index = pd.MultiIndex.from_product([cells.groups, names], names=["group", "bin"])
     return found.assign(value=cells.values[:, :-1].ravel()).set_axis(index).reset_index()
@@ -56,23 +55,16 @@ def table_sentence(cells: pd.DataFrame, mean: float, settings: Settings) -> str:
 def _by_record(fold: Fold, settings: Settings, name: str) -> pd.DataFrame:
     """`table_cells` where each student has their own table, averaged over like records."""
     answers = fold.binned(settings)
-    predicted, record = (
-        TableModel.fit(name, answers, fold.train, merged).predict(answers)
-        for merged in (False, True)
-    )
+    predicted = TableModel.fit(name, answers, fold.train).predict(answers)
+    record = TableModel.fit(name, answers, fold.train, merged=True).predict(answers)
     bins, names = answers.previous_bins, bin_names(settings.cuts, settings.scale)
     third = np.searchsorted(np.quantile(record[fold.train], [1 / 3, 2 / 3]), record)
     counted = fold.train & (bins < len(names))
     cell = (third * len(names) + bins)[counted]
     groups = [f"{level} record so far" for level in ("Weak", "Middling", "Strong")]
     index = pd.MultiIndex.from_product([groups, names], names=["group", "bin"])[np.unique(cell)]
-    return (
-        shares_by(
-            cell, fold.log.correct[counted], fold.log.student[counted], value=predicted[counted]
-        )
-        .set_axis(index)
-        .reset_index()
-    )
+    correct, student = fold.log.correct[counted], fold.log.student[counted]
+    return shares_by(cell, correct, student, value=predicted[counted]).set_axis(index).reset_index()
 
 
 def rank_curve(fold: Fold, settings: Settings) -> pd.DataFrame:
@@ -81,12 +73,8 @@ def rank_curve(fold: Fold, settings: Settings) -> pd.DataFrame:
     counted = fold.train & ~np.isnan(rank)
     step = 2 if counted.sum() > 20_000 else 5 if counted.sum() > 2_000 else 20
     rank = rank[counted]
-    return shares_by(
-        (rank.clip(max=99.9) / step).astype(np.int8),
-        fold.log.correct[counted],
-        fold.log.student[counted],
-        rank=rank,
-    )
+    band = (rank.clip(max=99.9) / step).astype(np.int8)
+    return shares_by(band, fold.log.correct[counted], fold.log.student[counted], rank=rank)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,9 +112,8 @@ def time_spread(fold: Fold, settings: Settings, problem: str | None) -> TimeSpre
         elif skill in points.skills:
             cuts, pool = points.skills[skill], "skill"
     answers, places = fold.binned(settings), len(edges)
-    counts = np.bincount(
-        answers.bins.astype(np.intp) * places + bar, minlength=(answers.width + 1) * places
-    )
+    cell = answers.bins.astype(np.intp) * places + bar
+    counts = np.bincount(cell, minlength=(answers.width + 1) * places)
     return TimeSpread(edges, counts.reshape(-1, places)[:-1, 1:], cuts, pool)
 
 

@@ -63,13 +63,11 @@ class Base:
     def held_out(self, fold: Fold, settings: Settings) -> Floats:
         if not self.overfits(settings):
             return self.predict_all(fold, settings)[fold.test]
-        return self._kept(
-            fold,
-            fold.fits,
-            settings,
-            "held out",
-            lambda: fold.held_out_predictions(self.fitted(fold, settings).predict, settings),
-        )
+
+        def compute() -> Floats:
+            return fold.held_out_predictions(self.fitted(fold, settings).predict, settings)
+
+        return self._kept(fold, fold.fits, settings, "held out", compute)
 
     def predict_all(self, fold: Fold, settings: Settings) -> Floats:
         """Predict every answer, training ones included, as the input to a regression.
@@ -233,7 +231,5 @@ def fitted_chance(fold: Fold, settings: Settings) -> Chance:
 def fitted_next_answer(fold: Fold, settings: Settings) -> NextAnswer:
     """The `NextAnswer` that is fitted to the fold's untimed ratings and its single skills' KT."""
     ratings, fit = fitted_ratings("ratings", fold, settings), fold.single_skill_bkt(settings.bkt)
-    return fold.fits.get(
-        (NextAnswer, settings.bkt.plain),
-        lambda: NextAnswer.fit(ratings, Kt.of(fit), fold.log, fold.train),
-    )
+    key = NextAnswer, settings.bkt.plain
+    return fold.fits.get(key, lambda: NextAnswer.fit(ratings, Kt.of(fit), fold.log, fold.train))

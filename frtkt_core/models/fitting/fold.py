@@ -93,13 +93,9 @@ class Fold:
         """Split the training students into inner folds, round-robin or as `fold_of` says."""
         if fold_of is None:
             fold_of = assign_folds(self.trainers, parts, len(self.log.students))
+        of_trainer = fold_of[self.trainers]
         return [
-            Fold(
-                self.forest,
-                self.pools,
-                self.trainers[fold_of[self.trainers] != part],
-                fold_of == part,
-            )
+            Fold(self.forest, self.pools, self.trainers[of_trainer != part], fold_of == part)
             for part in range(fold_of.max() + 1)
         ]
 
@@ -120,9 +116,8 @@ class Fold:
     def bkt(self, settings: BktSettings) -> BktFit:
         if self.later is not None:
             return self.for_fitting.bkt(settings)
-        return self.fits.get(
-            settings, lambda: BktFit.of(self.forest, self.train_students, settings)
-        )
+        students = self.train_students
+        return self.fits.get(settings, lambda: BktFit.of(self.forest, students, settings))
 
     def single_skill_bkt(self, settings: BktSettings) -> BktFit:
         """Fit knowledge tracing to each single skill, with no parameter differing by a column."""

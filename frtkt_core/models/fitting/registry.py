@@ -171,11 +171,10 @@ class ModelSpec:
             elif each.table:
                 parts[each.name] = fold.table(each.table, settings, each.control)
         for each in self.inputs:
-            predicted[each.name] = (
-                each.source.predict_all(fold, settings)
-                if each.base
-                else parts[each.name].predict(fold.binned(settings))
-            )
+            if each.base:
+                predicted[each.name] = each.source.predict_all(fold, settings)
+            else:
+                predicted[each.name] = parts[each.name].predict(fold.binned(settings))
         if not predicted:
             return parts, None, predicted
         return parts, Combination.fit(predicted, fold.log.correct, fold.train), predicted

@@ -131,25 +131,13 @@ class Chance:
             latest = np.where(away(log.moments[last], moment) > 0, earlier, latest)
         at = rated.positions(singles, last, latest, moment)
         since, result, back = np.log1p(at.answers_since), at.correct - 0.5, at.away > 0
-        columns = np.array(
-            [
-                np.ones(len(rows)),
-                *log_odds_at(ratings, as_fitted, at),
-                since,
-                result,
-                result * since,
-            ]
-        )
+        log_odds, practised = log_odds_at(ratings, as_fitted, at)
+        columns = np.array([np.ones(len(rows)), log_odds, practised, since, result, result * since])
         correct, plain = log.correct[rows], np.array([0.0, 1, 0, 0, 0, 0])
         fitted = fit_logistic(columns[:, ~back], correct[~back], plain, TOWARD_PLAIN)
         at_once, hours = fitted @ columns[:, back], at.away[back]
-        faded = fit_logistic(
-            np.array([hours, hours * at_once]),
-            correct[back],
-            np.zeros(2),
-            TOWARD_NO_FORGETTING,
-            at_once,
-        )
+        of_absence, none = np.array([hours, hours * at_once]), np.zeros(2)
+        faded = fit_logistic(of_absence, correct[back], none, TOWARD_NO_FORGETTING, at_once)
         intercept, weight, practice, gap, right, both = fitted.tolist()
         spacing = Spacing((-right / 2, gap - both / 2), (right / 2, gap + both / 2))
         return cls(skills, intercept, weight, practice, spacing, TimeAway(*faded.tolist()))
@@ -168,13 +156,10 @@ def _drift(singles: Singles, rated: Rated) -> pd.Series:
     before = np.where(first, 0, rated.ability[answer - 1])
     before += np.append(rated.rating, 0)[log.previous_on_skill]
     last = np.flatnonzero(log.last_on_skill)
-    ended = (
-        rated.ability[answer[log.student_starts[log.student[last] + 1] - 1]] + rated.rating[last]
-    )
-    drift = (
-        pd.Series(ended).groupby(log.skill[last]).mean()
-        - pd.Series(before).groupby(log.skill).mean()
-    )
+    students_last = answer[log.student_starts[log.student[last] + 1] - 1]
+    ended = rated.ability[students_last] + rated.rating[last]
+    at_the_end = pd.Series(ended).groupby(log.skill[last]).mean()
+    drift = at_the_end - pd.Series(before).groupby(log.skill).mean()
     return drift.set_axis(log.skills)
 
 
@@ -191,13 +176,10 @@ def mean_easiness(ratings: Ratings, joint: Log, train: Mask) -> tuple[pd.Series,
     The first is over all training answers, and the second leaves out each student's first.
     """
     log, answer = single_skills(joint)
-    level, own = (
-        ratings.skills.rows(each.skills, ratings.usual_skill)[:, 0] for each in (joint, log)
-    )
-    each = (
-        level[joint.skill]
-        + np.append(ratings.problems.rows(joint.problems, (0,)), 0)[joint.problem]
-    )
+    level = ratings.skills.rows(joint.skills, ratings.usual_skill)[:, 0]
+    own = ratings.skills.rows(log.skills, ratings.usual_skill)[:, 0]
+    easiness = np.append(ratings.problems.rows(joint.problems, (0,)), 0)
+    each = level[joint.skill] + easiness[joint.problem]
     # A skill has three cells: its other answers, then its first and its later training answers.
     cell = 3 * log.skill + train[answer] * (1 + (log.previous_on_skill >= 0))
     sums, count = (
@@ -210,14 +192,8 @@ def mean_easiness(ratings: Ratings, joint: Log, train: Mask) -> tuple[pd.Series,
 
 def log_odds_at(ratings: Ratings, easiness: Lookup, at: Positions) -> tuple[Floats, Floats]:
     """z, and the practice term. A skill whose problems come in one order has none."""
-    level, slope = (
-        each[at.skill] for each in ratings.skills.rows(at.skills, ratings.usual_skill).T
-    )
+    level, slope = ratings.skills.rows(at.skills, ratings.usual_skill)[at.skill].T
     practice = np.log1p(at.answers) * (slope != 0)
-    logit = (
-        level
-        + slope * practice
-        + easiness.rows(at.skills, (0,) * len(easiness.values))[:, 0][at.skill]
-        + at.own
-    )
+    usual = easiness.rows(at.skills, (0,) * len(easiness.values))[:, 0]
+    logit = level + slope * practice + usual[at.skill] + at.own
     return logit, practice

@@ -71,9 +71,9 @@ class _Stages:
         skills = _of_skills(fold, objective)
         by_problem = np.bincount(objective.slot[fold.train], minlength=len(log.problems) + 1)
         by_problem[0] = 0
+        start = Weights.start(len(log.skills), len(by_problem), cells=2)
         first, converged = objective.minimised(
-            Weights.start(len(log.skills), len(by_problem), cells=2),
-            {**skills, "easiness": OF_PROBLEM * by_problem},
+            start, skills | {"easiness": OF_PROBLEM * by_problem}
         )
         objective, easiness = _without_own(objective, first)
         curvature = {**skills, **_of_updates(fold, links)}
@@ -82,29 +82,24 @@ class _Stages:
         return cls(objective.practised, first, second, curvature, converged and also)
 
     def with_time(self, fold: Fold, cell: Ints, cells: int) -> tuple[Minimum, Terms]:
-        objective, easiness = _without_own(
-            _by_problem(fold, links_of(fold.log), self.practised), self.first
-        )
+        by_problem = _by_problem(fold, links_of(fold.log), self.practised)
+        objective, easiness = _without_own(by_problem, self.first)
         answers = np.bincount(cell[fold.train], minlength=cells)[:, None]
         none = np.zeros((cells, SCOPES))
         departures = {"factor": answers * OF_GAIN, "term": answers * OF_STEP}
         by_bin = answers.reshape(-1, 2)
-        objective = replace(
-            objective, cell=cell, share=(by_bin / by_bin.sum(axis=0).clip(1)).ravel()
-        )
-        found = objective.minimised(
-            self.second._replace(easiness=easiness, factor=none, term=none),
-            {**self.curvature, **departures},
-        )
+        share = (by_bin / by_bin.sum(axis=0).clip(1)).ravel()
+        objective = replace(objective, cell=cell, share=share)
+        start = self.second._replace(easiness=easiness, factor=none, term=none)
+        found = objective.minimised(start, self.curvature | departures)
         return found, objective.terms(found.weights)
 
 
 def _by_problem(fold: Fold, links: Links, practised: Mask) -> Objective:
     """The objective with an easiness for each problem. Slot 0 is for answers with no problem."""
     log, students = fold.log, np.flatnonzero(fold.train_students)
-    return Objective(
-        links, students, log.problem + 1, log.correct.astype(np.uint8), practised, np.ones(2)
-    )
+    cell = log.correct.astype(np.uint8)
+    return Objective(links, students, log.problem + 1, cell, practised, np.ones(2))
 
 
 def _without_own(by_problem: Objective, first: Weights) -> tuple[Objective, Floats]:

@@ -40,9 +40,8 @@ class Free:
     def centre(self) -> Floats:
         """Where the penalty is 0."""
         own = self.weights
-        return self.packed(
-            Weights.start(*map(len, (own.level, own.easiness, own.factor)))._asdict()
-        )
+        start = Weights.start(len(own.level), len(own.easiness), len(own.factor))
+        return self.packed(start._asdict())
 
     def packed(self, values: Mapping[str, Floats | float]) -> Floats:
         masks = self.masks.items()
@@ -84,6 +83,5 @@ class Free:
         rows = np.r_[np.repeat(shared, len(shared)), level]
         columns = np.r_[np.tile(shared, len(shared)), practice]
         values = np.r_[apart.ravel(), -fall * alone[practice]]
-        return sparse.diags_array(alone) + sparse.csr_array(
-            (values, (rows, columns)), (len(alone),) * 2
-        )
+        together = sparse.csr_array((values, (rows, columns)), (len(alone), len(alone)))
+        return sparse.diags_array(alone) + together

@@ -157,9 +157,8 @@ def _forward(
             since = by_count[back[ABILITY] - then, LOG]
             logit += spacing[column, result[then], 0] + spacing[column, result[then], 1] * since
         logit += easiness[np.uint64(slot[i])] + after[back[ON_PROBLEM], ON_PROBLEM]
-        logit = (logit + after[back[ON_SKILL], ON_SKILL]) + (
-            after[back[ABILITY], ABILITY] + after[back[FORM], FORM]
-        )
+        overall = after[back[ABILITY], ABILITY] + after[back[FORM], FORM]
+        logit = logit + after[back[ON_SKILL], ON_SKILL] + overall
         before[here, LOGIT], result[here] = logit, 1 + correct[i]
         if len(away) and away[i]:
             logit += time_away(away[i], logit, shift, shrink)
@@ -167,9 +166,8 @@ def _forward(
         surprise = correct[i] - p
         for s in range(SCOPES):
             keep, rate = by_count[n[s], KEEP + s], by_count[n[s], s]
-            after[here, s] = moved(
-                after[back[s], s], surprise, keep, rate, gain[own, s], step[own, s]
-            )
+            rating = after[back[s], s]
+            after[here, s] = moved(rating, surprise, keep, rate, gain[own, s], step[own, s])
         product *= 1 - abs(surprise)  # a logarithm for every answer would be much of the cost
         if product < 1e-200:
             loss, product = loss - math.log(product), 1.0
@@ -217,9 +215,8 @@ def sweep(
                 for column in range(2):
                     then = back[ON_SKILL + column]
                     by_spacing[column, result[then], 0] += pull
-                    by_spacing[column, result[then], 1] += (
-                        pull * by_count[back[ABILITY] - then, LOG]
-                    )
+                    since = by_count[back[ABILITY] - then, LOG]
+                    by_spacing[column, result[then], 1] += pull * since
             for s in range(SCOPES):
                 later, rate = owed[here, s], by_count[n[s], s]
                 owed[back[s], s], owed[here, s] = pull + later * by_count[n[s], KEEP + s], 0.0
@@ -296,9 +293,8 @@ def without_own(
             at += 1
         for i in range(starts[student], starts[student + 1]):
             if slot[i]:
-                found[i] = easiness[slot[i]] - residual[slot[i]] / (
-                    curvature[slot[i]] - own[slot[i]]
-                )
+                of_others = curvature[slot[i]] - own[slot[i]]
+                found[i] = easiness[slot[i]] - residual[slot[i]] / of_others
         for i in range(starts[student], starts[student + 1]):
             residual[slot[i]] = own[slot[i]] = 0.0
     return found

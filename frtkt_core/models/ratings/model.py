@@ -118,10 +118,8 @@ class Ratings:
         self.skills.conform(("skill",), ("level", "practice"))
         self.problems.conform(("problem",), ("easiness",))
         cells = {len(row) for each in self.updates.values() for row in (each.gain, each.step)}
-        require(
-            set(self.updates) == set(OWN_PARTS) and len(cells) == 1 and self.cells >= 2,
-            "A value is missing.",
-        )
+        whole = set(self.updates) == set(OWN_PARTS) and len(cells) == 1 and self.cells >= 2
+        require(whole, "A value is missing.")
         object.__setattr__(self, "updates", {name: self.updates[name] for name in OWN_PARTS})
 
     @classmethod
@@ -188,9 +186,8 @@ class Ratings:
         update = self.updates["skill_rating"]
         gain, step = (np.array(each, float)[cell] for each in (update.gain, update.step))
         paced = (float(update.keep), float(update.fade), self.keep_fades)
-        return kernels.follow_one(
-            log.previous_on_skill, log.opportunity, surprise, gain, step, paced
-        )
+        previous = log.previous_on_skill
+        return kernels.follow_one(previous, log.opportunity, surprise, gain, step, paced)
 
     def size(self, log: Log) -> int:
         """The number of parameters.

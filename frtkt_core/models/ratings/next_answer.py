@@ -53,9 +53,8 @@ class NextAnswer:
         sampled = place % (1 + train.sum() // ENOUGH_ANSWERS) == 0
         sample = whole.where(train & sampled[whole.student])
         log, at = after_each(ratings, sample)
-        predicted = predicted_from(
-            kt.trace(log).mastery_after, kt.parameters(log.skills)[log.skill]
-        )
+        parameters = kt.parameters(log.skills)[log.skill]
+        predicted = predicted_from(kt.trace(log).mastery_after, parameters)
         following = np.flatnonzero(log.previous_on_skill >= 0)
         columns = _columns(ratings, skills, at, predicted)[:, log.previous_on_skill[following]]
         weights = fit_logistic(columns, log.correct[following], PLAIN, TOWARD_PLAIN)

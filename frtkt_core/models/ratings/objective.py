@@ -65,9 +65,8 @@ class Objective:
             by = Terms(*map(np.zeros_like, shapes))
             return kernels.sweep(self.links, students, self.slot, self.cell, terms, by), by
 
-        shares = np.array_split(
-            self.students, min(max(self.answers // ANSWERS_WORTH_A_THREAD, 1), 8)
-        )
+        threads = min(max(self.answers // ANSWERS_WORTH_A_THREAD, 1), 8)
+        shares = np.array_split(self.students, threads)
         losses, parts = zip(*in_parallel(part, shares), strict=True)
         by = Terms(*(sum(each[1:], each[0]) for each in zip(*parts, strict=True)))
         return sum(losses), Weights.gradient(terms, by, self.practised, self.share)
