@@ -32,7 +32,7 @@ def with_its_finding(section: Callable[[Visit, show.Announce], None]) -> None:
     """Draw a tab. Each has its own finding, so that an edit need not wait for a replay."""
     try:
         with st.container():  # always there, so that an open popover below it keeps its place
-            if not visit.work.log.tried and len(visit.data.log.students) > 1:
+            if not visit.work.tried and len(visit.data.log.students) > 1:
                 visit.comparison()  # the first of the settings tried
         visit.set_caveat(visit.settings, False)
         section(visit, announce)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -112,9 +113,7 @@ def setting(widget: Callable[..., Any], label: str, path: str, **options: Any) -
     setting itself says why.
     """
     visit = current()
-    bound(
-        widget, label, path, visit.work.get(path), lambda value: visit.set(path, value), **options
-    )
+    bound(widget, label, path, attrgetter(path)(visit.setup), partial(visit.set, path), **options)
 
 
 def switch(label: str, path: str, names: dict[Any, str], **options: Any) -> None:

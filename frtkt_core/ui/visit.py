@@ -23,7 +23,7 @@ from frtkt_core.study import Comparison, Study
 from frtkt_core.ui.host import sessions
 from frtkt_core.ui.jobs import Jobs
 from frtkt_core.workspace.files import Files, LoadedLogs, name_of
-from frtkt_core.workspace.work import OpenLog, Work
+from frtkt_core.workspace.work import Work
 
 R = TypeVar("R")
 HIDE_NAMES = "hide_names"
@@ -233,7 +233,7 @@ class Visit:
     @property
     def size(self) -> int:
         """The bytes that it holds at rest."""
-        unread = Work(OpenLog(self.pending)).size if self.pending else 0
+        unread = Work(self.pending).size if self.pending else 0
         return self.work.size + unread + self.aliases.size
 
     @property
@@ -281,7 +281,7 @@ class Visit:
             lambda tell: study.compare(settings, tell).with_verdict(),
             "Fitting the models",
         )
-        self.change(Work.having_seen, comparison)
+        self.change(Work.having_tried, comparison.settings, comparison)
         self.set_caveat(settings, comparison.exploratory)
         return comparison
 

@@ -152,11 +152,9 @@ class Files:
 def _is_corrected(plan: TablePlan) -> bool:
     """Whether any decision about a table is the user's."""
     bases = [plan.shape_basis, plan.unit_basis]
-    bases += [each.basis for each in plan.columns] + [each.basis for each in plan.rows]
-    bases += [each.basis for each in plan.values]
-    bases += [
-        b for each in plan.questions.values() for b in (each.topic_basis, each.full_marks_basis)
-    ]
+    bases += [each.basis for part in (plan.columns, plan.rows, plan.values) for each in part]
+    for question in plan.questions.values():
+        bases += [question.topic_basis, question.full_marks_basis]
     return plan.correct_value is not None or "user" in bases
 
 
@@ -218,6 +216,10 @@ class LoadedLogs:
     @property
     def timed(self) -> bool:
         return all(log.timed.any() for log in self.logs)
+
+    def describe(self, settings: Settings) -> str:
+        """The settings in words, as they apply to these logs."""
+        return settings.describe(self.test is not None)
 
     def checksum(self, settings: Settings) -> str:
         """A checksum of all that the paper's comparison reads of the logs under `settings`."""

@@ -7,9 +7,9 @@ import zlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from frtkt_core.errors import Choice, InputError, Question, require
-from frtkt_core.log import Log
 from frtkt_core.reading import Upload
 from frtkt_core.reading.formats import limits
 from frtkt_core.reading.formats.opening import named
@@ -20,12 +20,13 @@ from frtkt_core.saved.envelope import enveloped, opened, validated
 from frtkt_core.saved.setup import drop_unused, migrated
 from frtkt_core.study.side_by_side import LogResult
 from frtkt_core.workspace.files import Files, LoadedLogs
-from frtkt_core.workspace.log_settings import LogSettings, supported_part
-from frtkt_core.workspace.scores_file import ScoresFile
+from frtkt_core.workspace.log_settings import log_settings, supported_part
+from frtkt_core.workspace.scores_file import without_stale_names
 from frtkt_core.workspace.trials import Trial
 
 SUFFIX = ".frtkt"
 NOTICE = "This file holds students' data, with their names. Keep it as safe as the logs themselves."
+_DAMAGE = (OSError, EOFError, KeyError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 _PARTS = ("log", "test", "joined", "scores", "model")
 _UNCHECKED_IN_1 = {
     *("other-total", "bad-marks", "low-marks", "one-version"),
@@ -84,64 +85,47 @@ def project_bytes(project: Project, data: LoadedLogs) -> bytes:
     """
     files = project.files
     require(files.sources, "The demo is no project. Upload a log first.")
-    given = [*named(files.sources, files.test), *named(files.joined), *named(project.scores or ())]
-    given += named(project.model or ())
-    names = {
-        part: tuple(each.name for each in group) for part, group in zip(_PARTS, given, strict=True)
-    }
-    index = enveloped(
-        "project", as_plain(_Index(NOTICE, names, project.setup, project.tried, project.kept))
-    )
-    read = _digests(data.log) | (_digests(data.test) if data.test else {})
+    groups = [*named(files.sources, files.test), *named(files.joined)]
+    groups += [*named(project.scores or ()), *named(project.model or ())]
+    parts = dict(zip(_PARTS, groups, strict=True))
+    names = {part: tuple(each.name for each in group) for part, group in parts.items()}
+    index = _Index(NOTICE, names, project.setup, project.tried, project.kept)
+    digests = {each.name: each.sha256 for log in data.logs for each in log.audit.side_tables}
+    digests |= {each.name: each.sha256 for log in data.logs for each in log.audit.inputs}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.comment = NOTICE.encode()
-        archive.writestr(PROJECT_INDEX, index)
-        for part, group in zip(_PARTS, given, strict=True):
+        archive.writestr(PROJECT_INDEX, enveloped("project", as_plain(index)))
+        for part, group in parts.items():
             for number, each in enumerate(group):
-                content = (
-                    each.source.data
-                    if isinstance(each.source, Upload)
-                    else _unchanged(Path(each.source), read.get(each.name))
-                )
-                archive.writestr(f"{part}/{number}", content)
+                archive.writestr(f"{part}/{number}", _content(each.source, digests.get(each.name)))
     return buffer.getvalue()
 
 
 def open_project(source: Source) -> Project:
     """Read a project's file of any format, or raise `InputError` if it is damaged."""
     name = source.name if isinstance(source, Upload) else Path(source).name
+    file = io.BytesIO(source.data) if isinstance(source, Upload) else source
     try:
-        with zipfile.ZipFile(
-            io.BytesIO(source.data) if isinstance(source, Upload) else source
-        ) as archive:
+        with zipfile.ZipFile(file) as archive:
             limits.check(name, size=sum(member.file_size for member in archive.infolist()))
             allowance = limits.Allowance(name, _size_of(source))
 
             def member(path: str) -> bytes:
                 return read_member(name, archive, archive.getinfo(path), allowance)
 
+            def uploads(part: str) -> tuple[Upload, ...]:
+                names = index.files[part]
+                return tuple(Upload(each, member(f"{part}/{n}")) for n, each in enumerate(names))
+
             _, version, plain = opened(Upload(name, member(PROJECT_INDEX)), "project")
             drop_unused(plain.get("settings") if isinstance(plain, dict) else None)
             index: _Index = validated(name, _Index, plain)
             index = replace(index, settings=migrated(index.settings)) if version < 3 else index
-            log, test, joined, scores, model = (
-                tuple(
-                    Upload(each, member(f"{part}/{n}")) for n, each in enumerate(index.files[part])
-                )
-                for part in _PARTS
-            )
+            log, test, joined, scores, model = map(uploads, _PARTS)
     except InputError:
         raise
-    except (
-        OSError,
-        EOFError,
-        KeyError,
-        RuntimeError,
-        ValueError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
+    except _DAMAGE as error:
         raise InputError(
             f"{name} cannot be opened as a project ({error}). Use another copy, or save it again."
         ) from error
@@ -186,9 +170,9 @@ def _past_newer_checks(project: Project) -> Project:
 def _without_stale_settings(project: Project) -> Project:
     """Drop the settings of an earlier log or of earlier scores, which format 1 could hold."""
     setup = project.setup
-    scores, _ = ScoresFile(project.scores, setup.scores).without_stale_names()
-    setup = replace(setup, scores=scores.settings)
-    if LogSettings.of(setup.study).described():
+    scores, _ = without_stale_names(project.scores, setup.scores)
+    setup = replace(setup, scores=scores)
+    if log_settings(setup.study):
         with suppress(InputError):  # which comes again when the project is read for use
             setup = replace(setup, study=supported_part(project.files.read().study, setup.study)[0])
     return replace(project, setup=setup)
@@ -198,12 +182,11 @@ def _size_of(source: Source) -> int:
     return len(source.data) if isinstance(source, Upload) else Path(source).stat().st_size
 
 
-def _digests(log: Log) -> dict[str, str]:
-    sides = {each.name: each.sha256 for each in log.audit.side_tables}
-    return sides | {each.name: each.sha256 for each in log.audit.inputs}
-
-
-def _unchanged(path: Path, digest: str | None) -> bytes:
+def _content(source: Any, digest: str | None) -> bytes:
+    """A file's bytes. One on disk must still have the `digest` that it was read with."""
+    if isinstance(source, Upload):
+        return source.data
+    path = Path(source)
     try:
         content = path.read_bytes()
     except OSError as error:

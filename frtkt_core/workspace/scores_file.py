@@ -1,8 +1,8 @@
-"""A file of test scores, with the settings that belong to it."""
+"""A file of test scores, and which of the settings still fit it."""
 
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any, Self
+from typing import Any
 
 from frtkt_core.errors import InputError, listed, quoted
 from frtkt_core.proficiency import ScoreSettings
@@ -41,43 +41,37 @@ _WORDS = {
 
 @dataclass(frozen=True)
 class ScoresFile:
-    """A file of test scores and its settings.
-
-    With no `source`, the settings wait for a file, or are the demo's. `number` tells apart the
-    widgets that belong to each file.
-    """
+    """A file of test scores, if there is one. `number` tells apart each file's widgets."""
 
     source: Source | None = None
-    settings: ScoreSettings = field(default_factory=ScoreSettings)
     number: int = field(default_factory=count().__next__)
 
-    def without_stale_names(self) -> tuple[Self, list[str]]:
-        """Reset the settings that name a column or a sheet that the file lacks.
 
-        Returns the result, and the cleared settings in words.
-        """
-        settings, default = self.settings, ScoreSettings()
-        if self.source is None:
-            return self, []
-        try:
-            header = open_scores(self.source, settings).header
-        except InputError:  # the page says why, or asks for the sheet
-            if settings.sheet is None:
-                return self, []
-            rest, cleared = replace(
-                self, settings=replace(settings, sheet=None)
-            ).without_stale_names()
-            return rest, [*described(settings, "sheet"), *cleared]
+def without_stale_names(
+    source: Source | None, settings: ScoreSettings
+) -> tuple[ScoreSettings, list[str]]:
+    """Reset the settings that name a column or a sheet that the file lacks.
 
-        def is_stale(name: str) -> bool:
-            return not all(matching(each, header) for each in listed(getattr(settings, name) or ()))
+    Returns the result, and the cleared settings in words.
+    """
+    if source is None:
+        return settings, []
+    try:
+        header = open_scores(source, settings).header
+    except InputError:  # the page says why, or asks for the sheet
+        if settings.sheet is None:
+            return settings, []
+        rest, cleared = without_stale_names(source, replace(settings, sheet=None))
+        return rest, [*described(settings, "sheet"), *cleared]
 
-        # Without their test, the maximum and the rest are of some other file too.
-        stale = [name for name in _WORDS if name != "sheet"] if is_stale("test") else []
-        stale = stale or list(filter(is_stale, _COLUMNS))
-        changes: dict[str, Any] = {name: getattr(default, name) for name in stale}
-        cleared = described(settings, *stale) if stale else []
-        return replace(self, settings=replace(settings, **changes)), cleared
+    def is_stale(name: str) -> bool:
+        return not all(matching(each, header) for each in listed(getattr(settings, name) or ()))
+
+    # Without their test, the maximum and the rest are of some other file too.
+    stale = [name for name in _WORDS if name != "sheet"] if is_stale("test") else []
+    stale = stale or list(filter(is_stale, _COLUMNS))
+    changes: dict[str, Any] = {name: getattr(ScoreSettings(), name) for name in stale}
+    return replace(settings, **changes), described(settings, *stale) if stale else []
 
 
 def described(settings: ScoreSettings, *names: str) -> list[str]:

@@ -8,7 +8,7 @@ from frtkt_core.saved import Setup
 from frtkt_core.workspace.files import Files, LoadedLogs
 from frtkt_core.workspace.log_settings import require_supported
 from frtkt_core.workspace.project import Project
-from frtkt_core.workspace.work import OpenLog, Work
+from frtkt_core.workspace.work import Work
 
 
 def starting_work(
@@ -24,7 +24,7 @@ def starting_work(
     """
     if not logs:
         data = Files().read()
-        return Work(OpenLog(data.files)).with_setup(data, setup or Setup()), data
+        return Work().with_setup(data, setup or Setup()), data
     project = project or Project(Files(logs), Setup())
     setup = setup or project.setup
     data = replace(project.files, options=setup.reading, joined=joined).read(progress)

@@ -30,18 +30,12 @@ class Trial:
     verdict: str | None = None
 
     @classmethod
-    def of(cls, result: Comparison, data: LoadedLogs) -> Self:
-        settings = replace(result.settings, after_looking=False)
-        about = data.checksum(settings), result.description, result.exploratory
-        return cls(settings, *about, **result.brief())
-
-    @classmethod
-    def without_figures(cls, settings: Settings, data: LoadedLogs) -> Self:
-        description, plain = (
-            settings.describe(data.test is not None),
-            replace(settings, after_looking=False),
-        )
-        return cls(plain, data.checksum(plain), description, settings.exploratory)
+    def of(cls, data: LoadedLogs, settings: Settings, result: Comparison | None) -> Self:
+        plain = replace(settings, after_looking=False)
+        checksum = data.checksum(plain)
+        if result is None:
+            return cls(plain, checksum, data.describe(settings), settings.exploratory)
+        return cls(plain, checksum, result.description, result.exploratory, **result.brief())
 
     def is_of(self, data: LoadedLogs, settings: Settings, *ignoring: str) -> bool:
         """Whether these answers and settings give this result. Those in `ignoring` may differ."""

@@ -3,17 +3,15 @@
 A change gives a new value, so one that fails leaves the work as it was. It takes the logs that
 the files give, and keeps no setting that those cannot support.
 
-Each setting is kept with what it belongs to: the log, the scores file, or the user. So one that
-names a column, a skill or a file goes when that file goes.
+Every setting is in one `Setup`. Those that name a column, a skill or a file are reset when that
+file goes, and the rest are the user's own and stay.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
-from frtkt_core.caching import cached
-from frtkt_core.classroom import ClassSettings
+from frtkt_core.bkt import BktSettings
 from frtkt_core.errors import InputError, require
 from frtkt_core.models.serving.model import Model
 from frtkt_core.models.settings import Settings
@@ -24,11 +22,15 @@ from frtkt_core.reading.formats.sources import Source
 from frtkt_core.saved import Setup, load_model
 from frtkt_core.study import Comparison
 from frtkt_core.study.side_by_side import LogResult, once_each
-from frtkt_core.tutor import TutorSettings
 from frtkt_core.workspace.files import Files, LoadedLogs, demo
-from frtkt_core.workspace.log_settings import LogSettings, require_supported, supported_part
+from frtkt_core.workspace.log_settings import (
+    log_settings,
+    require_supported,
+    supported_part,
+    with_log_settings,
+)
 from frtkt_core.workspace.project import Project
-from frtkt_core.workspace.scores_file import DEMO_SCORES, ScoresFile
+from frtkt_core.workspace.scores_file import DEMO_SCORES, ScoresFile, without_stale_names
 from frtkt_core.workspace.trials import Trial, changed_since_first, with_trial
 
 MODEL_GROWTH = 4
@@ -36,34 +38,6 @@ MODEL_GROWTH = 4
 MOST_STEPS, RESET = 20, "Reset the settings"
 UNDO_BYTES = 500_000_000
 """The most that is held for Undo alone. The latest step is kept whatever its size."""
-
-
-@dataclass(frozen=True, eq=False)
-class OpenLog:
-    """A log's files and all that belongs to them. The default is the demo.
-
-    `test_log` names the one that loaded settings were used with, until a test log is given.
-    `identity` stays the same when files are added, removed or read another way.
-    """
-
-    files: Files = field(default_factory=Files)
-    settings: LogSettings = field(default_factory=LogSettings)
-    test_log: tuple[str, ...] = ()
-    tried: tuple[Trial, ...] = ()
-    identity: object = field(default_factory=object)
-
-
-@dataclass(frozen=True)
-class Preferences:
-    """The settings that are the user's own, and hold for any log.
-
-    `study` leaves out the part that `LogSettings` holds.
-    """
-
-    study: Settings = field(default_factory=Settings)
-    classroom: ClassSettings = field(default_factory=ClassSettings)
-    margin: float = ScoreSettings.margin
-    tutor: TutorSettings = field(default_factory=TutorSettings)
 
 
 class SavedModel(NamedTuple):
@@ -88,24 +62,25 @@ class Work:
     The default is the demo.
 
     Attributes:
+        setup: Every setting that is in force. Its `reading` is the options of `files`.
+        tried: The results that the user has seen of this log.
+        identity: It stays the same when the log gains or loses files, or is read another way.
         waiting: Loaded settings for a log that is yet to come.
         kept: The results that the user has kept, of any logs, to set side by side.
         steps: The changes that can be undone, the latest last.
         cleared: The settings that were dropped, in words, until they are shown.
     """
 
-    log: OpenLog = field(default_factory=OpenLog)
-    scores: ScoresFile = field(default_factory=lambda: ScoresFile(None, DEMO_SCORES))
+    files: Files = field(default_factory=Files)
+    scores: ScoresFile = field(default_factory=ScoresFile)
     model: SavedModel | None = None
-    preferences: Preferences = field(default_factory=Preferences)
+    setup: Setup = field(default_factory=lambda: Setup(scores=DEMO_SCORES))
+    tried: tuple[Trial, ...] = ()
+    identity: object = field(default_factory=object)
     waiting: Setup | None = None
     kept: tuple[LogResult, ...] = ()
     steps: tuple[UndoStep, ...] = ()
     cleared: tuple[str, ...] = ()
-
-    @property
-    def files(self) -> Files:
-        return self.log.files
 
     @property
     def is_demo(self) -> bool:
@@ -120,34 +95,24 @@ class Work:
         """How the next log will be read."""
         return self.waiting.reading if self.waiting else ReadOptions()
 
-    @cached
-    def setup(self) -> Setup:
-        """Every setting that is in force, from wherever it is kept."""
-        own, log = self.preferences, self.log
-        scores = replace(self.scores.settings, margin=own.margin)
-        study = log.settings.within(own.study)
-        return Setup(log.files.options, study, scores, own.classroom, log.test_log, own.tutor)
-
-    def get(self, path: str) -> Any:
-        """A setting, by a path such as `study.bkt.max_slip`."""
-        return attrgetter(path)(self.setup)
-
     # Settings
 
     def with_setting(self, data: LoadedLogs, path: str, value: Any) -> Self:
-        """The work with the setting at `path` changed. Refuses one that the log cannot support."""
-        setup = _changed(self.setup, path, value)
-        if _demands(setup.study) != _demands(self.setup.study):
-            require_supported(data.study, setup.study)
-        if setup.tutor.parameters and setup.tutor.parameters is not self.setup.tutor.parameters:
-            setup.tutor.parameters.matched(data.log.single_skills)
-        work = self._holding(setup)
-        return work._supported(data) if setup.scores != self.setup.scores else work
+        """The work with a setting changed, at a path such as `study.bkt.max_slip`.
+
+        Refuses a value that the log cannot support.
+        """
+        work = self._set(path, value)
+        old, new = self.setup, work.setup
+        if _demands(new.study) != _demands(old.study):
+            require_supported(data.study, new.study)
+        if new.tutor.parameters and new.tutor.parameters is not old.tutor.parameters:
+            new.tutor.parameters.matched(data.log.single_skills)
+        return work._on(data) if new.scores != old.scores else work
 
     def with_default_settings(self) -> Self:
         """The work with the comparison's settings reset, except for the further models."""
-        study = Settings(models=self.setup.study.models)
-        return self._holding(replace(self.setup, study=study, test_log=()))
+        return self._set("study", Settings(models=self.setup.study.models))._set("test_log", ())
 
     def reset(self) -> "Work":
         """`with_default_settings`, as a step that can be undone."""
@@ -162,12 +127,12 @@ class Work:
 
         On the demo the settings also wait for the user's own log.
         """
+        work = replace(self, setup=setup, waiting=None)
         if not self.is_demo:
-            work = self._with_files(data.files)._holding(setup).awaiting(None)
-            return self._step("Loaded settings", work._supported(data))
-        scores = DEMO_SCORES if self._has_demo_scores else setup.scores
-        work = self._holding(replace(setup, scores=scores))._supported(data)
-        return replace(work, waiting=setup, cleared=())
+            return self._step("Loaded settings", work._on(data))
+        if self._has_demo_scores:
+            work = work._set("scores", DEMO_SCORES)
+        return replace(work._on(data), waiting=setup, cleared=())
 
     # Files. Each of these changes can be undone.
 
@@ -177,46 +142,44 @@ class Work:
         The old log's scores are dropped, as they are of its students. Scores that were uploaded
         beside the demo stay.
         """
-        scores = ScoresFile(None, ScoreSettings() if data.files.sources else DEMO_SCORES)
-        if self.is_demo and self.scores.source:
-            scores = self.scores
-        work = Work(OpenLog(data.files), scores, self.model, self.preferences, kept=self.kept)
+        work = replace(self, files=data.files, tried=(), identity=object(), waiting=None)
+        if not (self.is_demo and self.scores.source):
+            work = work._without_scores()
         if not self.waiting or work.is_demo:
-            work = replace(work, cleared=tuple(self.log.settings.described()))
+            cleared = tuple(map(str, log_settings(self.setup.study)))
+            work = replace(work._with_log_settings_of(Setup()), cleared=cleared)
         elif self.is_demo:  # the user may have changed their own settings since
-            study = LogSettings.of(self.waiting.study).within(self.setup.study)
-            loaded = self.waiting.scores if self.waiting.scores != DEMO_SCORES else scores.settings
-            setup = replace(self.setup, study=study, test_log=self.waiting.test_log)
-            work = work._holding(setup if scores.source else replace(setup, scores=loaded))
+            work = work._with_log_settings_of(self.waiting)
+            if not work.scores.source and self.waiting.scores != DEMO_SCORES:
+                work = work._set("scores", self.waiting.scores)
         else:
-            work = work._holding(self.waiting)
-        return self._step(what, work._supported(data))
+            work = replace(work, setup=self.waiting)
+        return self._step(what, work._on(data))
 
     def with_reading(self, data: LoadedLogs, what: str) -> "Work":
         """The work with the same log, read another way or with other files beside it."""
-        return self._step(what, self._with_files(data.files)._supported(data))
+        return self._step(what, self._on(data))
 
     def with_project(self, data: LoadedLogs, project: Project) -> "Work":
-        log = OpenLog(data.files, tried=project.tried)
-        work = Work(log, ScoresFile(project.scores), _saved_model(project.model), kept=self.kept)
-        work = work.keeping(project.kept)._holding(project.setup)._supported(data)
+        scores, model = ScoresFile(project.scores), _saved_model(project.model)
+        work = Work(data.files, scores, model, project.setup, project.tried, kept=self.kept)
+        work = work.keeping(project.kept)._on(data)
         if changed_since_first(project.tried, data, work.setup.study):
             # The mark was saved for the command line. Here it goes if the first settings return.
-            work = work._holding(_changed(work.setup, "study.after_looking", False))
+            work = work._set("study.after_looking", False)
         return self._step("Opened a project", work)
 
     def with_scores(self, data: LoadedLogs, source: Source | None) -> "Work":
         """The work with this file of scores. None removes it, and the demo gets its own back."""
         if source is None:
-            scores = ScoresFile(None, DEMO_SCORES if self.is_demo else ScoreSettings())
-            return self._step("Removed the scores", replace(self, scores=scores))
+            return self._step("Removed the scores", self._without_scores())
         loaded = ScoreSettings()
         if self.scores.source is None and not self.is_demo:
-            loaded = self.scores.settings
+            loaded = self.setup.scores
         elif self.is_demo and self.waiting and self.waiting.scores != DEMO_SCORES:
             loaded = self.waiting.scores
-        work = replace(self, scores=ScoresFile(source, loaded))
-        return self._step("Uploaded scores", work._supported(data))
+        work = self._with_scores_file(ScoresFile(source), loaded)
+        return self._step("Uploaded scores", work._on(data))
 
     def with_model(self, file: Upload | None) -> "Work":
         what = "Loaded a model" if file else "Stopped using the saved model"
@@ -230,23 +193,32 @@ class Work:
         """
         require(self.steps, "There is nothing to undo.")
         _, before, after = self.steps[-1]
-
-        def restored(path: str) -> Any:
-            old, new, now = map(attrgetter(path), (before, after, self))
-            return now if old == new else old
-
-        log = replace(before.log, files=data.files)
-        if log.identity is self.log.identity:
-            log = replace(log, settings=restored("log.settings"), tried=self.log.tried)
-        work = Work(log, restored("scores"), before.model, restored("preferences"), kept=self.kept)
-        work = work.awaiting(restored("waiting"))
-        return replace(work, steps=self.steps[:-1])._supported(data)
+        setup = _taken_back(before.setup, after.setup, self.setup)
+        work = replace(before, setup=setup, kept=self.kept, steps=self.steps[:-1])
+        if before.waiting == after.waiting:
+            work = work.awaiting(self.waiting)
+        if before.scores != after.scores:
+            work = work._with_scores_file(before.scores, before.setup.scores)
+        if before.identity is self.identity:
+            return replace(work, tried=self.tried)._on(data)
+        return work._with_log_settings_of(before.setup)._on(data)
 
     # What has been seen
 
-    def having_seen(self, data: LoadedLogs, result: Comparison) -> Self:
-        """The work with this result recorded among those that the user has seen."""
-        return self._having(data, result.settings, lambda: Trial.of(result, data))
+    def having_tried(
+        self, data: LoadedLogs, settings: Settings, result: Comparison | None = None
+    ) -> Self:
+        """The work with these settings among those tried, with the figures of any `result`.
+
+        Without one, their comparison can wait until the list of trials is looked at.
+        """
+        for at, each in enumerate(self.tried):
+            if each.is_of(data, settings):
+                if result is None or each.kt is not None:
+                    return self
+                trial = Trial.of(data, settings, result)
+                return replace(self, tried=(*self.tried[:at], trial, *self.tried[at + 1 :]))
+        return replace(self, tried=with_trial(self.tried, Trial.of(data, settings, result)))
 
     def keeping(self, results: Iterable[LogResult]) -> Self:
         """The work with these results kept, each in place of any other of the same log."""
@@ -255,32 +227,13 @@ class Work:
     def without_result(self, result: LogResult) -> Self:
         return replace(self, kept=tuple(each for each in self.kept if each is not result))
 
-    def having_tried(self, data: LoadedLogs, settings: Settings) -> Self:
-        """The work with these settings recorded as tried, without their figures.
-
-        Their comparison can wait until the list of trials is looked at.
-        """
-        if any(each.is_of(data, settings) for each in self.log.tried):
-            return self
-        return self._having(data, settings, lambda: Trial.without_figures(settings, data))
-
-    def _having(self, data: LoadedLogs, settings: Settings, trial: Callable[[], Trial]) -> Self:
-        tried = list(self.log.tried)
-        at = next((at for at, each in enumerate(tried) if each.is_of(data, settings)), len(tried))
-        if tried[at:] and tried[at].kt is not None:
-            return self
-        if at == len(tried):
-            return replace(self, log=replace(self.log, tried=with_trial(self.log.tried, trial())))
-        tried[at] = trial()
-        return replace(self, log=replace(self.log, tried=tuple(tried)))
-
     def judged(self, data: LoadedLogs, settings: Settings, *ignoring: str) -> Settings:
         """These settings, marked `after_looking` if they or the answers changed after a result.
 
         They are compared with the first result that was seen, except for those in `ignoring`.
         """
-        changed = changed_since_first(self.log.tried, data, settings, *ignoring)
-        return replace(settings, after_looking=changed or self.log.settings.after_looking)
+        changed = changed_since_first(self.tried, data, settings, *ignoring)
+        return replace(settings, after_looking=changed or self.setup.study.after_looking)
 
     def as_project(self, data: LoadedLogs) -> Project:
         """The work as a project to save.
@@ -290,7 +243,7 @@ class Work:
         study = self.judged(data, self.setup.study)
         setup = replace(self.setup, reading=data.options, study=study).tested_on(data.test)
         model = self.model.file if self.model else None
-        return Project(self.files, setup, self.scores.source, model, self.log.tried, self.kept)
+        return Project(self.files, setup, self.scores.source, model, self.tried, self.kept)
 
     @property
     def size(self) -> int:
@@ -307,32 +260,38 @@ class Work:
     def _has_demo_scores(self) -> bool:
         return self.is_demo and self.scores.source is None
 
-    def _holding(self, setup: Setup) -> Self:
-        """The work with each of these settings put with its owner. The reading options stay."""
-        users_own = LogSettings().within(setup.study)
-        test_log = () if self.files.test else setup.test_log
-        return replace(
-            self,
-            log=replace(self.log, settings=LogSettings.of(setup.study), test_log=test_log),
-            scores=replace(self.scores, settings=setup.scores),
-            preferences=Preferences(users_own, setup.classroom, setup.scores.margin, setup.tutor),
-        )
+    def _set(self, path: str, value: Any) -> Self:
+        return replace(self, setup=_changed(self.setup, path, value))
 
-    def _supported(self, data: LoadedLogs) -> Self:
-        """The work without any setting that these files cannot support."""
+    def _with_log_settings_of(self, other: Setup) -> Self:
+        """The work with all that is about one log taken from `other`. The user's own stay."""
+        study = with_log_settings(self.setup.study, log_settings(other.study))
+        study = replace(study, after_looking=other.study.after_looking)
+        return self._set("study", study)._set("test_log", other.test_log)
+
+    def _with_scores_file(self, file: ScoresFile, settings: ScoreSettings) -> Self:
+        """The work with this file and its settings. The margin is the user's own, and stays."""
+        settings = replace(settings, margin=self.setup.scores.margin)
+        return replace(self, scores=file)._set("scores", settings)
+
+    def _without_scores(self) -> Self:
+        settings = DEMO_SCORES if self.is_demo else ScoreSettings()
+        return self._with_scores_file(ScoresFile(), settings)
+
+    def _on(self, data: LoadedLogs) -> Self:
+        """The work on these files, without any setting that they cannot support."""
+        files, tutor = data.files, self.setup.tutor
         study, of_the_log = supported_part(data.study, self.setup.study)
-        scores, of_the_scores = self.scores.without_stale_names()
-        settings = replace(scores.settings, margin=self.preferences.margin)
-        tutor = self.setup.tutor
+        scores, of_the_scores = without_stale_names(self.scores.source, self.setup.scores)
         try:
             _ = tutor.parameters and tutor.parameters.matched(data.log.single_skills)
         except InputError:
-            tutor, of_the_log = tutor.with_parameters(None), [*of_the_log, "the tutor's parameters"]
-        work = self._holding(replace(self.setup, study=study, scores=settings, tutor=tutor))
-        return replace(work, cleared=(*self.cleared, *of_the_log, *of_the_scores))
-
-    def _with_files(self, files: Files) -> Self:
-        return replace(self, log=replace(self.log, files=files))
+            tutor = tutor.with_parameters(None)
+            of_the_log.append("the tutor's parameters")
+        test_log = () if files.test else self.setup.test_log
+        setup = Setup(files.options, study, scores, self.setup.classroom, test_log, tutor)
+        cleared = (*self.cleared, *of_the_log, *of_the_scores)
+        return replace(self, files=files, setup=setup, cleared=cleared)
 
     def _step(self, what: str, after: "Work") -> "Work":
         """`after`, with an undo step that leads back to this work."""
@@ -348,10 +307,21 @@ def _changed(part: Any, path: str, value: Any) -> Any:
     return replace(part, **{name: _changed(getattr(part, name), rest, value) if rest else value})
 
 
+def _taken_back(before: Any, after: Any, now: Any) -> Any:
+    """The settings `now`, with each one that differs between `before` and `after` as it was."""
+    if before == after:
+        return now
+    if not isinstance(now, Setup | Settings | BktSettings | ScoreSettings):
+        return before
+    old, new = vars(before), vars(after)
+    own = {name: _taken_back(old[name], new[name], value) for name, value in vars(now).items()}
+    return replace(now, **own)
+
+
 def _demands(settings: Settings) -> object:
     """The settings that decide whether a log can support a comparison. No slider changes them."""
     counts = settings.min_answers, settings.min_students, settings.folds, settings.seed
-    return LogSettings.of(settings), counts, settings.forward
+    return log_settings(settings), counts, settings.forward
 
 
 def _saved_model(file: Upload | None) -> SavedModel | None:

@@ -10,7 +10,7 @@ from frtkt_core.reading import Upload
 from frtkt_core.saved import as_json
 from frtkt_core.ui.visit import Visit
 from frtkt_core.workspace.files import Files
-from frtkt_core.workspace.work import OpenLog, Work
+from frtkt_core.workspace.work import Work
 from tests.classroom.test_marks import BOOK
 from tests.pages.driver import User
 from tests.support import CASES, ROOT, simulated
@@ -29,7 +29,7 @@ def test_a_log_that_was_replaced_is_let_go():
 
 def test_a_visit_at_rest_holds_its_files_alone_and_wakes_with_the_same_log():
     file = Upload("names.csv", (CASES / "names.csv").read_bytes())
-    work = Work(OpenLog(Files((file,))))
+    work = Work(Files((file,)))
     visit = Visit(work, work.files.read(), hide_names=True)
     log, alias = weakref.ref(visit.data.log), visit.name(visit.data.log.students[0])
     visit.study.compare()

@@ -156,7 +156,7 @@ def test_a_reset_can_be_undone_and_a_sliders_steps_are_one_trial():
     user = with_the_log("Tune").tab("Edit a skill")
     for guess in (0.4, 0.41, 0.42):
         user.enter("Guess", guess)
-    assert len(user.visit.work.log.tried) == 2
+    assert len(user.visit.work.tried) == 2
     user.tab("Fit settings").sees(f"{rmse('kt')} (best)").press("Reset settings")
     assert "0.42" not in user.sidebar and "0.42" in user.press("Undo the reset").sidebar
 

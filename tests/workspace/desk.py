@@ -36,5 +36,5 @@ class Desk:
 
     def look(self):
         result = self.data.study.compare(self.work.judged(self.data, self.work.setup.study))
-        self.do(Work.having_seen, result)
+        self.do(Work.having_tried, result.settings, result)
         return result

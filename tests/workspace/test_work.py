@@ -15,7 +15,7 @@ from frtkt_core.study.groups import groups_of
 from frtkt_core.workspace import work as work_module
 from frtkt_core.workspace.files import Files
 from frtkt_core.workspace.idle_work import IdleWork, Retention
-from frtkt_core.workspace.log_settings import LogSettings
+from frtkt_core.workspace.log_settings import WORDS
 from frtkt_core.workspace.project import open_project, project_bytes
 from frtkt_core.workspace.scores_file import DEMO_SCORES
 from frtkt_core.workspace.trials import trials_table
@@ -52,7 +52,7 @@ def test_every_setting_that_can_hold_a_name_belongs_to_the_log():
     named = {
         f.name for kind in (Settings, BktSettings) for f in fields(kind) if can_hold_a_name(f.type)
     }
-    assert named - {each.name for each in fields(LogSettings)} == {"models"}
+    assert named - set(WORDS) == {"models"}
 
 
 def test_settings_that_name_a_log_go_with_it_and_the_users_own_stay():
@@ -106,6 +106,14 @@ def test_each_change_is_undone_in_turn_and_a_later_setting_stays():
     ]
 
 
+def test_undo_keeps_each_setting_that_its_step_did_not_touch():
+    desk = Desk().open(Files((CLASSES,))).set("study.folds", 3)
+    desk.take(desk.work.reset()).set("study.cuts", (10, 90)).undo()
+    assert desk.work.setup.study == Settings(cuts=(10, 90), folds=3)
+    desk.open(Files((NO_CLASS,))).set("study.by", "skill").set("study.bkt.max_slip", 0.3).undo()
+    assert (desk.work.setup.study.by, desk.work.setup.study.bkt.max_slip) == ((), 0.3)
+
+
 def test_undo_holds_a_bounded_amount_but_always_the_latest_step(monkeypatch):
     desk = Desk().open(Files((CLASSES,))).open(Files((NO_CLASS,))).open(Files((UNTIMED,)))
     assert desk.work.size == sum(len(each.data) for each in (CLASSES, NO_CLASS, UNTIMED))
@@ -138,8 +146,8 @@ def test_a_result_is_exploratory_if_its_settings_or_answers_differ_from_the_firs
     assert not desk.set("study.seed", 1).change(replace(files, joined=(ARMS,))).look().exploratory
     one_skill = files.answered({"columns": {"skill": "skill (topics.csv)"}})
     assert desk.change(replace(one_skill, joined=(TOPICS,))).look().exploratory
-    assert not desk.undo().look().exploratory and len(desk.work.log.tried) == 3
-    assert trials_table(desk.work.log.tried)["reading"].tolist() == [1, 1, 2]
+    assert not desk.undo().look().exploratory and len(desk.work.tried) == 3
+    assert trials_table(desk.work.tried)["reading"].tolist() == [1, 1, 2]
     assert not desk.open(Files((CLASSES,))).set("study.seed", 5).look().exploratory
 
 
@@ -155,7 +163,7 @@ def test_a_project_keeps_the_settings_tried_and_which_came_first():
     desk.set("study.folds", 3).look()
     later = reopened(Desk(), desk)
     assert later.look().exploratory and not later.set("study.folds", 5).look().exploratory
-    assert [each.settings.folds for each in later.work.log.tried] == [5, 3]
+    assert [each.settings.folds for each in later.work.tried] == [5, 3]
 
 
 def reopened(desk, saved):

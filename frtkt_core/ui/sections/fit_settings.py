@@ -75,14 +75,14 @@ def _controls(visit: Visit) -> None:
 
 def _tried(visit: Visit) -> None:
     study, data, now = visit.study, visit.data, visit.setup.study
-    for each in visit.work.log.tried:
+    for each in visit.work.tried:
         if each.kt is None and each.is_of(data, each.settings):
             settings = visit.judged(each.settings)
             result = visit.result(
                 "tried", settings, partial(_compared, study, settings), "Comparing"
             )
-            visit.change(Work.having_seen, result)
-    trials = visit.work.log.tried
+            visit.change(Work.having_tried, result.settings, result)
+    trials = visit.work.tried
     rows = trials_table(trials).assign(in_use=[each.is_of(data, now) for each in trials])
     show.title("Settings tried, on any page")
     show.table(tables.tried(rows, [each.is_scored_as(data, now) for each in trials]))
