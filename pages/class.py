@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from frtkt_core.classroom import Classroom, TrackRecord, days, wording
+from frtkt_core.classroom import ClassModel, Classroom, TrackRecord, days, wording
 from frtkt_core.classroom.room import classes_sit_apart
 from frtkt_core.report.class_sheet import sheet_html
 from frtkt_core.ui import controls, show
@@ -28,9 +28,8 @@ with choices:
         classes = controls.filter_by("Class", names, first, "All classes") if names else []
     skill_place, as_of, since = st.container(), None, None
     if span:
-        about = (
-            f"The class as it stood on that day. Empty is the log's last, {days.in_words(span[1])}."
-        )
+        last_day = days.in_words(span[1])
+        about = f"The class as it stood on that day. Empty is the log's last, {last_day}."
         latest = max(span[1], date.today()) + timedelta(days=366)
         as_of = controls.day("As of", "as of", span[0], latest, help=about, width=150)
         about = (
@@ -40,24 +39,20 @@ with choices:
         last = min(as_of or span[1], span[1])
         since = controls.day("Progress since", "since", span[0], last, help=about, width=150)
     with controls.popover("Thresholds"):
-        for label, name in (
-            ("Mastered, from", "mastered_chance"),
-            ("Needs help, under", "help_chance"),
-        ):
-            controls.setting(
-                st.slider,
-                label,
-                f"classroom.{name}",
-                min_value=0.0,
-                max_value=1.0,
-                format="percent",
-                help="The chance of a right answer or, in a mark book, the share of the marks.",
-            )
+        about = "The chance of a right answer or, in a mark book, the share of the marks."
+        for label, name in (("Mastered, from", "mastered"), ("Needs help, under", "help")):
+            path = f"classroom.{name}_chance"
+            controls.setting(st.slider, label, path, help=about, **controls.PERCENT)
 
-class_model = visit.class_model(as_of)
-notes = (
-    [f"Saved model: {visit.work.model.file.name}. {class_model.note}"] if visit.work.model else []
+study, settings, saved = visit.study, visit.settings, visit.work.model
+model = saved.model if saved else None
+class_model = visit.result(
+    "class model",
+    (settings, model, as_of),
+    lambda tell: ClassModel.of(study, settings, model, as_of, tell),
+    "Fitting the model",
 )
+notes = [f"Saved model: {saved.file.name}. {class_model.note}"] if saved else []
 everyone = visit.result(
     "everyone",
     (class_model, since),
@@ -65,9 +60,8 @@ everyone = visit.result(
     "Tracing each student",
 )
 with skill_place:
-    skills = controls.filter_by(
-        "Skill", everyone.standings["skill"].cat.categories.tolist(), [], "All skills"
-    )
+    every_skill = everyone.standings["skill"].cat.categories.tolist()
+    skills = controls.filter_by("Skill", every_skill, [], "All skills")
 
 
 def rooms_of(hide_names: bool) -> classroom.Rooms:
@@ -117,7 +111,6 @@ if rooms.real.students:
         "Progress": classroom.changes,
         "One student": classroom.one_student,
     }
-    tabs = {name: partial(section, visit, rooms) for name, section in sections.items()}
-    controls.tabs("class", tabs)
+    controls.tabs("class", sections, visit, rooms)
     with trust:  # last, so that the class is drawn without waiting for it
         show.quiet(wording.track_record(track_record(), thresholds))

@@ -40,22 +40,17 @@ with left if result.timed else right:
 ready = visit.has_result("ratings", result)
 with stronger.container():
     overview.stronger_models(Overview(overview.with_ratings(visit, result) if ready else result))
-show.quiet(
-    f"{result.tested_on} FRT is first response time.",
-    *result.split.notes,
-)
+show.quiet(f"{result.tested_on} FRT is first response time.", *result.split.notes)
 opening.invitation(visit)
 
-controls.tabs(
-    "compare",
-    {
-        "Is it real?": lambda: is_it_real.section(visit, result),
-        "For whom": lambda: groups.for_whom(visit, result),
-        "More models": lambda: leaderboard.section(visit, result),
-        "Across logs": lambda: across.section(visit, result),
-        "Downloads": lambda: downloads.results(visit),
-    },
-)
+sections = {
+    "Is it real?": is_it_real.section,
+    "For whom": groups.for_whom,
+    "More models": leaderboard.section,
+    "Across logs": across.section,
+    "Downloads": downloads.results,
+}
+controls.tabs("compare", sections, visit, result)
 if not ready:  # last, so that the rest is drawn without waiting for the ratings
     whole = Overview(overview.with_ratings(visit, result))
     with stronger.container():

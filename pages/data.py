@@ -18,18 +18,15 @@ from frtkt_core.ui.visit import current
 visit = current()
 data, files, waits = visit.data, visit.data.files, bool(visit.pending and visit.read_error)
 if visit.pending and visit.read_error:
-    headline, detail = map(
-        show.discreet, waiting_sentences(visit.proposal, visit.read_error, visit.hide_names)
-    )
+    sentences = waiting_sentences(visit.proposal, visit.read_error, visit.hide_names)
+    headline, detail = map(show.discreet, sentences)
 elif data.test is None:
     headline, detail = size_sentence(data.log), results_sentence(data.log)
     if not (visit.hide_names and data.log.audit.named_for_students):
         detail += quizzes_sentence(data.log)
 else:
-    headline, detail = (
-        f"Training log: {size_sentence(data.log)}",
-        f"Test log: {size_sentence(data.test)}",
-    )
+    headline = f"Training log: {size_sentence(data.log)}"
+    detail = f"Test log: {size_sentence(data.test)}"
 show.finding("Data: what was read, and what was left out?", headline, detail, of_log=not waits)
 
 
@@ -63,15 +60,10 @@ with st.container(horizontal=True, vertical_alignment="center"):
         show.page_link("class", "See who needs help")
         show.page_link("compare", "Compare the models")
 
-first = {"Your sheet": lambda: plan.section(visit)} if files.sources or visit.pending else {}
+sections = {"Your sheet": plan.section} if files.sources or visit.pending else {}
 if data.log.audit.quizzes and not waits:
-    first["Quizzes"] = lambda: quizzes.section(visit)
-controls.tabs(
-    "data",
-    {
-        **first,
-        "Audit": lambda: audit.section(visit),
-        "Study design": lambda: study_design.section(visit),
-        "Save and load": lambda: downloads.saved_files(visit),
-    },
-)
+    sections["Quizzes"] = quizzes.section
+sections["Audit"] = audit.section
+sections["Study design"] = study_design.section
+sections["Save and load"] = downloads.saved_files
+controls.tabs("data", sections, visit)

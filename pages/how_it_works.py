@@ -1,6 +1,7 @@
 """What does knowledge tracing do when a student answers?"""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -31,16 +32,15 @@ view = visit.view
 study, settings, saved = visit.study, visit.settings, visit.work.model
 try:
     own = visit.result("lessons", settings, lambda _: TimeEffects.of(study, settings), "Fitting")
-    skills = (
-        saved.model.skills
-        if saved
-        else visit.result(
+    if saved:
+        skills = saved.model.skills
+    else:
+        skills = visit.result(
             "walk skills",
             settings,
             lambda _: Kt.of(study.bkt(settings)).by_skill,
             "Fitting the skills",
         )
-    )
 except InputError:  # the settings leave nothing to fit, and this page needs no log
     own, skills = TimeEffects(None, None), {}
 timing, cuts = own.timing, settings.cuts
@@ -66,9 +66,9 @@ LABELS = {
 }
 
 
-def set_parameter(**change: float) -> None:
+def set_parameter(name: str, value: float) -> None:
     """Change the made-up skill."""
-    view.parameters = replace(view.parameters, **change)
+    view.parameters = replace(view.parameters, **{name: value})
 
 
 def tell(story: str) -> None:
@@ -118,16 +118,8 @@ with left:
 with right:
     show.title("The made-up skill")
     for name, label in LABELS.items():
-        controls.bound(
-            st.slider,
-            label,
-            f"walk_{name}",
-            getattr(parameters, name),
-            lambda value, name=name: set_parameter(**{name: value}),  # type: ignore[misc]
-            min_value=0.0,
-            max_value=1.0,
-            format="percent",
-        )
+        value, keep = getattr(parameters, name), partial(set_parameter, name)
+        controls.bound(st.slider, label, f"walk_{name}", value, keep, **controls.PERCENT)
     loaded = next((name for name, each in skills.items() if each == parameters), None)
     controls.bound(
         st.selectbox,

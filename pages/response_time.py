@@ -1,17 +1,11 @@
 """Where do the bins fall, what does each predict, and what happens when I move them?"""
 
 from collections.abc import Callable
-from functools import partial
 
 import streamlit as st
 
 from frtkt_core.errors import InputError
-from frtkt_core.evidence.bins import (
-    DEFAULT_CUTS,
-    MOST_CUTS,
-    add_cut,
-    remove_cut,
-)
+from frtkt_core.evidence.bins import DEFAULT_CUTS, MOST_CUTS, add_cut, remove_cut
 from frtkt_core.study import summaries
 from frtkt_core.study.wording import EXPLORATORY
 from frtkt_core.ui import controls, show
@@ -23,10 +17,7 @@ visit = current()
 result = visit.comparison()
 settings, cuts = result.settings, result.settings.cuts
 timing, cells = visit.result(
-    "cells",
-    settings,
-    lambda _: (result.timing, result.time_cells),
-    "Counting",
+    "cells", settings, lambda _: (result.timing, result.time_cells), "Counting"
 )
 if not (timing and result.verdict):
     raise InputError(result.unavailable.get("frt", "No training answer has a response time."))
@@ -69,6 +60,4 @@ sections = {
     "Best cuts": cut_search.section,
     "Time in other models": times.other_models,
 }
-controls.tabs(
-    "response_time", {name: partial(section, visit) for name, section in sections.items()}
-)
+controls.tabs("response_time", sections, visit)

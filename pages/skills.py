@@ -1,7 +1,5 @@
 """Which skills and problems need mending, and what are each skill's parameters?"""
 
-from functools import partial
-
 from frtkt_core.content import check_skills
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.sections import problems, skills
@@ -17,11 +15,9 @@ health = visit.result(
 )
 visit.set_caveat(settings, visit.judged(settings, "cuts", "scale", "previous").after_looking)
 show.finding("Skills: which skills and problems need mending?", health.headline, health.detail)
-controls.tabs(
-    "skills",
-    {
-        "Findings and parameters": partial(skills.overview, visit, health),
-        "Learning curves": partial(skills.curves, visit, health),
-        "Problems": partial(problems.section, visit, health),
-    },
-)
+sections = {
+    "Findings and parameters": skills.overview,
+    "Learning curves": skills.curves,
+    "Problems": problems.section,
+}
+controls.tabs("skills", sections, visit, health)

@@ -16,12 +16,8 @@ from frtkt_core.workspace.files import demo
 QUESTION = "Test scores: does the tutor measure proficiency as well as a standardised test?"
 
 visit = current()
-log, source, settings, bkt = (
-    visit.data.log,
-    visit.work.scores_in_use,
-    visit.setup.scores,
-    visit.settings.bkt,
-)
+log, source = visit.data.log, visit.work.scores_in_use
+settings, bkt = visit.setup.scores, visit.settings.bkt
 
 
 def fitted(source: AnySource, sha256: str) -> ScoreStudy:

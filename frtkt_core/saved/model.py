@@ -16,7 +16,6 @@ def save_model(model: Model, path: str | Path | IO[Any], inputs: Iterable[Path] 
     """Write a model as JSON, for `load_model` to open.
 
     Args:
-        model: The fitted model.
         path: A path, which is written whole or not at all, or an open text or binary file.
         inputs: Paths that must not be overwritten. If `path` is one, `InputError` is raised.
     """
@@ -24,13 +23,10 @@ def save_model(model: Model, path: str | Path | IO[Any], inputs: Iterable[Path] 
 
 
 def load_model(source: Source | IO[Any]) -> Model:
-    """Open a model that this frtkt, or any earlier one, has saved.
+    """Open a model that this frtkt, or any earlier one, has saved. It predicts as it did then.
 
     Args:
         source: A path, an open text or binary file, or an `Upload`.
-
-    Returns:
-        The model, which predicts as it did when it was saved.
 
     Raises:
         InputError: The file is unreadable, damaged, not a model, or from a newer frtkt.

@@ -33,7 +33,6 @@ def save_tracker(tracker: Tracker, path: str | Path | IO[Any]) -> None:
     The file names the students. It does not hold the model, which `save_model` saves.
 
     Args:
-        tracker: The tracker to save.
         path: A path, which is written whole or not at all, or an open text or binary file.
     """
     state = _State(tracker.model.fingerprint, tracker.students, "")
@@ -48,9 +47,6 @@ def load_tracker(source: Source | IO[Any], model: Model) -> Tracker:
     Args:
         source: A path, an open text or binary file, or an `Upload`.
         model: The model that the tracker had when it was saved.
-
-    Returns:
-        A tracker with each student where they stood.
 
     Raises:
         InputError: The file is unreadable, damaged, from a newer frtkt, or of another model.

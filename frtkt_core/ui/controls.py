@@ -16,10 +16,12 @@ from frtkt_core.errors import InputError
 from frtkt_core.files import by_their_numbers
 from frtkt_core.reading import Upload
 from frtkt_core.ui import show
-from frtkt_core.ui.host import cleanup
-from frtkt_core.ui.visit import Refusal, current
+from frtkt_core.ui.host import internals
+from frtkt_core.ui.visit import current
 
 Item = TypeVar("Item")
+PERCENT: dict[str, Any] = {"min_value": 0.0, "max_value": 1.0, "format": "percent"}
+"""The options of a slider for a chance."""
 
 
 def callback(
@@ -38,31 +40,38 @@ def _act(name: str, control: str) -> None:
         if action := current().actions.get(name):
             action()
     except InputError as error:
-        current().refusal = Refusal(control, error)
+        current().refusals[control] = error
 
 
 def explain_refusal(control: str) -> None:
     """Say why this control's latest value was refused, if it was."""
-    visit = current()
-    if visit.refusal and visit.refusal.control == control:
-        show.fault(visit.refusal.error)
-        visit.refusal = None
+    if error := current().refusals.pop(control, None):
+        show.fault(error)
+
+
+def _key(name: str) -> str:
+    """The key of the widget that now goes by this name."""
+    return f"{name}_{st.session_state.get(f'{name} renewed', 0)}"
+
+
+def _renew(name: str) -> None:
+    """Have a new widget take this one's place, without any of what the browser holds of it."""
+    st.session_state[f"{name} renewed"] = st.session_state.get(f"{name} renewed", 0) + 1
 
 
 @contextmanager
 def popover(label: str, **options: Any) -> Iterator[None]:
     """A popover of controls. It may have closed, so a refusal is also shown beside its button."""
-    visit = current()
-    refusal = visit.refusal
+    earlier = dict(current().refusals)
     with st.popover(label, **options):
         yield
-    if refusal and not visit.refusal:
+    if shown := [error for key, error in earlier.items() if key not in current().refusals]:
         with st.container(key="repeated_refusal"):  # the style hides it while a popover is open
-            show.fault(refusal.error)
+            show.fault(shown[-1])
 
 
-def tabs(page: str, sections: Mapping[str, Callable[[], None]]) -> None:
-    """A page's tabs. Only the open one runs, and it stays open through a change of page."""
+def tabs(page: str, sections: Mapping[str, Callable[..., None]], *arguments: object) -> None:
+    """A page's tabs. The open one is called with the arguments, and outlives a change of page."""
     state, key, open_tabs = st.session_state, f"{page} tabs", current().view.open_tabs
     state[key] = open_tabs[page] if open_tabs.get(page) in sections else next(iter(sections))
     remember = callback(key, lambda: open_tabs.update({page: state[key]}))
@@ -71,7 +80,7 @@ def tabs(page: str, sections: Mapping[str, Callable[[], None]]) -> None:
         if tab.open:
             with tab:
                 try:
-                    section()
+                    section(*arguments)
                 except InputError as error:
                     show.fault(error)
 
@@ -86,22 +95,18 @@ def bound(
     **options: Any,
 ) -> None:
     """A widget that shows `value`, and hands any other that the user chooses to `keep`."""
-    state, count = st.session_state, f"{key} replaced"
-
-    def name() -> str:
-        return f"{key} ({state[count]})" if count in state else key
-
+    state = st.session_state
     # In a closed popover, a widget never hears of a new value, and would send its old one back on
     # the next click. So when the value is changed from elsewhere, a new widget takes its place.
-    if state.get(name(), value) != value:
-        state[count] = state.get(count, 0) + 1
+    if state.get(_key(key), value) != value:
+        _renew(key)
+    own = _key(key)
     # A widget that the browser draws late, as in a popover, starts from its default unless that
     # very run set it. Setting a slider on every run would fight the hand that is moving it.
     if widget == st.slider:
         options["value"] = value
     else:
-        state[name()] = value
-    own = name()
+        state[own] = value
     widget(label, key=own, on_change=callback(own, lambda: keep(state[own]), key), **options)
     explain_refusal(key)
 
@@ -118,15 +123,15 @@ def setting(widget: Callable[..., Any], label: str, path: str, **options: Any) -
 
 def switch(label: str, path: str, names: dict[Any, str], **options: Any) -> None:
     """A row of buttons for a setting. `names` has the label of each of its values."""
-    setting(
-        st.segmented_control,
-        label,
-        path,
-        options=list(names),
-        format_func=names.get,
-        required=True,
-        **options,
-    )
+    look = {"format_func": names.get, "required": True, **options}
+    setting(st.segmented_control, label, path, options=list(names), **look)
+
+
+def column(label: str, path: str, columns: list[str], **options: Any) -> None:
+    """A box for a setting that names one of the log's columns, or none."""
+    now = attrgetter(path)(current().setup)
+    offered = list(dict.fromkeys(filter(None, [*columns, now])))
+    setting(st.selectbox, label, path, options=offered, index=None, width=220, **options)
 
 
 def button(label: str, action: Callable[..., object], *arguments: Any, **options: Any) -> None:
@@ -136,49 +141,34 @@ def button(label: str, action: Callable[..., object], *arguments: Any, **options
     explain_refusal(key)
 
 
+def _chosen(widget: Callable[..., Any], label: str, key: str, value: Any, **options: Any) -> None:
+    """A widget whose value is kept among the visit's choices of what to look at."""
+    bound(widget, label, key, value, partial(current().chosen.__setitem__, key), **options)
+
+
 def choice(label: str, options: Sequence[Any], key: str, index: int | None = 0, **more: Any) -> Any:
     """A choice of what to look at. It is kept for as long as it is among the options."""
     chosen = current().chosen
     usual = options[index] if index is not None and len(options) else None
     value = chosen[key] if key in chosen and chosen[key] in options else usual
-    bound(
-        st.selectbox,
-        label,
-        key,
-        value,
-        partial(chosen.__setitem__, key),
-        options=options,
-        index=index,
-        **more,
-    )
+    _chosen(st.selectbox, label, key, value, options=options, index=index, **more)
     return value
 
 
 def search(label: str, key: str, **options: Any) -> str:
     """A box for text to look for. It is emptied when the log changes."""
-    chosen = current().chosen
-    keep = partial(chosen.__setitem__, key)
-    bound(
-        st.text_input,
-        label,
-        key,
-        chosen.get(key, ""),
-        keep,
-        placeholder=label,
-        label_visibility="collapsed",
-        **options,
-    )
-    return str(chosen.get(key, "")).strip()
+    text: str = current().chosen.get(key, "")
+    look = {"placeholder": label, "label_visibility": "collapsed", **options}
+    _chosen(st.text_input, label, key, text, **look)
+    return text.strip()
 
 
 def day(label: str, key: str, first: date, last: date, **options: Any) -> date | None:
     """A day of the user's choice, or None. It is kept for as long as it is within the range."""
-    chosen = current().chosen
-    value: date | None = chosen.get(key)
+    value: date | None = current().chosen.get(key)
     value = value if value and first <= value <= last else None
-    keep = partial(chosen.__setitem__, key)
     limits = {"value": None, "min_value": first, "max_value": last, "format": "YYYY-MM-DD"}
-    bound(st.date_input, label, key, value, keep, **limits, **options)
+    _chosen(st.date_input, label, key, value, **limits, **options)
     return value
 
 
@@ -207,9 +197,7 @@ def filter_by(label: str, options: list[str], default: list[str], everything: st
     chosen, key = current().chosen, f"{label} filter"
     value = [each for each in chosen.get(key, default) if each in options]
     look = {"placeholder": everything, "label_visibility": "collapsed", "select_all": False}
-    bound(
-        st.multiselect, label, key, value, partial(chosen.__setitem__, key), options=options, **look
-    )
+    _chosen(st.multiselect, label, key, value, options=options, **look)
     return value
 
 
@@ -230,14 +218,14 @@ def uploader(
     label: str, key: str, take: Callable[..., object], several: bool = False, **options: Any
 ) -> None:
     """An uploader that hands each file to `take` once, and then frees Streamlit's copy."""
-    name = f"{key} {st.session_state.setdefault(f'{key} count', 0)}"
+    name = _key(key)
 
     def arrived() -> None:
         if files := st.session_state[name]:
-            st.session_state[f"{key} count"] += 1
+            _renew(key)
             files = by_their_numbers(files, lambda file: file.name) if several else [files]
             for each in files:
-                cleanup.forget_upload(each.file_id)
+                internals.remove_upload(each.file_id)
             take(*(Upload(each.name, each.getvalue()) for each in files))
 
     st.file_uploader(
@@ -255,13 +243,10 @@ def component(name: str, **options: Any) -> None:
 
 def clickable(figure: go.Figure, name: str, take: Callable[[Any], object]) -> None:
     """A chart that hands each point that is clicked to `take`."""
-    # A chart that kept its selection would take a second click on that point for letting go of it.
-    chosen = current().chosen
-    clicks = chosen.get(f"{name} clicks", 0)
-    key = f"{name}_{clicks}"
+    key = _key(name)
 
     def clicked() -> None:
-        chosen[f"{name} clicks"] = clicks + 1
+        _renew(name)  # or a second click on that point would be taken for letting go of it
         for point in st.session_state[key].selection.points:
             take(point)
 
@@ -273,11 +258,12 @@ def open_row(
     frame: pd.DataFrame, name: str, row: int | None, take: Callable[[int], object], height: int
 ) -> None:
     """A table in which a click hands a row's number to `take`. Only the open `row` is marked."""
-    state, count = st.session_state, f"{name} replaced"
+    state = st.session_state
     # A table keeps its own mark, so a new one replaces it when a row is opened from elsewhere.
     if state.get(f"{name} marked", row) != row:
-        state[count] = state.get(count, 0) + 1
-    key, state[f"{name} marked"] = f"{name} ({state.get(count, 0)})", row
+        _renew(name)
+    state[f"{name} marked"] = row
+    key = _key(name)
 
     def clicked() -> None:
         for number, _ in state[key].selection.cells:

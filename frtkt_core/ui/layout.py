@@ -37,9 +37,9 @@ def run(page: st.Page) -> None:
         show.finding(page.title, "This page cannot be shown for this log and these settings.")
         show.fault(error)
         show.columns_link()
-    if visit.refusal:  # its control is no longer on the page
+    for control in list(visit.refusals):  # which is no longer on the page
         with unexplained:
-            controls.explain_refusal(visit.refusal.control)
+            controls.explain_refusal(control)
 
 
 def _mark_address(visit: Visit) -> None:
@@ -90,7 +90,7 @@ def _sidebar(visit: Visit) -> None:
     if changed or log.has("response_time"):
         by = visit.setup.study.by
         show.quiet(
-            f"Settings: {visit.settings.describe(data.test is not None)}",
+            f"Settings: {data.describe(visit.settings)}",
             f"Results by: {', '.join(by)}" if by else "",
         )
     if visit.read_error:
@@ -115,9 +115,6 @@ def _sidebar(visit: Visit) -> None:
     elif visit.to_undo == RESET:
         controls.button("Undo the reset", visit.undo, icon=":material/undo:")
     if visit.work.steps or visit.work.kept or visit.pending or not visit.work.is_demo:
-        hours = sessions.hours_kept()
-        about = (
-            f"Otherwise this tab's work is kept in memory for up to {hours:g} hours after you "
-            "leave."
-        )
-        controls.button("Forget my data", _forget, visit, help=about)
+        hours = sessions.tabs().retention.hours
+        kept = f"this tab's work is kept in memory for up to {hours:g} hours after you leave"
+        controls.button("Forget my data", _forget, visit, help=f"Otherwise {kept}.")

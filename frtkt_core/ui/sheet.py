@@ -22,25 +22,19 @@ def draw(
     folded: Sequence[str] = (),
 ) -> None:
     """Draw a table with `more` groups of controls. `take` is given each change, and it in words."""
-    places = [*map(str, range(len(table.plan.columns)))]
-    view = sheet_view(
-        table, [*map(int, controls.page_of("Columns", places, COLUMNS_A_PAGE))], more, folded
-    )
+    places = controls.page_of("Columns", list(range(len(table.plan.columns))), COLUMNS_A_PAGE)
+    view = sheet_view(table, places, more, folded)
 
     def changed() -> None:
         offered = {each.action: each for each in view.controls}
-        made = [
-            (offered.get(tuple(each[:-1])), str(each[-1]))
-            for each in st.session_state[key]["edits"] or ()
-        ]
-        valid = [
-            (own, text)
-            for own, text in made
-            if own and (not own.options or text in dict(own.options))
-        ]
-        if valid:
-            edits = [each for own, text in valid for each in edits_of(own, text, table)]
-            take(edits, f"Changed {quoted((own.label for own, _ in valid), 3)}")
+        edits, labels = [], []
+        for *action, value in st.session_state[key]["edits"] or ():
+            own = offered.get(tuple(action))
+            if own and (not own.options or str(value) in dict(own.options)):
+                edits += edits_of(own, str(value), table)
+                labels.append(own.label)
+        if labels:
+            take(edits, f"Changed {quoted(labels, 3)}")
 
     controls.explain_refusal(key)
     controls.component(

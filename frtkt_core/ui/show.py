@@ -23,6 +23,7 @@ from frtkt_core.ui.terms import TERMS
 from frtkt_core.ui.visit import current
 
 MOST_ROWS, NAME_WIDTH = 5000, 38
+ARROW = ":material/arrow_forward:"
 SHARES = ("right", "stuck")
 PLACES = {
     "scores": "Upload it on the Test scores page, once its log is open.",
@@ -86,7 +87,7 @@ def place_link(kind: Kind) -> None:
 def page_link(page: str, label: str) -> None:
     """A link to the page whose script has this name."""
     script = app_folder() / "pages" / f"{page}.py"
-    st.page_link(script, label=label, icon=":material/arrow_forward:")
+    st.page_link(script, label=label, icon=ARROW)
 
 
 def columns_link() -> None:
@@ -99,9 +100,7 @@ def tab_link(label: str, tab: str, page: str = "data") -> None:
     """A link to a tab of the page whose script has this name."""
     visit = current()
     visit.links += 1
-    if st.button(
-        label, key=f"link {visit.links}", icon=":material/arrow_forward:", type="tertiary"
-    ):
+    if st.button(label, key=f"link {visit.links}", icon=ARROW, type="tertiary"):
         visit.view.open_tabs[page] = tab
         st.switch_page(f"pages/{page}.py")
 
@@ -153,27 +152,21 @@ def grid(frame: pd.DataFrame, height: int, form: str = "%.3f", **options: Any) -
     # A categorical would carry all of its names to the browser, shown or not.
     shown = shown.astype(dict.fromkeys(shown.select_dtypes("category").columns, "str"))
     for name in shown.columns.intersection(["skill", "problem"]):
-        short = dict(
-            zip(
-                names := shown[name].dropna().unique().tolist(),
-                told_apart(names, NAME_WIDTH),
-                strict=True,
-            )
-        )
-        shown[name] = shown[name].map(short)
+        names = shown[name].dropna().unique().tolist()
+        shown[name] = shown[name].map(dict(zip(names, told_apart(names, NAME_WIDTH), strict=True)))
     for name, values in shown.items():
         head = name[0].upper() + name[1:].replace("_", " ")
-        if name in SHARES and pd.api.types.is_float_dtype(values):
-            shown[name] = 100 * values
-            columns[name] = st.column_config.NumberColumn(
-                head, help=TERMS.get(head), format="%.0f%%"
-            )
-        elif pd.api.types.is_float_dtype(values):
-            whole, large = (values.dropna() % 1 == 0).all(), values.abs().max() > 10
-            own = "%d" if whole else "%.1f" if large else form
-            columns[name] = st.column_config.NumberColumn(head, help=TERMS.get(head), format=own)
-        else:
+        if not pd.api.types.is_float_dtype(values):
             columns[name] = st.column_config.Column(head, help=TERMS.get(head))
+            continue
+        if name in SHARES:
+            shown[name] = 100 * values
+            own = "%.0f%%"
+        elif (values.dropna() % 1 == 0).all():
+            own = "%d"
+        else:
+            own = "%.1f" if values.abs().max() > 10 else form
+        columns[name] = st.column_config.NumberColumn(head, help=TERMS.get(head), format=own)
     st.dataframe(
         shown, height=height, hide_index=True, column_config=columns, placeholder="", **options
     )
@@ -204,11 +197,9 @@ def download(
 
     def content() -> str | bytes:
         made = make()
-        return (
-            csv_download(labelled(marked(visit.named(made), exploratory), simulated))
-            if isinstance(made, pd.DataFrame)
-            else made
-        )
+        if not isinstance(made, pd.DataFrame):
+            return made
+        return csv_download(labelled(marked(visit.named(made), exploratory), simulated))
 
     st.download_button(
         label, content, name, on_click="ignore", icon=":material/download:", **options

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from datetime import date
 from functools import partial
 from typing import Any, TypeVar
 
@@ -10,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from frtkt_core.bkt import Parameters
-from frtkt_core.classroom import Aliases, ClassModel
+from frtkt_core.classroom import Aliases
 from frtkt_core.classroom.made_up_student import STORIES, Step
 from frtkt_core.errors import InputError
 from frtkt_core.log import Log
@@ -62,14 +61,6 @@ class PendingRead:
 
 
 @dataclass
-class Refusal:
-    """A value that could not be used, and the key of the control that gave it."""
-
-    control: str
-    error: InputError
-
-
-@dataclass
 class View:
     """The choices of what to look at that hold for any log.
 
@@ -93,7 +84,8 @@ class Visit:
         view, chosen: The choices of what to look at. Those in `chosen` go with the log.
         requested: The slow work that the user has asked for.
         actions: What each control on the page does, by its key.
-        message, refusal: What the user is to be told.
+        message: What the user is to be told.
+        refusals: Why a control's latest value could not be used, by its key, until that is shown.
         caveat: The exploratory settings, if any, that label this run's figures and tables.
         links: How many links to a tab this run has drawn.
     """
@@ -101,7 +93,7 @@ class Visit:
     def __init__(self, work: Work, data: LoadedLogs, hide_names: bool) -> None:
         self.hide_names, self.jobs, self.view = hide_names, Jobs(), View()
         self.caveat, self.message, self.links = "", "", 0
-        self.refusal: Refusal | None = None
+        self.refusals: dict[str, InputError] = {}
         self.earlier_reading: Plan | None = None
         self._use(data)
         self.take(work)
@@ -142,9 +134,8 @@ class Visit:
         """How the files in hand are read: those that failed if any did, or else those in use."""
         if self.pending is None:
             return self.data.proposal
-        return (self.read_error and self.read_error.proposal) or Proposal(
-            self.pending.options.in_force
-        )
+        so_far = self.read_error and self.read_error.proposal
+        return so_far or Proposal(self.pending.options.in_force)
 
     def take(self, work: Work) -> None:
         """Go on with this work, and say which settings it had to drop."""
@@ -245,10 +236,6 @@ class Visit:
         return self.work.setup
 
     @property
-    def whole_setup(self) -> Setup:
-        return self.work.as_project(self.data).setup
-
-    @property
     def settings(self) -> Settings:
         """The study's settings, less the further models and groups, which run only where shown."""
         return self.judged(replace(self.setup.study, models=(), by=()))
@@ -263,7 +250,7 @@ class Visit:
 
     def set_caveat(self, settings: Settings, exploratory: bool) -> None:
         """From here on, this run's figures and tables carry any exploratory settings."""
-        self.caveat = settings.describe(self.data.test is not None) if exploratory else ""
+        self.caveat = self.data.describe(settings) if exploratory else ""
 
     def result(self, slot: str, key: object, work: Callable[[Progress], R], text: str) -> R:
         """The result of `work`, which is run in the background once for each log and `key`."""
@@ -273,36 +260,27 @@ class Visit:
         """Whether `result` would return at once."""
         return self.jobs.is_done(slot, (self.data, key))
 
-    def comparison(self) -> Comparison:
-        study, settings = self.study, self.settings
-        comparison = self.result(
-            "compare",
-            settings,
-            lambda tell: study.compare(settings, tell).with_verdict(),
-            "Fitting the models",
+    def compare(self, slot: str, settings: Settings, text: str) -> Comparison:
+        """The comparison under these settings, which then count as tried."""
+        study = self.study
+        found = self.result(
+            slot, settings, lambda tell: study.compare(settings, tell).with_verdict(), text
         )
-        self.change(Work.having_tried, comparison.settings, comparison)
-        self.set_caveat(settings, comparison.exploratory)
-        return comparison
+        self.change(Work.having_tried, found.settings, found)
+        return found
 
-    def class_model(self, as_of: date | None = None) -> ClassModel:
-        study, settings, saved = (
-            self.study,
-            self.settings,
-            self.work.model and self.work.model.model,
-        )
-        return self.result(
-            "class model",
-            (settings, saved, as_of),
-            lambda tell: ClassModel.of(study, settings, saved, as_of, tell),
-            "Fitting the model",
-        )
+    def comparison(self) -> Comparison:
+        """The comparison under the settings in force."""
+        settings = self.settings
+        found = self.compare("compare", settings, "Fitting the models")
+        self.set_caveat(settings, found.exploratory)
+        return found
 
     def use_model(self, file: Upload | None) -> None:
         self.take(self.work.with_model(file))
 
-    def name_of(self, log: Log, hide_names: bool = False) -> str:
-        return name_of(log, hide_names or self.hide_names)
+    def name_of(self, log: Log) -> str:
+        return name_of(log, self.hide_names)
 
     def name(self, student: str) -> str:
         return self.aliases.name(student) if self.hide_names else student
@@ -335,11 +313,8 @@ def _arrival() -> Visit:
     except InputError as error:  # a file from the command line has changed since
         visit, message = None, f"This tab's work could not be brought back. {error}"
     if visit is None:
-        visit = Visit(
-            STARTING.work,
-            STARTING.data or STARTING.work.files.read(),
-            HIDE_NAMES in st.query_params,
-        )
+        data = STARTING.data or STARTING.work.files.read()
+        visit = Visit(STARTING.work, data, HIDE_NAMES in st.query_params)
         if sessions.tab_is_returning():
             visit.message = message or (
                 "This tab's earlier work has gone: the server was restarted, or it was kept as "

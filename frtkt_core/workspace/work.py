@@ -224,9 +224,6 @@ class Work:
         """The work with these results kept, each in place of any other of the same log."""
         return replace(self, kept=tuple(once_each((*self.kept, *results))))
 
-    def without_result(self, result: LogResult) -> Self:
-        return replace(self, kept=tuple(each for each in self.kept if each is not result))
-
     def judged(self, data: LoadedLogs, settings: Settings, *ignoring: str) -> Settings:
         """These settings, marked `after_looking` if they or the answers changed after a result.
 

@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 from streamlit import runtime
 
-from frtkt_core.ui.host import cleanup, internals, sessions
+from frtkt_core.ui.host import internals, sessions
 from frtkt_core.ui.host.server import MIDDLEWARE
 
 LOGS = weakref.WeakSet()
@@ -52,7 +52,7 @@ def main():
     if "open" in st.query_params:
         visit.log = Log(st.query_params["open"])
     if "used" in st.query_params:
-        cleanup.forget_upload(st.query_params["used"])
+        internals.remove_upload(st.query_params["used"])
     if log := visit.log:
         st.session_state["chosen"] = log
         st.selectbox("Student", [0], format_func=lambda _: log.name)

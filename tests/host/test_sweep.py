@@ -58,6 +58,19 @@ def test_a_visit_rests_only_once_its_tab_has_been_away_for_a_while(tabs, clock):
     assert tabs.find("Ann") is tabs.find("Ann") is visit  # a second reload, while it wakes
 
 
+@pytest.mark.usefixtures("tabs")
+def test_eight_who_leave_stay_within_the_budget_and_go_when_their_time_is_up(clock):
+    tabs = BrowserTabs(Retention(hours=1, megabytes=10, rest_seconds=0), lambda: clock.now)
+    visits = [Mock(size=size) for size in [3_000_000] * 8 + [11_000_000]]
+    for clock.now, visit in enumerate(visits):
+        visit_and_leave(tabs, f"tab {clock.now}", visit)
+    clock.now = 9
+    tabs.sweep()
+    assert [tabs.find(f"tab {number}") for number in (4, 5, 8)] == [None, visits[5], None]
+    clock.now = HOUR + 6.5
+    assert (tabs.find("tab 6"), tabs.find("tab 7")) == (None, visits[7])
+
+
 def test_a_session_whose_page_went_before_its_script_ran_is_closed(tabs):
     tabs.hold(None, "late", Visit())
     tabs.sweep()

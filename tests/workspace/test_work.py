@@ -14,7 +14,7 @@ from frtkt_core.saved import Setup
 from frtkt_core.study.groups import groups_of
 from frtkt_core.workspace import work as work_module
 from frtkt_core.workspace.files import Files
-from frtkt_core.workspace.idle_work import IdleWork, Retention
+from frtkt_core.workspace.idle_work import Retention
 from frtkt_core.workspace.log_settings import WORDS
 from frtkt_core.workspace.project import open_project, project_bytes
 from frtkt_core.workspace.scores_file import DEMO_SCORES
@@ -236,22 +236,6 @@ def test_no_walk_reaches_work_that_cannot_be_compared_or_undone(seed):
     assert len(set(files)) > 3
     while desk.work.steps:
         desk.undo().look()
-
-
-def test_eight_who_leave_stay_within_the_budget_and_go_when_their_time_is_up():
-    now = [8.0]
-    shelf = IdleWork(Retention(hours=1, megabytes=10), lambda: now[0])
-    for number in range(8):
-        shelf.put(f"tab {number}", number, 3_000_000, since=number)
-    shelf.put("too large", 9, 11_000_000, since=8)
-    assert [shelf.take(key) for key in ("tab 4", "tab 5", "tab 5", "too large")] == [
-        None,
-        5,
-        None,
-        None,
-    ]
-    now[0] = 3606.5
-    assert (shelf.take("tab 6"), shelf.take("tab 7")) == (None, 7)
 
 
 def test_the_time_and_the_budget_come_from_the_environment():

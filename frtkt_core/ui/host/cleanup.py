@@ -4,13 +4,6 @@ import ctypes
 import gc
 from contextlib import suppress
 
-from frtkt_core.ui.host import internals
-
-
-def forget_upload(file_id: str) -> None:
-    """Drop an upload, which Streamlit would keep for the whole session, even without its widget."""
-    internals.remove_upload(file_id)
-
 
 def release_memory() -> None:
     """Collect garbage, and give Arrow's and the heap's free memory back to the system."""

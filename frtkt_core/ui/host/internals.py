@@ -57,7 +57,7 @@ def _empty_session() -> str:
 
 
 def remove_upload(file_id: str) -> None:
-    """Drop one upload of the session whose script is running."""
+    """Drop an upload, which Streamlit would keep for the whole session, even without its widget."""
     if context := get_script_run_ctx():
         context.uploaded_file_mgr.remove_file(context.session_id, file_id)  # type: ignore[attr-defined]
 

@@ -32,9 +32,8 @@ class PageHead:
             headers = MutableHeaders(scope=scope)
             for name in ("accept-encoding", "if-none-match", "if-modified-since"):
                 del headers[name]
-            send = _adding(
-                tab_key.SCRIPT + (self.charts if scope["path"].endswith("/") else b""), send
-            )
+            charts = self.charts if scope["path"].endswith("/") else b""
+            send = _adding(tab_key.SCRIPT + charts, send)
         await self.app(scope, receive, send)
 
 

@@ -17,14 +17,17 @@ from threading import RLock
 from typing import Any, Protocol
 
 import streamlit as st
+from cachetools import TLRUCache
 
 from frtkt_core.ui.host import internals
 from frtkt_core.ui.host.cleanup import release_memory
 from frtkt_core.ui.host.connection import HEADER, Connection
-from frtkt_core.workspace.idle_work import IdleWork, Retention
+from frtkt_core.workspace.idle_work import Retention
 
 LOGGER = logging.getLogger(__name__)
 MOST_FAILING_SECONDS = 3600
+LEAST_BYTES = 100_000
+"""What even work with no files is counted as, so that their number is bounded too."""
 FAILED = (
     "frtkt could not drop a tab's data from memory, for the reason below. It will keep trying, and "
     "will stop the server if it still fails after an hour. Save your projects, reinstall frtkt to "
@@ -44,7 +47,7 @@ class Retainable(Protocol):
 
 
 @dataclass
-class _Present:
+class _Kept:
     visit: Retainable
     seen: float
 
@@ -52,15 +55,21 @@ class _Present:
 class BrowserTabs:
     """The open connections, and each tab's visit, under its `Tab.owner`.
 
+    An absent tab's visit is idle. Past the budget, the one that has waited longest goes first.
     The clock is the calendar's, which unlike the monotonic one runs while a laptop sleeps.
     """
 
     def __init__(self, retention: Retention, clock: Callable[[], float] = time.time) -> None:
-        self.idle: IdleWork[Retainable] = IdleWork(retention, clock)
-        self._clock, self._lock = clock, RLock()
+        self.retention, self._clock, self._lock = retention, clock, RLock()
+        self._idle: TLRUCache[str, _Kept] = TLRUCache(
+            1e6 * retention.megabytes,
+            ttu=lambda _owner, kept, _now: kept.seen + 3600 * retention.hours,
+            timer=clock,
+            getsizeof=lambda kept: max(kept.visit.size, LEAST_BYTES),
+        )
         self._rest_seconds = min(retention.rest_seconds, 3600 * retention.hours)
         self._connections: set[Connection] = set()
-        self._present: dict[str, _Present] = {}
+        self._present: dict[str, _Kept] = {}
         self._sessions_to_close: set[str] = set()
         self._disconnected = asyncio.Event()
         self._failing_since: float | None = None
@@ -97,16 +106,15 @@ class BrowserTabs:
     def find(self, owner: str) -> Retainable | None:
         """The visit that is kept for a tab, if any. One that was idle becomes present again."""
         with self._lock:
-            present = self._present.get(owner)
-            if visit := present.visit if present else self.idle.take(owner):
-                self._present[owner] = _Present(visit, self._clock())
-            return visit
+            if kept := self._present.get(owner) or self._idle.pop(owner, None):
+                self._present[owner] = _Kept(kept.visit, self._clock())
+            return kept.visit if kept else None
 
     def hold(self, connection: Connection | None, session: str, visit: Retainable) -> None:
         with self._lock:
             if connection in self._connections:
                 connection.session = session
-                self._present[connection.tab.owner] = _Present(visit, self._clock())
+                self._present[connection.tab.owner] = _Kept(visit, self._clock())
             else:  # the page went while its script was starting
                 self.close_later(session)
 
@@ -129,7 +137,7 @@ class BrowserTabs:
             steps: list[Callable[[], bool | None]] = [
                 *(partial(self._close, session) for session in self._sessions_to_close),
                 *(partial(self._rest_if_absent, owner) for owner in self._present),
-                self.idle.drop_expired,
+                self._drop_expired,
                 internals.remove_unused_downloads,
             ]
         dropped = failed = False
@@ -156,8 +164,13 @@ class BrowserTabs:
                 return False
             del self._present[owner]  # first, so that a visit that fails to rest is dropped
             present.visit.rest()
-            self.idle.put(owner, present.visit, present.visit.size, present.seen)
+            with suppress(ValueError):  # it is larger than the whole budget
+                self._idle[owner] = present
             return True
+
+    def _drop_expired(self) -> bool:
+        with self._lock:
+            return bool(self._idle.expire())
 
     def _stop_if_failing_for_long(self, failed: bool) -> None:
         """End the process if sweeps have failed for too long.
@@ -209,11 +222,6 @@ def forget_tab() -> None:
     for connection in tabs().connections():
         if own and connection.tab.owner == own.tab.owner:
             connection.reload_page()
-
-
-def hours_kept() -> float:
-    """How many hours an absent tab's work is kept."""
-    return tabs().idle.retention.hours
 
 
 def _connection() -> Connection | None:

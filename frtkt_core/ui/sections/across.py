@@ -15,6 +15,7 @@ from frtkt_core.study.side_by_side import Across, LogResult
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.sections import opening, overview
 from frtkt_core.ui.visit import Visit
+from frtkt_core.workspace.files import name_of
 from frtkt_core.workspace.several_logs import result_in
 
 _LABELS = {"report.html": "Report", "gains.csv": "Gains (CSV)", "logs.csv": "Logs (CSV)"}
@@ -26,7 +27,7 @@ def section(visit: Visit, comparison: Comparison) -> None:
     results = with_own = list(visit.work.kept)
     if comparison.timed:
         rated = overview.with_ratings(visit, comparison)
-        name = without_suffixes(visit.name_of(visit.data.log, hide_names=True))
+        name = without_suffixes(name_of(visit.data.log, hide_names=True))
         own = visit.result(
             "kept", rated, lambda _: LogResult.from_comparison(name, rated), "Counting"
         )
@@ -34,10 +35,11 @@ def section(visit: Visit, comparison: Comparison) -> None:
     _controls(visit, with_own)
     results = results if visit.work.is_demo else with_own
     if len(results) < 2:
-        return show.text(
+        show.text(
             "One log is one tutor. To see whether time helps in others too, keep this result and "
             "open another log. Or add the results.json of another school, whose log stays there."
         )
+        return
     result = Across.from_results(results)
     show.title(result.headline)
     show.text(result.detail)
@@ -53,7 +55,6 @@ def section(visit: Visit, comparison: Comparison) -> None:
     with st.container(horizontal=True):
         for file, label in _LABELS.items():
             show.download(label, f"across-{file}", files[file])
-    return None
 
 
 def _controls(visit: Visit, with_own: list[LogResult]) -> None:
@@ -77,6 +78,6 @@ def _controls(visit: Visit, with_own: list[LogResult]) -> None:
             for at, each in enumerate(kept):
                 with st.container(horizontal=True, vertical_alignment="center"):
                     show.text(f"{each.name}, of {each.students:,} students")
-                    work = visit.work.without_result(each)
+                    work = replace(visit.work, kept=kept[:at] + kept[at + 1 :])
                     controls.button("Remove", visit.take, work, key=f"remove result {at}")
     show.quiet(f"Kept: {', '.join(each.name for each in kept)}." * bool(kept))

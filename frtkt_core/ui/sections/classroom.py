@@ -139,11 +139,8 @@ def one_student(visit: Visit, rooms: Rooms) -> None:
     elif len(shown.sittings) > 1:
         term, skills = shown.term_of(visit.name(student)), [skill, *cells["skill"]][:SKILLS_AT_ONCE]
         show.chart(charts.term(term[term["skill"].isin(skills)], shown.sittings), "own term")
-    show.grid(
-        class_tables.history(history, bins, by_marks, room.of_quizzes),
-        min(40 + 35 * len(history), 390),
-        "%.1f",
-    )
+    table = class_tables.history(history, bins, by_marks, room.of_quizzes)
+    show.grid(table, min(40 + 35 * len(history), 390), "%.1f")
 
 
 def downloads(visit: Visit, rooms: Rooms, sheet: Callable[[], str]) -> None:

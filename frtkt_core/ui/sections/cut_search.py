@@ -23,10 +23,8 @@ def section(visit: Visit) -> None:
 
 
 def _search(visit: Visit) -> None:
-    study, settings = (
-        visit.study,
-        visit.judged(replace(visit.settings, cuts=DEFAULT_CUTS), "cuts"),
-    )
+    study = visit.study
+    settings = visit.judged(replace(visit.settings, cuts=DEFAULT_CUTS), "cuts")
     visit.set_caveat(settings, settings.after_looking)
     result = visit.result("search", settings, lambda tell: tune(study, settings, tell), "Searching")
     show.title(result.sentence)
@@ -44,7 +42,7 @@ def _search(visit: Visit) -> None:
     with st.container(horizontal=True):
         controls.button(f"Use {cuts_text(result.cuts)}", visit.set, "study.cuts", result.cuts)
         show.download("This result (CSV)", "search.csv", lambda: search_table(result))
-        facts = {**result.to_dict(), "settings": settings.describe(study.test is not None)}
+        facts = {**result.to_dict(), "settings": visit.data.describe(settings)}
         show.download("This result (JSON)", "search.json", lambda: to_json(facts))
 
 
@@ -63,9 +61,8 @@ def _error_map(visit: Visit) -> None:
     )
 
     def take(point: dict[str, Any]) -> None:
-        visit.set(
-            "study.cuts", (AXES["low"][int(point["x"])], middle, AXES["high"][int(point["y"])])
-        )
+        low, high = AXES["low"][int(point["x"])], AXES["high"][int(point["y"])]
+        visit.set("study.cuts", (low, middle, high))
 
     controls.clickable(charts.error_map(surface, middle, visit.settings.cuts), "error_map", take)
     show.quiet(

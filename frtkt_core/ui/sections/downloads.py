@@ -15,7 +15,7 @@ from frtkt_core.report import exports
 from frtkt_core.report.page import report_html
 from frtkt_core.report.run_record import run_record
 from frtkt_core.saved import as_json, load_setup
-from frtkt_core.study import fit_model
+from frtkt_core.study import Comparison, fit_model
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.sections import leaderboard, opening
 from frtkt_core.ui.visit import Visit
@@ -31,9 +31,10 @@ _LABELS = {
 }
 
 
-def results(visit: Visit) -> None:
+def results(visit: Visit, _usual: Comparison) -> None:
     """The Downloads tab: the comparison's report, tables and settings."""
-    comparison, setup = leaderboard.everything(visit), visit.whole_setup
+    comparison = leaderboard.everything(visit)
+    setup = visit.work.as_project(visit.data).setup
     show.quiet(
         "The report opens offline, prints well and names no student. Only the predictions do. "
         "Point at any chart, and its camera saves it as SVG."
@@ -57,7 +58,7 @@ def results(visit: Visit) -> None:
 
 
 def _save_settings(visit: Visit) -> None:
-    setup = visit.whole_setup.without_plan_names()
+    setup = visit.work.as_project(visit.data).setup.without_plan_names()
     about = "Every setting, and no data. It loads on the Data page, and on the command line."
     private = any(log.audit.named_for_students for log in visit.data.logs)
     said = setup.reading.in_force
@@ -71,15 +72,11 @@ def _save_settings(visit: Visit) -> None:
 
 def saved_files(visit: Visit) -> None:
     """The Save and load tab: the project, a model and the settings."""
-    study, chosen = visit.study, visit.setup.study.models
-    refused = {
-        name: why
-        for name in chosen
-        if (
-            why := unsaved(name)
-            or ModelSpec.named(name).obstacle(study.log, len(study.log.students))
-        )
-    }
+    study, log, chosen = visit.study, visit.data.log, visit.setup.study.models
+    refused = {}
+    for name in chosen:
+        if why := unsaved(name) or ModelSpec.named(name).obstacle(log, len(log.students)):
+            refused[name] = why
     settings = replace(visit.settings, models=tuple(name for name in chosen if name not in refused))
     _project(visit)
     left, right = st.columns(2, gap="large")
@@ -90,12 +87,7 @@ def saved_files(visit: Visit) -> None:
             "models, and no student data. Load one to use it on the Class and How it works pages, "
             "for a class that is too small to fit."
         )
-        controls.uploader(
-            "Load a model",
-            "model_file",
-            visit.use_model,
-            max_upload_size=256,
-        )
+        controls.uploader("Load a model", "model_file", visit.use_model, max_upload_size=256)
         with st.container(horizontal=True):
             show.download(
                 "Model of this log", "model.json", lambda: as_json(fit_model(study, settings))
@@ -106,9 +98,7 @@ def saved_files(visit: Visit) -> None:
             show.text(f"The saved model will not hold {model_label(name)}. {why}", kind="notice")
         if visit.work.model:
             name, model = visit.work.model.file.name, visit.work.model.model
-            show.text(
-                f"{name}: {coverage(model, study.log, suits(model, study.log))}", kind="notice"
-            )
+            show.text(f"{name}: {coverage(model, log, suits(model, log))}", kind="notice")
     with right:
         show.title("Settings")
         show.quiet(
@@ -116,10 +106,7 @@ def saved_files(visit: Visit) -> None:
             "on the command line."
         )
         controls.uploader(
-            "Load settings",
-            "settings_file",
-            lambda file: _take_settings(visit, file),
-            max_upload_size=256,
+            "Load settings", "settings_file", partial(_take_settings, visit), max_upload_size=256
         )
         _save_settings(visit)
 
@@ -127,10 +114,6 @@ def saved_files(visit: Visit) -> None:
 def _project(visit: Visit) -> None:
     work, data = visit.work, visit.data
     show.title("Project")
-    about = (
-        "One file with your logs, scores, model and settings. Upload it above to carry on. "
-        f"{NOTICE}"
-    )
     if work.is_demo:
         about = "Upload a log, and all of your work on it can be saved as one file."
     elif visit.hide_names:
@@ -138,6 +121,9 @@ def _project(visit: Visit) -> None:
             "A project holds your files as they are, with students' names. Turn off Hide names "
             "to save it."
         )
+    else:
+        about = "One file with your logs, scores, model and settings. Upload it above to carry on."
+        about += f" {NOTICE}"
     show.quiet(about)
     show.download(
         "Save project",
@@ -149,7 +135,7 @@ def _project(visit: Visit) -> None:
 
 
 def _take_settings(visit: Visit, file: Upload) -> None:
-    """They hold once the files read under them. Until then they wait, for these or for others."""
+    """Settings are applied when a file reads under them, and kept until then."""
     setup, files = load_setup(file), visit.work.files
     visit.take(visit.work.awaiting(setup))
     if visit.pending and visit.pending.sources != files.sources:

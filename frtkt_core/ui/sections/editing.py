@@ -8,6 +8,7 @@ import streamlit as st
 from frtkt_core.charts import skills as charts
 from frtkt_core.errors import counted
 from frtkt_core.log.names import shortened
+from frtkt_core.progress import Progress
 from frtkt_core.report import tutor_tables
 from frtkt_core.tutor.editing import SkillEditor, fixed_for, unedited, with_fixed
 from frtkt_core.tutor.shipping import rule_to_ship
@@ -22,17 +23,12 @@ def section(visit: Visit, announce: show.Announce) -> None:
     settings, tutor = visit.settings, visit.setup.tutor
     least, rule = tutor.least, rule_to_ship(tutor)
     split, bkt, plain = visit.study.split(settings), settings.bkt, unedited(settings.bkt)
-    skills = visit.result(
-        "skills to edit",
-        (split, plain),
-        lambda _: (
-            split.whole.single_skill_bkt(plain)
-            .summary()
-            .nlargest(show.MOST_ROWS, "answers")["skill"]
-            .tolist()
-        ),
-        "Fitting the skills",
-    )
+
+    def most_practised(_tell: Progress) -> list[str]:
+        table = split.whole.single_skill_bkt(plain).summary()
+        return list(table.nlargest(show.MOST_ROWS, "answers")["skill"])
+
+    skills = visit.result("skills to edit", (split, plain), most_practised, "Fitting the skills")
     undo = visit.chosen.setdefault("edits", [])
 
     def hold(values: dict[str, float]) -> None:
@@ -68,32 +64,20 @@ def section(visit: Visit, announce: show.Announce) -> None:
             hold({**own, name: round(value, 2)})
 
     def tick(name: str, on: bool) -> None:
-        rest = {
-            n: value for n, value in fixed_for(visit.setup.study.bkt, skill).items() if n != name
-        }
-        hold({**rest, name: round(getattr(edit.parameters, name), 4)} if on else rest)
+        own = fixed_for(visit.setup.study.bkt, skill)
+        own.pop(name, None)
+        hold({**own, name: round(getattr(edit.parameters, name), 4)} if on else own)
 
     left, right = st.columns([2, 3], gap="large")
     with left:
         for row in editor.intervals.itertuples():
             name, label = row.parameter, row.parameter.title()
+            value = round(getattr(edit.parameters, name), 2)
+            look = {"min_value": 0.0, "max_value": 1.0, "step": 0.01, "help": TERMS[label]}
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 with st.container(gap=None):
-                    value = round(getattr(edit.parameters, name), 2)
-                    limits = {
-                        "min_value": 0.0,
-                        "max_value": 1.0,
-                        "step": 0.01,
-                        "help": TERMS[label],
-                    }
-                    controls.bound(
-                        st.slider,
-                        label,
-                        f"edit {name}",
-                        value,
-                        partial(move, name, value),
-                        **limits,
-                    )
+                    keep = partial(move, name, value)
+                    controls.bound(st.slider, label, f"edit {name}", value, keep, **look)
                     _fitted_mark(row.estimate, row.low, row.high)
                 controls.bound(
                     st.checkbox, "Hold", f"hold {name}", name in now, partial(tick, name)

@@ -1,20 +1,15 @@
 """How knowledge tracing is fitted, with the error that results, and every setting tried."""
 
 from dataclasses import replace
-from functools import partial
 
 import streamlit as st
 
 from frtkt_core.bkt import BktSettings
-from frtkt_core.models.settings import Settings
-from frtkt_core.progress import Progress
 from frtkt_core.report import tables
-from frtkt_core.study import Comparison, Study
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.sections import groups
 from frtkt_core.ui.visit import Visit
 from frtkt_core.workspace.trials import trials_table
-from frtkt_core.workspace.work import Work
 
 _FITS = {"Default": BktSettings(), "The paper's": BktSettings.paper()}
 _OF_A_FIT = ("max_guess", "max_slip", "shrinkage")
@@ -54,14 +49,11 @@ def _controls(visit: Visit) -> None:
             lambda name: visit.set("study.bkt", fits.get(name, bkt)),
             options=list(fits),
         )
-        controls.setting(
-            st.selectbox,
+        controls.column(
             "Guess and slip differ by",
             "study.bkt.guess_slip_by",
-            options=list(dict.fromkeys(filter(None, [*columns, bkt.guess_slip_by]))),
-            index=None,
+            columns,
             placeholder="Only the skill",
-            width=220,
         )
         controls.setting(
             st.toggle, "With forgetting", "study.bkt.forget", help="A known skill can be lost."
@@ -74,14 +66,10 @@ def _controls(visit: Visit) -> None:
 
 
 def _tried(visit: Visit) -> None:
-    study, data, now = visit.study, visit.data, visit.setup.study
+    data, now = visit.data, visit.setup.study
     for each in visit.work.tried:
         if each.kt is None and each.is_of(data, each.settings):
-            settings = visit.judged(each.settings)
-            result = visit.result(
-                "tried", settings, partial(_compared, study, settings), "Comparing"
-            )
-            visit.change(Work.having_tried, result.settings, result)
+            visit.compare("tried", visit.judged(each.settings), "Comparing")
     trials = visit.work.tried
     rows = trials_table(trials).assign(in_use=[each.is_of(data, now) for each in trials])
     show.title("Settings tried, on any page")
@@ -89,16 +77,8 @@ def _tried(visit: Visit) -> None:
     if "reading" in rows:
         show.quiet("A new reading begins when the answers change. Restore changes only settings.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        at = controls.choice(
-            "Go back to",
-            range(len(rows)),
-            "restore",
-            format_func=lambda i: f"{i + 1}: {rows['settings'][i]}",
-        )
+        names = {at: f"{at + 1}: {words}" for at, words in enumerate(rows["settings"])}
+        at = controls.choice("Go back to", list(names), "restore", format_func=names.get)
         others = {name: getattr(now, name) for name in ("models", "by", "after_looking")}
         controls.button("Restore", visit.set, "study", replace(trials[at].settings, **others))
         show.download("This list", "settings-tried.csv", lambda: rows)
-
-
-def _compared(study: Study, settings: Settings, progress: Progress) -> Comparison:
-    return study.compare(settings, progress).with_verdict()

@@ -7,6 +7,7 @@ from frtkt_core.charts import models as charts
 from frtkt_core.log.attributes import other_columns
 from frtkt_core.models.fitting.bases import RATINGS
 from frtkt_core.models.fitting.registry import model_label
+from frtkt_core.progress import Progress
 from frtkt_core.report import tables
 from frtkt_core.study import Comparison, wording
 from frtkt_core.ui import controls, show
@@ -62,18 +63,14 @@ def _one_model(visit: Visit, usual: Comparison, name: str, rows: pd.Index) -> No
     """How well any model predicts in these rows of the groups."""
     show.title(f"Does a model predict as well for each {name} group?")
     result = leaderboard.extended(visit) if visit.setup.study.models else usual
-    models = list(
-        dict.fromkeys([*result.asked_for, "kt", *result.models, *RATINGS[: 1 + usual.timed]])
-    )
+    offered = [*result.asked_for, "kt", *result.models, *RATINGS[: 1 + usual.timed]]
+    models = list(dict.fromkeys(offered))
     model = controls.choice("The model", models, "group model", format_func=model_label, width=300)
-    table = visit.result(
-        "by group",
-        (result, name, model),
-        lambda _: (result if model in result.models else result.with_ratings()).by_group(
-            name, model
-        ),
-        "Grouping",
-    )
+
+    def grouped(_tell: Progress) -> pd.DataFrame:
+        return (result if model in result.models else result.with_ratings()).by_group(name, model)
+
+    table = visit.result("by group", (result, name, model), grouped, "Grouping")
     show.table(tables.accuracy(table.loc[rows]))
     show.quiet(
         "Bias is the mean prediction less the share right. Each p allows for all the groups."

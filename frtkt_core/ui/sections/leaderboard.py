@@ -30,20 +30,15 @@ def _slow_work(settings: Settings) -> set[object]:
     return {(fit, each.base, bool(each.table or each.control)) for each in recipes if each.slow}
 
 
-def runnable(visit: Visit) -> Settings:
-    """The settings with every model chosen, less the slow ones that were not asked to run."""
-    study = visit.setup.study
+def extended(visit: Visit) -> Comparison:
+    """The comparison with every model chosen, less the slow ones that were not asked to run."""
+    study, chosen = visit.study, visit.setup.study
     ready = [
         name
-        for name in study.models
-        if _slow_work(replace(study, models=(name,))) <= visit.requested
+        for name in chosen.models
+        if _slow_work(replace(chosen, models=(name,))) <= visit.requested
     ]
-    return visit.judged(replace(study, models=tuple(ready)))
-
-
-def extended(visit: Visit) -> Comparison:
-    """The comparison with the further models that are `runnable`."""
-    study, settings = visit.study, runnable(visit)
+    settings = visit.judged(replace(chosen, models=tuple(ready)))
     return visit.result(
         "more",
         settings,
@@ -61,16 +56,13 @@ def everything(visit: Visit) -> Comparison:
 def section(visit: Visit, usual: Comparison) -> None:
     """The More models tab. `usual` is the comparison without further models."""
     _choose(visit)
-    comparison = extended(visit)
-    for name, why in comparison.unavailable.items():
+    asked = extended(visit)
+    for name, why in asked.unavailable.items():
         if name not in ALWAYS:
             show.text(f"{model_label(name)} cannot run. {why}", kind="notice")
-    if set(comparison.unavailable) - set(ALWAYS):
+    if set(asked.unavailable) - set(ALWAYS):
         show.columns_link()
-    asked, comparison = (
-        comparison,
-        visit.result("more, rated", comparison, comparison.with_ratings, "Fitting the ratings"),
-    )
+    comparison = visit.result("more, rated", asked, asked.with_ratings, "Fitting the ratings")
     left, right = st.columns([3, 2])
     with left:
         show.table(tables.leaderboard(comparison).drop(columns="Student RMSE"))

@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from frtkt_core.errors import Question
+from frtkt_core.errors import Choice, Question
 from frtkt_core.reading import ReadOptions, Upload
 from frtkt_core.ui import controls, questions, show
 from frtkt_core.ui.visit import Visit
@@ -100,26 +100,22 @@ def state(visit: Visit) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             show.quiet("The next upload will be read with the loaded settings.")
             controls.button("Do without them", _do_without, visit)
-    if pending and visit.read_error:
-        still = f"The other pages still show: {visit.name_of(visit.data.log)}."
-        if isinstance(visit.read_error, Question):
-            questions.ask(
-                visit.read_error,
-                f"log {pending.number}",
-                lambda *each: visit.correct(pending.answered(*each), "Answered the questions"),
-                still,
-            )
-        else:
-            show.fault(visit.read_error, still)
-        if visit.read_error.side_table_helps:
-            controls.uploader(
-                "Join a side table",
-                "needed_side",
-                lambda *sides: visit.correct(
-                    pending.with_side_tables(sides), "Joined a side table"
-                ),
-                several=True,
-            )
+    if pending is None or visit.read_error is None:
+        return
+
+    def answer(*choices: Choice) -> None:
+        visit.correct(pending.answered(*choices), "Answered the questions")
+
+    def join(*sides: Upload) -> None:
+        visit.correct(pending.with_side_tables(sides), "Joined a side table")
+
+    still = f"The other pages still show: {visit.name_of(visit.data.log)}."
+    if isinstance(visit.read_error, Question):
+        questions.ask(visit.read_error, f"log {pending.number}", answer, still)
+    else:
+        show.fault(visit.read_error, still)
+    if visit.read_error.side_table_helps:
+        controls.uploader("Join a side table", "needed_side", join, several=True)
 
 
 def _do_without(visit: Visit) -> None:

@@ -21,35 +21,28 @@ def section(visit: Visit) -> None:
     files, proposal = visit.pending or visit.data.files, visit.proposal
     if visit.hide_names:
         show.quiet("Your sheet holds students' names. Turn off Hide names to see it.")
-        return _side_tables(visit)
+        _side_tables(visit)
+        return
     # A table with a question comes first, and then the latest, which is the one just added.
     tables = [*proposal.tables.values()][:MOST_SHOWN][::-1]
     tables.sort(key=lambda each: (each.plan.is_settled, each.plan.shape == "side"))
     if tables:
         names = [each.name for each in tables]
-        name = (
-            controls.choice("Table", names, "table", width=320, label_visibility="collapsed")
-            if names[1:]
-            else names[0]
-        )
+        name = names[0]
+        if len(names) > 1:
+            name = controls.choice("Table", names, "table", width=320, label_visibility="collapsed")
 
         def take(edits: list[Edit], what: str) -> None:
             visit.correct(replace(files, options=files.options.edited(*edits)), what)
 
-        sheet.draw(
-            proposal.tables[name],
-            "sheet",
-            take,
-            {TOPICS: _topics(visit, proposal.tables[name])},
-            [TOPICS],
-        )
+        table = proposal.tables[name]
+        sheet.draw(table, "sheet", take, {TOPICS: _topics(visit, table)}, [TOPICS])
     with st.container(horizontal=True, vertical_alignment="center"):
         with controls.popover("Options for the whole log"):
             reading_options.form(visit, files, proposal)
         _side_tables(visit)
         if tables and not visit.pending:
             show.text(*(counts_of(log, name) for log in visit.data.logs))
-    return None
 
 
 def _side_tables(visit: Visit) -> None:

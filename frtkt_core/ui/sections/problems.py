@@ -67,9 +67,6 @@ def _one_problem(visit: Visit, health: Health, row: dict[str, Any]) -> None:
             lambda _: whole.binned(settings).bins[whole.train],
             "Ranking the times",
         )
-        by_time, colours = (
-            health.answers.by_time(name, bins, labels),
-            style.bin_colours(len(labels)),
-        )
-        colours = [colours[at] for at in by_time.index]
+        by_time = health.answers.by_time(name, bins, labels)
+        colours = [style.bin_colours(len(labels))[at] for at in by_time.index]
         show.chart(charts.shares(by_time, "By the time that they took on it", colours), "by_time")

@@ -18,7 +18,8 @@ AT_ONCE = 20
 def section(visit: Visit) -> None:
     """The Quizzes tab."""
     if visit.hide_names and visit.data.log.audit.named_for_students:
-        return show.quiet("The files may be named for students. Turn off Hide names to see them.")
+        show.quiet("The files may be named for students. Turn off Hide names to see them.")
+        return
     listed = visit.result("quizzes", None, lambda _: QuizList.of(visit.data), "Listing the quizzes")
     show.quiet(
         "The Class page goes by this list, with each class's latest quiz last. To correct a mark, "
@@ -27,7 +28,7 @@ def section(visit: Visit) -> None:
     for at in controls.page_of("Quizzes", [*range(len(listed.rows))], AT_ONCE):
         with st.container(horizontal=True, vertical_alignment="center", key=f"quiz {at}"):
             _row(visit, listed, at)
-    return show.quiet(*unused_parts(visit.data.log.audit))
+    show.quiet(*unused_parts(visit.data.log.audit))
 
 
 def _row(visit: Visit, listed: QuizList, at: int) -> None:

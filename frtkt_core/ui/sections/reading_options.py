@@ -35,10 +35,8 @@ def form(visit: Visit, files: Files, proposal: Proposal) -> None:
     students = sorted({name for log in logs for name in log.students[: MOST_NAMES + 1]})
     with st.form(f"reading {files.number}", border=False, width=660):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            changes = _of_rows(proposal.whole_log) | _of_parts(proposal.whole_log, proposal, inputs)
-            same = _same_students(
-                proposal.whole_log, students if len(students) <= MOST_NAMES else []
-            )
+            changes = _of_rows(proposal.whole_log) | _of_parts(proposal, inputs)
+            same = _same_students(proposal.whole_log, students)
         if st.form_submit_button("Read again", type="primary"):
             try:
                 require(same is not None, "Choose both of the names that are one student.")
@@ -56,7 +54,7 @@ def _same_students(options: Plan, students: list[str]) -> dict[str, str] | None:
     """None if one name was chosen without the other."""
     pairs = {f"{name} is {other}": (name, other) for name, other in options.same_students.items()}
     same = dict(pairs[each] for each in (_several("One student", (), [*pairs]) if pairs else ()))
-    if not students:
+    if not 0 < len(students) <= MOST_NAMES:
         return same
     about = "For a child who is spelt two ways."
     name, other = (
@@ -87,21 +85,17 @@ def _of_rows(options: Plan) -> dict[str, Any]:
     }
 
 
-def _of_parts(options: Plan, proposal: Proposal, inputs: Sequence[Input]) -> dict[str, Any]:
+def _of_parts(proposal: Proposal, inputs: Sequence[Input]) -> dict[str, Any]:
     """Only the controls that these files, or the answers given, call for."""
+    options = proposal.whole_log
     tables = [each for each in proposal.tables.values() if each.plan.shape != "side"]
     headers = list(dict.fromkeys(name for each in tables for name in each.plan.header if name))
     unused = [name for each in inputs for name in each.unused_columns]
-    unused += [
-        n
-        for each in proposal.tables.values()
-        if each.plan.shape == "side"
-        for n in each.plan.header
-    ]
+    sides = [each for each in proposal.tables.values() if each.plan.shape == "side"]
+    unused += [name for each in sides for name in each.plan.header]
     about = "They go with each answer into the clean log and the predictions."
-    changes: dict[str, Any] = {
-        "keep": _several("Other columns to keep", unused, options.keep, help=about)
-    }
+    changes: dict[str, Any] = {}
+    changes["keep"] = _several("Other columns to keep", unused, options.keep, help=about)
     sheets = list(dict.fromkeys(name for each in tables for name in each.sheets))
     if len(sheets) > 1:
         now = tuple(dict.fromkeys(each.sheet for each in inputs if each.sheet)) or options.sheets

@@ -74,7 +74,6 @@ def fault(visit: Visit, error: InputError, table: Table | None) -> None:
 
 def own_sheet(visit: Visit, table: Table) -> None:
     """An uploaded file of scores as a sheet to correct. It is drawn only once it is opened."""
-
     settings = visit.setup.scores
     plan = scores_plan(table, settings)
 
@@ -124,22 +123,18 @@ def _boxes(visit: Visit, table: Table, place: str = "") -> dict[str, Callable[[]
     def named(role: str) -> list[str]:
         return list(dict.fromkeys(table.header[at] for at in plan.having(role)))
 
-    for name, label, about in (
-        ("test", "Test", "The score to predict."),
-        ("later", "Later test", "A later year's score."),
-        ("student", "Student id", None),
-    ):
+    def one_column(label: str, name: str, about: str | None = None) -> None:
         now = named(name)[0] if len(named(name)) == 1 else None
-        add(
-            st.selectbox,
-            label,
-            name,
-            now,
-            options=header,
-            index=None,
-            placeholder="None",
-            help=about,
-        )
+        look = {"options": header, "index": None, "placeholder": "None", "help": about}
+        add(st.selectbox, label, name, now, **look)
+
+    def several_columns(label: str, name: str) -> None:
+        look = {"options": header, "placeholder": "None", "wrap": False, "width": 520}
+        add(st.multiselect, label, name, named(name), **look)
+
+    one_column("Test", "test", "The score to predict.")
+    one_column("Later test", "later", "A later year's score.")
+    one_column("Student id", "student")
     about = "Only answers before this day count."
     dates = {"min_value": "1990-01-01", "max_value": "2099-12-31", "format": "YYYY-MM-DD"}
     add(st.date_input, "Test date", "until", settings.until, value=None, help=about, **dates)
@@ -147,39 +142,18 @@ def _boxes(visit: Visit, table: Table, place: str = "") -> dict[str, Callable[[]
     add(st.number_input, "Maximum score", "maximum", settings.maximum, **whole)
     about = "How far the tutor's r may be below the test's, and still be as good."
     add(st.number_input, "Margin", "margin", settings.margin, step=0.01, help=about)
-    missing, codes = list(settings.missing), sorted({"-999", "-1", "0", "999", *settings.missing})
-    add(
-        st.multiselect,
-        "Codes for no score",
-        "missing",
-        missing,
-        options=codes,
-        accept_new_options=True,
-    )
+    codes = sorted({"-999", "-1", "0", "999", *settings.missing})
+    any_code: dict[str, Any] = {"options": codes, "accept_new_options": True}
+    add(st.multiselect, "Codes for no score", "missing", list(settings.missing), **any_code)
     grades, about = ", ".join(settings.grades), "From the lowest, with commas between"
     add(st.text_input, "Order of grades", "grades", grades, _listed, placeholder=about, width=520)
-    several: dict[str, Any] = {
-        "options": header,
-        "placeholder": "None",
-        "wrap": False,
-        "width": 520,
-    }
-    for name, label in (
-        ("strands", "A later test's strands"),
-        ("items", "The test's items, for the split half"),
-        ("similar", "Similar tests, for the proxy"),
-    ):
-        add(st.multiselect, label, name, named(name), **several)
+    several_columns("A later test's strands", "strands")
+    several_columns("The test's items, for the split half", "items")
+    several_columns("Similar tests, for the proxy", "similar")
     rules = {name: f"Overlook {RULES[name].overlooked}" for name in get_args(IdRule)}
     ids: dict[str, Any] = {"options": list(rules), "format_func": rules.get, "index": None}
-    add(
-        st.selectbox,
-        "In ids",
-        "match_ids",
-        settings.match_ids,
-        placeholder="Ask if most do not match",
-        **ids,
-    )
+    about = "Ask if most do not match"
+    add(st.selectbox, "In ids", "match_ids", settings.match_ids, placeholder=about, **ids)
     if len(table.sheets) > 1:
         add(st.selectbox, "Sheet", "sheet", table.sheet, options=table.sheets)
     return boxes

@@ -1,7 +1,5 @@
 """The tabs of the Test scores page. Each appears only when the data allows it."""
 
-from functools import partial
-
 import streamlit as st
 
 from frtkt_core.charts import scores as charts
@@ -36,8 +34,8 @@ def details(study: ScoreStudy) -> None:
     if len(unmatched := study.matching.unmatched()):
         with st.expander("Who did not match"):
             show.grid(unmatched, 250)
-    strands = {"Strands": partial(_strands, study)} if study.strands else {}
-    controls.tabs("test_scores", {"How well, and from what": partial(_models, study), **strands})
+    strands = {"Strands": _strands} if study.strands else {}
+    controls.tabs("test_scores", {"How well, and from what": _models, **strands}, study)
 
 
 def _against_the_test(study: ScoreStudy) -> None:
@@ -104,13 +102,10 @@ def _by_month(study: ScoreStudy) -> None:
 
 
 def _metrics(study: ScoreStudy) -> None:
+    labels = {name: label for name, (label, _) in MODELS.items()}
+    used = list(labels).index(study.used)
     name = controls.choice(
-        "Model",
-        list(MODELS),
-        "score_model",
-        index=list(MODELS).index(study.used),
-        format_func={name: label for name, (label, _) in MODELS.items()}.get,
-        width=300,
+        "Model", [*labels], "score_model", used, format_func=labels.get, width=300
     )
     model = study.models[name]
     if model.weights().empty:

@@ -80,7 +80,8 @@ def curves(visit: Visit, health: Health) -> None:
         if skill := controls.choice("Skill", names, "skill", None, width=420, **look):
             controls.button("Back to every skill", open_it, visit, None)
     if skill:
-        return _one_skill(visit, health, skill)
+        _one_skill(visit, health, skill)
+        return
     drawn = [name for kind in list(CURVES)[:-1] for name in table["skill"][table["curve"] == kind]]
     show.quiet(
         "Each is the share right, from 0 to 100%, at each answer that ten students gave. Click one "
@@ -93,7 +94,7 @@ def curves(visit: Visit, health: Health) -> None:
         figure = content_charts.curves(health.curves, shown)
         controls.clickable(figure, "curves", lambda point: open_it(visit, point["customdata"]))
         show.pairs((kind.capitalize(), about) for kind, about in list(CURVES.items())[:-1])
-    return _another_model(visit)
+    _another_model(visit)
 
 
 def _one_skill(visit: Visit, health: Health, skill: str) -> None:
@@ -161,11 +162,10 @@ def _another_model(visit: Visit) -> None:
             what = "Took the skills from another column"
             controls.button("Use these skills", visit.read_again, adopted, what, type="primary")
         show.download("Every skill", "skill-models.csv", result.by_skill)
-    show.table(
-        visit.result(
-            "by skill",
-            result,
-            lambda _: content_tables.skill_models(result, SKILLS_COMPARED),
-            "Grouping",
-        )
+    table = visit.result(
+        "by skill",
+        result,
+        lambda _: content_tables.skill_models(result, SKILLS_COMPARED),
+        "Grouping",
     )
+    show.table(table)

@@ -27,11 +27,9 @@ def section(visit: Visit) -> None:
     if not data.test:
         _held_out(visit)
     with st.container(horizontal=True):
-        for label, name in (
-            ("Fewest answers a student", "min_answers"),
-            ("Fewest students a skill", "min_students"),
-        ):
-            controls.setting(st.number_input, label, f"study.{name}", step=1, width=200)
+        look = {"step": 1, "width": 200}
+        controls.setting(st.number_input, "Fewest answers a student", "study.min_answers", **look)
+        controls.setting(st.number_input, "Fewest students a skill", "study.min_students", **look)
     if data.test:
         controls.button(
             "Stop using the test log",
@@ -72,26 +70,10 @@ def _held_out(visit: Visit) -> None:
         return
     with st.container(horizontal=True):
         about = "Students are dealt into this many groups, and each is held out in turn."
-        controls.setting(
-            st.number_input,
-            "Folds",
-            "study.folds",
-            step=1,
-            help=about,
-            width=160,
-        )
+        controls.setting(st.number_input, "Folds", "study.folds", step=1, help=about, width=160)
         controls.setting(
             st.number_input, "Seed", "study.seed", step=1, help="Decides the folds.", width=160
         )
-        together = list(dict.fromkeys(filter(None, [*groups.columns_of(visit), study.folds_by])))
         about = "Keeps students of one class or school in one fold, so that models face a new one."
-        controls.setting(
-            st.selectbox,
-            "Keep together",
-            "study.folds_by",
-            options=together,
-            index=None,
-            placeholder="Only each student",
-            help=about,
-            width=220,
-        )
+        look = {"placeholder": "Only each student", "help": about}
+        controls.column("Keep together", "study.folds_by", groups.columns_of(visit), **look)

@@ -48,9 +48,8 @@ def distribution(visit: Visit) -> None:
         "Counting",
     )
     show.title("Times on all problems" if problem is None else f"Times on “{problem}”")
-    show.chart(
-        charts.distribution(spread, bin_names(settings.cuts, settings.scale)), "distribution"
-    )
+    bins = bin_names(settings.cuts, settings.scale)
+    show.chart(charts.distribution(spread, bins), "distribution")
     seconds = ", ".join(f"{at:,.1f} s" for at in spread.cut_seconds)
     overlap = " Each problem has its own, so the colours overlap." if problem is None else ""
     show.quiet(f"{_POOLS[spread.pool]}: {seconds}.{overlap}")
@@ -71,20 +70,8 @@ def other_models(visit: Visit) -> None:
     )
     show.chart(moves_chart(table), "moves")
     show.title("Other tables")
-    _other_table(visit)
-
-
-def _other_table(visit: Visit) -> None:
-    settings = visit.settings
-    whole = visit.study.split(settings).whole
-    name = controls.choice(
-        "Table",
-        list(TABLES),
-        "table",
-        index=3,
-        format_func=lambda each: TABLES[each].label,
-        width=420,
-    )
+    labels = {name: each.label for name, each in TABLES.items()}
+    name = controls.choice("Table", [*labels], "table", index=3, format_func=labels.get, width=420)
     if why := ModelSpec(table=name).obstacle(whole.log, len(whole.trainers)):
         show.text(why, kind="notice")
         show.columns_link()
