@@ -37,10 +37,10 @@ def change_cuts(change: Callable[..., tuple[float, ...]], *arguments: float) -> 
 handles.draw(visit, result)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.button("Add a cut", change_cuts, add_cut, disabled=len(cuts) == MOST_CUTS)
-    with controls.popover("Remove", disabled=len(cuts) == 1):
+    # Other cuts get a new popover, which is closed, and so puts no other cut under the pointer.
+    with controls.popover("Remove", disabled=len(cuts) == 1, key=f"remove from {cuts}"):
         for cut in cuts:
-            look = {"key": f"remove {cut}", "disabled": len(cuts) == 1}
-            controls.button(f"{cut:g}%", change_cuts, remove_cut, cut, **look)
+            controls.button(f"{cut:g}%", change_cuts, remove_cut, cut, key=f"remove {cut}")
     controls.button("5/50/95", visit.set, "study.cuts", DEFAULT_CUTS, help="The paper's cuts.")
     controls.switch(
         "Previous answer on", "study.previous", {"any": "Any skill", "skill": "The same skill"}

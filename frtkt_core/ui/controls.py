@@ -255,7 +255,7 @@ def clickable(figure: go.Figure, name: str, take: Callable[[Any], object]) -> No
 
 
 def open_row(
-    frame: pd.DataFrame, name: str, row: int | None, take: Callable[[int], object], height: int
+    frame: pd.DataFrame, name: str, row: int | None, take: Callable[[int], object], **options: Any
 ) -> None:
     """A table in which a click hands a row's number to `take`. Only the open `row` is marked."""
     state = st.session_state
@@ -272,4 +272,4 @@ def open_row(
 
     marked = {"selection": {"cells": [] if row is None else [(row, frame.columns[0])]}}
     look: dict[str, Any] = {"selection_mode": "single-cell", "selection_default": marked}
-    show.grid(frame, height, key=key, on_select=callback(name, clicked), **look)
+    show.grid(frame, key=key, on_select=callback(name, clicked), **look, **options)

@@ -4,7 +4,7 @@ Users' text never goes through Markdown, where it could become an image, a link 
 is escaped into HTML here, or given to a widget that shows plain text.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from typing import Any, Literal
 
@@ -22,7 +22,7 @@ from frtkt_core.ui.host.server import app_folder
 from frtkt_core.ui.terms import TERMS
 from frtkt_core.ui.visit import current
 
-MOST_ROWS, NAME_WIDTH = 5000, 38
+MOST_ROWS, NAME_WIDTH, LETTER_PIXELS = 5000, 38, 7
 ARROW = ":material/arrow_forward:"
 SHARES = ("right", "stuck")
 PLACES = {
@@ -145,8 +145,17 @@ def pairs(items: Iterable[tuple[str, str]]) -> None:
     st.html(f'<dl class="pairs">{"".join(each)}</dl>')
 
 
-def grid(frame: pd.DataFrame, height: int, form: str = "%.3f", **options: Any) -> None:
-    """A table of many rows, to sort and search. `form` is for columns of small fractions."""
+def grid(
+    frame: pd.DataFrame,
+    height: int,
+    form: str = "%.3f",
+    unclipped: Sequence[str] = (),
+    **options: Any,
+) -> None:
+    """A table of many rows, to sort and search. `form` is for columns of small fractions.
+
+    The `unclipped` columns of text are as wide as their longest cell.
+    """
     columns: dict[str, Any] = {}
     shown = current().named(frame).head(MOST_ROWS)
     # A categorical would carry all of its names to the browser, shown or not.
@@ -157,7 +166,11 @@ def grid(frame: pd.DataFrame, height: int, form: str = "%.3f", **options: Any) -
     for name, values in shown.items():
         head = name[0].upper() + name[1:].replace("_", " ")
         if not pd.api.types.is_float_dtype(values):
-            columns[name] = st.column_config.Column(head, help=TERMS.get(head))
+            # Left to itself, a column is too narrow for its few longest cells.
+            width = (
+                16 + LETTER_PIXELS * max(map(len, [head, *values])) if name in unclipped else None
+            )
+            columns[name] = st.column_config.Column(head, help=TERMS.get(head), width=width)
             continue
         if name in SHARES:
             shown[name] = 100 * values

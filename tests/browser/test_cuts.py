@@ -58,6 +58,9 @@ def test_a_typed_cut_may_be_a_fraction_and_a_bad_one_is_refused(visitor):
 
 def test_cuts_stop_short_of_each_other_and_the_last_cannot_be_removed(visitor):
     user = visitor("response_time").slide("Cut 1", 6).slide("Cut 2", -10).sees("cuts 11/40/95")
-    user.press("Remove").press("95%").press("40%").sees("cuts 11,").page.keyboard.press("Escape")
+    user.press("Remove").press("95%").sees("cuts 11/40,")
+    assert not user.page.get_by_test_id("stPopoverBody").is_visible()
+    user.press("Remove").press("40%").sees("cuts 11,")
+    assert user.main.get_by_role("button", name="Remove").is_disabled()
     user.press("Add a cut").sees("cuts 11/56").slide("Cut 2", -50).sees("cuts 11/12")
     assert not user.main.get_by_role("alert").count()

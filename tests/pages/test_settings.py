@@ -64,6 +64,7 @@ def test_a_change_after_a_result_marks_the_downloads_until_it_is_put_back():
     user.press("Reset settings").go("Response time").press("Add a cut").sees("Exploratory")
     assert "exploratory" not in table(user, "This result (CSV)")
     assert "the search allows for" not in user.main and not user.visit.caveat
+    user.sees("fixed beforehand, such as the paper's 5/50/95, can be reported too")
 
 
 def test_a_design_that_is_chosen_before_any_result_is_not_marked():
@@ -89,6 +90,12 @@ def test_doubts_name_their_parameter_and_filter_the_skills():
     capped = set(every["skill"][every["guess"] > 0.189])
     shown = user.choose("Only", "guess at a bound").app.dataframe[0].value
     assert set(shown["skill"]) == capped and 0 < len(capped) < len(every)
+
+
+def test_the_problems_flags_and_skills_come_before_their_figures_and_have_room():
+    grid = with_the_log("Skills").tab("Problems").app.dataframe[0]
+    assert list(grid.value)[:3] == ["problem", "flags", "skill"]
+    assert json.loads(grid.proto.columns)["skill"]["width"] > 6 * max(map(len, MADE.log.skills))
 
 
 def test_loaded_settings_wait_for_their_own_log_and_leave_a_way_out():

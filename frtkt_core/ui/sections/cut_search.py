@@ -30,10 +30,11 @@ def _search(visit: Visit) -> None:
     show.title(result.sentence)
     show.text(wording.after_search(result.verdict))
     fair = (
-        f"The figure to report is {result.rmse:.4f}. Cuts that you pick by eye flatter themselves."
+        f"The figure to report for searched cuts is {result.rmse:.4f}. Cuts that were fixed "
+        "beforehand, such as the paper's 5/50/95, can be reported too. Cuts that you pick by eye "
+        "flatter themselves."
     )
-    show.text(fair * (not settings.after_looking), kind="notice")
-    show.text(wording.EXPLORATORY_SEARCH if settings.after_looking else "", kind="notice")
+    show.text(wording.EXPLORATORY_SEARCH if settings.after_looking else fair, kind="notice")
     show.quiet(
         f"The search tries {len(GRID)} settings inside each training fold, and is judged on "
         f"students it never saw. The folds chose {', '.join(map(cuts_text, result.fold_cuts))}. "

@@ -27,26 +27,26 @@ def section(visit: Visit, health: Health) -> None:
     table = table[named]
     require(len(table), "No problem or skill matches. Shorten the search.")
     names = table["problem"]
-    opened = visit.chosen.get("open problem")
-    row = int((names == opened).argmax())
-    left, right = st.columns([3, 2], gap="medium")
+    row = int((names == visit.chosen.get("open problem")).argmax())
+
+    def open_it(problem: str) -> None:
+        visit.chosen["open problem"] = problem
+
+    words = ["problem", "flags", "skill"]  # first, so that a narrow page scrolls only to figures
+    controls.open_row(
+        table[[*words, *table.columns.drop(words)]],
+        f"problems {visit.data.files.number}",
+        row if row < show.MOST_ROWS else None,
+        lambda at: open_it(names.iloc[at]),
+        height=250,
+        unclipped=("flags", "skill"),
+    )
+    left, right = st.columns(2, gap="medium")
     with left:
-        controls.open_row(
-            table[
-                ["problem", "flags", *table.columns.drop(["problem", "flags", "skill"]), "skill"]
-            ],
-            f"problems {visit.data.files.number}",
-            row if row < show.MOST_ROWS else None,
-            lambda at: visit.chosen.update({"open problem": names.iloc[at]}),
-            330,
-        )
-        controls.clickable(
-            charts.problems(table),
-            "problems",
-            lambda point: visit.chosen.update({"open problem": point["customdata"]}),
-        )
-    with right:
         _one_problem(visit, health, table.iloc[row].to_dict())
+    with right:
+        figure = charts.problems(table)
+        controls.clickable(figure, "problems", lambda point: open_it(point["customdata"]))
 
 
 def _one_problem(visit: Visit, health: Health, row: dict[str, Any]) -> None:

@@ -52,7 +52,9 @@ def overview(visit: Visit, health: Health) -> None:
         found = found[(found["curve"] == only) | found["flags"].str.contains(only)]
     found = found.sort_values("answers", ascending=False).rename(columns={"flags": "doubts"})
     rows = found[["skill", *health.fit.names, "students", "curve", "stuck", "doubts"]]
-    controls.open_row(rows, "skills", None, lambda at: open_it(visit, rows["skill"].iloc[at]), 282)
+    controls.open_row(
+        rows, "skills", None, lambda at: open_it(visit, rows["skill"].iloc[at]), height=282
+    )
     error = ""
     with suppress(InputError):  # one student is enough for this page, but not for a comparison
         error = f" Held out, KT has an RMSE of {visit.comparison().models['kt'].rmse:.4f}."
@@ -67,7 +69,9 @@ def overview(visit: Visit, health: Health) -> None:
         if len(faults) > len(health.findings):
             show.title(f"All {len(faults):,} findings")
             places = faults[["skill", "problem"]].fillna("").to_numpy()
-            controls.open_row(faults, "faults", None, lambda at: open_it(visit, *places[at]), 250)
+            controls.open_row(
+                faults, "faults", None, lambda at: open_it(visit, *places[at]), height=250
+            )
     with right:
         show.chart(charts.guess_and_slip(table), "map")
 
