@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+import pandas as pd
 import streamlit as st
 
 from frtkt_core.charts import models as charts
+from frtkt_core.charts.ratings import parts
 from frtkt_core.evidence import DEFAULT_CUTS, TABLES
 from frtkt_core.models.fitting.bases import BASES
 from frtkt_core.models.fitting.registry import ALWAYS, COMBINABLE, ModelSpec, model_label
@@ -12,7 +14,6 @@ from frtkt_core.models.settings import Settings
 from frtkt_core.report import tables
 from frtkt_core.study import Comparison
 from frtkt_core.ui import controls, show
-from frtkt_core.ui.sections import ratings
 from frtkt_core.ui.visit import Visit
 
 _PAIRS = [ModelSpec(base, table).name for base in COMBINABLE for table in TABLES]
@@ -78,7 +79,7 @@ def section(visit: Visit, usual: Comparison) -> None:
     show.title("Calibration")
     show.quiet("A model on the dotted line is right as often as it says.")
     show.chart(charts.calibration(usual), "calibration")
-    ratings.section(visit, comparison)
+    _one_prediction(visit, comparison)
 
 
 def _choose(visit: Visit) -> None:
@@ -120,3 +121,35 @@ def _any_two(comparison: Comparison) -> None:
         second = controls.choice("Against", others, "second_model", format_func=model_label)
     show.table(tables.tests([comparison.test(first, second).to_dict()]))
     show.quiet("These are not adjusted for the other pairs that you may have looked at.")
+
+
+def _one_prediction(visit: Visit, comparison: Comparison) -> None:
+    """One of the ratings' predictions in its parts. The comparison must include them."""
+    name = "ratings_time" if "ratings_time" in comparison.models else "ratings"
+    show.title("What one of the ratings' predictions is made of")
+    with st.container(horizontal=True):
+        students = sorted(comparison.log.students.tolist(), key=visit.name)
+        student = controls.student_choice(students, "explained")
+        rows = visit.result(
+            "explained",
+            (comparison, student),
+            lambda _: comparison.explain(name, student),
+            "Opening",
+        )
+        key = f"answer {visit.data.files.number} {visit.aliases.name(student)} of {len(rows)}"
+        number = st.number_input(f"Answer (1 to {len(rows):,})", 1, len(rows), len(rows), key=key)
+    answer = rows.iloc[number - 1]
+    about = f"“{answer['skill']}”"
+    if pd.notna(answer["problem"]):
+        about += f" (problem {answer['problem']})"
+    show.text(
+        f"Answer {number:,} by {visit.name(student)}, on {about}: the chance of being right was "
+        f"put at {answer['predicted']:.0%}. It was {'right' if answer['correct'] else 'wrong'}."
+    )
+    show.chart(parts(answer), "parts")
+    show.quiet(
+        "The parts add up, and a sum of 0 is an even chance. Ability is from all of the student's "
+        "answers, form from the last few, and the next two from this skill and this very problem. "
+        "Spacing is how many answers ago they last met those, and time away how many hours. The "
+        "model was not fitted to this answer."
+    )

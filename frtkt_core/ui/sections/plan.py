@@ -1,15 +1,17 @@
 """How the files are read, on the user's own sheets, where any decision can be changed."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import streamlit as st
 
+from frtkt_core.reading import Upload
 from frtkt_core.reading.edits import Edit
 from frtkt_core.reading.excerpts import MOST_SHOWN, Excerpt
 from frtkt_core.report.reading import counts_of
 from frtkt_core.report.sheet_view import Control
 from frtkt_core.ui import controls, sheet, show
-from frtkt_core.ui.sections import reading_options, side_tables
+from frtkt_core.ui.sections import reading_options
 from frtkt_core.ui.visit import Visit
 
 MOST_PROBLEMS = 600
@@ -48,7 +50,7 @@ def section(visit: Visit) -> None:
 def _side_tables(visit: Visit) -> None:
     if visit.data.files.sources:
         with controls.popover("Side tables"):
-            side_tables.choose(visit)
+            _choose_side_tables(visit)
 
 
 def offer(visit: Visit) -> None:
@@ -73,3 +75,25 @@ def _topics(visit: Visit, table: Excerpt) -> list[Control]:
         Control(name, ("topics", name), said.get(name, ""), placeholder=skill)
         for name, skill in pairs
     ]
+
+
+def _choose_side_tables(visit: Visit) -> None:
+    """The controls that join a side table to the open log, and remove one."""
+    files = visit.data.files
+    show.quiet(
+        "A table of problems can give each its skill or its answer key. A table of students can "
+        "give each a class, or a group to compare. Your sheet shows each table, and the Audit says "
+        "what matched."
+    )
+
+    def join(*sides: Upload) -> None:
+        visit.read_again(files.with_side_tables(sides), "Joined a side table")
+
+    def remove(number: int) -> None:
+        visit.read_again(files.without_side_table(number), "Removed a side table")
+
+    controls.uploader("Join a side table", "side_files", join, several=True)
+    for number, side in enumerate(files.joined):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            controls.button("Remove", remove, number, key=f"side {number}")
+            show.text(side.name if isinstance(side, Upload) else Path(side).name)
