@@ -141,9 +141,9 @@ def button(label: str, action: Callable[..., object], *arguments: Any, **options
     explain_refusal(key)
 
 
-def _chosen(widget: Callable[..., Any], label: str, key: str, value: Any, **options: Any) -> None:
+def _chosen(widget: Callable[..., Any], label: str, key: str, value: Any, /, **more: Any) -> None:
     """A widget whose value is kept among the visit's choices of what to look at."""
-    bound(widget, label, key, value, partial(current().chosen.__setitem__, key), **options)
+    bound(widget, label, key, value, partial(current().chosen.__setitem__, key), **more)
 
 
 def choice(label: str, options: Sequence[Any], key: str, index: int | None = 0, **more: Any) -> Any:

@@ -23,10 +23,16 @@ from frtkt_core.workspace.project import NOTICE, SUFFIX, project_bytes
 from frtkt_core.workspace.work import Work
 
 _LABELS = {
-    **{"models": "Models", "tests": "Tests", "table1": "The paper's Table 1"},
-    **{"calibration": "Calibration", "by_skill": "By skill", "by_group": "By group"},
+    "models": "Models",
+    "tests": "Tests",
+    "table1": "The paper's Table 1",
+    "calibration": "Calibration",
+    "by_skill": "By skill",
+    "by_group": "By group",
     "by_model": "Each model by group",
-    **{"by_fold": "By fold", "skills": "Skills' parameters", "by_column": "Parameters by column"},
+    "by_fold": "By fold",
+    "skills": "Skills' parameters",
+    "by_column": "Parameters by column",
     "predictions": "Predictions",
 }
 
