@@ -67,13 +67,14 @@ class Doubt:
         """The question and its first few answers, as `spell` writes them."""
         labels = sorted(self.choices, key=lambda label: label != (self.likely or self.guess))
         alike = [label for label in labels if label in self.samples] or labels
-        labels = [label for label in labels if label not in alike[3:]]
+        unspelt = alike[3:] if len(alike) > 4 else []
+        labels = [label for label in labels if label not in unspelt]
         answers = list(dict.fromkeys(spell(self.choices[label]) for label in labels))
         if self.likely and len(answers) > 1:
             cells = self.samples.get(self.likely)
             answers[0] += f" (likely: it holds {quoted(cells)})" if cells else " (likely)"
-        if len(labels) < len(self.choices):
-            answers.append(f"likewise {quoted(alike[3:], 12)}")
+        if unspelt:
+            answers.append(f"likewise {quoted(unspelt, 12)}")
         cells = self.samples.get("")
         shown = f" Some cells: {quoted(cells)}." if cells else ""
         return f"{self.text}{shown} Answer with {' or '.join(answers)}."
