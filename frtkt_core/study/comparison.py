@@ -391,9 +391,9 @@ class Comparison(Result):
         A row has `student`, `skill`, `problem`, `correct`, `response_time`, `fold`, a column a
         model, and any `source_file` and `source_row`.
         """
-        answers = self.log.answers[ANSWER_COLUMNS]
-        predicted = {name: scored.predicted for name, scored in self.models.items()}
-        rows = answers.join(pd.DataFrame({"fold": self.split.fold_numbers(), **predicted}))
+        predicted = {name: scored.column for name, scored in self.models.items()}
+        rows = self.log.answers[ANSWER_COLUMNS].assign(fold=self.split.fold_numbers())
+        rows = pd.concat([rows, pd.DataFrame(predicted, copy=False)], axis=1)
         return labelled(self.log.origins.attached_to(rows), self.log.simulated)
 
     def explain(self, name: str = "ratings", student: str | None = None) -> pd.DataFrame:

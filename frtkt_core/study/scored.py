@@ -34,6 +34,11 @@ class Scored:
         return f"Scored(RMSE {self.rmse:.4f}, AUC {self.auc:.3f})"
 
     @cached
+    def column(self) -> pd.Series:
+        """`predicted` for a table. While this is kept, pandas copies it only if it is edited."""
+        return pd.Series(self.predicted, copy=False)
+
+    @cached
     def student_errors(self) -> Floats:
         """Each student's sum of squared errors."""
         residual = self.predicted - self.log.correct

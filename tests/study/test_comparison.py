@@ -207,3 +207,14 @@ def test_a_log_that_has_been_used_can_be_sent_to_another_process():
     compare(LOG)
     copy = pickle.loads(pickle.dumps(LOG))
     assert isinstance(copy, Log) and copy.answers.equals(LOG.answers)
+
+
+def test_editing_the_table_of_predictions_changes_no_result():
+    study = Study(LOG)
+    table = study.compare(Settings()).predictions()
+    before = table["kt"].tolist()
+    table.loc[:, "kt"] = 0.5
+    table.iloc[0, table.columns.get_loc("combined")] = 2.0
+    again = study.compare(Settings())
+    assert again.models["kt"].predicted.tolist() == before
+    assert again.predictions()["combined"].max() <= 1
