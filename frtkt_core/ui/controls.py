@@ -75,7 +75,8 @@ def tabs(page: str, sections: Mapping[str, Callable[..., None]], *arguments: obj
     state, key, open_tabs = st.session_state, f"{page} tabs", current().view.open_tabs
     state[key] = open_tabs[page] if open_tabs.get(page) in sections else next(iter(sections))
     remember = callback(key, lambda: open_tabs.update({page: state[key]}))
-    drawn = st.tabs(list(sections), key=key, on_change=remember)
+    _make_way(key, names := list(sections))
+    drawn = st.tabs(names, key=key, on_change=remember)
     for tab, section in zip(drawn, sections.values(), strict=True):
         if tab.open:
             with tab:
@@ -83,6 +84,18 @@ def tabs(page: str, sections: Mapping[str, Callable[..., None]], *arguments: obj
                     section(*arguments)
                 except InputError as error:
                     show.fault(error)
+
+
+def _make_way(key: str, names: list[str]) -> None:
+    """Move tabs whose names have changed to the other of two places on the page.
+
+    In the old place the browser starts them with the old names, and may then open the wrong one.
+    """
+    earlier, lower = st.session_state.get(f"{key} place", (names, False))
+    lower = lower if names == earlier else not lower
+    st.session_state[f"{key} place"] = names, lower
+    if lower:
+        st.empty()
 
 
 def bound(

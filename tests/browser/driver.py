@@ -40,10 +40,29 @@ SETTLED = """quiet => new Promise(done => {
         }
     }, 20);
 })"""
-# Remembers the page's connections, and while `down`, ends each before it opens.
+# Remembers the page's connections, and while `down`, ends each before it opens. What follows a
+# message that has the text `stall` in it arrives a second late.
 SOCKETS = """window.sockets = [];
 window.WebSocket = class extends WebSocket {
-    constructor(...given) { super(...given); sockets.push(this); if (window.down) this.close(); }
+    constructor(...given) {
+        super(...given);
+        sockets.push(this);
+        if (window.down) this.close();
+        this.addEventListener("message", event => {
+            if (this.held) {
+                event.stopImmediatePropagation();
+                this.held.push(event.data);
+            } else if (window.stall && new TextDecoder().decode(event.data).includes(stall)) {
+                [window.stall, this.held] = [null, []];
+                setTimeout(() => this.release(), 1000);
+            }
+        });
+    }
+    release() {
+        const held = this.held;
+        this.held = null;
+        for (const data of held) this.dispatchEvent(new MessageEvent("message", {data}));
+    }
 };"""
 
 
@@ -129,6 +148,10 @@ class Visitor:
         with self.page.expect_event("load"):
             self.page.evaluate("window.down = false")
         return self.settle()
+
+    def stall_after(self, text):
+        self.page.evaluate("text => { window.stall = text; }", text)
+        return self
 
     def link(self, name):
         return self.page.get_by_test_id("stSidebarNav").get_by_text(name, exact=True)

@@ -49,6 +49,11 @@ def test_a_topic_a_total_and_the_headers_row_are_corrected_by_keyboard_alone(vis
     user.tab_to("Full marks of Times").keys("2").sees("9 answers, 4 counted as right")
 
 
+def test_the_sheet_opens_though_its_tab_arrives_after_the_row_of_tabs(visitor):
+    user = visitor("data").stall_after("data tabs").upload("Upload a log", SHAPES / "moodle.csv")
+    assert user.page.get_by_role("tab", selected=True).inner_text() == "Your sheet"
+
+
 def test_scores_that_are_given_as_a_log_do_not_replace_the_open_one(visitor, tmp_path):
     scores = "student,mathPre,mathPost,item_1,item_2\na,2,7,1,1\nb,8,9,0,1\nc,5,4,1,0\n"
     (tmp_path / "scores.csv").write_text(scores)
