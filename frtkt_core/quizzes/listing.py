@@ -95,11 +95,11 @@ class Listing:
     def _corrected_by(self, sheet: MarkSheet) -> list[MarkSheet] | None:
         if sheet.file in self.said.new:
             return None
-        for versions in self.versions:
-            if self.said.corrects.get(sheet.file) in [own.file for own in versions]:
+        for versions in self.versions if sheet.file in self.said.corrects else ():
+            if self.said.corrects[sheet.file] in [own.file for own in versions]:
                 return versions
         doubtful = []
-        for versions in reversed(self.versions):
+        for versions in reversed(self._like(sheet)):
             old, named = versions[-1], any(map(sheet.has_the_name_of, versions))
             kept, same_marks = old.share_in(sheet), _have_the_same_marks(old, sheet, named)
             same_days = 2 * len(old.dates & sheet.dates) >= len(old.dates) or not sheet.dates
@@ -115,6 +115,16 @@ class Listing:
             self.versions.append([sheet])  # so that later files are compared with it too
             raise Question(self._doubt(sheet, max(doubtful, key=lambda each: each[:2])[2]))
         return None
+
+    def _like(self, sheet: MarkSheet) -> list[list[MarkSheet]]:
+        """The quizzes that have its name, its bytes or most of its marks, which are few."""
+        shares = sheet.shares_with([versions[-1] for versions in self.versions])
+        return [
+            versions
+            for versions, share in zip(self.versions, shares, strict=True)
+            if share >= SAME_MARKS
+            or any(own.content == sheet.content or sheet.has_the_name_of(own) for own in versions)
+        ]
 
     def _doubt(self, sheet: MarkSheet, versions: list[MarkSheet]) -> Doubt:
         old, file, key = versions[-1], sheet.file, versions[0].file

@@ -85,6 +85,14 @@ class MarkSheet:
         both = np.intersect1d(self.cells, other.cells, assume_unique=True)
         return len(both) / max(len(self.cells), 1)
 
+    def shares_with(self, others: Sequence["MarkSheet"]) -> list[float]:
+        """For each other, the share of the smaller one's marks that both have."""
+        sizes = np.array([len(own.cells) for own in others], int)
+        cells = np.concatenate([self.cells[:0], *(own.cells for own in others)])
+        so_far = np.append(0, pd.Index(cells).isin(self.cells).cumsum())
+        both = np.diff(so_far[np.append(0, sizes.cumsum())])
+        return list(both / sizes.clip(max=len(self.cells)).clip(1))
+
 
 def _numbered(texts: Sequence[str]) -> list[str]:
     """Each text in its loose form, with a number that tells apart those that recur, as Q1 may."""
