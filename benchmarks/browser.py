@@ -115,7 +115,8 @@ def visitors(_options, folder):
     expected = {}
     for seed in range(8):
         write_log(log := paper_sized(seed=seed), path := folder / f"{seed}.parquet")
-        expected[path] = compare(log).detail
+        errors = compare(log).summary().set_index("model")["rmse"]
+        expected[path] = tuple(f"{errors[model]:.4f}" for model in ("kt", "combined"))
     with sync_playwright() as playwright, server(folder=folder) as (url, process):
         chromium = playwright.chromium.launch(executable_path=CHROMIUM)
 
@@ -129,8 +130,8 @@ def visitors(_options, folder):
         memory("with eight on the demo")
         for user, path in zip(users, expected, strict=True):
             user.page.locator("input[type=file]").set_input_files(path)
-        for user, sentence in zip(users, expected.values(), strict=True):
-            user.sees("500,000 answers").go("Compare models").sees(sentence)
+        for user, figures in zip(users, expected.values(), strict=True):
+            user.sees("500,000 answers").go("Compare models").sees(*figures)
         say("Visitors who saw their own log's result", f"{len(set(expected.values()))} of 8")
         memory("with eight logs of 500,000 answers")
         say(
