@@ -333,7 +333,10 @@ def _is_clean(answers: pd.DataFrame) -> bool:
 def _used(values: pd.Categorical) -> Mask:
     """Which categories occur, and last, whether a name is missing."""
     used = np.zeros(len(values.categories) + 1, bool)
-    used[values.codes] = True
+    used[values.codes[:: 1 + len(values) // 200_000]] = True
+    if not used[:-1].all():  # mostly, a sample of the rows has them all
+        used[values.codes] = True
+    used[-1] = values.codes.min(initial=0) < 0
     return used
 
 

@@ -10,7 +10,8 @@ SUREST = 1e-6
 
 def auc(predicted: Floats, correct: Ints) -> float:
     """The chance that a right answer is predicted above a wrong one. A tie counts half."""
-    wrong, right = (predicted.compress(correct == result) for result in (0, 1))
+    apart = np.empty(len(predicted))
+    wrong, right = np.split(apart, [_wrong_first(predicted, correct, apart)])
     wrong.sort()
     right.sort()
     if not len(wrong) or not len(right):
@@ -27,6 +28,19 @@ def log_loss(predicted: Floats, correct: Ints) -> float:
         if product < 1e-200:  # a logarithm for every answer would be most of the cost
             total, product = total - np.log(product), 1.0
     return float(total - np.log(product)) / len(correct)
+
+
+@kernel
+def _wrong_first(predicted: Floats, correct: Ints, apart: Floats) -> int:
+    """Fill `apart` from its start with the wrong answers' values, and from its end with the rest.
+
+    Returns how many are wrong. Writing both ends each time spares a branch that cannot be foreseen.
+    """
+    first, last = 0, len(apart) - 1
+    for i in range(len(correct)):
+        apart[first] = apart[last] = predicted[i]
+        first, last = first + 1 - correct[i], last - correct[i]
+    return first
 
 
 @kernel

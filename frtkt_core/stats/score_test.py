@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from frtkt_core.arrays import Floats, Ints
+from frtkt_core.arrays import Floats, Ints, kernel
 from frtkt_core.parallel import in_parallel
 
 FLIPS = 1999
@@ -57,14 +57,16 @@ class ScoreTest:
         residual = correct.astype(float)
         for weight, each in zip(inverse @ products[:, -1], covariates, strict=True):
             residual -= weight * each
-        runs = np.flatnonzero(np.diff(student, prepend=-1, append=-1)).astype(stratum.dtype)
+        starts = np.flatnonzero(np.append(True, student[1:] != student[:-1]))
+        of_runs = (np.add.reduceat(residual * each, starts) for each in covariates)
+        runs = np.append(starts, len(student)).astype(stratum.dtype)
         return cls(
             student,
             stratum,
             covariates,
             inverse,
             residual,
-            by_student=np.array([np.bincount(student, residual * each) for each in covariates]),
+            by_student=np.array([np.bincount(student[starts], each) for each in of_runs]),
             by_stratum=np.array([np.bincount(stratum, each) for each in covariates]),
             by_run=sparse.csr_array((residual, stratum, runs)),
         )
@@ -105,8 +107,13 @@ def _flipped_sums(scores: Floats, random: np.random.Generator) -> Floats:
     scores = np.pad(scores, ((0, -len(scores) % 8), (0, 0)))
     for first in range(0, len(scores) if scores.size else 0, STUDENTS_AT_ONCE):
         possible = _SIGNS @ scores[first : first + STUDENTS_AT_ONCE].reshape(-1, 8, scores.shape[1])
-        for table, flips in zip(
-            possible, random.integers(256, size=(len(possible), FLIPS)), strict=True
-        ):
-            sums += table.take(flips, axis=0)
+        _add_drawn(sums, possible, random.integers(256, size=(len(possible), FLIPS)))
     return sums
+
+
+@kernel
+def _add_drawn(sums: Floats, possible: Floats, drawn: Ints) -> None:
+    for eight in range(len(possible)):
+        for flip in range(len(sums)):
+            for column in range(sums.shape[1]):
+                sums[flip, column] += possible[eight, drawn[eight, flip], column]

@@ -322,4 +322,5 @@ def _numbers(cells: RoleCells, role: str) -> Floats:
     values, unreadable = first_number([numbers(column) for column in cells.of(role)])
     unusable = (values < 0) | (values > 1e9)
     cells.adjust(unreadable | unusable, Adjustment.UNREADABLE_NUMBER)
-    return np.where(unusable, np.nan, values).astype(float if role == "prediction" else np.float32)
+    values = np.where(unusable, np.nan, values) if unusable.any() else values
+    return values.astype(float if role == "prediction" else np.float32)

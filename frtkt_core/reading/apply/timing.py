@@ -237,7 +237,7 @@ def with_shared_times_once(rows: pd.DataFrame, file: Ints, dated: bool) -> pd.Da
     if not equal.any():
         return rows
     if dated:
-        together &= _equals_next(rows["moment"].fillna(0).to_numpy() // DAY_MS)
+        together &= _equals_next(np.floor(rows["moment"].fillna(0).to_numpy() / DAY_MS))
     shared = equal & (_submitted_at_once(rows) | _too_many_for_chance(seconds, together))
     rows = rows.assign(response_time=np.where(shared, np.nan, seconds))
     return adjusted(rows, shared, Adjustment.SHARED_TIME)

@@ -110,8 +110,8 @@ def _milliseconds(stamps: pa.Array) -> Floats:
 def _dated(readings: dict[str, Floats], seconds_written: bool) -> Moments:
     """Many times that all end in :00 were cut to the minute, however they are written."""
     values = next(iter(readings.values()))
-    few = seconds_written and len(pd.unique(values)) < 10
-    exact = few or (values > np.floor(values / 60_000) * 60_000).any()
+    has_seconds = (values > np.floor(values / 60_000) * 60_000).any()
+    exact = has_seconds or (seconds_written and len(pd.unique(values)) < 10)
     return Moments(readings, dated=True, exact=bool(exact))
 
 

@@ -187,6 +187,7 @@ def with_units(
     usual = SECONDS_IN[layout.time_unit] if by_layout else None
     timed = np.flatnonzero((values > 0) & ~in_seconds & cells.live)
     parts = np.split(values[timed], np.searchsorted(timed, cells.row_numbers.starts[1:-1]))
+    parts = [own[:: 1 + len(own) // 200_000] for own in parts]  # a sample will do
     medians = pd.Series([np.median(own) if len(own) else np.nan for own in parts])
     longer = medians > FAR_APART * medians.min()
     medians = medians.groupby(longer).transform("median")
