@@ -6,7 +6,14 @@ import pandas as pd
 
 from frtkt_core.classroom import progress
 from frtkt_core.classroom.band_figures import figures
-from frtkt_core.classroom.bands import MASTERED, NEEDS_HELP, ClassSettings
+from frtkt_core.classroom.bands import (
+    DOUBTFUL_SHARE,
+    HIGH_SHARE,
+    LOW_SHARE,
+    MASTERED,
+    NEEDS_HELP,
+    ClassSettings,
+)
 from frtkt_core.classroom.days import in_words
 from frtkt_core.classroom.lists import reteach, to_help
 from frtkt_core.classroom.marks import ENOUGH_MARKS
@@ -178,9 +185,10 @@ def rules(room: Classroom) -> str:
         return " ".join([*said, f"Each {of_marks}"])
     said.append(
         f"Each cell has how many of the latest {LATEST} answers were right. Its band also goes by "
-        f"the chance of getting the next one right. {NEEDS_HELP}: under 40% of them right, or "
-        f"under 60% with a chance under {settings.help_chance:.0%}. {MASTERED}: at least 80% right "
-        f"with a chance of {settings.mastered_chance:.0%}, or “all” right of {LATEST} or more."
+        f"the chance of getting the next one right. {NEEDS_HELP}: under {LOW_SHARE:.0%} of them "
+        f"right, or under {DOUBTFUL_SHARE:.0%} with a chance under {settings.help_chance:.0%}. "
+        f"{MASTERED}: at least {HIGH_SHARE:.0%} right with a chance of "
+        f"{settings.mastered_chance:.0%}, or “all” right of {LATEST} or more."
     )
     return " ".join(said + [f"With part marks, a {of_marks}"] * bool(room.cells["by_marks"].any()))
 
