@@ -1,6 +1,7 @@
 """How often faults that were put into a log are found, and how long the search takes."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -23,21 +24,26 @@ def keys_to_check(log):
     return Problems.of(log).results["flags"].str.contains(CHECK_THE_KEY).to_numpy()
 
 
-def with_a_flat_skill(students, seed, level=0.3):
-    """Ten answers on each of four skills. The first stays at a `level`, and the rest gain 1."""
+def with_a_flat_skill(students, seed, level=0.3, stops=False):
+    """Ten answers on each of four skills. The first stays at a `level`, and the rest gain 1.
+
+    A tutor that `stops` ends a skill sooner, at three right in a row.
+    """
     random = np.random.default_rng(seed)
     student, skill, answer = np.mgrid[:students, :4, :10].reshape(3, -1)
     odds = random.normal(size=students)[student] + np.where(skill, skill - 2.5 + answer / 9, level)
     correct = random.random(len(odds)) < expit(odds)
-    return read_log(pd.DataFrame({"student": student, "skill": skill, "correct": correct}))
+    log = read_log(pd.DataFrame({"student": student, "skill": skill, "correct": correct}))
+    done = log.in_a_row >= 3
+    return log.where(log.count_on_skill(done) == done) if stops else log
 
 
 def rates(options, _folder):
-    for students, level in ((30, 0.3), (200, 0.3), (200, -1.5)):
-        logs = (with_a_flat_skill(students, seed, level) for seed in range(DRAWS))
+    for (students, level), stops in product(((30, 0.3), (200, 0.3), (200, -1.5)), (False, True)):
+        logs = (with_a_flat_skill(students, seed, level, stops) for seed in range(DRAWS))
         flat = np.array([check_skills(log).skills["curve"] for log in logs]) == "no learning"
         say(
-            f"No learning at log-odds {level}, {students} students: found",
+            f"No learning at log-odds {level}, {students} students{', stopped' * stops}: found",
             f"{flat[:, 0].mean():.1%}",
         )
         say("  said of a skill that is learned", f"{flat[:, 1:].mean():.1%}")

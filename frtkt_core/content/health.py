@@ -53,7 +53,7 @@ class Health(Result):
     def of(cls, fit: BktFit, log: Log | None = None) -> Self:
         """Check what was fitted. Where the fit is of a log's single skills, give that `log`."""
         fitted = fit.forest.log.where(fit.students[fit.forest.log.student])
-        return cls(fitted if log is None else log, fit, Curves.of(fitted))
+        return cls(fitted if log is None else log, fit, Curves.of(fitted, fit.summary()))
 
     @cached
     def answers(self) -> Problems:
@@ -161,9 +161,11 @@ class Health(Result):
         early, late, middle, last = own["early"], own["late"], own["points"] // 2, own["points"]
         first = "the first answer" if middle == 1 else f"answers 1 to {middle:.0f}"
         later = f"at answers {middle + 1:.0f} to {last:.0f}."
+        flat = "the later ones are no better than the first"
+        flat = "KT puts three in a row down to luck or earlier knowledge" if own["stops"] else flat
         return {
             "no learning": f"Over a student's first {FIRST_ANSWERS} answers, "
-            f"{1 - own['right']:.0%} {wrong}, and the later ones are no better than the first.",
+            f"{1 - own['right']:.0%} {wrong}, and {flat}.",
             "still high": f"{late:.0%} {wrong} {later} {stuck}".strip(),
             "low and flat": f"It may need less practice: {early:.0%} {wrong} at {first}, and "
             f"{late:.0%} {later}",

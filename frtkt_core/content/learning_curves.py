@@ -13,7 +13,8 @@ from frtkt_core.models.ratings.sequences import in_fixed_order, links_of
 
 FEWEST_STUDENTS, FEWEST_POINTS, FEWEST_FOR_A_SLOPE = 10, 3, 20
 LOW_ERROR, HIGH_ERROR, LEAST_GAIN = 0.2, 0.4, 0.01
-FIRST_ANSWERS, IN_A_ROW = 10, 3
+FIRST_ANSWERS, IN_A_ROW, MOST = 10, 3, 0.8
+FEWEST_FOR_KT = 50
 
 CURVES = {
     "no learning": "On average, a student does no better at later answers than at their first.",
@@ -40,9 +41,11 @@ class Curves:
     points: pd.DataFrame
 
     @classmethod
-    def of(cls, log: Log) -> Self:
+    def of(cls, log: Log, fitted: pd.DataFrame) -> Self:
+        """The curves of a log, given the `summary` of the BKT that was `fitted` to it."""
         points = _points(log)
         skills = _gains(log).join(_halves(points)).join(_stuck(log))
+        skills["flat"] |= skills["stops"] & _flat_by_kt(skills, fitted, log.skills)
         flat = skills["flat"]
         if flat.any():  # where problems come in one order, their difficulty would hide learning
             flat &= ~in_fixed_order(log, links_of(log), np.ones(len(log), bool))
@@ -50,7 +53,8 @@ class Curves:
             "too little data": ~(skills["points"] >= FEWEST_POINTS),
             "low and flat": skills["worst"] < LOW_ERROR,
             "no learning": flat,
-            "still high": skills["late"] >= HIGH_ERROR,
+            # Where most get three in a row, the late answers may be those of the few who are left.
+            "still high": (skills["late"] >= HIGH_ERROR) & (skills["reached"] < MOST),
         }
         curve = np.select(list(rules.values()), list(rules), "good")
         skills = skills.assign(curve=curve, slope=fit_additive(log))
@@ -115,12 +119,26 @@ def _gains(log: Log) -> pd.DataFrame:
     return pd.DataFrame({"practised": students, "right": share, "gain": gain, "flat": flat})
 
 
+def _flat_by_kt(skills: pd.DataFrame, fitted: pd.DataFrame, names: pd.Index) -> pd.Series:
+    """Whether, by KT, a first answer adds under half of `LEAST_GAIN` to the share right.
+
+    A tutor that stops at three in a row ends each student's answers on a high, which looks like a
+    gain to `_gains`. KT's likelihood is not misled by that.
+    """
+    own = fitted.set_index("skill").reindex(names).reset_index()
+    gain = (1 - own["prior"]) * own["learn"] * (1 - own["slip"] - own["guess"])
+    enough = (skills["practised"] >= FEWEST_FOR_KT) & (skills["reached"] < MOST)
+    return enough & (gain < LEAST_GAIN / 2)
+
+
 def _stuck(log: Log) -> pd.DataFrame:
     """For each skill, the share of students who are `stuck`, and how many were `judged`.
 
     Stuck is wheel-spinning (Beck and Gong 2013): no three right in a row in the first ten answers.
     A student is judged if they either got three in a row or gave ten answers. Nobody is judged on a
-    skill with part marks, where few answers are wholly right.
+    skill with part marks, where few answers are wholly right. `reached` is the share of all who
+    started that got three, and the tutor `stops` there if most of them never answered again, while
+    the stuck went on.
     """
     first = log.opportunity < FIRST_ANSWERS
     done = (log.in_a_row >= IN_A_ROW) & first
@@ -130,4 +148,9 @@ def _stuck(log: Log) -> pd.DataFrame:
     stuck = np.bincount(log.skill[not_by_the_last], minlength=skills)
     whole = np.bincount(log.skill, log.credit % 1 > 0, skills) == 0
     did, stuck = did * whole, stuck * whole
-    return pd.DataFrame({"stuck": pd.Series(stuck) / (did + stuck), "judged": did + stuck})
+    table = pd.DataFrame({"stuck": pd.Series(stuck) / (did + stuck), "judged": did + stuck})
+    after = (so_far > done) & first
+    went_on = np.bincount(log.skill[after & (log.count_on_skill(after) == 1)], minlength=skills)
+    started = np.bincount(log.skill[log.opportunity == 0], minlength=skills)
+    stops = (np.minimum(did, stuck) >= FEWEST_STUDENTS) & (went_on <= (1 - MOST) * did)
+    return table.assign(reached=did / started, stops=stops)

@@ -105,9 +105,15 @@ def test_a_reversed_key_comes_first_with_its_reason_and_sound_logs_are_seldom_fl
     assert np.mean(flagged) <= 0.1
 
 
+def test_the_few_whom_a_tutor_keeps_on_do_not_make_a_skill_still_high():
+    quick, kept_on = [[0, 1, 1, 1]] * 90, [[0, 1, 0, 0] * 3] * 10
+    assert check_skills(from_sequences(quick + kept_on)).skills["curve"].tolist() == ["good"]
+
+
+@pytest.mark.parametrize("stops", [False, True])
 @pytest.mark.parametrize("level", [0.3, -1.5])
-def test_only_the_skill_that_is_not_learned_is_said_not_to_be(level):
-    logs = (with_a_flat_skill(200, seed, level) for seed in range(12))
+def test_only_the_skill_that_is_not_learned_is_said_not_to_be(level, stops):
+    logs = (with_a_flat_skill(200, seed, level, stops) for seed in range(12))
     flat = np.array([check_skills(log).skills["curve"] for log in logs]) == "no learning"
     assert flat[:, 0].sum() >= 10 and not flat[:, 1:].any()
 
