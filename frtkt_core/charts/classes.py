@@ -43,6 +43,9 @@ def term(table: pd.DataFrame, sittings: Sequence[str]) -> go.Figure:
     A sitting that only some were at, such as a retest, is an open circle beside the line.
     """
     places, traces = {name: at for at, name in enumerate(sittings)}, []
+    table = table.reset_index(drop=True)
+    below_the_next = -table.sort_values("share").groupby("sitting")["share"].diff(-1)
+    sides = (below_the_next < 0.1).map({True: "bottom center", False: "top center"})
     skills = table.groupby("skill")
     labelled = len(skills) <= 3 and len(sittings) <= 12
     for (skill, rows), colour in zip(skills, cycle(style.LINES), strict=False):
@@ -56,10 +59,10 @@ def term(table: pd.DataFrame, sittings: Sequence[str]) -> go.Figure:
                     mode=("markers" if partial else "lines+markers") + "+text" * labelled,
                     line={"color": colour, "width": 3},
                     marker={"color": colour, "size": 9, "symbol": "circle" + "-open" * partial},
-                    texttemplate="%{y:.0%}",
-                    textposition="top center",
+                    text=[f"{share:.0%}" for share in own["share"]],  # rounded as the tables are
+                    textposition=sides[own.index].tolist(),
                     hovertext=[style.hover(name) for name in own["sitting"]],
-                    hovertemplate="%{hovertext}: %{y:.0%}",
+                    hovertemplate="%{hovertext}: %{text}",
                 )
             )
     x, step = style.named_axis(sittings, 24), 1 + len(sittings) // 13

@@ -12,9 +12,8 @@ LEAST_CHANGE, STANDARD_ERRORS = 0.1, 2
 RETEACH_SHARE = 1 / 3
 RULE = (
     f"Rose or fell: the share of the marks moved by {100 * LEAST_CHANGE:.0f} points or more, and "
-    f"by more than a few lucky marks would move it ({STANDARD_ERRORS} standard errors, with "
-    f"{ENOUGH_MARKS} marks on offer each time). From 1 of 8 to 6 of 8 is a rise, and from 3 of 8 "
-    "it is not."
+    "by more than a few lucky marks would move it. From 1 of 8 to 6 of 8 is a rise, and from 3 of "
+    "8 it is not."
 )
 _MARKS = ["before_right", "before_of", "now_right", "now_of"]
 

@@ -271,6 +271,12 @@ class Classroom(Result):
         """
         return self.cells[["student", "skill", "before", "now", "change"]]
 
+    @property
+    def change_to_latest(self) -> pd.Series:
+        """Each cell's `change`, to set beside its latest marks. None, if it ends before those."""
+        ends_early = self.picked and self.picked[1] != self.sittings[-1]
+        return self.cells["change"].mask(np.full(len(self.cells), bool(ends_early)))
+
     @cached
     def progress_by_skill(self) -> pd.DataFrame:
         """The class's progress, indexed by skill, as `progress.by_skill` describes it.

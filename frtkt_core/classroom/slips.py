@@ -27,7 +27,7 @@ _OPENINGS = {
 
 def slips(room: Classroom) -> dict[str, list[tuple[str, str]]]:
     """Each student's slip, in order of name. A line is an opening and the skills it is about."""
-    cells = in_need(room.cells)
+    cells = in_need(room.cells.assign(change=room.change_to_latest))
     told = room.figures.loc[cells.index]
     about = told["record"].str.replace(" the ", " your ")
     if room.by_marks:

@@ -141,7 +141,7 @@ def period(room: Classroom) -> str:
     sitting = "quiz" if room.of_quizzes else "day"
     return (
         f"Now is each student's latest {sitting} on a skill, and before is their one before that. "
-        f"Each takes in earlier ones until it has {ENOUGH_MARKS} marks."
+        f"One with under {ENOUGH_MARKS} marks on the skill is added to the {sitting} before it."
     )
 
 

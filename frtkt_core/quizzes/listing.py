@@ -135,8 +135,9 @@ class Listing:
             SITTING: {"new": (file,)},
             CLASS: {"new": (file,), "quiz_classes": {key: theirs, file: _title([sheet])}},
         }
-        cause = f"the name of {old.file}, and {int(100 * kept)}% of its marks"
-        cause = cause if named else f"{int(100 * kept)}% of the marks of {old.file}"
+        same = f"{round(kept * len(old.cells)):,} of"
+        cause = f"the name of {old.file}, and {same} its {len(old.cells):,} marks unchanged"
+        cause = cause if named else f"{same} the {len(old.cells):,} marks in {old.file} unchanged"
         likely = SITTING if kept < old.luck + BEYOND_LUCK / 2 * (1 - old.luck) else None
         if _have_the_same_marks(old, sheet, named):
             likely = CORRECTION if kept >= SAME_MARKS else None

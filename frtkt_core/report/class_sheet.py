@@ -57,7 +57,7 @@ def _grids(
     told = room.figures if cells is room.cells else figures(cells, room.unit)
     band = written(cells["band"], lambda band: str(BANDS.index(band)))
     signs = written(cells["band"], MARKS.__getitem__)
-    signs += written(cells["change"], lambda change: ARROWS.get(change, ""))
+    signs += written(room.change_to_latest[cells.index], lambda change: ARROWS.get(change, ""))
     signs = signs.mask(cells["to_review"], signs + REVIEW)
     blanks = (" <small>(" + told["blanks"] + ")</small>").where(told["blanks"] != "", "")
     band = band.where(cells["current"], band + " past")
@@ -69,7 +69,7 @@ def _grids(
         f'<tr><th title="{name}">{name}{" <small>(away)</small>" * (student in away)}</th>'
         for student, name in zip(students, map(escape, students), strict=True)
     ]
-    key = {sign: word for word, sign in ARROWS.items() if (room.cells["change"] == word).any()}
+    key = {sign: word for word, sign in ARROWS.items() if (room.change_to_latest == word).any()}
     key |= {REVIEW: "worth reviewing"} if room.cells["to_review"].any() else {}
     totals, grids = room.by_skill[["share", "needs", "judged_lately"]].to_dict("index"), []
     for first in range(0, len(skills), SKILLS_ACROSS):

@@ -66,6 +66,14 @@ def test_any_two_sittings_can_be_compared():
         ROOM.between("week1", "week9")
 
 
+def test_a_rise_between_two_early_sittings_is_not_set_beside_the_latest_marks():
+    room = ROOM.between("week1", "week2")  # Jo went 0, 8 and then 2 of 8
+    assert cell(room, "Jo Dale", "Fractions", "change") == ["rose"]
+    assert "improved" not in str(slips(room))
+    assert "↑" not in grid_html(room, room.students, room.skills)
+    assert "improved" in str(slips(ROOM.between("week1", "week3")))
+
+
 def test_each_side_gathers_sittings_until_it_has_three_marks():
     weeks = {
         f"w{n}": f"Name,Q1 /2\nTopic,Area\nAl,{mark}\nNo {n},2" for n, mark in enumerate("20012")
@@ -83,7 +91,7 @@ def test_a_correction_takes_the_place_of_its_quiz_and_under_another_name_is_aske
     assert room_of(log).progress.equals(ROOM.progress)
     files = [*WEEKS, Upload("fixed.csv", fixed)]
     (doubt,) = questions(files, reader=read_log).values()
-    assert "99% of the marks of week1.csv" in doubt.text
+    assert "230 of the 231 marks in week1.csv unchanged" in doubt.text
     assert as_likely(files).answers.equals(log.answers)
     again = read_log(files, ReadOptions().answered(doubt.choices["A new sitting"]))
     assert room_of(again).sittings[-1] == "fixed"
