@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from frtkt_core.arrays import Floats, Ints
 from frtkt_core.errors import InputError, listed, quoted, require
@@ -58,6 +58,11 @@ def bin_names(cuts: Sequence[float], scale: str) -> list[str]:
 def standard_deviations(cuts: Sequence[float]) -> list[float]:
     """Where each cut falls when ranks come from the normal curve."""
     return [float(z) for z in ndtri(np.array(cuts) / 100)]
+
+
+def cut_at(deviations: float) -> float:
+    """The cut that falls this many standard deviations from the middle."""
+    return round(100 * float(ndtr(deviations)), 2)
 
 
 def cuts_text(cuts: Sequence[float]) -> str:

@@ -6,7 +6,7 @@ const FRAME = `
   <div class="pictures">
     <div class="plot curve"><svg viewBox="0 0 100 100" preserveAspectRatio="none"><polygon/><polyline/></svg>
       <div class="ticks"></div><div class="bins"></div><div class="handles"></div></div>
-    <div class="axis"><span>← Faster</span><span>Time on the previous answer, as a percentile</span><span>Slower →</span></div>
+    <div class="axis"><span>← Faster</span><span class="scale"></span><span>Slower →</span></div>
     <div class="about"></div>
     <div class="plot valley"><svg viewBox="0 0 100 100" preserveAspectRatio="none"><polyline/></svg>
       <div class="ticks"></div><i></i></div>
@@ -51,6 +51,7 @@ class Cuts {
     if (!this.busy && data.seen >= this.sent) {
       Object.assign(this, { cuts: [...data.cuts], sent: data.seen });
     }
+    this.find(".scale").textContent = `Time on the previous answer, ${data.bySd ? "in standard deviations" : "as a percentile"}`;
     const handles = this.find(".handles");
     if (handles.children.length !== this.cuts.length) {
       handles.replaceChildren();
@@ -97,10 +98,14 @@ class Cuts {
     box.addEventListener("input", () => (box.typing = true));
     box.addEventListener("change", () => {
       box.typing = false;
-      if (box.value !== "") this.cuts[number] = box.valueAsNumber;
-      Object.assign(this, { inHand: number, busy: true });
-      this.release();
+      this.inHand = number;
+      if (box.value === "") return this.draw();
+      if (!this.data.bySd) this.cuts[number] = box.valueAsNumber;
+      const sd = this.data.bySd ? [number, box.valueAsNumber] : null; // which Python turns into a cut
+      this.send("moved", { cuts: [...this.cuts], sd, number: ++this.sent });
+      this.draw();
     });
+    make("span", box.parentElement);
   }
 
   // A cut stops at the last whole percentile before its neighbour.
@@ -139,9 +144,13 @@ class Cuts {
       const [ariaValueMin, ariaValueMax] = this.range(number);
       handle.firstChild.textContent = data.bySd && sd !== undefined ? `${sd.toFixed(2)} SD` : `${at}%`;
       Object.assign(handle, { ariaValueNow: at, ariaValueMin, ariaValueMax, ariaValueText: handle.textContent });
-      handle.className = number === inHand ? "in-hand" : "";
+      // Beside a close neighbour, its label steps down so that both can be read and taken hold of.
+      const crowded = at - cuts[number - 1] < (data.bySd ? 15 : 9) && !handle.previousSibling.classList.contains("lower");
+      handle.classList.toggle("lower", crowded);
+      handle.classList.toggle("in-hand", number === inHand);
       handle.style.left = `${at}%`;
-      if (!box.typing) box.value = at;
+      if (!box.typing) box.value = data.bySd ? (sd?.toFixed(2) ?? "") : at;
+      box.nextSibling.textContent = data.bySd ? " SD" : " %";
     });
     this.root.classList.toggle("waiting", !row);
     if (row) {
@@ -158,7 +167,8 @@ class Cuts {
     shares.forEach((share, at) => {
       const colour = this.data.colours[at];
       const place = { left: `${edges[at]}%`, width: `${edges[at + 1] - edges[at]}%`, top: `${this.y(share)}%` };
-      if (answers[at]) make("span", make("div", bins, "", { ...place, background: colour }), percent(share));
+      const label = edges[at + 1] - edges[at] < 4 ? "" : percent(share); // the table has them all
+      if (answers[at]) make("span", make("div", bins, "", { ...place, background: colour }), label);
       const cells = table.insertRow();
       make("td", cells, names[at], { borderLeftColor: colour });
       make("td", cells, answers[at].toLocaleString("en"));

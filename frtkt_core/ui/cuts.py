@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from frtkt_core.charts.style import bin_colours
-from frtkt_core.evidence import DEFAULT_CUTS
+from frtkt_core.evidence.bins import DEFAULT_CUTS, cut_at
 from frtkt_core.report import tables
 from frtkt_core.study import Comparison, summaries
 from frtkt_core.study.cut_moves import CutMoves, edges_for
@@ -29,7 +29,10 @@ def draw(visit: Visit, result: Comparison) -> None:
     def moved() -> None:
         if sent := state[KEY]["moved"]:
             state["cuts seen"] = sent["number"]
-            visit.set("study.cuts", sorted(sent["cuts"]))
+            cuts = dict(enumerate(sent["cuts"]))
+            if typed := sent.get("sd"):
+                cuts[typed[0]] = cut_at(typed[1])
+            visit.set("study.cuts", sorted(cuts.values()))
 
     data = {
         "cuts": settings.cuts,

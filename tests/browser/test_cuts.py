@@ -56,6 +56,12 @@ def test_a_typed_cut_may_be_a_fraction_and_a_bad_one_is_refused(visitor):
     assert user.page.get_by_label("Cut 1, typed").input_value() == "2.5"
 
 
+def test_by_standard_deviations_a_cut_is_typed_as_one(visitor):
+    user = visitor("response_time").flip("Standard deviations")
+    user.tab_to("Cut 1, typed").keys("-1").sees("cuts 15.87/50/95")
+    assert user.page.get_by_label("Cut 1, typed").input_value() == "-1.00"
+
+
 def test_cuts_stop_short_of_each_other_and_the_last_cannot_be_removed(visitor):
     user = visitor("response_time").slide("Cut 1", 6).slide("Cut 2", -10).sees("cuts 11/40/95")
     user.press("Remove").press("95%").sees("cuts 11/40,")
