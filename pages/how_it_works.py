@@ -112,6 +112,8 @@ with left:
         "times on that problem. It changes the forecast for the next answer, and never what they "
         "are thought to know.",
     )
+    if visit.data.log.audit.has_mark_book:
+        show.text("Your mark books need neither: on the Class page, their bands go by the marks.")
     source = "this log" if own.timing else "the simulated demo, as this log has too few times"
     week = "comes from this log" if own.time_away else "is made up, as this log cannot say"
     show.quiet(f"What each speed foretells comes from {source}. What a week does {week}.")

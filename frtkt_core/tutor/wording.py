@@ -20,8 +20,8 @@ LIMIT = (
 USUAL_WAIT = 5
 """About how many more answers a student may need, where the log ends before a rule is met."""
 HELD_OUT = (
-    "Each fifth of the students is judged by the value and the skills that the others picked. So "
-    "these figures can differ from the file's, which is picked on all of them."
+    "To be fair, the exit is chosen on four fifths of the students and tried on the rest, in turn. "
+    "The file's is chosen on all of them, so its figures can differ."
 )
 
 
@@ -122,7 +122,8 @@ def sooner(change: Change) -> str:
     said += "." if math.isnan(low) else f" ({low:.1%} to {high:.1%})."
     if not math.isnan(change.right_today):
         said += f" After today's stops, {change.right_today:.1%} do."
-    return f"{said} Those who get it wrong give {change.saved_on_wrong:.0%} of the answers saved."
+    wrong = f"{change.saved_on_wrong:.0%}"
+    return f"{said} Of the practice saved, {wrong} is that of students whose next answer is wrong."
 
 
 def longer(change: Change) -> str:

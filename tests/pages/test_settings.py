@@ -106,7 +106,7 @@ def test_loaded_settings_wait_for_their_own_log_and_leave_a_way_out():
     user.upload("Load settings", file).sees("The next upload will be read with")
     # With no times, the sidebar shows the settings only if any has changed.
     assert "Settings" not in user.sidebar
-    user.press("Dismiss").upload("Upload a log", CASES / "names.csv").sees("8 answers by 3")
+    user.press("Cancel").upload("Upload a log", CASES / "names.csv").sees("8 answers by 3")
     assert "5 folds" in user.sidebar
     user.tab("Save and load").upload("Load settings", file)
     user.upload("Upload a log", ("kid.csv", PLAIN.replace(b"student", b"Kid")))

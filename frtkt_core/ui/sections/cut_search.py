@@ -30,9 +30,9 @@ def _search(visit: Visit) -> None:
     show.title(result.sentence)
     show.text(wording.after_search(result.verdict))
     fair = (
-        f"The figure to report for searched cuts is {result.rmse:.4f}. Cuts that were fixed "
-        "beforehand, such as the paper's 5/50/95, can be reported too. Cuts that you pick by eye "
-        "flatter themselves."
+        f"The figure to report for searched cuts is Combined's RMSE of {result.rmse:.4f}. Cuts "
+        "that were fixed beforehand, such as the paper's 5/50/95, can be reported too. Cuts that "
+        "you pick by eye, or copy from this search, flatter themselves."
     )
     show.text(wording.EXPLORATORY_SEARCH if settings.after_looking else fair, kind="notice")
     show.quiet(

@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from frtkt_core.errors import Choice, Question
+from frtkt_core.errors import Choice, Question, quoted
 from frtkt_core.reading import ReadOptions, Upload
 from frtkt_core.ui import controls, questions, show
 from frtkt_core.ui.visit import Visit
@@ -68,7 +68,8 @@ def this_log(visit: Visit, beside_uploader: Callable[[], None]) -> None:
     """The controls that add to the open log, replace it and close it, or drop files that failed."""
 
     def add(*uploads: Upload) -> None:
-        visit.read_again(visit.data.with_more(uploads), "Added to the log")
+        names = quoted((each.name for each in uploads), 3)
+        visit.read_again(visit.data.with_more(uploads), f"Added {names}")
 
     # Other files get a new popover, which is closed, and so hides no question about them.
     number = (visit.pending or visit.work.files).number
@@ -79,7 +80,7 @@ def this_log(visit: Visit, beside_uploader: Callable[[], None]) -> None:
         uploader(visit, "log_files", "Upload a log or a project in place of this")
         beside_uploader()
     if visit.read_error:
-        controls.button("Dismiss", visit.dismiss)
+        controls.button("Cancel", visit.dismiss)
     else:
         controls.button("Close this log", replace_log, visit, Files())
 
