@@ -146,7 +146,7 @@ def long_table(
     def read(wanted: Sequence[int]) -> Grid:
         return replace(places, columns={index: cells(index, len(at)) for index in wanted})
 
-    sample = as_rows(cells(index, GLANCE) for index in range(len(header)))
+    sample = as_rows([cells(index, GLANCE) for index in range(len(header))])
     shape = replace(shape, made=tuple(made))
     return replace(table, header=header, sample=sample, read=read, shape=shape)
 

@@ -45,10 +45,10 @@ def end_to_end(columns: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
     return pa.chunked_array(parts, pa.string())
 
 
-def as_rows(columns: Iterable[pa.ChunkedArray]) -> list[tuple[str, ...]]:
+def as_rows(columns: Sequence[pa.ChunkedArray]) -> list[tuple[str, ...]]:
     """Some columns as rows of text, in which a null is empty."""
-    texts = [column.cast(pa.string()).fill_null("").to_numpy().tolist() for column in columns]
-    return list(zip(*texts, strict=True))
+    texts = end_to_end(columns).fill_null("").to_numpy()
+    return list(zip(*np.split(texts, len(columns) or 1), strict=True))
 
 
 def identity_of(*content: object) -> str:
@@ -204,7 +204,8 @@ class WideCells:
         return [" ".join(filter(None, row)) for row in np.array(texts, object)[codes].tolist()]
 
     def rows(self, places: Sequence[int]) -> list[tuple[str, ...]]:
-        return as_rows(each.take(list(places)) for each in self.grid.columns.values())
+        wanted = pa.array(places, pa.int64())
+        return as_rows([each.take(wanted) for each in self.grid.columns.values()])
 
     def _coded(self, columns: Sequence[int]) -> tuple[Ints, list[str]]:
         """Codes as narrow as the texts allow, found a few columns at a time to spare memory."""
