@@ -53,7 +53,7 @@ class Health(Result):
     def of(cls, fit: BktFit, log: Log | None = None) -> Self:
         """Check what was fitted. Where the fit is of a log's single skills, give that `log`."""
         fitted = fit.forest.log.where(fit.students[fit.forest.log.student])
-        return cls(fitted if log is None else log, fit, Curves.of(fitted, fit.summary()))
+        return cls(fitted if log is None else log, fit, Curves.of(fitted, fit))
 
     @cached
     def answers(self) -> Problems:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from frtkt_core.bkt import BktFit
 from frtkt_core.content.additive import curve_points, fit_additive
 from frtkt_core.log import Log
 from frtkt_core.models.ratings.sequences import in_fixed_order, links_of
@@ -41,11 +42,11 @@ class Curves:
     points: pd.DataFrame
 
     @classmethod
-    def of(cls, log: Log, fitted: pd.DataFrame) -> Self:
-        """The curves of a log, given the `summary` of the BKT that was `fitted` to it."""
+    def of(cls, log: Log, fit: BktFit) -> Self:
+        """The curves of a log, given the `fit` of BKT to it."""
         points = _points(log)
         skills = _gains(log).join(_halves(points)).join(_stuck(log))
-        skills["flat"] |= skills["stops"] & _flat_by_kt(skills, fitted, log.skills)
+        skills["flat"] |= skills["stops"] & _flat_by_kt(skills, fit, log.skills)
         flat = skills["flat"]
         if flat.any():  # where problems come in one order, their difficulty would hide learning
             flat &= ~in_fixed_order(log, links_of(log), np.ones(len(log), bool))
@@ -119,14 +120,14 @@ def _gains(log: Log) -> pd.DataFrame:
     return pd.DataFrame({"practised": students, "right": share, "gain": gain, "flat": flat})
 
 
-def _flat_by_kt(skills: pd.DataFrame, fitted: pd.DataFrame, names: pd.Index) -> pd.Series:
+def _flat_by_kt(skills: pd.DataFrame, fit: BktFit, names: pd.Index) -> pd.Series:
     """Whether, by KT, a first answer adds under half of `LEAST_GAIN` to the share right.
 
     A tutor that stops at three in a row ends each student's answers on a high, which looks like a
     gain to `_gains`. KT's likelihood is not misled by that.
     """
-    own = fitted.set_index("skill").reindex(names).reset_index()
-    gain = (1 - own["prior"]) * own["learn"] * (1 - own["slip"] - own["guess"])
+    prior, learn, guess, slip, *_ = fit.parameters[fit.forest.log.skills.get_indexer(names)].T
+    gain = (1 - prior) * learn * (1 - slip - guess)
     enough = (skills["practised"] >= FEWEST_FOR_KT) & (skills["reached"] < MOST)
     return enough & (gain < LEAST_GAIN / 2)
 
@@ -143,14 +144,15 @@ def _stuck(log: Log) -> pd.DataFrame:
     first = log.opportunity < FIRST_ANSWERS
     done = (log.in_a_row >= IN_A_ROW) & first
     so_far, skills = log.count_on_skill(done), len(log.skills)
-    did = np.bincount(log.skill[done & (so_far == 1)], minlength=skills)
+    reaches = done & (so_far == 1)
+    did = np.bincount(log.skill[reaches], minlength=skills)
     not_by_the_last = (log.opportunity == FIRST_ANSWERS - 1) & (so_far == 0)
     stuck = np.bincount(log.skill[not_by_the_last], minlength=skills)
     whole = np.bincount(log.skill, log.credit % 1 > 0, skills) == 0
     did, stuck = did * whole, stuck * whole
     table = pd.DataFrame({"stuck": pd.Series(stuck) / (did + stuck), "judged": did + stuck})
-    after = (so_far > done) & first
-    went_on = np.bincount(log.skill[after & (log.count_on_skill(after) == 1)], minlength=skills)
+    goes_on = reaches & ~log.last_on_skill & (log.opportunity < FIRST_ANSWERS - 1)
+    went_on = np.bincount(log.skill[goes_on], minlength=skills)
     started = np.bincount(log.skill[log.opportunity == 0], minlength=skills)
     stops = (np.minimum(did, stuck) >= FEWEST_STUDENTS) & (went_on <= (1 - MOST) * did)
     return table.assign(reached=did / started, stops=stops)
