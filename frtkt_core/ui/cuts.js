@@ -102,7 +102,7 @@ class Cuts {
       if (box.value === "") return this.draw();
       if (!this.data.bySd) this.cuts[number] = box.valueAsNumber;
       const sd = this.data.bySd ? [number, box.valueAsNumber] : null; // which Python turns into a cut
-      this.send("moved", { cuts: [...this.cuts], sd, number: ++this.sent });
+      this.tell(sd);
       this.draw();
     });
     make("span", box.parentElement);
@@ -120,10 +120,14 @@ class Cuts {
     this.draw();
   }
 
+  tell(sd = null) {
+    this.send("moved", { cuts: [...this.cuts], sd, number: ++this.sent });
+  }
+
   release() {
     clearTimeout(this.timer);
     const unheard = this.data.seen < this.sent;
-    if (this.busy && (unheard || !this.isAsSent())) this.send("moved", { cuts: [...this.cuts], number: ++this.sent });
+    if (this.busy && (unheard || !this.isAsSent())) this.tell();
     this.busy = false;
     this.draw();
   }

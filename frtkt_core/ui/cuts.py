@@ -29,10 +29,10 @@ def draw(visit: Visit, result: Comparison) -> None:
     def moved() -> None:
         if sent := state[KEY]["moved"]:
             state["cuts seen"] = sent["number"]
-            cuts = dict(enumerate(sent["cuts"]))
+            cuts = list(sent["cuts"])
             if typed := sent.get("sd"):
                 cuts[typed[0]] = cut_at(typed[1])
-            visit.set("study.cuts", sorted(cuts.values()))
+            visit.set("study.cuts", sorted(cuts))
 
     data = {
         "cuts": settings.cuts,
