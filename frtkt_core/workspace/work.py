@@ -48,7 +48,10 @@ class SavedModel(NamedTuple):
 
 
 class UndoStep(NamedTuple):
-    """A change that can be undone, with the work before and after it. `what` names no student."""
+    """A change that can be undone, with the work before and after it.
+
+    Any name in `what` is in quotes, so that Hide names can withhold it.
+    """
 
     what: str
     before: "Work"

@@ -159,3 +159,11 @@ def test_a_kept_column_and_a_sample_of_accents_are_hidden_too():
     rows = pd.read_csv(io.StringIO(user.download("Clean log")))
     assert rows[["email", "source_row"]].to_numpy().tolist() == [["zoe@example.com", 2]]
     assert "zoe" not in user.flip("Hide names").download("Clean log") and "Zoë" not in user.main
+
+
+def test_undo_names_an_added_file_unless_names_are_hidden():
+    own = ("Zelda Ash.csv", b"student,skill,correct\nZelda Ash,S,1\nZelda Ash,S,0\n")
+    log = ("log.csv", b"student,skill,correct\na,S,1\na,S,0\nb,S,1\nb,S,0\nZelda Ash,S,0\n")
+    user = User().upload("Upload a log", log).upload("More answers", own)
+    user.sees('Takes back: Added "Zelda Ash.csv"')
+    assert "Zelda" not in user.flip("Hide names").sees("Takes back: Added (hidden)").main
