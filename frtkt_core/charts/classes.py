@@ -44,6 +44,7 @@ def term(table: pd.DataFrame, sittings: Sequence[str]) -> go.Figure:
     """
     places, traces = {name: at for at, name in enumerate(sittings)}, []
     table = table.reset_index(drop=True)
+    # A label goes under its point when another skill's point is just above.
     below_the_next = -table.sort_values("share").groupby("sitting")["share"].diff(-1)
     sides = (below_the_next < 0.1).map({True: "bottom center", False: "top center"})
     skills = table.groupby("skill")

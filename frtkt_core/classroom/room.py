@@ -271,9 +271,9 @@ class Classroom(Result):
         """
         return self.cells[["student", "skill", "before", "now", "change"]]
 
-    @property
+    @cached
     def change_to_latest(self) -> pd.Series:
-        """Each cell's `change`, to set beside its latest marks. None, if it ends before those."""
+        """Each cell's `change`, to set beside its latest marks. Missing if `picked` ends sooner."""
         ends_early = self.picked and self.picked[1] != self.sittings[-1]
         return self.cells["change"].mask(np.full(len(self.cells), bool(ends_early)))
 

@@ -83,7 +83,7 @@ WHY_ADJUSTED = {
     Adjustment.PARTIAL_WRONG: "Part marks, which the models count as wrong",
     Adjustment.PARTIAL_RIGHT: "Part marks, which the models count as right",
     Adjustment.UNDATED: "No readable timestamp, so kept beside the student's previous row",
-    Adjustment.RESPELLED: ("Name merged with another spelling of it"),
+    Adjustment.RESPELLED: "Name merged with another spelling of it",
     Adjustment.JOINT_SKILL: "Several skills, made one joint skill",
 }
 
