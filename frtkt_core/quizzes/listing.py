@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import filterfalse
 
 from frtkt_core.errors import Choice, Doubt, InputError, Question, quoted
 from frtkt_core.log.quiz import Quiz
 from frtkt_core.quizzes.classes import FEWEST_CHILDREN, are_strangers, classes_of
-from frtkt_core.quizzes.sheets import MarkSheet
+from frtkt_core.quizzes.sheets import MarkSheet, SheetIndex
 
 SAME_MARKS = 0.8
 BEYOND_LUCK = 0.6
@@ -59,6 +60,7 @@ class Listing:
         self.said = said
         self.versions: list[list[MarkSheet]] = []
         self._tabs: list[list[MarkSheet]] = []
+        self._index = SheetIndex()
 
     def add(self, sheet: MarkSheet) -> str | None:
         """List a mark book, and return the name of any that it replaces.
@@ -93,13 +95,14 @@ class Listing:
         self._tabs = [known]
 
     def _corrected_by(self, sheet: MarkSheet) -> list[MarkSheet] | None:
+        like = self._index.add(sheet, SAME_MARKS)
         if sheet.file in self.said.new:
             return None
         for versions in self.versions if sheet.file in self.said.corrects else ():
             if self.said.corrects[sheet.file] in [own.file for own in versions]:
                 return versions
         doubtful = []
-        for versions in reversed(self._like(sheet)):
+        for versions in filterfalse(like.isdisjoint, reversed(self.versions)):
             old, named = versions[-1], any(map(sheet.has_the_name_of, versions))
             kept, same_marks = old.share_in(sheet), _have_the_same_marks(old, sheet, named)
             same_days = 2 * len(old.dates & sheet.dates) >= len(old.dates) or not sheet.dates
@@ -115,16 +118,6 @@ class Listing:
             self.versions.append([sheet])  # so that later files are compared with it too
             raise Question(self._doubt(sheet, max(doubtful, key=lambda each: each[:2])[2]))
         return None
-
-    def _like(self, sheet: MarkSheet) -> list[list[MarkSheet]]:
-        """The quizzes that have its name, its bytes or most of its marks, which are few."""
-        shares = sheet.shares_with([versions[-1] for versions in self.versions])
-        return [
-            versions
-            for versions, share in zip(self.versions, shares, strict=True)
-            if share >= SAME_MARKS
-            or any(own.content == sheet.content or sheet.has_the_name_of(own) for own in versions)
-        ]
 
     def _doubt(self, sheet: MarkSheet, versions: list[MarkSheet]) -> Doubt:
         old, file, key = versions[-1], sheet.file, versions[0].file

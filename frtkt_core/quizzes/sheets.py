@@ -1,7 +1,8 @@
 """A mark book's children and marks, in the form in which two books are compared."""
 
 import re
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,8 @@ from frtkt_core.arrays import Ints
 from frtkt_core.caching import cached
 from frtkt_core.log.names import loosely, without_suffixes
 from frtkt_core.quizzes.likeness import words_in
+
+HASHES = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +60,10 @@ class MarkSheet:
 
     def has_the_name_of(self, other: "MarkSheet") -> bool:
         same_sheet = self.sheet == other.sheet or None in (self.sheet, other.sheet)
-        return same_sheet and self._base_name == other._base_name
+        return same_sheet and self.base_name == other.base_name
 
     @cached
-    def _base_name(self) -> str:
+    def base_name(self) -> str:
         """Its file's name, without the folder or the number that a second download gains."""
         file = self.workbook.rpartition("/")[2]
         return loosely(re.sub(r" ?\(\d+\)", "", without_suffixes(file)))
@@ -85,13 +88,34 @@ class MarkSheet:
         both = np.intersect1d(self.cells, other.cells, assume_unique=True)
         return len(both) / max(len(self.cells), 1)
 
-    def shares_with(self, others: Sequence["MarkSheet"]) -> list[float]:
-        """For each other, the share of the smaller one's marks that both have."""
-        sizes = np.array([len(own.cells) for own in others], int)
-        cells = np.concatenate([self.cells[:0], *(own.cells for own in others)])
-        so_far = np.append(0, pd.Index(cells).isin(self.cells).cumsum())
-        both = np.diff(so_far[np.append(0, sizes.cumsum())])
-        return list(both / sizes.clip(max=len(self.cells)).clip(1))
+
+class SheetIndex:
+    """Finds which sheets a new one could be a copy of, in one pass over all of their marks.
+
+    Marks are compared by a short hash, so a share may be overstated, but is never understated.
+    """
+
+    def __init__(self) -> None:
+        self._sheets: list[MarkSheet] = []
+        self._by_text = defaultdict[str, list[MarkSheet]](list)
+        self._sizes, self._hashes = array("q"), array("q")  # these grow in place
+
+    def add(self, sheet: MarkSheet, least: float) -> set[MarkSheet]:
+        """Add a sheet. Gives all with its name, its bytes, or `least` of the smaller's marks."""
+        # Every sheet has the hash 0 as well, so that none is empty.
+        hashes, has = np.append((sheet.cells % HASHES).astype(np.int64), 0), np.zeros(HASHES, bool)
+        has[hashes] = True
+        self._sheets.append(sheet)
+        self._sizes.append(len(hashes))
+        self._hashes.frombytes(hashes.tobytes())
+        sizes = np.array(self._sizes)
+        both = np.add.reduceat(has[self._hashes], sizes.cumsum() - sizes, dtype=np.int32)
+        by_marks = np.flatnonzero(both >= least * sizes.clip(max=len(hashes)))
+        same_bytes, same_file = self._by_text[sheet.content], self._by_text[sheet.base_name]
+        same_bytes.append(sheet)
+        same_file.append(sheet)
+        named = filter(sheet.has_the_name_of, same_file)
+        return {*same_bytes, *named, *(self._sheets[at] for at in by_marks)}
 
 
 def _numbered(texts: Sequence[str]) -> list[str]:
