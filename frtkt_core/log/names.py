@@ -25,6 +25,7 @@ IN_SKILL = " / "
 PARTS = "~~"
 MOST_PIECES = 30
 _UNSEEN, _NO_NAME = "\0\ufeff\u200b", ("", ".")
+_EMPTY = pa.array([""], pa.large_string())
 _TAGS = re.compile(r"\[? *(-?[0-9]+(\.0)?( *[;| ] *-?[0-9]+)* *;?)? *\]?|\[[-0-9, ]*\]")
 _TYPESET = str.maketrans("’–", "'-")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
@@ -45,7 +46,7 @@ def distinct(column: pa.ChunkedArray) -> tuple[Ints, pd.Series]:
     encoded = column.combine_chunks()
     texts = encoded.dictionary
     texts = pc.utf8_trim_whitespace(pc.utf8_trim(texts.cast(pa.large_string()), _UNSEEN))
-    texts = pa.concat_arrays([texts.fill_null(""), pa.array([""], pa.large_string())])
+    texts = pa.concat_arrays([texts.fill_null(_EMPTY[0]), _EMPTY])
     codes = encoded.indices.cast(pa.int32()).fill_null(len(texts) - 1).to_numpy()
     return codes, pd.Series(texts, dtype="str")
 

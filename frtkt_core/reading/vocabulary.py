@@ -174,6 +174,7 @@ def says(header: str, *terms: str) -> bool:
     return any(not _WORDS[term].isdisjoint(words) for term in terms)
 
 
+@remembered
 def only_says(header: str, *terms: str) -> bool:
     """Whether a header suggests one of the terms, and has no word that could be a name."""
     return says(header, *terms) and _EVERY_WORD.issuperset(words_of(header))

@@ -21,7 +21,7 @@ from frtkt_core.reading.cells import marks
 from frtkt_core.reading.cells.dates import is_a_date
 from frtkt_core.reading.formats import limits
 from frtkt_core.reading.formats.stack import GLANCE
-from frtkt_core.reading.formats.table import Grid, Reshaping, Table, WideCells, as_rows
+from frtkt_core.reading.formats.table import Grid, LazyRows, Reshaping, Table, WideCells, as_rows
 from frtkt_core.reading.layouts import Layout
 from frtkt_core.reading.plan import QuestionPlan, TablePlan
 from frtkt_core.reading.vocabulary import only_says, unnamed
@@ -118,8 +118,8 @@ def with_a_row_an_answer(
     )
     # In a turned file, an answer's row is its question's.
     rows = table.first_row + np.array([*plan.questions])[question] - 1 if plan.turned else at + 1
-    long, origins = np.isin(at, cells.grid.long), pd.Categorical(in_topic).take(question)
-    places = Grid({}, long=np.flatnonzero(long), rows=rows, origins=origins)
+    long = np.flatnonzero(np.isin(at, cells.grid.long))
+    places = Grid({}, long=long, rows=rows, origins=_coded(question, in_topic))
     return replace(long_table(table, shape, at, places, carried, columns), plan=plan)
 
 
@@ -146,7 +146,7 @@ def long_table(
     def read(wanted: Sequence[int]) -> Grid:
         return replace(places, columns={index: cells(index, len(at)) for index in wanted})
 
-    sample = as_rows([cells(index, GLANCE) for index in range(len(header))])
+    sample = LazyRows(lambda: as_rows([cells(index, GLANCE) for index in range(len(header))]))
     shape = replace(shape, made=tuple(made))
     return replace(table, header=header, sample=sample, read=read, shape=shape)
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 from frtkt_core.arrays import Ints
 from frtkt_core.caching import cached
 from frtkt_core.errors import require
-from frtkt_core.log.names import distinct
+from frtkt_core.log.names import distinct, names
 from frtkt_core.log.row_numbers import RowNumbers
 from frtkt_core.reading.cells.numbers import MISSING
 from frtkt_core.reading.formats import limits
@@ -124,16 +124,21 @@ class Stack:
     def _read_own(self, wanted: Sequence[int]) -> tuple[Grid, RowNumbers]:
         with limits.within_memory(self.name):
             grids = [table.read(wanted) for table in self.tables]
-        parts = []
-        for table, grid in zip(self.tables, grids, strict=True):
-            own = RowNumbers.of(table.name, table.first_row, len(grid))
-            rows = own.rows if grid.rows is None else grid.rows.astype(np.int32)
-            parts.append(replace(own, rows=rows, columns=grid.origins))
-        row_numbers = RowNumbers.joined(parts)
+        rows = [
+            table.first_row + np.arange(len(grid), dtype=np.int32)
+            if grid.rows is None
+            else grid.rows
+            for table, grid in zip(self.tables, grids, strict=True)
+        ]
+        origins = [grid.origins for grid in grids if grid.origins is not None]
+        row_numbers = RowNumbers(
+            tuple(table.name for table in self.tables),
+            np.cumsum([0, *map(len, grids)]),
+            np.concatenate(rows, dtype=np.int32),
+            names(_as_one(origins)) if origins else None,
+        )
         limits.check("The log", rows=len(row_numbers))
         require(len(row_numbers), f"{self.name} has a header but no rows of data. Export it again.")
-        if len(grids) == 1:
-            return grids[0], row_numbers
         columns = {index: _as_one([grid.columns[index] for grid in grids]) for index in wanted}
         placed = list(zip(grids, row_numbers.starts, strict=False))
         short = np.concatenate([grid.short + start for grid, start in placed])
@@ -142,9 +147,9 @@ class Stack:
 
 
 def _as_one(parts: list[pa.ChunkedArray]) -> pa.ChunkedArray:
-    """The tables' parts of a column. Mark books' credits stay numbers, to spare parsing them."""
-    if all(each.type == pa.float64() for each in parts):
-        return pa.chunked_array([chunk for each in parts for chunk in each.chunks])
+    """The tables' parts of a column. If their types differ, as text."""
+    if all(each.type == parts[0].type for each in parts):
+        return pa.chunked_array([chunk for each in parts for chunk in each.chunks], parts[0].type)
     return end_to_end(parts)
 
 

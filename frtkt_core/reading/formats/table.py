@@ -3,14 +3,14 @@
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from functools import cache
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from frtkt_core.arrays import Ints
-from frtkt_core.caching import cached
 from frtkt_core.errors import InputError
 from frtkt_core.log.names import bare, distinct, without_suffixes
 from frtkt_core.log.quiz import Quiz
@@ -41,14 +41,27 @@ class HeaderFinder(Protocol):
 
 def end_to_end(columns: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
     """Several columns as one, of text."""
-    parts = [part for each in columns for part in each.cast(pa.string()).chunks]
-    return pa.chunked_array(parts, pa.string())
+    texts = (each if each.type == pa.string() else each.cast(pa.string()) for each in columns)
+    return pa.chunked_array([part for each in texts for part in each.chunks], pa.string())
 
 
 def as_rows(columns: Sequence[pa.ChunkedArray]) -> list[tuple[str, ...]]:
     """Some columns as rows of text, in which a null is empty."""
     texts = end_to_end(columns).fill_null("").to_numpy()
     return list(zip(*np.split(texts, len(columns) or 1), strict=True))
+
+
+class LazyRows(Sequence[Sequence[str]]):
+    """Rows that are made on first use. Of many like tables, only the first few are sampled."""
+
+    def __init__(self, make: Callable[[], Sequence[Sequence[str]]]) -> None:
+        self._rows = cache(make)
+
+    def __len__(self) -> int:
+        return len(self._rows())
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._rows()[at]
 
 
 def identity_of(*content: object) -> str:
@@ -68,7 +81,7 @@ class Grid:
     short: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     long: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     rows: Ints | None = None
-    origins: pd.Categorical | None = None
+    origins: pa.ChunkedArray | None = None
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
@@ -166,8 +179,9 @@ class Table:
     @property
     def simulated(self) -> bool:
         """Whether the table has a column that says that it is simulated."""
-        first = dict(zip(map(bare, self.header), next(iter(self.sample), ()), strict=False))
-        return first.get("simulated", "").strip().lower() in ("1", "true", "yes")
+        columns = [at for at, name in enumerate(self.header) if bare(name) == "simulated"]
+        cells = (row[at] for at in columns for row in self.sample[:1] if at < len(row))
+        return any(cell.strip().lower() in ("1", "true", "yes") for cell in cells)
 
     @property
     def title_rows(self) -> tuple[int, ...]:
@@ -178,45 +192,37 @@ CELLS_AT_ONCE = 2**20
 
 
 class WideCells:
-    """A wide table's cells from its very first row, read on first use and kept."""
+    """A wide table's cells from its very first row: as a `grid`, and as `codes` for its `texts`."""
 
     def __init__(self, table: Table) -> None:
-        self.table = table
-        self._blocks: dict[tuple[int, ...], tuple[Ints, list[str]]] = {}
-
-    @cached
-    def grid(self) -> Grid:
-        grid, top = self.table.read(range(len(self.table.header))), self.table.top
+        grid, top = table.read(range(len(table.header))), table.top
         for at, cells in grid.columns.items() if top else ():
-            first = [row[at] if at < len(row) else "" for row in top]
+            first = pa.array([row[at] if at < len(row) else "" for row in top], pa.string())
             grid.columns[at] = pa.chunked_array([first, *cells.chunks])
-        return replace(grid, long=grid.long + len(top))
+        self.table, self.grid = table, replace(grid, long=grid.long + len(top))
+        # The codes are as narrow as the texts allow, and found a few columns at a time.
+        columns, known, parts = list(grid.columns.values()), dict[str, int](), []
+        step = max(1, CELLS_AT_ONCE // max(len(grid), 1))
+        for start in range(0, len(columns), step):
+            codes, texts = distinct(end_to_end(columns[start : start + step]))
+            own = [known.setdefault(text, len(known)) for text in texts.tolist()]
+            parts.append(np.array(own, np.min_scalar_type(len(known)))[codes])
+        self.codes = np.concatenate(parts).reshape(len(columns), -1).T
+        self.texts = np.array(list(known), object)
 
     def block(self, columns: Sequence[int]) -> tuple[Ints, list[str]]:
-        """A code for each row and each of these columns, and the text that each code stands for."""
-        if (key := tuple(columns)) not in self._blocks:
-            self._blocks[key] = self._coded(key)
-        return self._blocks[key]
+        """As `codes` and `texts`, for these columns and only the texts that they have."""
+        codes, used = self.codes[:, columns], np.zeros(len(self.texts), bool)
+        used[codes] = True
+        places = (used.cumsum() - 1).astype(np.min_scalar_type(used.sum()))
+        return places[codes], self.texts[used].tolist()
 
     def joined(self, columns: Sequence[int]) -> list[str]:
         """Each row's cells in these columns as one text, as a first name and a surname are."""
-        codes, texts = self.block(columns)
-        return [" ".join(filter(None, row)) for row in np.array(texts, object)[codes].tolist()]
+        return [" ".join(filter(None, row)) for row in self.texts[self.codes[:, columns]].tolist()]
 
-    def rows(self, places: Sequence[int]) -> list[tuple[str, ...]]:
-        wanted = pa.array(places, pa.int64())
-        return as_rows([each.take(wanted) for each in self.grid.columns.values()])
-
-    def _coded(self, columns: Sequence[int]) -> tuple[Ints, list[str]]:
-        """Codes as narrow as the texts allow, found a few columns at a time to spare memory."""
-        known: dict[str, int] = {}
-        parts, step = [], max(1, CELLS_AT_ONCE // max(len(self.grid), 1))
-        for start in range(0, len(columns), step):
-            cells = (self.grid.columns[i] for i in columns[start : start + step])
-            codes, texts = distinct(end_to_end(cells))
-            own = [known.setdefault(text, len(known)) for text in texts.tolist()]
-            parts.append(np.array(own, np.min_scalar_type(len(known)))[codes])
-        return np.concatenate(parts).reshape(len(columns), -1).T, list(known)
+    def rows(self, places: Sequence[int]) -> list[list[str]]:
+        return list(self.texts[self.codes[places]].tolist())
 
 
 def turned(table: Table, names: Sequence[str], heads: int = 0) -> Table:

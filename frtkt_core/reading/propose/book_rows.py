@@ -47,6 +47,7 @@ class Rows:
         text, points, filled, word, own_total: As in `Sheet`, but only over the questions.
         labels: Each row's name, or a cell beside it such as "Out of". It is `labelled` if that is
             made of our own words, and `odd` if it is shaped unlike the other names.
+        scored: The rows with a mark that is not 0.
         named: The rows below the header that have a name and answers.
         plain: Those of them that are surely students, being neither labelled nor odd at an end.
         totals: Each question's full marks so far, or NaN.
@@ -67,6 +68,7 @@ class Rows:
         self.labelled = np.array([only_says(label, *_LABELS) for label in self.labels])
         self.responses = bool(columns.numeric[block].mean() < 0.5)
         self.answered = np.asarray((self.filled & (self.responses | ~self.word)).any(axis=1))
+        self.scored = np.nansum(self.points, axis=1) != 0
         has_name = np.array([bool(own) or not self.name for own in self.names])
         self.named = np.flatnonzero(self.answered & has_name & (np.array(numbers) > top))
         self.plain = self.named[~self.labelled[self.named]]
@@ -120,10 +122,10 @@ class Rows:
         return set(self.text[self._others(at)].ravel())
 
     def _is_on_top(self, at: int) -> bool:
-        return all(row in self.roles for row in self.plain[self.plain < at][:EDGE_ROWS])
+        return all(row in self.roles or row >= at for row in self.plain[:EDGE_ROWS].tolist())
 
     def _is_at_an_end(self, at: int) -> bool:
-        return self._is_on_top(at) or not (self.plain > at).any()
+        return self._is_on_top(at) or at >= self.plain[-1]
 
     def _stands_out(self, at: int) -> bool:
         """Whether a row has a label that is unlike the students' names."""
@@ -223,17 +225,18 @@ class Rows:
     def _unlike_marks(self, at: int) -> float:
         """The share of a row's cells that the other students' marks make unlikely."""
         rows, own = self._others(at), self.points[at]
-        known = self.points[rows][~np.isnan(self.points[rows])]
+        theirs = self.points[rows]
+        known = theirs[~np.isnan(theirs)]
         if not known.size:
             return float(np.isfinite(own).mean() * (self.responses and bool(rows)))
         of_one = np.median(known) <= 1 and (known > 1).mean() < 0.2
         bound = np.where(self.totals > 0, self.totals, 1 if of_one else np.nanmax(known))
-        unlike = (own > bound) & ~np.isin(own, CODES) & ((self.points[rows] > bound).mean() < 0.2)
+        unlike = (own > bound) & ~np.isin(own, CODES) & ((theirs > bound).mean() < 0.2)
         unlike &= ~np.isin(self.own_total[at], self.own_total[rows])  # 2/2 is like 1/2
         unlike |= (own % 0.25 > 0) & ((known % 0.25 > 0).mean() < 0.4)
         unlike |= (own % 1 > 0) & ~(known % 1 > 0).any()
         unlike |= (self.own_total[at] == 100) & ~(self.own_total[rows] == 100).any()
-        if not any(map(str.isalpha, self.text[rows][np.isfinite(self.points[rows])])):
+        if not any(map(str.isalpha, self.text[rows][np.isfinite(theirs)])):
             unlike |= np.array([*map(str.isalpha, self.text[at])]) & np.isfinite(own)  # as Y and N
         return float(unlike.sum() / self.filled[at].sum())
 
@@ -242,7 +245,7 @@ class Rows:
         called = says(label, *_STATISTICS) and (self.labelled[at] or not is_a_full_name(label))
         called = called or label[1:].endswith("?") or bool(self.name and not label)
         common = self.common[at] and at in self.plain[1:-1]  # amid the students, and like them
-        if at < self.top or np.isnan(row).all() or (common and not called):
+        if at < self.top or (common and not called) or np.isnan(row).all():
             return None
         unlike, stands_out = self._unlike_marks(at), self._stands_out(at)
         students = [each for each in self.named.tolist() if each != at and each not in self.roles]
@@ -286,7 +289,7 @@ class Rows:
             return self._open(at, "It has marks but no name", "left_out", "student")
         if at > self.totalled and 3 * (self.plain > self.totalled).sum() <= len(self.plain):
             return self._open(at, BELOW_THE_TOTALS, "left_out", "student")
-        return self._as_absent(at) if self.name and not np.nansum(self.points[at]) else None
+        return self._as_absent(at) if self.name and not self.scored[at] else None
 
     def _is_no_absent_child(self, at: int, after_a_gap: bool) -> bool:
         """Whether a row with no marks is a heading, a note or a row about the questions."""
@@ -302,7 +305,7 @@ class Rows:
 
     def _as_absent(self, at: int) -> Finding:
         """A row of zeros, beside a word that only such rows have, may be a student who was away."""
-        text, scored = self.columns.sheet.text, np.nansum(self.points[self.plain], axis=1) > 0
+        text, scored = self.columns.sheet.text, self.scored[self.plain]
         for column in (column for column in self.columns.free if is_wordy(text[at, column])):
             word, usual = text[at, column], set(text[self.plain[scored], column])
             if only_says(word, "absent"):

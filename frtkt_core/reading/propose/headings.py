@@ -91,6 +91,7 @@ def _labelled(text: str) -> Heading:
     return Heading(text, found["number"], bool(found["marker"]), found["topic"].strip())
 
 
+@remembered
 def is_wordy(text: str) -> bool:
     """Whether a text could name a topic, as y or AO1 could not."""
     return bool(re.search(r"[^\W\d_]{3}|[^\x00-\u024f]{2}", text))
