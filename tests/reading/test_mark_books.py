@@ -340,3 +340,9 @@ def test_a_forms_sheet_of_responses_asks_for_a_key_and_names_children_by_their_n
 )
 def test_questions_that_are_written_out_are_not_asked_about_if_a_row_says_what_is_right(rows):
     assert read(f"Name,Is 7 odd?,Is 8 odd?\n{rows}").correct.tolist() == [1, 1, 0, 1]
+
+
+def test_a_question_with_no_responses_puts_no_names_among_the_others():
+    log = read_log(CASES / "plans" / "canvas-picture-choices.csv")
+    assert log.answers["response"].notna().any()
+    assert set(log.answers["response"].cat.categories).isdisjoint(log.students)

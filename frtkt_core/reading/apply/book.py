@@ -249,8 +249,8 @@ def _beside(
         ("response_time", "(time)", times),
         ("marked_response", "(response)", responses),
     ):
-        if any(places):
-            block, texts = cells.block([(own or 1) - 1 for own in places])
+        if stand_in := next(filter(None, places), None):
+            block, texts = cells.block([(own or stand_in) - 1 for own in places])
             known = np.array([*map(bool, places)])[question]
             codes = np.where(known, block[at, question].astype(np.int32), len(texts))
             yield role, name, _coded(codes, [*texts, ""])
