@@ -210,12 +210,15 @@ def _results(
 ) -> list[Made]:
     """Each cell's credit and worth, or the cell itself if a side table says what is right."""
     questions, credits, out_of = plan.questions.values(), plan.credits, np.ones(1)
+    # Each pair of a question and a text is worked out once.
+    cell, pairs = pd.factorize(question * len(texts) + codes)
+    question, codes = np.divmod(pairs, len(texts))
     if any(keys := [each.key for each in questions]):
         known, _ = pd.factorize(np.array([*map(as_response, [*texts, *keys])], object))
         right = known[codes] == known[len(texts) + question]
         credit = np.where(np.array([*map(bool, keys)])[question], right, np.nan)
     elif all(each.full_marks is None for each in questions) and {"key", "out_of"} & lent:
-        return [("response" if "key" in lent else "correct", "(mark)", _coded(codes, texts))]
+        return [("response" if "key" in lent else "correct", "(mark)", _coded(codes[cell], texts))]
     else:
         full = np.array([each.full_marks or 1.0 for each in questions])[question]
         stated = np.array([each.full_marks_basis != "guessed" for each in questions])[question]
@@ -231,8 +234,8 @@ def _results(
     meanings = np.array([credits.get(name) for name in names], float)
     credit = np.where(np.isin(names, list(credits))[codes], meanings[codes], credit)
     part_marks = not any(keys) and ((out_of != 1).any() or (credit % 1 > 0).any())
-    worth = [("max_points", "(out of)", pa.chunked_array([out_of]))] if part_marks else []
-    return [("correct", "(mark)", pa.chunked_array([credit.round(12)])), *worth]
+    worth = [("max_points", "(out of)", pa.chunked_array([out_of[cell]]))] if part_marks else []
+    return [("correct", "(mark)", pa.chunked_array([credit.round(12)[cell]])), *worth]
 
 
 def _beside(
