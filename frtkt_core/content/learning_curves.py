@@ -76,7 +76,8 @@ def time_curve(log: Log, skill: str) -> pd.DataFrame:
 
 def _points(log: Log) -> pd.DataFrame:
     point, skill, earlier = curve_points(log)
-    students, earned, marks = (np.bincount(point, each) for each in (None, *log.marks))
+    weights = log.marks if log.has("points") else (log.correct, None)  # which spares two copies
+    students, earned, marks = (np.bincount(point, each) for each in (None, *weights))
     table: dict[str, Any] = {"skill": skill, "opportunity": earlier + 1}
     table |= {"students": students, "marks": marks, "wrong": 1 - earned / marks}
     return pd.DataFrame(table)[students >= FEWEST_STUDENTS]

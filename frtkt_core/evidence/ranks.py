@@ -110,15 +110,20 @@ class Pools:
     def _slots(self, level: int) -> _Slots:
         return self._levels.get(level, lambda: self._sorted(level))
 
+    @cached
+    def _times(self) -> tuple[Ints, Floats]:
+        """Each timed answer's place among the distinct times, and those times in order."""
+        time, times = pd.factorize(self.log.seconds[self.log.timed], sort=True)
+        return time.astype(np.int32), times
+
     def _sorted(self, level: int) -> _Slots:
-        log = self.log
-        time, times = pd.factorize(log.seconds[log.timed], sort=True)
+        log, (time, times) = self.log, self._times
         group, groups, smallest = (
             (log.problem + 1, len(log.problems) + 1, SMALLEST_POOL),
             (log.skill, len(log.skills), SMALLEST_POOL),
             (np.zeros_like(log.skill), 1, 1),
         )[level]
-        slot, time, first = _slots_of(group[log.timed], groups, time.astype(np.int32), len(times))
+        slot, time, first = _slots_of(group[log.timed], groups, time, len(times))
         if level == 0:
             first[0] = first[1]  # answers with no problem are not a pool
         return _Slots(slot, time, times, first, smallest)

@@ -59,9 +59,10 @@ def tested_groups(split: Split, name: str) -> pd.Categorical:
 
 def _by_record(log: Log) -> pd.Categorical:
     """Group each answer by the student's share right before it, which leaves out its own result."""
-    first = log.student_starts[log.student]
-    running, earlier = np.append(0, log.correct.cumsum()), np.arange(len(log)) - first
-    fifth = np.minimum(5 * (running[:-1] - running[first]) // np.maximum(earlier, 1), 4)
+    first = log.student_starts.astype(np.int32)[log.student]
+    right = log.correct.cumsum(dtype=np.int32) - log.correct
+    earlier = np.arange(len(log), dtype=np.int32) - first
+    fifth = np.minimum(5 * (right - right[first]) // np.maximum(earlier, 1), 4)
     names = [f"{low}% to {low + 20}% right so far" for low in range(0, 100, 20)]
     codes = np.where(earlier < RECORD_ANSWERS, 5, fifth)
     return pd.Categorical.from_codes(codes, [*names, f"First {RECORD_ANSWERS} answers"])

@@ -153,6 +153,11 @@ def _answer(decoder: str, arguments: tuple[Any, ...]) -> dict[str, Any]:
 if __name__ == "__main__":
     with suppress(OSError):  # should Linux run out of memory, it ends this process first
         Path("/proc/self/oom_score_adj").write_text("1000")
+    with suppress(ImportError, AttributeError, OSError):  # Linux can widen the pipes
+        import fcntl
+
+        for pipe in (sys.stdin, sys.stdout):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 2**20)
     _send(os.getpid())
     with suppress(EOFError):  # the parent has gone
         while True:
