@@ -47,7 +47,7 @@ class Rows:
         text, points, filled, word, own_total: As in `Sheet`, but only over the questions.
         labels: Each row's name, or a cell beside it such as "Out of". It is `labelled` if that is
             made of our own words, and `odd` if it is shaped unlike the other names.
-        scored: The rows with a mark that is not 0.
+        earned: The sum of each row's marks.
         named: The rows below the header that have a name and answers.
         plain: Those of them that are surely students, being neither labelled nor odd at an end.
         totals: Each question's full marks so far, or NaN.
@@ -68,7 +68,7 @@ class Rows:
         self.labelled = np.array([only_says(label, *_LABELS) for label in self.labels])
         self.responses = bool(columns.numeric[block].mean() < 0.5)
         self.answered = np.asarray((self.filled & (self.responses | ~self.word)).any(axis=1))
-        self.scored = np.nansum(self.points, axis=1) != 0
+        self.earned = np.nansum(self.points, axis=1)
         has_name = np.array([bool(own) or not self.name for own in self.names])
         self.named = np.flatnonzero(self.answered & has_name & (np.array(numbers) > top))
         self.plain = self.named[~self.labelled[self.named]]
@@ -289,7 +289,7 @@ class Rows:
             return self._open(at, "It has marks but no name", "left_out", "student")
         if at > self.totalled and 3 * (self.plain > self.totalled).sum() <= len(self.plain):
             return self._open(at, BELOW_THE_TOTALS, "left_out", "student")
-        return self._as_absent(at) if self.name and not self.scored[at] else None
+        return self._as_absent(at) if self.name and not self.earned[at] else None
 
     def _is_no_absent_child(self, at: int, after_a_gap: bool) -> bool:
         """Whether a row with no marks is a heading, a note or a row about the questions."""
@@ -305,7 +305,7 @@ class Rows:
 
     def _as_absent(self, at: int) -> Finding:
         """A row of zeros, beside a word that only such rows have, may be a student who was away."""
-        text, scored = self.columns.sheet.text, self.scored[self.plain]
+        text, scored = self.columns.sheet.text, self.earned[self.plain] > 0
         for column in (column for column in self.columns.free if is_wordy(text[at, column])):
             word, usual = text[at, column], set(text[self.plain[scored], column])
             if only_says(word, "absent"):
