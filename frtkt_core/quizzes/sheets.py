@@ -97,7 +97,8 @@ class SheetIndex:
 
     def __init__(self) -> None:
         self._sheets: list[MarkSheet] = []
-        self._by_text = defaultdict[str, list[MarkSheet]](list)
+        self._by_content = defaultdict[str, list[MarkSheet]](list)
+        self._by_name = defaultdict[str, list[MarkSheet]](list)
         self._sizes, self._hashes = array("q"), array("q")  # these grow in place
 
     def add(self, sheet: MarkSheet, least: float) -> set[MarkSheet]:
@@ -111,7 +112,7 @@ class SheetIndex:
         sizes = np.array(self._sizes)
         both = np.add.reduceat(has[self._hashes], sizes.cumsum() - sizes, dtype=np.int32)
         by_marks = np.flatnonzero(both >= least * sizes.clip(max=len(hashes)))
-        same_bytes, same_file = self._by_text[sheet.content], self._by_text[sheet.base_name]
+        same_bytes, same_file = self._by_content[sheet.content], self._by_name[sheet.base_name]
         same_bytes.append(sheet)
         same_file.append(sheet)
         named = filter(sheet.has_the_name_of, same_file)

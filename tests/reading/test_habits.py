@@ -144,7 +144,7 @@ def test_two_children_of_one_name_can_be_two_students():
 
 def test_no_childs_name_stays_in_a_cache_once_the_file_is_read():
     read(TOP + rows())
-    for function in (sheet._looks, headings.heading):
+    for function in (sheet._looks, headings.heading, headings.is_wordy, vocabulary.only_says):
         assert function.cache_info().currsize == 0
     misses = vocabulary.says.cache_info().misses
     vocabulary.says("Ada Elm", "topics", "key", "date", *book_rows._STATISTICS)

@@ -124,19 +124,15 @@ class Stack:
     def _read_own(self, wanted: Sequence[int]) -> tuple[Grid, RowNumbers]:
         with limits.within_memory(self.name):
             grids = [table.read(wanted) for table in self.tables]
-        rows = [
-            table.first_row + np.arange(len(grid), dtype=np.int32)
-            if grid.rows is None
-            else grid.rows
-            for table, grid in zip(self.tables, grids, strict=True)
-        ]
-        origins = [grid.origins for grid in grids if grid.origins is not None]
-        row_numbers = RowNumbers(
-            tuple(table.name for table in self.tables),
-            np.cumsum([0, *map(len, grids)]),
-            np.concatenate(rows, dtype=np.int32),
-            names(_as_one(origins)) if origins else None,
-        )
+        parts = []
+        for table, grid in zip(self.tables, grids, strict=True):
+            own = RowNumbers.of(table.name, table.first_row, len(grid))
+            parts.append(
+                own if grid.rows is None else replace(own, rows=grid.rows.astype(np.int32))
+            )
+        row_numbers = RowNumbers.joined(parts)
+        if origins := [grid.origins for grid in grids if grid.origins is not None]:
+            row_numbers = replace(row_numbers, columns=names(_as_one(origins)))
         limits.check("The log", rows=len(row_numbers))
         require(len(row_numbers), f"{self.name} has a header but no rows of data. Export it again.")
         columns = {index: _as_one([grid.columns[index] for grid in grids]) for index in wanted}
