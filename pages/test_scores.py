@@ -7,7 +7,7 @@ from frtkt_core.log.export import csv_download
 from frtkt_core.proficiency import Measures, ScoreStudy
 from frtkt_core.proficiency.prediction import RECONSTRUCTION
 from frtkt_core.proficiency.scores import open_scores, read_scores, scores_plan
-from frtkt_core.reading.formats.opening import AnySource
+from frtkt_core.reading.opening import AnySource
 from frtkt_core.ui import controls, show
 from frtkt_core.ui.sections import opening, score_choices, scores
 from frtkt_core.ui.visit import current

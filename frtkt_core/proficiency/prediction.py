@@ -19,7 +19,7 @@ from frtkt_core.proficiency.scores import Scores, read_scores
 from frtkt_core.proficiency.settings import ScoreSettings
 from frtkt_core.proficiency.strands import Strands
 from frtkt_core.progress import Progress, silent
-from frtkt_core.reading.formats.opening import AnySource
+from frtkt_core.reading.opening import AnySource
 from frtkt_core.reading.read import AnyLog, as_log
 from frtkt_core.result import Result
 from frtkt_core.stats.significance import ALPHA, p_text

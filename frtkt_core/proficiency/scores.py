@@ -17,9 +17,9 @@ from frtkt_core.proficiency.settings import ScoreSettings
 from frtkt_core.reading import vocabulary
 from frtkt_core.reading.cells.numbers import MISSING, Column, parse
 from frtkt_core.reading.edits import Edit, Edits
-from frtkt_core.reading.formats.opening import AnySource, named, open_tables
 from frtkt_core.reading.formats.table import Table
 from frtkt_core.reading.formats.workbooks import ALL_SHEETS
+from frtkt_core.reading.opening import AnySource, named, open_tables
 from frtkt_core.reading.plan import ColumnPlan, Plan, TablePlan, names_in
 from frtkt_core.reading.propose.sheet import Headers
 from frtkt_core.reading.vocabulary import SCORE_ROLES, SEVERAL, candidates, positions

@@ -18,8 +18,8 @@ from frtkt_core.reading.apply.rows import Rows
 from frtkt_core.reading.apply.spellings import one_spelling
 from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.formats import limits
-from frtkt_core.reading.formats.opening import Sources, named
 from frtkt_core.reading.formats.workbooks import EVERY
+from frtkt_core.reading.opening import Sources, named
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.plan import Plan
 from frtkt_core.reading.propose.results import RetryJudge

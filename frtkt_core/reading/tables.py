@@ -22,9 +22,9 @@ from frtkt_core.reading.apply.sequences import blocks_of_lines, lists_in_cells
 from frtkt_core.reading.edits import Edit, Edits, giving, like
 from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.formats import limits
-from frtkt_core.reading.formats.opening import LEAVE_OUT, Named, leave_it_out, open_tables
 from frtkt_core.reading.formats.stack import Stack, stacked
 from frtkt_core.reading.formats.table import Table, WideCells
+from frtkt_core.reading.opening import LEAVE_OUT, Named, leave_it_out, open_tables
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.plan import ColumnPlan, TablePlan
 from frtkt_core.reading.propose import results, sides

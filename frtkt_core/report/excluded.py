@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from frtkt_core.log.audit import WHY_EXCLUDED, Audit
 from frtkt_core.reading.excerpts import Proposal
-from frtkt_core.reading.formats.opening import Sources, named
+from frtkt_core.reading.opening import Sources, named
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.tables import TableReader
 

@@ -18,8 +18,8 @@ from frtkt_core.log.row_numbers import RowNumbers
 from frtkt_core.models.serving.parameter_set import ParameterSet
 from frtkt_core.reading import Plan, Upload
 from frtkt_core.reading.cells.numbers import Column, numbers
-from frtkt_core.reading.formats.opening import AnySource, named, open_tables
 from frtkt_core.reading.formats.table import Table
+from frtkt_core.reading.opening import AnySource, named, open_tables
 from frtkt_core.reading.propose.sheet import Headers
 from frtkt_core.tutor.settings import MOST_LEAST
 

@@ -16,7 +16,7 @@ from frtkt_core.charts.style import CONFIG, add_caveat
 from frtkt_core.errors import InputError, Kind, Misplaced, Question, unquoted
 from frtkt_core.log.export import csv_download, labelled
 from frtkt_core.log.names import told_apart
-from frtkt_core.reading.formats.opening import named
+from frtkt_core.reading.opening import named
 from frtkt_core.report.exports import caveat, marked
 from frtkt_core.ui.host.server import app_folder
 from frtkt_core.ui.terms import TERMS

@@ -20,10 +20,10 @@ from frtkt_core.quizzes.listing import QuizChoices
 from frtkt_core.reading import Plan, ReadOptions, Upload
 from frtkt_core.reading.edits import LIKE, Edit
 from frtkt_core.reading.excerpts import Proposal
-from frtkt_core.reading.formats.opening import named
 from frtkt_core.reading.formats.sources import Source
 from frtkt_core.reading.formats.workbooks import EVERY
 from frtkt_core.reading.layouts import kc_models
+from frtkt_core.reading.opening import named
 from frtkt_core.reading.plan import TablePlan
 from frtkt_core.reading.read import read_and_propose
 from frtkt_core.reading.vocabulary import matching

@@ -6,8 +6,8 @@ from frtkt_core.errors import InputError
 from frtkt_core.log.names import bare
 from frtkt_core.reading import ReadOptions
 from frtkt_core.reading.excerpts import Proposal
-from frtkt_core.reading.formats.opening import Sources, named
 from frtkt_core.reading.layouts import kc_models
+from frtkt_core.reading.opening import Sources, named
 from frtkt_core.reading.tables import TableReader
 from frtkt_core.reading.vocabulary import positions
 

@@ -12,8 +12,8 @@ from typing import Any
 from frtkt_core.errors import Choice, InputError, Question, require
 from frtkt_core.reading import Upload
 from frtkt_core.reading.formats import limits
-from frtkt_core.reading.formats.opening import named
 from frtkt_core.reading.formats.sources import PROJECT_INDEX, Source, read_member
+from frtkt_core.reading.opening import named
 from frtkt_core.reading.vocabulary import UNUSED
 from frtkt_core.saved import Setup, as_plain
 from frtkt_core.saved.envelope import enveloped, opened, validated

@@ -17,8 +17,8 @@ from frtkt_core.models.serving.model import Model
 from frtkt_core.models.settings import Settings
 from frtkt_core.proficiency import ScoreSettings
 from frtkt_core.reading import ReadOptions, Upload
-from frtkt_core.reading.formats.opening import AnySource
 from frtkt_core.reading.formats.sources import Source
+from frtkt_core.reading.opening import AnySource
 from frtkt_core.saved import Setup, load_model
 from frtkt_core.study import Comparison
 from frtkt_core.study.side_by_side import LogResult, once_each

@@ -17,7 +17,8 @@ import pytest
 from pyarrow import parquet
 
 from frtkt_core import InputError
-from frtkt_core.reading.formats import decoder_process, decoders, delimited, limits, opening
+from frtkt_core.reading import opening
+from frtkt_core.reading.formats import decoder_process, decoders, delimited, limits
 from tests.support import CASES, ROOT, read
 
 HEADER, ROW = b"student,skill,correct\n", b"a,S,1\n"
