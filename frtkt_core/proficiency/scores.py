@@ -11,17 +11,15 @@ from frtkt_core.arrays import Floats, Mask
 from frtkt_core.errors import Doubt, InputError, NeedsSetting, Question, counted, quoted, require
 from frtkt_core.log import names as text
 from frtkt_core.log.names import bare
-from frtkt_core.log.row_numbers import RowNumbers
 from frtkt_core.proficiency.missing_codes import doubt_about
 from frtkt_core.proficiency.settings import ScoreSettings
-from frtkt_core.reading import vocabulary
+from frtkt_core.reading import ReadOptions, vocabulary
 from frtkt_core.reading.cells.numbers import MISSING, Column, parse
 from frtkt_core.reading.edits import Edit, Edits
 from frtkt_core.reading.formats.table import Table
 from frtkt_core.reading.formats.workbooks import ALL_SHEETS
 from frtkt_core.reading.opening import AnySource, named, open_tables
-from frtkt_core.reading.plan import ColumnPlan, Plan, TablePlan, names_in
-from frtkt_core.reading.propose.sheet import Headers
+from frtkt_core.reading.plan import ColumnPlan, TablePlan, names_in
 from frtkt_core.reading.vocabulary import SCORE_ROLES, SEVERAL, candidates, positions
 
 MOST_GRADES = 16
@@ -55,7 +53,7 @@ def open_scores(source: AnySource, settings: ScoreSettings) -> Table:
 
     ((file,),) = named(source)
     try:
-        table, *others = open_tables(file, Headers(recognise), Plan(sheet=settings.sheet), [])
+        table, *others = open_tables(file, ReadOptions(sheet=settings.sheet), [], recognise)
     except Question as question:  # which sheet, of which only one will do
         if not all("sheet" in choice for choice in question.choices.values()):
             remedy = "Give the scores as one table of their own."
@@ -163,16 +161,14 @@ def read_scores(source: AnySource, settings: ScoreSettings) -> Scores:
         raise NeedsSetting("The split-half comparison needs at least 2 item columns.", "items")
     wanted = sorted({*test, *later, *items, *similar, *strands})
     parts = student + end
-    cells = table.read(sorted({*parts, *wanted}))
-    row_numbers = RowNumbers.of(table.name, table.first_row, len(cells))
-    cells.refuse_long_rows(row_numbers)
-    require(len(cells.columns[student[0]]), f"{table.name} has a header but no scores. Add them.")
-    ids = pd.Series(text.joined([text.names(cells.columns[at]) for at in parts], " ")).astype("str")
+    cells, row_numbers = table.read_whole(sorted({*parts, *wanted}))
+    require(len(cells[student[0]]), f"{table.name} has a header but no scores. Add them.")
+    ids = pd.Series(text.joined([text.names(cells[at]) for at in parts], " ")).astype("str")
     ids = ids.mask(ids == " ".join(table.header[at] for at in parts))
     notes: list[str] = []
     columns, values = {}, {}
     for at in wanted:
-        written, header = cells.columns[at], table.header[at]
+        written, header = cells[at], table.header[at]
         columns[at] = Column(written, header, row_numbers, table.semicolons, settings.decimal)
         values[at] = _points(columns[at], ids.notna().to_numpy(), settings, notes)
     if doubt := doubt_about({table.header[at]: values[at] for at in wanted}, settings):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from frtkt_core.errors import Choice, Doubt
-from frtkt_core.reading.formats.table import HEADER_SEARCH_ROWS, Table, identity_of
+from frtkt_core.reading.formats.table import TOP_ROWS, Table, identity_of
 from frtkt_core.reading.layouts import kc_models
 from frtkt_core.reading.plan import Basis, ColumnPlan, Plan, TablePlan, ValuePlan
 from frtkt_core.reading.vocabulary import FILE_NAME, ONE_SKILL, SEVERAL, matching, references
@@ -191,7 +191,7 @@ def edits_for(table: Table, plan: Plan, said: list[Edit], side: bool, same_sides
 
 def _fitting(plan: Plan, table: Table, side: bool) -> tuple[TablePlan | None, int | None]:
     """The plan that best fits a table that has changed, and the row that has that plan's header."""
-    rows = [*table.above, table.header, *table.sample[:HEADER_SEARCH_ROWS]]
+    rows = [*table.above, table.header, *table.sample[:TOP_ROWS]]
     merits = []
     for at, each in enumerate(plan.tables):
         wanted = set(each.own_header[each.turned :]) - {""}

@@ -2,8 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -12,13 +13,15 @@ import pandas as pd
 from frtkt_core.caching import reading_texts
 from frtkt_core.errors import Doubt, InputError, Question
 from frtkt_core.log.audit import Unused
+from frtkt_core.reading.apply.sequences import blocks_of_lines
 from frtkt_core.reading.formats import limits
 from frtkt_core.reading.formats.delimited import as_utf8, delimited_table
 from frtkt_core.reading.formats.sources import LEFT_OUT, Source, Unpacked, Upload, unpack
-from frtkt_core.reading.formats.table import HeaderFinder, Table, identity_of
+from frtkt_core.reading.formats.table import Table, identity_of
 from frtkt_core.reading.formats.typed import frame_table, pandas_table, parquet_table
-from frtkt_core.reading.formats.workbooks import workbook_tables
-from frtkt_core.reading.plan import WholeLog
+from frtkt_core.reading.formats.workbooks import Merit, workbook_tables
+from frtkt_core.reading.options import ReadOptions
+from frtkt_core.reading.propose.sheet import find_header, merit_for_a_log
 
 LEAVE_OUT = "Leave the file out"
 AnySource: TypeAlias = Source | pd.DataFrame
@@ -53,25 +56,23 @@ def named(*groups: Sources) -> list[list[Named]]:
 
 
 def open_tables(
-    file: Named,
-    headers: HeaderFinder,
-    plan: WholeLog,
-    passed: list[Unused],
-    headerless: Callable[[Unpacked], Table | None] = lambda _: None,
+    file: Named, options: ReadOptions, passed: list[Unused], merit: Merit | None = None
 ) -> Iterator[Table]:
     """Each table in a source. A file, member or sheet that is not read goes to `passed`.
 
-    `headerless` reads text of a form that has no header, and gives None for any other.
+    For any table but a log, `merit` says how much a sheet's header is like the one expected. Only a
+    log may have no header.
     """
+    plan, header = options.in_force, partial(find_header, optional=not merit)
 
     def tables(part: Unpacked) -> list[Table]:
         if part.kind == "workbook":
-            return workbook_tables(part, headers, plan.sheets, passed)
+            return workbook_tables(part, header, merit or merit_for_a_log, plan.sheets, passed)
         if part.kind != "text":
             return [parquet_table(part) if part.kind == "parquet" else pandas_table(part)]
-        own, general = headers.encoding(part.name, identity_of(part.sha256, part.part))
+        own, general = options.encodings(part.name, identity_of(part.sha256, part.part))
         text = as_utf8(part, own or general, bool(own or (file.alone and not part.part)))
-        return [headerless(text) or delimited_table(text, headers)]
+        return [(not merit and blocks_of_lines(text)) or delimited_table(text, header)]
 
     asked, left_out = list[Doubt](), plan.leave_out
     with limits.within_memory(file.name), reading_texts():

@@ -18,7 +18,7 @@ from frtkt_core.reading.apply.book import About, mark_sheet, with_a_row_an_answe
 from frtkt_core.reading.apply.joins import Join, Side
 from frtkt_core.reading.apply.role_cells import RoleCells, RoleColumns
 from frtkt_core.reading.apply.rows import Rows, first_look, read_rows, unused_columns
-from frtkt_core.reading.apply.sequences import blocks_of_lines, lists_in_cells
+from frtkt_core.reading.apply.sequences import lists_in_cells
 from frtkt_core.reading.edits import Edit, Edits, giving, like
 from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.formats import limits
@@ -31,7 +31,7 @@ from frtkt_core.reading.propose import results, sides
 from frtkt_core.reading.propose.book import Book, as_a_book
 from frtkt_core.reading.propose.book_marks import MarkReader
 from frtkt_core.reading.propose.columns import column_plans, require_roles
-from frtkt_core.reading.propose.sheet import Headers
+from frtkt_core.reading.propose.sheet import merit_for_a_log
 from frtkt_core.reading.propose.sittings import sittings_of
 from frtkt_core.reading.propose.unused import UnusedColumns
 from frtkt_core.reading.vocabulary import REQUIRED, ROLES, candidates, positions
@@ -51,10 +51,11 @@ class TableReader:
         self.edits: dict[str, Edits] = {}
         self._books: dict[str, tuple[WideCells, TablePlan]] = {}
         # A file that is left out of the log may still be a side table.
-        kept = replace(self.plan, leave_out=tuple({*self.plan.leave_out} - {f.name for f in join}))
-        headers, identities = Headers(encoding=options.encodings), set()
+        kept, identities = options.edited(*(Edit("leave_out", "", f.name) for f in join)), set()
         for file in join:
-            for found in open_tables(replace(file, alone=False), headers, kept, self.passed):
+            for found in open_tables(
+                replace(file, alone=False), kept, self.passed, merit_for_a_log
+            ):
                 edits = self.edits[found.name] = options.edits_for(found, side=True)
                 table, plan = sides.side_plan(found.headed(edits.value("header_row")), edits)
                 proposal.note(table, plan, table.name)
@@ -120,12 +121,11 @@ class TableReader:
 
     def _tables(self, files: Sequence[Named], passed: list[Unused]) -> Iterator[Table]:
         """Each table with a row an answer. Mark books, and logs after one, wait for the rest."""
-        headers = Headers(encoding=self.options.encodings, optional=True)
         listing = Listing(self.plan)
         waiting: list[Table | None] = []
         for file in self._in_their_places(files):
             with self._gathering():
-                for found in open_tables(file, headers, self.plan, passed, blocks_of_lines):
+                for found in open_tables(file, self.options, passed):
                     with self._gathering():
                         alone = file.alone and not found.sheets[1:]
                         waiting.append(self._log_or_listed(found, alone, listing))

@@ -14,13 +14,11 @@ from frtkt_core.errors import InputError, Question, quoted, require
 from frtkt_core.files import to_json
 from frtkt_core.log import names as text
 from frtkt_core.log.export import unguarded, write_csv
-from frtkt_core.log.row_numbers import RowNumbers
 from frtkt_core.models.serving.parameter_set import ParameterSet
-from frtkt_core.reading import Plan, Upload
+from frtkt_core.reading import ReadOptions, Upload
 from frtkt_core.reading.cells.numbers import Column, numbers
 from frtkt_core.reading.formats.table import Table
 from frtkt_core.reading.opening import AnySource, named, open_tables
-from frtkt_core.reading.propose.sheet import Headers
 from frtkt_core.tutor.settings import MOST_LEAST
 
 LARGEST_BYTES = 64 * 2**20
@@ -178,7 +176,7 @@ def _columns(header: Iterable[str]) -> dict[str, int]:
 
 def _table(file: Any) -> Table:
     try:
-        tables = list(open_tables(file, Headers(lambda row: len(_columns(row))), Plan(), []))
+        tables = list(open_tables(file, ReadOptions(), [], lambda row: len(_columns(row))))
     except Question as question:
         raise InputError(f"{question.text} Give the parameters as one table, in UTF-8.") from None
     except InputError as error:
@@ -194,16 +192,14 @@ def _from_table(table: Table) -> Values:
     long = {"param", "value"} <= set(at)
     missing = [each for each in ("skill", *(() if long else NEEDED)) if each not in at]
     require(not missing, f"{table.name} has no column for {' or '.join(missing)}. {_KINDS}")
-    cells = table.read(sorted(at.values()))
-    places = RowNumbers.of(table.name, table.first_row, len(cells))
-    cells.refuse_long_rows(places)
+    cells, places = table.read_whole(sorted(at.values()))
 
     def texts(role: str) -> pd.Series:
-        return _texts(cells.columns[at[role]])
+        return _texts(cells[at[role]])
 
     def values(role: str) -> pd.Series:
         """Each number, or else the cell as it stands."""
-        found, _ = numbers(Column(cells.columns[at[role]], role, places, table.semicolons))
+        found, _ = numbers(Column(cells[at[role]], role, places, table.semicolons))
         return pd.Series(found, dtype=object).fillna(texts(role))
 
     skills = texts("skill").ffill() if long else texts("skill")  # a printed table names each once

@@ -184,12 +184,12 @@ def test_running_out_of_memory_is_a_refusal(monkeypatch, step):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals")
 def test_a_decoder_that_is_killed_from_outside_is_not_blamed_on_the_file(monkeypatch):
-    exchange = decoder_process._Child._exchange
+    exchange = decoder_process._Child.exchange
 
     def killed_first(child, request):
         child.process.send_signal(signal.SIGKILL)
         return exchange(child, request)
 
-    monkeypatch.setattr(decoder_process._Child, "_exchange", killed_first)
+    monkeypatch.setattr(decoder_process._Child, "exchange", killed_first)
     with pytest.raises(InputError, match="stopped from outside"):
         read((CASES / "misread" / "whole-rows-dimension.xlsx").read_bytes())

@@ -39,9 +39,9 @@ class Side:
 
     @classmethod
     def of(cls, table: Table, plan: TablePlan, match_case: bool) -> "Side":
-        grid, places = Stack([table]).read(range(len(table.header)))
-        grid.refuse_long_rows(places)
-        cells = [pd.Series(text.names(column)) for column in grid.columns.values()]
+        columns, _ = table.read_whole(range(len(table.header)))
+        require(len(columns[0]), f"{table.name} has a header but no rows of data. Export it again.")
+        cells = [pd.Series(text.names(column)) for column in columns.values()]
         if parts := plan.having("id_start") + plan.having("id_end"):
             cells[parts[-1]] = pd.Series(text.joined([cells[at].array for at in parts], " "))
         return cls(table.name, table.sha256, plan, plan.header, cells, table.first_row, match_case)

@@ -18,14 +18,17 @@ import psutil
 
 from frtkt_core.errors import InputError, require
 from frtkt_core.progress import checkpoint
-from frtkt_core.reading.formats import decoders
+from frtkt_core.reading.formats import decoders, limits
 from frtkt_core.reading.formats.sources import Unpacked
 
 WATCH_SECONDS = 0.005
 SPARE_BYTES = 200 * 2**20
 """A child that holds no more than this is kept for the next file, which saves starting one."""
-
-
+_DIED = (OSError, EOFError, pickle.UnpicklingError, psutil.Error)
+_STOPPED = (
+    "was stopped from outside, as a machine that is short of memory does. Close other programs, "
+    "and try again."
+)
 _FORMATS = {
     "workbook": "a workbook ({}). Save it again as .xlsx or CSV, without a password.",
     "parquet": "a whole Parquet file ({}). Export it again.",
@@ -44,9 +47,8 @@ class _Child:
     """A process that runs `decoders`. It leaves by itself when this one does."""
 
     def __init__(self) -> None:
-        self.ended_by: int | None = None  # the signal, if one that this did not send has ended it
-        self._popen: Any
-        self._popen = subprocess.Popen(
+        self.popen: Any
+        self.popen = subprocess.Popen(
             [sys.executable, "-P", decoders.__file__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -55,46 +57,22 @@ class _Child:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         # On Windows, a virtual environment's Python only starts the real one.
-        self.process = psutil.Process(pickle.load(self._popen.stdout))
+        self.process = psutil.Process(pickle.load(self.popen.stdout))
 
-    @property
-    def alive(self) -> bool:
-        return self._popen.poll() is None
+    def exchange(self, request: object) -> dict[str, Any]:
+        pickle.dump(request, self.popen.stdin, pickle.HIGHEST_PROTOCOL)
+        self.popen.stdin.flush()
+        return dict(pickle.load(self.popen.stdout))
 
-    def answer(self, request: object, most_bytes: int, most_seconds: float) -> Any:
-        """The child's reply, or None if it went past a limit or died, which closes it."""
-        with ThreadPoolExecutor(1) as thread:
-            answer = None
-            try:
-                last_second = self._seconds() + most_seconds
-                exchange = thread.submit(self._exchange, request)
-                while not wait([exchange], WATCH_SECONDS).done:
-                    checkpoint()
-                    if self.process.memory_info().rss > most_bytes or self._seconds() > last_second:
-                        return None
-                answer = exchange.result()
-            except (OSError, EOFError, pickle.UnpicklingError, psutil.Error):
-                with suppress(subprocess.TimeoutExpired):
-                    self.ended_by = max(-self._popen.wait(1), 0) or None
-            finally:
-                if answer is None:
-                    self.close()
-        return answer
+    def seconds(self) -> float:
+        """The processor time used, which a busy or sleeping machine does not lengthen."""
+        return float(sum(self.process.cpu_times()[:2]))
 
     def close(self) -> None:
         with suppress(psutil.Error):
             self.process.kill()
-        with suppress(OSError), self._popen:  # closes the pipes, and waits
+        with suppress(OSError), self.popen:  # closes the pipes, and waits
             pass
-
-    def _exchange(self, request: object) -> Any:
-        pickle.dump(request, self._popen.stdin, pickle.HIGHEST_PROTOCOL)
-        self._popen.stdin.flush()
-        return pickle.load(self._popen.stdout)
-
-    def _seconds(self) -> float:
-        """The processor time used, which a busy or sleeping machine does not lengthen."""
-        return float(sum(self.process.cpu_times()[:2]))
 
 
 _spare: dict[int, _Child] = {}
@@ -106,33 +84,42 @@ def decode(file: Unpacked, remedy: str, decoder: str, *arguments: object) -> dic
 
     `remedy` is the advice to give if the file is too large.
     """
-    child = _take_child(file.name)
-    most_bytes = min(file.allowance.decoding_bytes, psutil.virtual_memory().available // 2)
-    request = decoder, (file.data, *arguments)
-    answer = child.answer(request, most_bytes, file.allowance.decoding_seconds)
-    # A library that cannot allocate aborts. Any other signal came from outside.
-    stopped = answer is None and child.ended_by not in (None, signal.SIGABRT)
-    cause = f"The process that was opening {file.name} was stopped from outside, as a machine that"
-    require(not stopped, f"{cause} is short of memory does. Close other programs, and try again.")
-    if answer is None:
-        cause = f"{file.name} takes too much memory or time to open: a file of its size may take"
-        raise InputError(f"{cause} {most_bytes / 1e6:,.0f} MB here. {remedy}")
-    small = child.process.memory_info().rss <= SPARE_BYTES
-    if not small or _spare.setdefault(os.getpid(), child) is not child:
-        child.close()
+    child, allowance, kept = _take_child(file.name), file.allowance, False
+    most_bytes = min(allowance.decoding_bytes, psutil.virtual_memory().available // 2)
+    fault = f"{file.name} takes too much memory or time to open: a file of its size may take "
+    fault += f"{most_bytes / 1e6:,.0f} MB here. {remedy}"
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            last_second = child.seconds() + allowance.decoding_seconds
+            exchange = thread.submit(child.exchange, (decoder, (file.data, *arguments)))
+            while not wait([exchange], WATCH_SECONDS).done:
+                checkpoint()
+                fits = child.process.memory_info().rss <= most_bytes
+                require(fits and child.seconds() <= last_second, fault)
+            answer, small = exchange.result(), child.process.memory_info().rss <= SPARE_BYTES
+            kept = small and _spare.setdefault(os.getpid(), child) is child
+        except _DIED as error:
+            # A library that cannot allocate aborts. Any other signal came from outside.
+            with suppress(subprocess.TimeoutExpired):
+                if max(-child.popen.wait(1), 0) not in (0, signal.SIGABRT):
+                    fault = f"The process that was opening {file.name} {_STOPPED}"
+            raise InputError(fault) from error
+        finally:
+            if not kept:
+                child.close()
     if "error" in answer:
         raise undecodable(file, answer["error"])
-    return dict(answer)
+    limits.check(file.name, rows=answer["rows"])
+    part = file.part if decoder == "parquet" else object()  # only its columns are decoded again
+    allowance.charge(part, remedy, answer["size"], answer["rows"])
+    return answer
 
 
 def _take_child(name: str) -> _Child:
-    if child := _spare.pop(os.getpid(), None):
-        if child.alive:
-            return child
-        child.close()
+    child = _spare.pop(os.getpid(), None)
     try:
-        return _Child()
-    except (OSError, EOFError, pickle.UnpicklingError, psutil.Error) as error:
+        return child if child and child.popen.poll() is None else _Child()
+    except _DIED as error:
         cause = f"{name} is read by a second Python process, and {sys.executable} did not start"
         raise InputError(f"{cause} ({error}). Give the table as CSV, or as a DataFrame.") from error
 

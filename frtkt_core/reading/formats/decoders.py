@@ -4,7 +4,7 @@ A few bytes of such a format can stand for gigabytes, and a library that cannot 
 its process. `decoder_process` runs this script and watches its memory. So that it starts quickly,
 it imports nothing from frtkt, and each library only when a file needs it.
 
-Each decoder returns a dict of plain values. Its `size` is what they count against the file's
+Each decoder returns a dict of plain values. Its `size` and `rows` count against the file's
 `Allowance`.
 """
 
@@ -39,7 +39,7 @@ def workbook(data: bytes, wanted: tuple[str, ...], block_rows: int, most: int) -
     # With several workbooks, a name that was given may be only another's.
     chosen = [name for name in names if name in wanted]
     has_merges = b"opendocument" not in data[:100]  # those of an .ods cannot be loaded
-    sheets, size = [], 0
+    sheets, size = list[dict[str, Any]](), 0
     for name in chosen or visible:
         sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
         if not sheet.start:
@@ -52,7 +52,8 @@ def workbook(data: bytes, wanted: tuple[str, ...], block_rows: int, most: int) -
         merges = [(left - sheet.start[1], first, last) for (first, left), (last, _) in ranges]
         height = sheet.total_height + 1
         sheets.append({"name": name, "rows": height, "blocks": blocks, "merges": merges})
-    return {"names": names, "visible": visible, "chosen": chosen, "sheets": sheets, "size": size}
+    cost = {"size": size, "rows": sum(each["rows"] for each in sheets)}
+    return {"names": names, "visible": visible, "chosen": chosen, "sheets": sheets, **cost}
 
 
 def _without_whole_rows(data: bytes) -> io.BytesIO:
@@ -77,24 +78,20 @@ def _pickled(cells: tuple[object, ...]) -> bytes:
     return file.getvalue()
 
 
-def parquet_top(data: bytes, rows: int) -> dict[str, Any]:
-    """The first rows as a `table`, and the number of `rows` in all."""
+def parquet(data: bytes, names: list[str], first_rows: int = 0) -> dict[str, Any]:
+    """As a `table`, the `first_rows`, or else the named columns with their text in dictionaries."""
     import pyarrow as pa
-    from pyarrow import parquet
+    from pyarrow.parquet import ParquetFile
 
-    file = parquet.ParquetFile(pa.BufferReader(data))
-    table = pa.Table.from_batches(islice(file.iter_batches(rows), 1), file.schema_arrow)
-    return {**_measured(table), "rows": file.metadata.num_rows}
-
-
-def parquet_columns(data: bytes, names: list[str]) -> dict[str, Any]:
-    """The whole of these columns as a `table`, with their text in dictionaries."""
-    import pyarrow as pa
-    from pyarrow import parquet
-
-    schema = parquet.ParquetFile(pa.BufferReader(data)).schema_arrow
-    text = [each.name for each in schema if each.type in (pa.string(), pa.large_string())]
-    return _measured(parquet.ParquetFile(pa.BufferReader(data), read_dictionary=text).read(names))
+    file = ParquetFile(pa.BufferReader(data))
+    if first_rows:
+        table = pa.Table.from_batches(islice(file.iter_batches(first_rows), 1), file.schema_arrow)
+    else:
+        text = [own.name for own in file.schema_arrow if own.type in ("string", "large_string")]
+        table = ParquetFile(pa.BufferReader(data), read_dictionary=text).read(names)
+    table.validate(full=True)
+    size = sum(_size(part) for column in table for part in column.chunks)
+    return {"table": table, "size": size, "rows": file.metadata.num_rows}
 
 
 def frame(data: bytes, kind: str) -> dict[str, Any]:
@@ -111,12 +108,7 @@ def frame(data: bytes, kind: str) -> dict[str, Any]:
         lines = [line for line in data.removeprefix(BOM_UTF8).splitlines() if line.strip()]
         rows = json.loads(b"[%s]" % b",".join(lines))
         found = pd.DataFrame(rows, dtype=object).apply(lambda own: pd.array(own.to_numpy()))
-    return {"frame": found, "size": int(found.memory_usage(deep=True).sum())}
-
-
-def _measured(table: Any) -> dict[str, Any]:
-    table.validate(full=True)
-    return {"table": table, "size": sum(_size(part) for column in table for part in column.chunks)}
+    return {"frame": found, "size": int(found.memory_usage(deep=True).sum()), "rows": len(found)}
 
 
 def _size(array: Any) -> int:

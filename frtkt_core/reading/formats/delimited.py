@@ -19,11 +19,11 @@ from frtkt_core.errors import Doubt, InputError, Question, require
 from frtkt_core.reading.formats import limits
 from frtkt_core.reading.formats.sources import Unpacked
 from frtkt_core.reading.formats.table import (
-    HEADER_SEARCH_ROWS,
     NO_HEADER,
     SAMPLE_ROWS,
+    TOP_ROWS,
+    FindHeader,
     Grid,
-    HeaderFinder,
     Table,
 )
 from frtkt_core.reading.vocabulary import unnamed
@@ -82,14 +82,14 @@ class _Record:
     end: int
 
 
-def delimited_table(file: Unpacked, headers: HeaderFinder, header_row: int | None = None) -> Table:
+def delimited_table(file: Unpacked, find_header: FindHeader, given: int | None = None) -> Table:
     """The table in a file of delimited text, which must already be in UTF-8."""
     name, data = file.name, file.data
     matches = _LINE.finditer(data, 0, LONGEST_ROW)
-    top = [each[0] for each in islice(matches, HEADER_SEARCH_ROWS + SAMPLE_ROWS)]
+    top = [each[0] for each in islice(matches, TOP_ROWS + SAMPLE_ROWS)]
     lines = [line.decode(errors="ignore") for line in top]
     searched, records = tee(_records(lines))
-    at = headers.row(name, (each.cells for each in searched), header_row)
+    at = find_header(name, (each.cells for each in searched), given)
     *above, found = islice(records, at + 1) if at != NO_HEADER else [_stand_in(records)]
     header, delimiter = [" ".join(cell.split()) for cell in found.cells], found.delimiter
     sample = list(csv.reader(lines[found.end :], delimiter=delimiter, skipinitialspace=True))
@@ -111,13 +111,13 @@ def delimited_table(file: Unpacked, headers: HeaderFinder, header_row: int | Non
     table = Table(
         name, header, sample, body.read, at + 2, titles, len(data), file.sha256, file.part
     )
-    again = partial(delimited_table, file, headers)
+    again = partial(delimited_table, file, find_header)
     return replace(table, encoding=file.encoding, semicolons=delimiter == ";", with_header=again)
 
 
 def _stand_in(records: Iterator[_Record]) -> _Record:
     """A made-up header for a table that has none."""
-    widest = max(islice(records, HEADER_SEARCH_ROWS), key=lambda each: len(each.cells))
+    widest = max(islice(records, TOP_ROWS), key=lambda each: len(each.cells))
     return _Record([*map(unnamed, range(len(widest.cells)))], widest.delimiter, 0)
 
 
@@ -133,7 +133,7 @@ def _records(lines: list[str]) -> Iterator[_Record]:
             quotes = np.cumsum([line.count('"') for line in lines[at:]])
             count = int((quotes % 2).argmin()) + 1
             ends_a_cell = re.match(f'[^"]*"[{DELIMITERS}]', lines[at + count - 1])
-            count = count if ends_a_cell or count <= HEADER_SEARCH_ROWS else 1
+            count = count if ends_a_cell or count <= TOP_ROWS else 1
         text = " ".join(line.rstrip("\r\n") for line in lines[at : at + count])
         delimiter, at = _delimiter(text), at + count
         yield _Record(_split(text, delimiter), delimiter, at)

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,23 +20,14 @@ from frtkt_core.reading.layouts import Layout
 from frtkt_core.reading.plan import TablePlan
 from frtkt_core.reading.vocabulary import REQUIRED
 
-HEADER_SEARCH_ROWS = 60
+TOP_ROWS = 60
+"""How far down a header may be."""
 SAMPLE_ROWS = 2000
 NO_HEADER = -1
 
 
-class HeaderFinder(Protocol):
-    """Decides a table's encoding and header row."""
-
-    @property
-    def merit(self) -> Callable[[Sequence[str]], int]:
-        """How much a sheet's header is like the one that is expected."""
-
-    def encoding(self, name: str, identity: str) -> tuple[str | None, str | None]:
-        """The encoding that was given for this file, and that for all files."""
-
-    def row(self, name: str, rows: Iterable[Sequence[str]], given: int | None) -> int:
-        """The header's index among the first rows, or `NO_HEADER`. Its number may be `given`."""
+FindHeader = Callable[[str, Iterable[Sequence[str]], int | None], int]
+"""Gives the header's index, or `NO_HEADER`, from a file's name, first rows and any given number."""
 
 
 def end_to_end(columns: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
@@ -85,14 +76,6 @@ class Grid:
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
-
-    def refuse_long_rows(self, row_numbers: RowNumbers) -> None:
-        """Refuse rows with too many cells, in a table that has no audit in which to count them."""
-        if len(self.long):
-            cause = f"{row_numbers.name(self.long[0])}: there are more cells than in the header."
-            raise InputError(
-                f"{cause} Remove them, or put a cell that holds a delimiter in quotes."
-            )
 
 
 @dataclass(frozen=True)
@@ -160,6 +143,14 @@ class Table:
         if row is None or row == self.first_row - 1 or not self.with_header:
             return self
         return replace(self.with_header(row), name=self.name, sheets=self.sheets)
+
+    def read_whole(self, wanted: Sequence[int]) -> tuple[dict[int, pa.ChunkedArray], RowNumbers]:
+        """Columns of a table that has no audit in which to count a row with too many cells."""
+        grid = self.read(wanted)
+        for row in grid.long[:1] + self.first_row:
+            cause = f"{self.name}, row {row}: there are more cells than in the header."
+            raise InputError(f"{cause} Remove them, or put a cell with a delimiter in quotes.")
+        return grid.columns, RowNumbers.of(self.name, self.first_row, len(grid))
 
     @property
     def top(self) -> list[Sequence[str]]:

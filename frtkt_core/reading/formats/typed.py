@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -22,21 +21,14 @@ TOO_LARGE = "Keep only the columns in use, or save it as CSV."
 def parquet_table(file: Unpacked) -> Table:
     """A Parquet file as a table, whose columns are decoded only when they are read."""
 
-    def decoded(decoder: str, argument: object) -> dict[str, Any]:
-        answer = decode(file, TOO_LARGE, decoder, argument)
-        file.allowance.charge((file.part, decoder), TOO_LARGE, answer["size"])
-        return answer
-
     def read(wanted: Sequence[int]) -> Grid:
-        table = decoded("parquet_columns", [header[index] for index in wanted])["table"]
+        table = decode(file, TOO_LARGE, "parquet", [header[index] for index in wanted])["table"]
         return Grid({index: _flat(table.column(header[index])) for index in wanted})
 
-    top = decoded("parquet_top", SAMPLE_ROWS)
-    header = top["table"].column_names
-    limits.check(file.name, rows=top["rows"], columns=len(header))
-    file.allowance.charge(object(), TOO_LARGE, rows=top["rows"])
+    top = decode(file, TOO_LARGE, "parquet", [], SAMPLE_ROWS)["table"]
+    limits.check(file.name, columns=len(header := top.column_names))
     try:
-        sample = as_rows([_flat(column) for column in top["table"].columns])
+        sample = as_rows([_flat(column) for column in top.columns])
     except (pa.ArrowException, ValueError, OverflowError) as error:
         raise undecodable(file, error) from error
     require(header, f"{file.name} {NO_COLUMNS}")
@@ -46,9 +38,7 @@ def parquet_table(file: Unpacked) -> Table:
 
 def pandas_table(file: Unpacked) -> Table:
     """A Stata or JSON Lines file as a table."""
-    answer = decode(file, TOO_LARGE, "frame", file.kind)
-    file.allowance.charge(object(), TOO_LARGE, answer["size"])
-    table = frame_table(answer["frame"], file.name)
+    table = frame_table(decode(file, TOO_LARGE, "frame", file.kind)["frame"], file.name)
     return replace(table, sha256=file.sha256, part=file.part, index=None)
 
 

@@ -1,7 +1,7 @@
 """Reading the sheets of a spreadsheet as `Table`s."""
 
 import pickle
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -14,7 +14,7 @@ from frtkt_core.log.audit import Unused
 from frtkt_core.reading.formats import limits
 from frtkt_core.reading.formats.decoder_process import decode
 from frtkt_core.reading.formats.sources import Unpacked
-from frtkt_core.reading.formats.table import NO_HEADER, SAMPLE_ROWS, Grid, HeaderFinder, Table
+from frtkt_core.reading.formats.table import NO_HEADER, SAMPLE_ROWS, FindHeader, Grid, Table
 from frtkt_core.reading.vocabulary import unnamed
 
 ALL_SHEETS, EVERY = "All of them", "*"
@@ -25,18 +25,20 @@ TOO_LARGE = (
 )
 
 
+Merit = Callable[[Sequence[str]], int]
+"""How much a sheet's header is like the one that is expected."""
+
+
 def workbook_tables(
-    file: Unpacked, headers: HeaderFinder, wanted: tuple[str, ...], passed: list[Unused]
+    file: Unpacked, header: FindHeader, merit: Merit, wanted: tuple[str, ...], passed: list[Unused]
 ) -> list[Table]:
-    """The `wanted` sheets, or else the visible one whose header is likeliest."""
+    """The `wanted` sheets, or else the visible one whose header has the most `merit`."""
     book = decode(file, TOO_LARGE, "workbook", wanted, SAMPLE_ROWS, file.allowance.left)
-    rows = sum(sheet["rows"] for sheet in book["sheets"])
-    file.allowance.charge(object(), TOO_LARGE, book["size"], rows)
     names, visible, chosen = book["names"], book["visible"], book["chosen"]
-    filled = {sheet["name"]: _table(file, sheet, headers) for sheet in book["sheets"]}
+    filled = {sheet["name"]: _table(file, sheet, header) for sheet in book["sheets"]}
     what = f"The sheet {quoted(chosen)} of {file.name}" if chosen else file.name
     require(filled, f"{what} is empty. Add a header row, and data below it.")
-    read = list(filled) if chosen else _best(file, filled, headers, wanted)
+    read = list(filled) if chosen else _best(file, filled, merit, wanted)
     for name in (name for name in names if name not in read):
         why = "another sheet" if chosen or name in filled else "an empty sheet"
         passed.append(Unused(f"{file.name}/{name}", why if name in visible else "a hidden sheet"))
@@ -45,9 +47,9 @@ def workbook_tables(
 
 
 def _best(
-    file: Unpacked, tables: dict[str, Table], headers: HeaderFinder, wanted: Sequence[str]
+    file: Unpacked, tables: dict[str, Table], merit: Merit, wanted: Sequence[str]
 ) -> list[str]:
-    merits = {name: (any(own.sample), headers.merit(own.header)) for name, own in tables.items()}
+    merits = {name: (any(own.sample), merit(own.header)) for name, own in tables.items()}
     names = [name for name in merits if merits[name] == max(merits.values())]
     if len(names) == 1 or EVERY in wanted:
         return names
@@ -61,16 +63,15 @@ def _best(
 
 
 def _table(
-    file: Unpacked, sheet: dict[str, Any], headers: HeaderFinder, header_row: int | None = None
+    file: Unpacked, sheet: dict[str, Any], find: FindHeader, row: int | None = None
 ) -> Table:
     """One sheet, as `decoders.workbook` gives it, as a table."""
     blocks, width = sheet["blocks"], len(sheet["blocks"][0])
     cause = f"{file.name} is past the limit of {limits.COLUMNS:,} columns."
     require(width <= limits.COLUMNS, f"{cause} {TOO_LARGE}")
-    limits.check(file.name, rows=sheet["rows"])
     top = [list(row) for row in zip(*map(_texts, blocks[0]), strict=True)]
     part, filled = f"{file.part}/{sheet['name']}", "".join(map("".join, top)).strip()
-    at = headers.row(file.name, top, header_row) if filled else 0
+    at = find(file.name, top, row) if filled else 0
     header = [*map(unnamed, range(width))] if at == NO_HEADER else top[at]
     header, size = [" ".join(cell.split()) for cell in header], 32 * width * sheet["rows"]
 
@@ -87,7 +88,7 @@ def _table(
     table = Table(
         file.name, header, top[at + 1 :], read, at + 2, top[: max(at, 0)], size, file.sha256
     )
-    again = partial(_table, file, sheet, headers)
+    again = partial(_table, file, sheet, find)
     return replace(table, part=part, sheet=sheet["name"], with_header=again)
 
 

@@ -1,8 +1,7 @@
 """What each cell of a table's first rows looks like, and which of those rows is the header."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from itertools import islice, pairwise
 
 import numpy as np
@@ -13,7 +12,7 @@ from frtkt_core.caching import remembered
 from frtkt_core.errors import require
 from frtkt_core.reading.cells import marks
 from frtkt_core.reading.cells.dates import is_a_date
-from frtkt_core.reading.formats.table import HEADER_SEARCH_ROWS, NO_HEADER
+from frtkt_core.reading.formats.table import NO_HEADER, TOP_ROWS
 from frtkt_core.reading.layouts import GENERIC, layout_of
 from frtkt_core.reading.propose.headings import is_wordy, numbers_questions
 from frtkt_core.reading.vocabulary import ROLES, named, only_says, terms_of
@@ -85,38 +84,33 @@ def merit_for_a_log(header: Sequence[str]) -> int:
     return min(2, len(named(header, *ROLES, *PERSON)) + 2 * numbers_questions(header))
 
 
-@dataclass(frozen=True)
-class Headers:
-    """A `HeaderFinder`. If the header is `optional`, a table may have none."""
+def find_header(name: str, rows: Iterable[Sequence[str]], given: int | None, optional: bool) -> int:
+    """The first row that heads a log, or else the one above the marks that names the most.
 
-    merit: Callable[[Sequence[str]], int] = merit_for_a_log
-    encoding: Callable[[str, str], tuple[str | None, str | None]] = lambda *_: (None, None)
-    optional: bool = False
-
-    def row(self, name: str, rows: Iterable[Sequence[str]], given: int | None) -> int:
-        """The first row that heads a log, or else the one above the marks that names the most."""
-        if given is not None:
-            there = len(list(islice(rows, given))) == given
-            require(there, f"{name} has no row {given:,} for a header. Give another.")
-            return given - 1
-        top = []
-        for at, row in enumerate(islice(rows, HEADER_SEARCH_ROWS)):
-            # A name and its marks are passed over, as the vocabulary is slow to search.
-            if sum(map(is_wordy, row)) > 1 and heads_a_log(row):
-                return at
-            top.append(row)
-        sheet = Sheet(top, max(map(len, top), default=0))
-        filled = np.flatnonzero((sheet.text != "").any(axis=1)).tolist()
-        require(filled, f"{name} is empty. Export it again, with a header row and data below it.")
-        columns, merits, of_marks = sheet.holds_marks(sheet.block), {}, 0
-        for at in filled:
-            is_marks = sheet.mark[at, columns].sum() > sheet.word[at, columns].sum()
-            is_marks &= len(named(top[at], *ROLES)) < 2  # Correct may be a header too
-            merits[at], of_marks = _merit(sheet, at, columns, is_marks), of_marks + is_marks
-            if of_marks > 3:  # more than a header, full marks and a key could be
-                break
-        best = max(merits, key=merits.__getitem__)
-        return best if merits[best] else NO_HEADER if self.optional and filled[1:] else filled[0]
+    If the header is `optional`, a table may have none.
+    """
+    if given is not None:
+        there = len(list(islice(rows, given))) == given
+        require(there, f"{name} has no row {given:,} for a header. Give another.")
+        return given - 1
+    top = []
+    for at, row in enumerate(islice(rows, TOP_ROWS)):
+        # A name and its marks are passed over, as the vocabulary is slow to search.
+        if sum(map(is_wordy, row)) > 1 and heads_a_log(row):
+            return at
+        top.append(row)
+    sheet = Sheet(top, max(map(len, top), default=0))
+    filled = np.flatnonzero((sheet.text != "").any(axis=1)).tolist()
+    require(filled, f"{name} is empty. Export it again, with a header row and data below it.")
+    columns, merits, of_marks = sheet.holds_marks(sheet.block), {}, 0
+    for at in filled:
+        is_marks = sheet.mark[at, columns].sum() > sheet.word[at, columns].sum()
+        is_marks &= len(named(top[at], *ROLES)) < 2  # Correct may be a header too
+        merits[at], of_marks = _merit(sheet, at, columns, is_marks), of_marks + is_marks
+        if of_marks > 3:  # more than a header, full marks and a key could be
+            break
+    best = max(merits, key=merits.__getitem__)
+    return best if merits[best] else NO_HEADER if optional and filled[1:] else filled[0]
 
 
 def _merit(sheet: Sheet, at: int, columns: Mask, is_marks: bool) -> float:
