@@ -84,7 +84,7 @@ def _of_rows(draft: Draft) -> Iterator[str]:
     ids = [file.frame["answer_id"] for file in files if "answer_id" in file.frame]
     order = ["timestamp"] if any(file.when for file in files) else []
     order += ["answer id"] if ids and all(map(pd.api.types.is_numeric_dtype, ids)) else []
-    order += {quoted(file.columns["order"]) for file in files if "order" in file.columns}
+    order += sorted({quoted(file.columns["order"]) for file in files if "order" in file.columns})
     yield f"Answers are in order of {', then '.join([*order, 'position in the file'])}."
     if audit.attempt_rows:
         yield "The log has a row per attempt, so only first attempts are answers."

@@ -51,6 +51,9 @@ BOOKS = {
     + rows(),
     "full marks with a unit": "Name,Q1 (2M),Q2 (3M),Q3 (1分),Q4 (4分)\nTopic,Area,,Ratio,\n"
     + rows(),
+    "full marks in words": TOP.replace("Out of,2,3,1,4", ",2 pts,3 pts,1 mark,out of 4") + rows(),
+    "full marks in brackets": TOP.replace("Out of,2,3,1,4", ",[2],[3],(1),(4)") + rows(),
+    "a row of medians": TOP + rows() + "Median,1,2,1,2.5",
     "ditto marks": TOP.replace("Area,,Ratio,", 'Area,"""",Ratio,ditto') + rows(),
     "a row about the questions": TOP + "Kind,recall,apply,apply,explain\n" + rows(),
     "groups, each under the headings": TOP
@@ -88,6 +91,8 @@ def test_each_habit_gives_the_same_marks(habit):
     [
         (TOP + "Page,1,1,1,2\n" + rows(), "row log.csv:4"),
         (TOP + rows() + "Last year,1,2,1,2", "row log.csv:12"),
+        (TOP + "Al,2,0,1,1\nBo,1,3,0,4\nTop mark,2,3,1,4\nBottom mark,1,0,0,1", "row log.csv:7"),
+        (TOP.replace("Q4", "Q4,Notes") + rows() + "Zed Pine,0,0,0,0,off sick", "row log.csv:12"),
         ("Name,Q1,Q2,Q3,Q4\n" + rows(), "row log.csv:2"),  # Ada may be the full marks
     ],
 )

@@ -7,6 +7,7 @@ import pytest
 
 from frtkt_core import Question, read_log
 from frtkt_core.log.export import clean_table
+from frtkt_core.reading import Upload
 from tests.support import column, read
 
 STEPS = """Anon Student Id|Problem Name|Step Name|Step Start Time|First Transaction Time|\
@@ -155,3 +156,9 @@ def test_transactions_with_no_attempt_numbers_keep_their_times_and_order():
 
 def test_a_vendors_problems_stay_shared_by_its_skills_in_the_clean_log():
     assert list(read_log(clean_table(read_log(TRANSACTIONS))).problems) == ["P / x"]
+
+
+def test_the_columns_that_give_the_order_are_named_alike_in_every_run():
+    junyi = Upload("a.csv", b"uuid,ucid,is_correct,problem_number\na,S,1,1\n")
+    log = read_log([junyi, Upload("b.csv", b"user_id,log_id,sequence_id,correct\na,1,S,0\n")])
+    assert 'of "log_id", then "problem_number", then' in log.audit.notes[0]

@@ -96,6 +96,7 @@ def statistics_of(row: Floats, marks: Floats, totals: Floats, rounded: bool) -> 
         ("count of errors", [(marks == 0).sum(axis=0)], 0),
         ("highest", [np.nanmax(marks, axis=0)], 0),
         ("lowest", [np.nanmin(marks, axis=0)], 0),
+        ("median", np.nanmedian(marks, axis=0, keepdims=True), 0.5 * rounded),
     ):
         if (np.abs(np.array(ways) - row) <= tolerance).mean(axis=1).max() >= 0.8:
             yield name

@@ -23,7 +23,7 @@ from frtkt_core.reading.vocabulary import named, only_says, says
 EDGE_ROWS = 12
 """How many rows at each end of a sheet may be labels, notes or totals."""
 BELOW_THE_TOTALS = "It is below the class's totals, and is not in them"
-_LIKE_MARKS = ("highest", "lowest", "count of errors")
+_LIKE_MARKS = ("highest", "lowest", "median", "count of errors")
 """The statistics that a student's marks may well equal."""
 _STATISTICS = ("total", "statistic", "marks", "full_marks", *_LIKE_MARKS)
 _LABELS = ("topics", "key", "date", *_STATISTICS)
@@ -79,11 +79,11 @@ class Rows:
         self.choices: dict[int, tuple[RowRole, ...]] = {}
         self.totalled = len(numbers)
         rows = [at for at in np.flatnonzero(self.used).tolist() if at + 1 != top]
-        self._find_topics(rows)
         # A phrase such as "Out of" has the first claim, before a word that may be a name.
         phrases = sorted(rows, key=lambda at: (at in self.plain, " " not in self.labels[at]))
         self._try(self._as_key, rows)
         self._try(self._as_full_marks, phrases)
+        self._find_topics([at for at in rows if at not in self.roles])
         for test in (self._as_repeat, self._as_statistic, self._as_other):
             self._try(test, rows)
 
@@ -185,7 +185,8 @@ class Rows:
             return None
         own, others = np.array([*map(total_in, self.text[at])]), self.points[self._others(at)]
         passed = (others > own).sum() / max(np.isfinite(others).sum(), 1)
-        if all(cell[0] == "/" for cell in cells) or (called and self._stands_out(at)):
+        worded = all(cell[0] in "/([" or only_says(cell, "marks", "full_marks") for cell in cells)
+        if worded or (called and self._stands_out(at)):
             fits = passed <= 0.25 and 2 * (own > 0).sum() > len(cells)  # as marks may be slips
         else:
             fits = not passed and np.isnan(self.totals).all() and (own > 0).sum() == len(cells)
@@ -253,20 +254,20 @@ class Rows:
         last = max((each for each in self.roles if above and each < above[-1]), default=-1)
         # A word that could be a child's name needs to be set apart, at the very bottom.
         apart = len(label) > 4 or at - 1 in self.roles or not self.filled[at - 1].any()
-        apart = (apart or stands_out) and self._is_at_an_end(at)
+        apart = stands_out or (apart and self._is_at_an_end(at))
+        odd = stands_out or self.odd[at] or (unlike > 0.6 and len(students) > 2)
         groups = [each for each in students if each < at or not self.labelled[each]], above
         # Among the students, or beside very few, one odd cell is too little to go on.
         suspect = called or unlike > (0 if self._is_at_an_end(at) and students[3:] else 0.5)
         for rows in (*groups, [each for each in above if each > last]) if suspect else ():
             for which in statistics_of(row, self.points[rows], self.totals, stands_out):
                 if which in _LIKE_MARKS and not (apart and says(label, which)):
-                    continue
-                if unlike or stands_out or (2 * len(above) > len(students) and which != "spread"):
+                    odd = odd or (called and " " in label)
+                elif unlike or stands_out or (2 * len(above) > len(students) and which != "spread"):
                     self.totalled = at if rows != groups[0] else len(self.numbers)
                     return "left_out", "proved", f"It is the {which} of the students' marks"
         if unlike >= 0.5 and called:
             return "left_out", "named", "It has no student's name, and its cells are not marks"
-        odd = stands_out or self.odd[at] or (unlike > 0.6 and len(students) > 2)
         if odd and self._is_at_an_end(at):
             why = "It is unlike the students' rows"
             return self._open(at, why, "left_out", "student", likely=stands_out)
@@ -310,7 +311,8 @@ class Rows:
             word, usual = text[at, column], set(text[self.plain[scored], column])
             if only_says(word, "absent"):
                 return "absent", "named", "It has only zeros, and a word for an absence"
-            if len(usual) == 1 and scored.sum() > 3 and usual.isdisjoint(["", word]):
+            is_a_status = len(usual) == 1 and scored.sum() > 3 and "" not in usual
+            if word not in usual and (is_a_status or says(word, "absent")):
                 why = f"It has only zeros, and says {quoted([word])}"
                 return self._open(at, why, "absent", "student")
         return None
