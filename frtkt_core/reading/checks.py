@@ -13,6 +13,7 @@ from frtkt_core.log.audit import LOSSES, Fate
 from frtkt_core.quizzes.exports import exported_again
 from frtkt_core.quizzes.rolls import respellings
 from frtkt_core.reading.apply import Draft, why_lost
+from frtkt_core.reading.apply.retries import task_of
 from frtkt_core.reading.apply.timing import DoubtfulDates
 from frtkt_core.reading.edits import accepting, asking, giving
 from frtkt_core.reading.layouts import GENERIC
@@ -73,23 +74,31 @@ def _retries(draft: Draft) -> Iterator[Doubt]:
     A tutor may keep a student on a problem until it is right, and an exam logs each saved answer.
     In real practice, a solved problem is sometimes failed later.
     """
-    log, returns, why, likely = draft.log, draft.returns, "", True
-    guessed = draft.plan.attempt_rows is None and draft.plain
-    if guessed and log.audit.attempt_rows and not log.has("problem"):
+    log, files = draft.log, draft.files
+    if draft.plan.attempt_rows is not None:
+        return
+    if draft.plain and log.audit.attempt_rows and not log.has("problem"):
         text = "The attempts column counts upward from row to row, and no column names the problem."
         text += " Are the rows with an attempt above 1 retries, or new answers?"
         yield asking("retries", text, _RETRIES, True)
-    many = returns.rows >= max(30, 0.3 * len(log)) and log.correct.mean() < 0.8
-    repeats, errors = returns.at_once, returns.at_once_after_wrong
+    planned = all(each.retries is not None for file in files for each in file.plans)
+    if planned or log.has("attempts") or any(file.layout.attempt_rows is False for file in files):
+        return
+    order = np.argsort(task := task_of(log.answers, log.problems_in_skills), kind="stable")
+    again = (np.diff(task[order]) == 0) & (log.answers["problem"].array.codes[order[1:]] >= 0)
+    before, after, why, likely = order[:-1][again], order[1:][again], "", True
+    at_once, solved = after == before + 1, log.correct[before] == 1
+    many = len(after) >= max(30, 0.3 * len(log)) and log.correct.mean() < 0.8
+    repeats, errors = at_once.sum(), (at_once & ~solved).sum()
     # Where nearly every answer is wrong, so is nearly every answer before a repeat.
     elsewhere = (len(log) - log.correct.sum() - errors) / (len(log) - repeats)
     if repeats >= max(3, 0.05 * len(log)) and errors / repeats >= max(0.8, elsewhere + 0.15):
-        likely = 2 * repeats >= returns.rows  # or else it is practice that is spaced out
+        likely = 2 * repeats >= len(after)  # or else it is practice that is spaced out
         why = "mostly straight after an error" if likely else f"{repeats:,} of them at once"
-    elif many and returns.turned_wrong <= 0.02 * returns.after_right:
+    elif many and (log.correct[after][solved] == 0).sum() <= 0.02 * solved.sum():
         why = "and hardly any turns a right answer wrong"
     if why:
-        text = f"Of {counted(len(log), 'row')}, {returns.rows:,} go back to a problem that their "
+        text = f"Of {counted(len(log), 'row')}, {len(after):,} go back to a problem that their "
         text += f"student has answered, {why}. Are they retries, or new answers?"
         yield Doubt("retries", text, _RETRIES, _FIRST if likely else None, guess=_NEW)
 

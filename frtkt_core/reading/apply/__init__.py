@@ -25,7 +25,6 @@ from frtkt_core.reading.plan import Plan
 class Draft:
     """A log that is not yet accepted, with the facts that the checks need.
 
-    `returns` are counted only if nothing says whether they are retries.
     `other_problems` is the share of merged rows that name another problem than their answer.
     `alike_ids` are two spellings that were taken for one student, unasked.
     """
@@ -34,7 +33,6 @@ class Draft:
     files: list[Rows]
     plan: Plan
     dates: DoubtfulDates | None
-    returns: retries.Returns
     other_problems: float
     alike_ids: tuple[str, ...]
 
@@ -71,7 +69,7 @@ def clean(files: list[Rows], plan: Plan, alike_ids: tuple[str, ...], judge: RowJ
     numbers = retries.attempt_numbers(rows)
     attempt_rows = judge.are_attempts(rows, numbers)
     if attempt_rows and numbers is not None:
-        rows = survivors(retries.fold_numbered(rows, numbers))
+        rows = survivors(retries.fold_retries(rows, numbers, False))
     if "sitting" in rows:
         unmarked = rows.loc[rows["correct"] < 0, ["student", "sitting"]]
         file = audit.row_numbers.table(unmarked.index.to_numpy())["source_file"].array
@@ -82,11 +80,8 @@ def clean(files: list[Rows], plan: Plan, alike_ids: tuple[str, ...], judge: RowJ
     rows = survivors(rows)
     rows, joint = _joint_skills(rows)
     in_skills = judge.have_problems_in_skills(rows)
-    unsaid = plan.attempt_rows is None and all(f.layout.attempt_rows is not False for f in files)
-    unsaid &= any(each.retries is None for file in files for each in file.plans)
-    returns = retries.returns(rows, in_skills) if unsaid and numbers is None else retries.Returns()
     if attempt_rows and numbers is None:
-        rows = survivors(retries.fold_unnumbered(rows, in_skills))
+        rows = survivors(retries.fold_retries(rows, None, in_skills))
 
     dated = any(file.when and file.when.dated for file in files)
     rows = with_shared_times_once(rows, audit.row_numbers.file_of(rows.index.to_numpy()), dated)
@@ -102,7 +97,7 @@ def clean(files: list[Rows], plan: Plan, alike_ids: tuple[str, ...], judge: RowJ
     audit = replace(audit, attempt_rows=attempt_rows, match_case=plan.ignore_case is False)
     simulated = any(file.simulated for file in files)
     log = Log.of(rows, audit, simulated, _origins(rows, audit.row_numbers, files), in_skills, joint)
-    return Draft(log, files, plan, dates, returns, other_problems, alike_ids)
+    return Draft(log, files, plan, dates, other_problems, alike_ids)
 
 
 def why_lost(audit: Audit) -> str:

@@ -6,7 +6,7 @@ import pandas as pd
 from frtkt_core.arrays import Ints, Mask
 from frtkt_core.log import names as text
 from frtkt_core.log.audit import Fate
-from frtkt_core.reading.apply.retries import raised
+from frtkt_core.reading.apply.retries import fold
 from frtkt_core.reading.apply.rows import Rows
 
 
@@ -16,17 +16,13 @@ def merge_repeats(rows: pd.DataFrame) -> tuple[pd.DataFrame, float]:
     The rows come in time order. Also returns the share of the merged rows that name another problem
     than their first.
     """
-    members, leaders = _repeats(rows)
-    repeats, firsts = members[members != leaders], leaders[members != leaders]
-    if not len(repeats):
+    answer = _first_rows(rows)
+    if not len(repeats := np.flatnonzero(answer != np.arange(len(rows)))):
         return rows, 0
     problem, correct = rows["problem"].array.codes, rows["correct"].to_numpy()
-    fate = rows["fate"].to_numpy(copy=True)
-    agree = correct[repeats] == correct[firsts]
-    fate[repeats] = np.where(agree, Fate.REPEAT, Fate.CONFLICTING_REPEAT)
-    skill = _with_skills_of(rows["skill"].array, firsts, repeats)
-    merged = rows.assign(fate=fate, skill=skill, **raised(rows, firsts, repeats))
-    return merged, float((problem[repeats] != problem[firsts]).mean())
+    fate = np.where(correct == correct[answer], Fate.REPEAT, Fate.CONFLICTING_REPEAT)
+    rows = rows.assign(skill=_with_skills_of(rows["skill"].array, answer[repeats], repeats))
+    return fold(rows, answer, fate), float((problem != problem[answer])[repeats].mean())
 
 
 def _with_skills_of(skill: pd.Categorical, firsts: Ints, repeats: Ints) -> pd.Categorical:
@@ -42,8 +38,8 @@ def _with_skills_of(skill: pd.Categorical, firsts: Ints, repeats: Ints) -> pd.Ca
     return pd.Categorical.from_codes(codes, pd.Index(known, dtype="str"))
 
 
-def _repeats(rows: pd.DataFrame) -> tuple[Ints, Ints]:
-    """The positions of rows that may repeat an answer, and that of each one's first row."""
+def _first_rows(rows: pd.DataFrame) -> Ints:
+    """The position of the first row of each row's answer."""
     keys: list[tuple[Mask, list[str]]] = []
     pinned = rows["pinned"].to_numpy()
     same_student = np.diff(rows["student"].array.codes) == 0
@@ -59,13 +55,12 @@ def _repeats(rows: pd.DataFrame) -> tuple[Ints, Ints]:
         pinned = pinned & ~(apart[:-1] & apart[1:])
     alike = ["student", "problem", "view", "order", "moment", "response_time", "correct"]
     keys.append((pinned, [name for name in alike if name in rows]))
-    members, leaders = [np.empty(0, int)], [np.empty(0, int)]
+    answer = np.arange(len(rows))
     for usable, columns in (each for each in keys if each[0].any()):
-        part = rows.loc[usable, columns].assign(position=np.flatnonzero(usable))
+        part = rows.loc[usable, columns].assign(position=answer[usable])
         grouped = part.groupby(columns, observed=True, dropna=False, sort=False)["position"]
-        members.append(part["position"].to_numpy())
-        leaders.append(grouped.transform("first").to_numpy(np.int64))
-    return np.concatenate(members), np.concatenate(leaders)
+        answer[usable] = grouped.transform("first")
+    return answer
 
 
 def without_copies(files: list[Rows]) -> list[pd.DataFrame]:
