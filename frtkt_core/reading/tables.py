@@ -14,7 +14,7 @@ from frtkt_core.errors import Doubt, InputError, Misplaced, Question, require
 from frtkt_core.log.audit import Unused
 from frtkt_core.progress import Progress
 from frtkt_core.quizzes.listing import Listing
-from frtkt_core.reading.apply.book import About, mark_sheet, with_a_row_an_answer
+from frtkt_core.reading.apply.book import MarkBook
 from frtkt_core.reading.apply.joins import Join, Side
 from frtkt_core.reading.apply.role_cells import RoleCells, RoleColumns
 from frtkt_core.reading.apply.rows import Rows, first_look, read_rows, unused_columns
@@ -49,13 +49,11 @@ class TableReader:
         self.sides: list[Side] = []
         self.passed: list[Unused] = []
         self.edits: dict[str, Edits] = {}
-        self._books: dict[str, tuple[WideCells, TablePlan]] = {}
+        self._books: dict[str, MarkBook] = {}
         # A file that is left out of the log may still be a side table.
         kept, identities = options.edited(*(Edit("leave_out", "", f.name) for f in join)), set()
-        for file in join:
-            for found in open_tables(
-                replace(file, alone=False), kept, self.passed, merit_for_a_log
-            ):
+        for file in (replace(each, alone=False) for each in join):
+            for found in open_tables(file, kept, self.passed, merit_for_a_log):
                 edits = self.edits[found.name] = options.edits_for(found, side=True)
                 table, plan = sides.side_plan(found.headed(edits.value("header_row")), edits)
                 proposal.note(table, plan, table.name)
@@ -156,10 +154,9 @@ class TableReader:
         listed = [each for each in listing.quizzes() if each[0].file in self._books]
         passed += [Unused(old, "replaced") for quiz, _ in listed for old in quiz.files[:-1]]
         for quiz, classes in listed:
-            cells, plan = self._books.pop(quiz.file)
-            about = About(classes, sittings_of(plan.questions.values()))
-            namesakes = "namesakes" in self.plan.accept
-            yield with_a_row_an_answer(cells, plan, quiz, about, self._lent, namesakes)
+            book, namesakes = self._books.pop(quiz.file), "namesakes" in self.plan.accept
+            sittings = sittings_of(book.questions)
+            yield book.with_a_row_an_answer(quiz, classes, sittings, self._lent, namesakes)
 
     def _log_or_listed(self, found: Table, alone: bool, listing: Listing) -> Table | None:
         """The table if it is a log. A mark book goes into the `listing` instead."""
@@ -183,20 +180,20 @@ class TableReader:
             plan = proposed.plan(replace(plan, shape="students"))
         self.proposal.note(book, plan, table.name)
         settled = (table.identity, False) in self.options.plan.by_content
-        old = listing.add(mark_sheet(cells, plan, settled)) if plan.questions else None
+        old = listing.add(MarkBook(cells, plan).sheet(settled)) if plan.questions else None
         if old and not settled and (typed := self._typed_for(old, table.name)):
             options = replace(self.options, edits=(*typed, *self.options.edits))
             edits = self.edits[table.name] = options.edits_for(found)
             plan = (proposed := Book(cells, edits, accept, alone)).plan(plan)
         doubts = proposed.doubts if proposed else []
         if proposed and not doubts and plan.questions:
-            reader = MarkReader(cells, plan, edits, accept)
+            reader = MarkReader(MarkBook(cells, plan), edits, accept)
             doubts, plan = reader.doubts(self._lent, proposed.columns.proved), reader.plan
         self.proposal.note(book, plan, table.name)
         if doubts:
             raise Question(*doubts)
         require(plan.questions, f"{table.name} has no column of marks. Choose its questions.")
-        self._books[table.name] = cells, plan
+        self._books[table.name] = MarkBook(cells, plan)
         return None
 
     def _typed_for(self, old: str, new: str) -> list[Edit]:

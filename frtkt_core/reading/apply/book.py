@@ -2,10 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,101 +25,158 @@ from frtkt_core.reading.layouts import Layout
 from frtkt_core.reading.plan import QuestionPlan, TablePlan
 from frtkt_core.reading.vocabulary import only_says, unnamed
 
-
-class About(NamedTuple):
-    """What a book's plan does not say: each student's class, and each question's sitting."""
-
-    classes: list[str]
-    sittings: list[str]
-
-
 Made = tuple[str, str, pa.ChunkedArray]
 """The role, the name and the cells of a column that the long table gains."""
 ADD_A_KEY = "add a row named Key, or join a side table of keys."
 
 
-def mark_sheet(cells: WideCells, plan: TablePlan, settled: bool) -> MarkSheet:
-    """The book's children and marks, by which it is told from a correction or another class's."""
-    table, questions, file = cells.table, plan.questions.values(), cells.table.name
-    cause = f"The plan has {len(plan.columns):,} columns, where {file} has {len(table.header):,}."
-    require(len(plan.columns) == len(table.header), f"{cause} To leave one out, give it no roles.")
-    for number in (row.number for row in plan.rows):
-        require(0 < number <= len(cells.grid), f"{file} has no row {number:,}. Take it out.")
-    rows, stamps = student_rows(cells, plan, "student", "absent"), plan.having("timestamp")
-    (codes, texts), name = cells.block(list(plan.questions)), _name_columns(plan)
-    dates = [each.date for each in questions] + (cells.joined(stamps) if stamps else [])
-    return MarkSheet(
-        file,
-        table.sheet,
-        table.identity,
-        list(compress(cells.joined(name) if name else [""] * len(rows), rows)),
-        [each.name for each in questions],
-        codes[rows],
-        ["" if marks.is_blank(text) else marks.value_name(text) for text in texts],
-        frozenset(filter(is_a_date, dates)),
-        bool(plan.having("class")),
-        settled,
-    )
+class MarkBook:
+    """A wide table's `cells` under its `plan`.
 
-
-def with_a_row_an_answer(
-    cells: WideCells, plan: TablePlan, quiz: Quiz, about: About, lent: Set[str], namesakes: bool
-) -> Table:
-    """Reshape a wide table to a row an answer.
-
-    `lent` are the roles that side tables fill. With `namesakes`, a name that recurs is numbered.
+    Attributes:
+        codes, texts: The cells of the questions, in every row.
+        below: Which rows are below the header. One there that the plan does not list is a student.
+        present, absent: Which rows are of students who sat the quiz, and of those who did not.
+        named_by: The columns that make up a student's name.
     """
-    table, questions, file = cells.table, list(plan.questions.values()), cells.table.name
-    students, has_names = student_rows(cells, plan, "student", "absent"), bool(_name_columns(plan))
-    names = _names(cells, plan, quiz.stem, students & namesakes)
-    filled, notes = _filled(cells, plan, student_rows(cells, plan, "student"))
-    below = np.arange(len(names)) >= (plan.header_row or 0)
-    absent = student_rows(cells, plan, "absent")
-    filled[~(students | below) | absent] = False
-    limits.check(file, rows=int(filled.sum()))
-    require(filled[students].any(), f"{file} has questions but no marks. Fill some in.")
 
-    (at, question), (codes, texts) = np.nonzero(filled), cells.block(list(plan.questions))
-    skill = _quiz_name(quiz.stem, set(compress(names, students)) if has_names else set())
-    labels, in_topic, problems = zip(*_question_names(questions, skill), strict=True)
-    made = [
-        ("student", "(name)", _coded(at, names)),
-        ("skill_id", "(topic)", _coded(question, [q.topic or skill for q in questions])),
-        ("problem", "(question)", _coded(question, problems)),
-        ("label", "(label)", _coded(question, labels)),
-        ("sitting", "(sitting)", _sittings(cells, plan, about.sittings, at, question)),
-        *_results(codes[at, question], texts, question, plan, lent),
-        *_beside(cells, plan, quiz.date, at, question),
-    ]
-    classes = np.full(len(names), "", object)
-    classes[students] = about.classes
-    if plan.having("class"):
-        classes[:] = cells.joined(plan.having("class")[:1])
-    elif any(about.classes):
-        made.append(("class", "(class)", _coded(at, classes.tolist())))
-    taken = plan.having("question", "student", "surname", "row_number", "time", "response")
-    carried = {i: column for i, column in cells.grid.columns.items() if i not in taken}
-    columns = {name: own for _, name, own in made} | {"(cell)": _coded(codes[at, question], texts)}
-    columns["(row)"] = _coded(students[at].astype(np.int8), ["summary", "student"])
-    named = np.array([any(map(str.isalnum, name)) for name in names])
-    absent |= np.array([only_says(text, "absent") for text in texts])[codes].any(axis=1)
-    roll = compress(map(Child, names, classes, absent.tolist()), students & named & has_names)
-    # NA may be a question that the child was not set.
-    blanks_count = "" not in plan.credits and not any(marks.is_blank(t) and bare(t) for t in texts)
-    if not all(each.topic for each in questions):
-        notes.insert(0, "A question with no topic has its quiz as its skill.")
-    shape = replace(
-        _shape(plan, list(carried), [role for role, *_ in made]),
-        notes=tuple(notes),
-        blanks=int((~filled[students & named]).sum()),
-        not_students=tuple(compress(names, ~students & named & below)),
-        quiz=replace(quiz, roll=tuple(roll), blanks_count=blanks_count),
-    )
-    # In a turned file, an answer's row is its question's.
-    rows = table.first_row + np.array([*plan.questions])[question] - 1 if plan.turned else at + 1
-    long = np.flatnonzero(np.isin(at, cells.grid.long))
-    places = Grid({}, long=long, rows=rows, origins=_coded(question, in_topic))
-    return replace(long_table(table, shape, at, places, carried, columns), plan=plan)
+    def __init__(self, cells: WideCells, plan: TablePlan) -> None:
+        file, width = cells.table.name, len(cells.table.header)
+        cause = f"The plan has {len(plan.columns):,} columns, where {file} has {width:,}."
+        require(len(plan.columns) == width, f"{cause} To leave one out, give it no roles.")
+        self.cells, self.plan, self.questions = cells, plan, list(plan.questions.values())
+        self.codes, self.texts = cells.block(list(plan.questions))
+        self.below = np.arange(len(cells.grid)) >= (plan.header_row or 0)
+        roles = np.where(self.below, "student", "").astype(object)
+        for row in plan.rows:
+            require(0 < row.number <= len(roles), f"{file} has no row {row.number:,}. Take it out.")
+            roles[row.number - 1] = row.role
+        self.present, self.absent = roles == "student", roles == "absent"
+        self.named_by = sorted(plan.having("student", "surname"), key=plan.having("surname").count)
+
+    def sheet(self, settled: bool) -> MarkSheet:
+        """Its children and marks, by which it is told from a correction or another class's."""
+        cells, rows = self.cells, self.present | self.absent
+        dates = [each.date for each in self.questions] + cells.joined(self.plan.having("timestamp"))
+        return MarkSheet(
+            cells.table.name,
+            cells.table.sheet,
+            cells.table.identity,
+            list(compress(cells.joined(self.named_by), rows)),
+            [each.name for each in self.questions],
+            self.codes[rows],
+            ["" if marks.is_blank(text) else marks.value_name(text) for text in self.texts],
+            frozenset(filter(is_a_date, set(dates))),
+            bool(self.plan.having("class")),
+            settled,
+        )
+
+    def with_a_row_an_answer(
+        self, quiz: Quiz, groups: list[str], sittings: list[str], lent: Set[str], namesakes: bool
+    ) -> Table:
+        """Reshape it, given each student's class in `groups` and each question's sitting.
+
+        `lent` are the roles that side tables fill. With `namesakes`, a repeated name is numbered.
+        """
+        cells, plan, table, texts = self.cells, self.plan, self.cells.table, self.texts
+        students, has_names = self.present | self.absent, bool(self.named_by)
+        names, (filled, notes) = self._names(quiz.stem, students & namesakes), self._filled()
+        limits.check(table.name, rows=int(filled.sum()))
+        require(filled[students].any(), f"{table.name} has questions but no marks. Fill some in.")
+
+        (at, question), codes = np.nonzero(filled), self.codes[filled]
+        skill = _quiz_name(quiz.stem, set(compress(names, students & has_names)))
+        labels, in_topic, problems = zip(*_question_names(self.questions, skill), strict=True)
+        # A sitting is that of the question, within the quiz or topic that the row names.
+        part, parts = pd.factorize(np.array(cells.joined(plan.having("quiz", "version", "skill"))))
+        both = [f"{name} {sitting}" for name in parts for sitting in sittings]
+        made = [
+            ("student", "(name)", _coded(at, names)),
+            ("skill_id", "(topic)", _coded(question, [q.topic or skill for q in self.questions])),
+            ("problem", "(question)", _coded(question, problems)),
+            ("label", "(label)", _coded(question, labels)),
+            ("sitting", "(sitting)", _coded(part[at] * len(sittings) + question, both)),
+            *_results(codes, texts, question, plan, lent),
+            *self._beside(quiz.date, at, question),
+        ]
+        classes = np.array(cells.joined(plan.having("class")[:1]), object)
+        if any(groups) and not plan.having("class"):
+            classes[students] = groups
+            made.append(("class", "(class)", _coded(at, classes.tolist())))
+        taken = plan.having("question", "student", "surname", "row_number", "time", "response")
+        carried = {i: column for i, column in cells.grid.columns.items() if i not in taken}
+        columns = {name: own for _, name, own in made} | {"(cell)": _coded(codes, texts)}
+        columns["(row)"] = _coded(students[at].astype(np.int8), ["summary", "student"])
+        named = np.array([any(map(str.isalnum, name)) for name in names])
+        away = self.absent | np.array([only_says(t, "absent") for t in texts])[self.codes].any(1)
+        roll = compress(map(Child, names, classes, away.tolist()), students & named & has_names)
+        # NA may be a question that the child was not set.
+        blanks_count = "" not in plan.credits and not any(map(bare, filter(marks.is_blank, texts)))
+        if not all(each.topic for each in self.questions):
+            notes.insert(0, "A question with no topic has its quiz as its skill.")
+        shape = replace(
+            _shape(plan, list(carried), [role for role, *_ in made]),
+            notes=tuple(notes),
+            blanks=int((~filled[students & named]).sum()),
+            not_students=tuple(compress(names, ~students & named & self.below)),
+            quiz=replace(quiz, roll=tuple(roll), blanks_count=blanks_count),
+        )
+        # In a turned file, an answer's row is its question's.
+        rows = (
+            table.first_row + np.array([*plan.questions])[question] - 1 if plan.turned else at + 1
+        )
+        long = np.flatnonzero(np.isin(at, cells.grid.long))
+        places = Grid({}, long=long, rows=rows, origins=_coded(question, in_topic))
+        return replace(long_table(table, shape, at, places, carried, columns), plan=plan)
+
+    def _names(self, stem: str, apart: Mask) -> list[str]:
+        """Each row's student. Those of one name are numbered, if they are in the rows `apart`."""
+        if not self.named_by:
+            columns = self.plan.having("row_number")  # which names a student only within its file
+            numbers = self.cells.joined(columns) if columns else range(1, len(apart) + 1)
+            return [f"{stem} {number}" if number else "" for number in numbers]
+        names = self.cells.joined(self.named_by)
+        for row in (row for row in self.plan.rows if row.role == "student"):
+            names[row.number - 1] = names[row.number - 1] or f"{stem} {row.number}"
+        keys = {at: loosely(names[at]) for at in np.flatnonzero(apart) if names[at]}
+        for at, number in zip(keys, _numbers_of(keys.values()), strict=True):
+            names[at] += number
+        return names
+
+    def _filled(self) -> tuple[Mask, list[str]]:
+        """Which cells are read, with a note if blanks are. Else a sparse table can stay small."""
+        credits, signs = self.plan.credits, set(self.plan.credits) - {""}
+        read = [not marks.is_blank(text) or marks.value_name(text) in signs for text in self.texts]
+        filled = np.array(read)[self.codes] & (self.present | (self.below & ~self.absent))[:, None]
+        zero = np.array([marks.number(text) == 0 for text in self.texts])
+        for place, question in enumerate(self.questions):
+            if question.response_column:
+                skipped = self.cells.texts[self.cells.codes[:, question.response_column - 1]] == ""
+                filled[skipped & zero[self.codes[:, place]], place] = False
+        if credits.get("") is None:
+            return filled, []
+        sat = (self.present & filled.any(axis=1))[:, None] & filled[self.present].any(axis=0)
+        note = f"As asked, a blank is {'right' if credits[''] == 1 else 'wrong'}"
+        return filled | sat, [f"{note}, unless its whole row or column is blank."]
+
+    def _beside(self, day: str, at: Ints, question: Ints) -> Iterator[Made]:
+        """Each answer's time, date and response, where its question has them.
+
+        Under a key, the response is the cell itself. A `day` that the user gave overrules the file.
+        """
+        times, asked = [each.time_column for each in self.questions], self.plan.questions.items()
+        responses = [q.response_column or (own + 1 if q.key else None) for own, q in asked]
+        for role, name, places in (
+            ("response_time", "(time)", times),
+            ("marked_response", "(response)", responses),
+        ):
+            if stand_in := next(filter(None, places), None):
+                block, texts = self.cells.block([(own or stand_in) - 1 for own in places])
+                known = np.array([*map(bool, places)])[question]
+                codes = np.where(known, block[at, question].astype(np.int32), len(texts))
+                yield role, name, _coded(codes, [*texts, ""])
+        if any(dates := [day or each.date for each in self.questions]):
+            yield "timestamp", "(date)", _coded(question, dates)
 
 
 def long_table(
@@ -151,58 +207,18 @@ def long_table(
     return replace(table, header=header, sample=sample, read=read, shape=shape)
 
 
-def student_rows(cells: WideCells, plan: TablePlan, *roles: str) -> Mask:
-    """Which rows have one of these roles. Below the header, one that is not listed is a student."""
-    numbers = np.arange(1, len(cells.grid) + 1)
-    unlisted = (numbers > (plan.header_row or 0)) & ~np.isin(numbers, [r.number for r in plan.rows])
-    listed = np.isin(numbers, [row.number for row in plan.rows if row.role in roles])
-    return np.asarray(listed | (unlisted & ("student" in roles)))
-
-
 def _coded(codes: Ints, texts: Sequence[str]) -> pa.ChunkedArray:
     """A column that stores each of its texts once."""
     column = pa.DictionaryArray.from_arrays(codes.astype(np.int32), pa.array(texts, pa.string()))
     return pa.chunked_array([column])
 
 
-def _name_columns(plan: TablePlan) -> list[int]:
-    surname = plan.having("surname")
-    return [*(at for at in plan.having("student") if at not in surname), *surname]
-
-
-def _names(cells: WideCells, plan: TablePlan, stem: str, apart: Mask) -> list[str]:
-    """Each row's student. Those of one name are numbered, if they are among the rows `apart`."""
-    if not (columns := _name_columns(plan)):
-        columns = plan.having("row_number")  # which names a student only within its file
-        numbers = cells.joined(columns) if columns else range(1, len(cells.grid) + 1)
-        return [f"{stem} {number}" if number else "" for number in numbers]
-    names = cells.joined(columns)
-    for row in (row for row in plan.rows if row.role == "student"):
-        names[row.number - 1] = names[row.number - 1] or f"{stem} {row.number}"
-    keys = {at: loosely(names[at]) for at in np.flatnonzero(apart) if names[at]}
-    counts, seen = Counter(keys.values()), Counter[str]()
-    for at, key in keys.items():
+def _numbers_of(keys: Collection[Hashable]) -> Iterator[str]:
+    """For each key that recurs, an ending such as " (2)" that tells it apart."""
+    counts, seen = Counter(keys), Counter[Hashable]()
+    for key in keys:
         seen[key] += 1
-        names[at] += f" ({seen[key]})" * (counts[key] > 1)
-    return names
-
-
-def _filled(cells: WideCells, plan: TablePlan, students: Mask) -> tuple[Mask, list[str]]:
-    """Which cells are read, with a note if blanks are. Else a sparse table can stay small."""
-    (codes, texts), credits = cells.block(list(plan.questions)), plan.credits
-    signs = set(credits) - {""}
-    filled = np.array([not marks.is_blank(t) or marks.value_name(t) in signs for t in texts])[codes]
-    zero = np.array([marks.number(text) == 0 for text in texts])
-    for place, question in enumerate(plan.questions.values()):
-        if question.response_column:
-            responses, typed = cells.block([question.response_column - 1])
-            skipped = zero[codes[:, place]] & np.array([not t for t in typed])[responses[:, 0]]
-            filled[skipped, place] = False
-    if credits.get("") is None:
-        return filled, []
-    sat = (students & filled.any(axis=1))[:, None] & filled[students].any(axis=0)
-    blank = "right" if credits[""] == 1 else "wrong"
-    return filled | sat, [f"As asked, a blank is {blank}, unless its whole row or column is blank."]
+        yield f" ({seen[key]})" * (counts[key] > 1)
 
 
 def _results(
@@ -238,39 +254,6 @@ def _results(
     return [("correct", "(mark)", pa.chunked_array([credit.round(12)[cell]])), *worth]
 
 
-def _beside(
-    cells: WideCells, plan: TablePlan, day: str, at: Ints, question: Ints
-) -> Iterator[Made]:
-    """Each answer's time, date and response, where its question has them.
-
-    Under a key, the response is the cell itself. A `day` that the user gave overrules the file's.
-    """
-    questions = plan.questions
-    times = [each.time_column for each in questions.values()]
-    responses = [q.response_column or (own + 1 if q.key else None) for own, q in questions.items()]
-    for role, name, places in (
-        ("response_time", "(time)", times),
-        ("marked_response", "(response)", responses),
-    ):
-        if stand_in := next(filter(None, places), None):
-            block, texts = cells.block([(own or stand_in) - 1 for own in places])
-            known = np.array([*map(bool, places)])[question]
-            codes = np.where(known, block[at, question].astype(np.int32), len(texts))
-            yield role, name, _coded(codes, [*texts, ""])
-    if any(dates := [day or each.date for each in questions.values()]):
-        yield "timestamp", "(date)", _coded(question, dates)
-
-
-def _sittings(
-    cells: WideCells, plan: TablePlan, labels: list[str], at: Ints, question: Ints
-) -> pa.ChunkedArray:
-    """Each answer's sitting: that of its question, within the quiz or topic that its row names."""
-    columns = plan.having("quiz", "version", "skill")
-    row, names = pd.factorize(np.array(cells.joined(columns) if columns else [""], object))
-    both = [f"{name} {label}" for name in names for label in labels]
-    return _coded(question + (row[at] * len(labels) if columns else 0), both)
-
-
 def _quiz_name(stem: str, students: set[str]) -> str:
     """The name of the file or sheet, or "Quiz" if that is named for its only student."""
     words = (set(re.findall(r"[^\W\d_]{2,}", name.casefold())) for name in (stem, *students))
@@ -285,10 +268,8 @@ def _question_names(questions: list[QuestionPlan], quiz: str) -> Iterator[tuple[
     """
     topics = [q.in_file[0] if q.in_file else q.topic * (q.topic_basis != "user") for q in questions]
     pairs = [(each.name, topic) for each, topic in zip(questions, topics, strict=True)]
-    counts, seen = Counter(pairs), Counter[tuple[str, str]]()
-    for name, topic in pairs:
-        seen[name, topic] += 1
-        label = f"{name} ({seen[name, topic]})" if counts[name, topic] > 1 else name
+    for (name, topic), number in zip(pairs, _numbers_of(pairs), strict=True):
+        label = name + number
         in_topic = label if topic in label else f"{topic} {label}"
         yield label, in_topic, in_topic if topic else f"{quiz} {in_topic}"
 

@@ -210,7 +210,7 @@ class WideCells:
 
     def joined(self, columns: Sequence[int]) -> list[str]:
         """Each row's cells in these columns as one text, as a first name and a surname are."""
-        cells = zip(*self.texts[self.codes.T[columns, :]].tolist(), strict=True)
+        cells = self.texts[self.codes[:, columns]].tolist()
         return [" ".join(filter(None, row)) for row in cells]
 
     def rows(self, places: Sequence[int]) -> list[list[str]]:

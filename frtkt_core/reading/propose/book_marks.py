@@ -12,13 +12,12 @@ import numpy as np
 from frtkt_core.arrays import Floats, Mask
 from frtkt_core.errors import Choice, Doubt, NeedsSideTable, counted, quoted
 from frtkt_core.log.names import loosely
-from frtkt_core.reading.apply.book import ADD_A_KEY, student_rows
+from frtkt_core.reading.apply.book import ADD_A_KEY, MarkBook
 from frtkt_core.reading.cells import marks
 from frtkt_core.reading.cells.dates import is_a_date
 from frtkt_core.reading.cells.marks import RIGHT, WRONG
 from frtkt_core.reading.edits import Edits, accepting, asking, giving
-from frtkt_core.reading.formats.table import WideCells
-from frtkt_core.reading.plan import Basis, TablePlan, ValuePlan
+from frtkt_core.reading.plan import Basis, ValuePlan
 from frtkt_core.reading.propose.arithmetic import CODES
 from frtkt_core.reading.propose.book_columns import MARK_BOOK
 from frtkt_core.reading.propose.book_rows import EDGE_ROWS
@@ -39,13 +38,10 @@ _WORTH_0 = re.compile(r"([^\s\d]+) ?= ?[^=\d,;]*0(?![\d.,])")
 class MarkReader:
     """Fills in a `plan`'s values, numbers and unstated full marks, and gives the `doubts`."""
 
-    def __init__(
-        self, cells: WideCells, plan: TablePlan, edits: Edits, accept: Sequence[str]
-    ) -> None:
-        self.cells, self.file, self.accept = cells, cells.table.name, accept
-        codes, texts = cells.block(list(plan.questions))
-        self.rows = np.flatnonzero(student_rows(cells, plan, "student"))
-        self.codes, self.names = codes[self.rows], [marks.value_name(text) for text in texts]
+    def __init__(self, book: MarkBook, edits: Edits, accept: Sequence[str]) -> None:
+        self.cells, self.file, self.accept = book.cells, book.cells.table.name, accept
+        self.rows, self.codes = np.flatnonzero(book.present), book.codes[book.present]
+        self.names = [marks.value_name(text) for text in book.texts]
         self.counts = Counter[str]()
         for code, count in enumerate(np.bincount(self.codes.ravel()).tolist()):
             self.counts.update({self.names[code]: count} if count else {})
@@ -53,7 +49,7 @@ class MarkReader:
         self.right = edits.value("correct_value")
         told: list[Any] = [each for each in ("shares", "capped") if each in accept]
         numbers = told[0] if told else edits.value("numbers")
-        self.plan = replace(plan, correct_value=self.right, numbers=numbers)
+        self.plan = replace(book.plan, correct_value=self.right, numbers=numbers)
 
     def doubts(self, lent: Set[str], proved: bool) -> list[Doubt]:
         """Work the marks out. `lent` are the roles that side tables fill.
