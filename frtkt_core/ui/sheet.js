@@ -5,6 +5,9 @@ const KEY = {
   guessed: "A guess", open: "Needs your choice",
 };
 
+const PAUSE_MS = 700;
+let sentFrom; // The box that sent the last change, which may put a new sheet in this one's place.
+
 function make(tag, parent, text = "", kind = "") {
   const element = parent.appendChild(document.createElement(tag));
   element.textContent = text;
@@ -12,7 +15,7 @@ function make(tag, parent, text = "", kind = "") {
   return element;
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
   const root = parentElement.querySelector(".sheet-view");
   const drawn = JSON.stringify(data);
   if (root.drawn === drawn) return;
@@ -20,7 +23,10 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
   // A new sheet may arrive in mid-word, so the focus and what has been typed outlast it.
   const changes = (root.changes ??= new Map());
-  const { ariaLabel: focused, selectionStart, selectionEnd } = root.getRootNode().activeElement ?? {};
+  const active = () => root.getRootNode().activeElement;
+  const lost = document.activeElement === document.body ? sentFrom : null;
+  const { ariaLabel: focused, selectionStart, selectionEnd } = active() ?? lost ?? {};
+  sentFrom = null;
   const left = root.querySelector(".sheet")?.scrollLeft ?? 0;
   const opened = [...root.querySelectorAll("details[open] summary")].map((s) => s.textContent);
   root.redrawing = true;
@@ -29,6 +35,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
   function send() {
     if (root.redrawing || !changes.size) return;
+    sentFrom = active();
+    // On a change of page, Streamlit forgets a component that has no state before it takes this.
+    setStateValue("edited", true);
     setTriggerValue("edits", [...changes.values()]);
     changes.clear();
   }
@@ -50,13 +59,16 @@ export default function ({ data, parentElement, setTriggerValue }) {
     }
     box.value = changes.get(each.label)?.at(-1) ?? each.value;
     box.placeholder = each.placeholder;
-    box.addEventListener("input", note);
+    box.addEventListener("input", () => { clearTimeout(root.pause); note(); });
     box.addEventListener("keydown", (event) => {
       if (event.key === "Enter") send();
     });
-    // Tab goes from box to box, and all of them are sent as one change.
+    // Tab goes from box to box, and all of them are sent as one change when the typing pauses.
     box.addEventListener("blur", ({ relatedTarget: next }) => {
-      if (!(root.contains(next) && next.tagName === "INPUT")) send();
+      clearTimeout(root.pause);
+      if (root.redrawing) return;
+      if (root.contains(next) && next.tagName === "INPUT") root.pause = setTimeout(send, PAUSE_MS);
+      else send();
     });
   }
 

@@ -1,5 +1,7 @@
 """Questions about a file, changing an answer, and going back."""
 
+import pytest
+
 from tests.support import CASES
 
 HERE, SHAPES = CASES / "reading", CASES / "shapes"
@@ -47,6 +49,30 @@ def test_a_topic_a_total_and_the_headers_row_are_corrected_by_keyboard_alone(vis
     )
     user.tab_to("Topic of Shapes").keys("Area").sees("3 problems, 2 skills")
     user.tab_to("Full marks of Times").keys("2").sees("9 answers, 4 counted as right")
+
+
+@pytest.fixture
+def with_a_book(visitor, tmp_path):
+    (tmp_path / "book.csv").write_text("Name,Q1,Q2,Q3\nAl,1,0,1\nBo,0,1,1\nCy,1,1,0\n")
+    return visitor("data").upload("Upload a log", tmp_path / "book.csv").sees("1 skill")
+
+
+def test_a_topic_is_kept_once_tab_has_left_its_box(with_a_book):
+    with_a_book.type("Topic of Q1", "Area", then="Tab").sees("2 skills").page.reload()
+    with_a_book.sees("2 skills")
+
+
+def test_a_topic_is_kept_though_a_tap_on_a_link_ends_its_typing(with_a_book):
+    page = with_a_book.tab_to("Topic of Q1").page
+    page.keyboard.type("Area")
+    page.get_by_role("link", name="See who needs help").click()
+    page.wait_for_url("**/class*")
+    with_a_book.settle().sees("Area")
+
+
+def test_a_header_that_raises_questions_is_set_back_from_the_same_box(with_a_book):
+    with_a_book.tab_to("Header's row").keys("3").sees("question")
+    with_a_book.keys("1").sees("9 answers, 6 right: 3 students")
 
 
 def test_the_sheet_opens_though_its_tab_arrives_after_the_row_of_tabs(visitor):

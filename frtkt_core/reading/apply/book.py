@@ -122,9 +122,7 @@ class MarkBook:
             quiz=replace(quiz, roll=tuple(roll), blanks_count=blanks_count),
         )
         # In a turned file, an answer's row is its question's.
-        rows = (
-            table.first_row + np.array([*plan.questions])[question] - 1 if plan.turned else at + 1
-        )
+        rows = np.add([*plan.questions], table.first_row - 1)[question] if plan.turned else at + 1
         long = np.flatnonzero(np.isin(at, cells.grid.long))
         places = Grid({}, long=long, rows=rows, origins=_coded(question, in_topic))
         return replace(long_table(table, shape, at, places, carried, columns), plan=plan)
