@@ -61,7 +61,7 @@ HEADERS = {
     "student": f"(anon)?(student|user|learner|pupil)(id|name)?|itestid > {_PERSON}(id|{_NUMBER})?",
     "skill": "(skill|kc|concept|topic|knowledgecomponent)s?(id|name|default)?",
     "correct": "(is)?correct|correctness|correctfirstattempt|(outcome|result)(id|name)?",
-    "key": "(correct|right)(answer|response|option|choice)|(answer)?key",
+    "key": "(correct|right|expected)(answer|response|option|choice)|(answer)?key",
     "out_of": "outof|(max|maximum|possible|full)(score|marks?|points)"
     "|(points|marks)(possible|available)",
     "response_time": f"({UNIT})?({_DURATION})((in)?({UNIT}))?|time(in)?(?!s$)({UNIT})|seconds",

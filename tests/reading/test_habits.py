@@ -2,6 +2,7 @@
 
 import pytest
 
+from frtkt_core import InputError
 from frtkt_core.reading import vocabulary
 from frtkt_core.reading.propose import book_rows, headings, sheet
 from tests.support import questions, read
@@ -111,6 +112,24 @@ def test_a_topic_for_each_question_is_not_taken_for_a_row_of_children():
 def test_a_child_called_max_is_not_the_maximum_of_a_sheet_of_ticks():
     ticks = "".join(f"{name},✓,{'✓' * (own[0] > 0)},\n" for name, own in MARKS.items())
     assert "Max Hart" in read(f"Name,Q1,Q2,Q3\n{ticks}Max Hart,✓,,✓", blanks="wrong").students
+
+
+@pytest.mark.parametrize("last", ["Ivy Rowan", "Mark"])
+def test_where_only_right_answers_are_marked_no_child_is_the_mean_or_the_full_marks(last):
+    names = [name if " " in last else name.split()[0] for name in MARKS] + [last]
+    ticks = [["1" * (place != number % 5) for place in range(5)] for number in range(9)]
+    lines = [",".join([name, *own, "4"]) for name, own in zip(names, ticks, strict=True)]
+    log = read("\n".join([",said,could,friend,people,island,Total", *lines]), blanks="wrong")
+    assert (set(log.students), len(log), log.correct.sum()) == (set(names), 45, 36)
+
+
+@pytest.mark.parametrize(
+    "second",
+    [TOP.replace("Area", "Angles"), TOP.replace("2,3,1,4", "5,3,1,4")],
+)
+def test_a_second_quiz_under_the_same_header_is_refused(second):
+    with pytest.raises(InputError, match="row 13: this is a second header"):
+        read(TOP + rows() + "\n" + second + rows())
 
 
 def test_a_column_with_no_full_marks_can_be_left_out_in_answer():

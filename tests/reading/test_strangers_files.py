@@ -4,7 +4,7 @@ import pytest
 
 from frtkt_core import InputError, ReadOptions, read_log
 from frtkt_core.saved import load_plan
-from tests.support import CASES, questions, uploads
+from tests.support import CASES, questions, read, uploads
 
 HERE = CASES / "misread"
 
@@ -122,3 +122,13 @@ def test_the_audit_says_that_an_id_in_two_files_is_one_student():
     top = "student,skill,correct\n"
     log = read_log(uploads(a=f"{top}1,S,1\n2,S,0", b=f"{top}1,S,0\n3,S,1"))
     assert any("taken as the same student: 1 " in note for note in log.audit.notes)
+
+
+def test_a_count_of_tries_is_not_the_first_guess_at_the_results():
+    rows = [f"s{n % 3},S,{1 + (n % 7 == 0)},{n % 2}" for n in range(21)]
+    assert questions("\n".join(["user,kc,try,ok", *rows]))["correct"].guess == "ok"
+
+
+def test_a_given_answer_is_compared_with_an_expected_one():
+    log = read("Pupil,Topic,Given answer,Expected answer\na,S,6,6\na,S,40,39\n")
+    assert log.correct.tolist() == [1, 0]

@@ -78,7 +78,8 @@ def statistics_of(row: Floats, marks: Floats, totals: Floats, rounded: bool) -> 
 
     If it may be `rounded`, a mean may be given as a whole number.
     """
-    known = ~np.isnan(row) & ~np.isnan(marks).all(axis=0)
+    # A column in which everyone has the row's mark, as with only ticks, is evidence of nothing.
+    known = ~np.isnan(row) & ~(np.isnan(marks) | (marks == row)).all(axis=0)
     if len(marks) < 2 or not known.any():
         return
     row, marks, totals = row[known], marks[:, known], totals[known]

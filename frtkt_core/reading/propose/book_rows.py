@@ -200,7 +200,7 @@ class Rows:
             fits = (others == own).any(axis=0).mean() > 0.5
         elif is_a_name and not (called or only_says(label, "marks", "total")):
             # If it is a student, their full marks would have to be asked anyway.
-            unsure = len(others) > 5 and (says(label, "marks") or not of_one)
+            unsure = len(others) > 5 and (says(label, "marks") or (not of_one and (own > 0).all()))
             return self._open(at, why, "full_marks", "student") if unsure else None
         elif is_a_name and of_one and not self.odd[at]:  # Max or Mark is more likely a child
             return self._open(at, why, "full_marks", "student") if len(label) > 4 else None
@@ -214,14 +214,27 @@ class Rows:
         name, header = self.names[at], [self.top - 1] * bool(self.top)
         for row in (row for row in (*header, *self.roles) if row < at >= self.top):
             if name and bare(name) == bare(self.names[row]):
-                if (self.text[at] == self.text[row]).all():
-                    return "left_out", "proved", "It repeats a row above"
+                same = (self.text[at] == self.text[row]).all()
+                heads = row in header and not self._is_on_top(at)
                 require(
-                    row not in header or self._is_on_top(at) or not self.word[at].any(),
+                    not (heads and (self._has_other_labels(at) if same else self.word[at].any())),
                     f"{self.file}, row {self.numbers[at]}: this is a second header, with other "
                     "questions than the first. Give each quiz a sheet or a file of its own.",
                 )
+                if same:
+                    return "left_out", "proved", "It repeats a row above"
         return None
+
+    def _has_other_labels(self, at: int) -> bool:
+        """Whether a copy of the header has other topics, full marks or keys beside it."""
+        for row, plan in self.roles.items():
+            other = min(row + at + 1 - self.top, len(self.names) - 1)
+            if plan.role in ("topics", "full_marks", "key") and self.filled[other].any():
+                alike = self.word[row].any() == self.word[other].any() and other not in self.plain
+                alike &= self.labels[row] == self.labels[other]
+                if alike and (self.text[row] != self.text[other]).any():
+                    return True
+        return False
 
     def _unlike_marks(self, at: int) -> float:
         """The share of a row's cells that the other students' marks make unlikely."""
@@ -232,7 +245,7 @@ class Rows:
             return float(np.isfinite(own).mean() * (self.responses and bool(rows)))
         of_one = np.median(known) <= 1 and (known > 1).mean() < 0.2
         bound = np.where(self.totals > 0, self.totals, 1 if of_one else np.nanmax(known))
-        unlike = (own > bound) & ~np.isin(own, CODES) & ((theirs > bound).mean() < 0.2)
+        unlike = (own > bound) & ~np.isin(own, CODES) & ((theirs > bound).mean(axis=0) < 0.2)
         unlike &= ~np.isin(self.own_total[at], self.own_total[rows])  # 2/2 is like 1/2
         unlike |= (own % 0.25 > 0) & ((known % 0.25 > 0).mean() < 0.4)
         unlike |= (own % 1 > 0) & ~(known % 1 > 0).any()

@@ -196,7 +196,9 @@ def _fitting(role: str, stack: Stack, free: list[int]) -> list[int]:
     numeric = [at for at in free if stack.mostly(at, f"^{NUMBER}$")]
     if role == "correct":
         few = sorted((at for at in numeric if variety[at] <= 101), key=variety.__getitem__)
-        return [at for at in free if stack.mostly(at, RESULT)] + few
+        results = [at for at in free if stack.mostly(at, RESULT)]
+        # A count of tries is mostly 1 too.
+        return sorted(results, key=lambda at: "2" in stack.sampled(at)) + few
     free = [at for at in free if not says(header[at], "time", "marks", "attempt", "response")]
     free = [at for at in free if says(header[at], "id") or not says(header[at], "about")]
     if role == "skill":
