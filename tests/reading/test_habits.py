@@ -54,6 +54,8 @@ BOOKS = {
     + rows(),
     "full marks in words": TOP.replace("Out of,2,3,1,4", ",2 pts,3 pts,1 mark,out of 4") + rows(),
     "full marks in brackets": TOP.replace("Out of,2,3,1,4", ",[2],[3],(1),(4)") + rows(),
+    "an id before the name": "Student ID,Name,Q1,Q2,Q3,Q4\n,Topic,Area,,Ratio,\n,Out of,2,3,1,4\n"
+    + rows("S{number}0,{name},{marks}"),
     "a row of medians": TOP + rows() + "Median,1,2,1,2.5",
     "ditto marks": TOP.replace("Area,,Ratio,", 'Area,"""",Ratio,ditto') + rows(),
     "a row about the questions": TOP + "Kind,recall,apply,apply,explain\n" + rows(),
@@ -153,6 +155,11 @@ def test_children_above_a_list_of_words_are_not_taken_for_questions():
         for n, word in enumerate(["said", "could", "friend"])
     ]
     assert "turned" in questions("\n".join([f"Word,{','.join(MARKS)}", *words]))
+
+
+def test_a_counting_id_names_the_children_sooner_than_a_remark_does():
+    log = read("Student ID,Q1,Q2,Remark\n1,1,0,neat work\n2,0,0,see me\n3,1,1,well done\n")
+    assert list(log.students) == ["1", "2", "3"]
 
 
 def test_nobody_need_have_full_marks():

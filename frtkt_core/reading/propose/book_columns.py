@@ -185,7 +185,7 @@ class Columns:
         cells = {at: own for at in self.free if (own := self.cells(at))}
         labels = [name if at in cells else "" for at, name in enumerate(self.labels)]
         varied = [at for at, own in cells.items() if len(set(own)) > 0.6 * len(own)]
-        whole = named(labels, "name")
+        whole = sorted(named(labels, "name"), key=named(labels, "id").count)  # as Student ID is
         whole.sort(key=lambda at: (at not in varied, self.numeric[at], "@" in cells[at][0]))
         ids = named(labels, "email") + named(labels, "id")
         ids = [at for at in ids if at in varied or len(set(cells[at])) > 1]
