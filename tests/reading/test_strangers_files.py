@@ -132,3 +132,12 @@ def test_a_count_of_tries_is_not_the_first_guess_at_the_results():
 def test_a_given_answer_is_compared_with_an_expected_one():
     log = read("Pupil,Topic,Given answer,Expected answer\na,S,6,6\na,S,40,39\n")
     assert log.correct.tolist() == [1, 0]
+
+
+def test_trials_that_start_again_in_each_session_are_asked_about_only_if_out_of_order():
+    rows = [f"{who},{n // 3 + 1},{n % 3 + 1},S{n},{n % 2}" for who in "ab" for n in range(6)]
+    header = "student,session,trial,skill,correct\n"
+    assert len(read(header + "\n".join(rows))) == 12
+    text = header + "\n".join(rows[::2] + rows[1::2])
+    choice = questions(text)["use of trial"].choices["Go by them"]
+    assert read(text, **choice).answers["skill"].tolist() == [f"S{n}" for n in range(6)] * 2

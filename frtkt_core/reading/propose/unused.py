@@ -6,6 +6,7 @@ Only the sample is looked at, except for dates, which are compared on every row.
 import re
 from collections.abc import Iterator, Set
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -70,6 +71,11 @@ class UnusedColumns:
             cause = f"is always a little {side} {quoted([own])}. Is the gap the response time?"
             both = {"columns": {"started": (start,), "timestamp": (end,)}}
             yield self._instead(at, cause, "Use the time between them", both)
+        if within := not (when or found[self.role]) and next(self._counts_within(), None):
+            session, trial = (header[at] for at in within)
+            cause = f"counts within {quoted([session])}, in another order than the rows."
+            both = {"columns": {"timestamp": (session,), "order": (trial,)}}
+            yield self._instead(within[1], f"{cause} Are those the order?", "Go by them", both)
         for at in filter(self._is_a_result_with_gaps, self.free):
             cause = f"agrees with {quoted([header[self.columns['correct'][0]]])}, but is empty in "
             cause += "some of its wrong rows, which may be unmarked. Should those be left out?"
@@ -113,6 +119,19 @@ class UnusedColumns:
         if named([name], "serial"):
             return mostly(at, r"^[0-9]+$")
         return mostly(at, f"{DATE}|{_OF_DAY}") and not says(name, "id")
+
+    def _counts_within(self) -> Iterator[tuple[int, int]]:
+        """Pairs of columns, as session and trial, that number each student's answers together."""
+        sampled, header = self.stack.sampled, self.header
+        counts = [at for at in self.free if says(header[at], "about")]
+        serial = set(named(header, "serial")).intersection(counts)
+        for outer, inner in () if "timestamp" in self.closed else product(counts, sorted(serial)):
+            rows = pd.DataFrame({"student": sampled(self.columns["student"][0])})
+            rows["outer"] = pd.to_numeric(sampled(outer), "coerce")
+            rows["inner"] = pd.to_numeric(sampled(inner), "coerce")
+            goes_back = (rows.groupby(["student", "outer"])["inner"].diff() < 0).any()
+            if goes_back and rows.notna().all(axis=None) and not rows.duplicated().any():
+                yield outer, inner
 
     def _is_a_result_with_gaps(self, at: int) -> bool:
         """Whether a column repeats the correct column, but is blank in some of its wrong rows."""
