@@ -210,8 +210,8 @@ class WideCells:
 
     def joined(self, columns: Sequence[int]) -> list[str]:
         """Each row's cells in these columns as one text, as a first name and a surname are."""
-        cells = self.texts[self.codes[:, columns]].tolist()
-        return [" ".join(filter(None, row)) for row in cells]
+        cells = zip(*self.texts[self.codes.T[columns, :]].tolist(), strict=True)
+        return [" ".join(filter(None, row)) for row in cells] or [""] * len(self.codes)
 
     def rows(self, places: Sequence[int]) -> list[list[str]]:
         return list(self.texts[self.codes[places]].tolist())
