@@ -11,7 +11,8 @@ from frtkt_core.errors import counted, quoted
 from frtkt_core.log.audit import Fate, Unused
 from frtkt_core.log.log import Log
 from frtkt_core.reading.apply import Draft
-from frtkt_core.reading.apply.joins import Match, summed
+from frtkt_core.reading.apply.joins import Match
+from frtkt_core.reading.apply.rows import matches
 from frtkt_core.reading.cells.numbers import NAMES
 from frtkt_core.reading.checks import which_date_order
 from frtkt_core.reading.options import ReadOptions
@@ -21,11 +22,11 @@ from frtkt_core.reading.vocabulary import FILE_NAME, OF_EVERY_FILE, positions
 
 def with_notes(draft: Draft, unused: list[Unused], remarks: list[str]) -> Log:
     """The draft's log, with all that its audit has to say. `remarks` may name students."""
-    log, sides = draft.log, summed(match for file in draft.files for match in file.matches)
+    log, sides = draft.log, matches(draft.files)
     audit = replace(
         log.audit,
         unused=tuple(unused),
-        side_tables=tuple(side.facts() for side in sides),
+        side_tables=tuple(side for side, *_ in sides),
         notes=tuple(dict.fromkeys([*_of_rows(draft), *_of_columns(draft)])),
         private_notes=(*_code_pages(draft), *_of_names(draft, sides), *remarks),
         date_doubt=which_date_order(draft.dates, "which matters here") if draft.dates else None,
@@ -57,8 +58,9 @@ def unapplied(name: str, given: TablePlan | None, plan: TablePlan) -> Iterator[s
 
 def _of_names(draft: Draft, sides: list[Match]) -> Iterator[str]:
     log, shapes = draft.log, [shape for file in draft.files for shape in file.shapes]
-    for side in (side for side in sides if len(side.unmatched)):
-        yield f"{side.name} has no row for {quoted(side.unmatched, 5)}."
+    for side, unmatched, _ in sides:
+        if unmatched:
+            yield f"{side.name} has no row for {quoted(unmatched, 5)}."
     if names := dict.fromkeys(name for shape in shapes for name in shape.not_students):
         yield f"These rows were not taken for students: {quoted(names, 20)}."
     if log.audit.absent:

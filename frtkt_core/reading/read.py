@@ -13,8 +13,7 @@ from frtkt_core.log.log import Log
 from frtkt_core.progress import Progress, silent
 from frtkt_core.reading import checks, notes
 from frtkt_core.reading.apply import Draft, clean
-from frtkt_core.reading.apply.joins import summed
-from frtkt_core.reading.apply.rows import Rows
+from frtkt_core.reading.apply.rows import Rows, matches
 from frtkt_core.reading.apply.spellings import one_spelling
 from frtkt_core.reading.excerpts import Proposal
 from frtkt_core.reading.formats import limits
@@ -205,8 +204,6 @@ def _require_what_was_named(files: list[Rows], options: ReadOptions) -> None:
     for name in options.in_force.sheets if len(sheets) > 1 else ():
         cause = f"There is no sheet {quoted([name])}."
         require(name in (*sheets, EVERY), f"{cause} Use one of {quoted(sheets)}.")
-    for side in summed(match for file in files for match in file.matches):
-        cause = f"{side.name} matches nothing in the log, which has {quoted(side.unmatched, 3)}"
-        require(
-            len(side.matched), f"{cause} where it has {quoted(side.spare, 3)}. Write them alike."
-        )
+    for side, unmatched, spare in matches(files):
+        cause = f"{side.name} matches nothing in the log, which has {quoted(unmatched, 3)}"
+        require(side.matched, f"{cause} where it has {quoted(spare, 3)}. Write them alike.")

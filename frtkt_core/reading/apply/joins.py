@@ -1,24 +1,25 @@
 """Joining side tables, of problems or of students, which add their columns to each answer."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from frtkt_core.arrays import Ints, Mask
+from frtkt_core.arrays import Ints
 from frtkt_core.caching import cached
 from frtkt_core.errors import quoted, require
 from frtkt_core.log import names as text
 from frtkt_core.log.audit import SideTable
-from frtkt_core.log.name_matching import spelt_alike
+from frtkt_core.log.name_matching import KnownNames, spelt_alike
 from frtkt_core.reading.formats.stack import Added, Stack
 from frtkt_core.reading.formats.table import Table
 from frtkt_core.reading.plan import TablePlan
 from frtkt_core.reading.vocabulary import candidates, positions
+
+Match = tuple[SideTable, list[str], list[str]]
+"""A side table's record, the log's keys that it lacks, and its own that the log lacks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,37 +55,8 @@ class Side:
 
 
 @dataclass(frozen=True, eq=False)
-class Match:
-    """Which of the log's keys a side table has and lacks, and which of its own are `spare`."""
-
-    name: str
-    sha256: str
-    kind: str
-    by: tuple[str, str]
-    matched: pd.Index
-    unmatched: pd.Index
-    spare: pd.Index
-
-    def facts(self) -> SideTable:
-        counts = len(self.matched), len(self.unmatched), len(self.spare)
-        return SideTable(self.name, self.sha256, self.kind, *self.by, *counts)
-
-
-def summed(matches: Iterable[Match]) -> list[Match]:
-    """One `Match` for each side table, over all the files that it was joined to."""
-    total: dict[str, Match] = {}
-    for each in matches:
-        so_far = total.get(each.name, each)
-        matched = so_far.matched.union(each.matched)
-        unmatched = so_far.unmatched.union(each.unmatched)
-        spare = so_far.spare.intersection(each.spare)
-        total[each.name] = replace(so_far, matched=matched, unmatched=unmatched, spare=spare)
-    return list(total.values())
-
-
-@dataclass(frozen=True, eq=False)
 class Join:
-    """A link from the log's column `key` to a side table's column `own`.
+    """A link from the log's column `key`, headed `by`, to a side table's column `own`.
 
     `kind` says what they name: a "problem", a "student" or a "row".
     """
@@ -92,6 +64,7 @@ class Join:
     side: Side
     own: int
     key: int
+    by: str
     kind: str
 
     @cached
@@ -99,26 +72,19 @@ class Join:
         return self.side.cells[self.own].cat.categories
 
     def find(self, keys: pd.Series) -> Ints:
-        """Each key's place in `known`, or -1.
-
-        With no exact match, case and a final .0 are ignored, if that leaves only one match.
-        """
+        """Each key's place in `known`, under its own spelling or another, or else -1."""
         found = self.known.get_indexer(keys)
-        if (found < 0).any():
-            loose = pd.Series(np.arange(len(self.known)), self.known.map(_loosely))
-            loose = loose[~loose.index.duplicated(keep=False)]
-            found[found < 0] = loose.reindex(keys[found < 0].map(_loosely), fill_value=-1)
+        if (lost := found < 0).any():
+            found[lost] = self.known.get_indexer(keys[lost].map(KnownNames(self.known).spelling))
         return np.asarray(found)
 
-    def match(self, header: str, keys: pa.ChunkedArray, live: Mask) -> Match:
-        codes, texts = text.distinct(keys)
-        texts = texts[(np.bincount(codes[live], minlength=len(texts)) > 0) & (texts != "")]
-        texts, side = texts.drop_duplicates(), self.side
-        found = self.find(texts)
-        matched, unmatched = pd.Index(texts[found >= 0]), pd.Index(texts[found < 0])
-        spare = self.known.delete(found[found >= 0])
-        by = header, side.header[self.own]
-        return Match(side.name, side.sha256, self.kind, by, matched, unmatched, spare)
+    def match(self, keys: pd.Series) -> Match:
+        """How the log's distinct `keys` fare in the side table."""
+        found, side = self.find(keys), self.side
+        unmatched, spare = sorted(keys[found < 0]), self.known.delete(found[found >= 0]).tolist()
+        counts = len(keys) - len(unmatched), len(unmatched), len(spare)
+        about = side.name, side.sha256, self.kind, self.by, side.header[self.own]
+        return SideTable(*about, *counts), unmatched, spare
 
     def values(self, column: pd.Series, header: str, keys: pd.Series) -> pd.Series:
         """Each key's value in a column of the side table.
@@ -148,7 +114,3 @@ def joined(stack: Stack, join: Join, columns: Iterable[tuple[str, pd.Series]]) -
         label = f"{name} ({join.side.name})" if positions(name, stack.header) else name
         added.append(Added(label, join.key, partial(join.values, column, name), name))
     return replace(stack, added=(*stack.added, *added))
-
-
-def _loosely(name: str) -> str:
-    return re.sub(r"(?<=\d)\.0$", "", text.loosely(name))

@@ -38,6 +38,7 @@ class Rows:
     Attributes:
         frame: The log's columns, `fate`, `adjustments`, and those that cleaning needs.
         unused: A few cells of each unused column.
+        keys: For each join, the distinct keys of the rows that may be answers.
         shapes: How each file was reshaped, if it was.
         doubts: What is to be asked of its columns, once the log as a whole has been read.
     """
@@ -52,7 +53,7 @@ class Rows:
     parts: tuple[str, ...]
     plans: tuple[TablePlan, ...]
     unused: dict[str, tuple[str, ...]]
-    matches: tuple[Match, ...]
+    keys: dict[Join, pd.Series]
     joined: dict[str, JoinedColumn]
     indexes: dict[str, pd.Index]
     sheets: tuple[str, ...]
@@ -63,6 +64,14 @@ class Rows:
     @property
     def name(self) -> str:
         return self.inputs[0].name
+
+
+def matches(files: list[Rows]) -> list[Match]:
+    """How each side table matched all of the files that it was joined to."""
+    by_side: dict[str, tuple[Join, set[str]]] = {}
+    for join, keys in (each for file in files for each in file.keys.items()):
+        by_side.setdefault(join.side.name, (join, set()))[1].update(keys)
+    return [join.match(pd.Series(list(keys), dtype="str")) for join, keys in by_side.values()]
 
 
 def unused_columns(stack: Stack, mapping: RoleColumns, joins: Sequence[Join]) -> list[int]:
@@ -131,7 +140,7 @@ def read_rows(
     for at, each in enumerate(stack.added, stack.width):
         if each.key is not None and at not in mapping.used:
             joined[each.name] = JoinedColumn(KEY + header[each.key], each.values)
-    keys = cells.grid.columns
+    keys = {own: rows[KEY + own.by][cells.live].dropna().drop_duplicates() for own in joins}
     return Rows(
         frame=rows,
         row_numbers=cells.row_numbers,
@@ -144,7 +153,7 @@ def read_rows(
         parts=tuple(own.stem if columns["student"] == (FILE_NAME,) else own.part for own in tables),
         plans=tuple(plans),
         unused=examples,
-        matches=tuple(own.match(header[own.key], keys[own.key], cells.live) for own in joins),
+        keys=keys,
         joined=joined,
         indexes={table.name: table.index for table in tables if table.index is not None},
         sheets=tuple(name for table in tables for name in table.sheets),

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from frtkt_core.log import names as text
 from frtkt_core.log.audit import Adjustment, Fate
 from frtkt_core.log.log import NAMED
 from frtkt_core.log.name_matching import rarer_spellings
+from frtkt_core.log.origins import no_names
 from frtkt_core.reading.apply.role_cells import adjusted
 from frtkt_core.reading.apply.rows import Rows
 from frtkt_core.reading.plan import Plan
@@ -56,17 +58,11 @@ def _namesakes_apart(files: list[Rows], by: str, evidence: list[Rows]) -> list[R
 
 
 def _counts(files: list[Rows], column: str) -> pd.Series:
-    parts = []
-    for frame in (file.frame for file in files if column in file.frame):
-        names = frame[column].array
-        live = frame["fate"].to_numpy() == Fate.ANSWER
-        codes = (names.codes if live.all() else names.codes[live]).astype(np.int64)
-        counts = np.bincount(codes + 1, minlength=len(names.categories) + 1)[1:]
-        parts.append(pd.Series(counts, names.categories))
-    if not parts:
-        return pd.Series(index=pd.Index([], dtype="str"), dtype=int)
-    counts = pd.concat(parts).groupby(level=0, sort=False).sum() if parts[1:] else parts[0]
-    return counts[counts > 0]
+    """How many of the rows that may be answers have each name."""
+    frames = [file.frame for file in files if column in file.frame]
+    parts = [own[column].array[own["fate"].to_numpy() == Fate.ANSWER] for own in frames]
+    counts = union_categoricals(parts or [no_names(0)]).value_counts()
+    return counts.set_axis(counts.index.categories)[counts.to_numpy() > 0]
 
 
 def _whole_numbers(names: pd.Index) -> dict[str, str]:

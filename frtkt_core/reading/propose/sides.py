@@ -118,7 +118,7 @@ def _join(stack: Stack, mapping: RoleColumns, side: Side) -> Join:
         headed = same + candidates(kinds[key], side.header) if key in kinds else same
         others = [*side.ids, *range(min(len(side.header), 3))] if key in kinds else []
         for own in dict.fromkeys([*headed, *others]):
-            join = Join(side, own, key, kinds.get(key, "row"))
+            join = Join(side, own, key, name, kinds.get(key, "row"))
             share = float((join.find(keys) >= 0).mean()) if len(keys) else 0
             if (own in headed or share > 0.5 or told) and (own in side.ids or not told):
                 merits[join] = (share > 0, own in headed, key in kinds, share)
