@@ -24,6 +24,8 @@ JOINT = " + "
 IN_SKILL = " / "
 PARTS = "~~"
 MOST_PIECES = 30
+SUFFIXES = "csv|tsv|txt|tab|gz|xls[xm]?|ods|parquet|jsonl|ndjson|dta"
+"""A pattern for the endings of the files that hold tables."""
 _UNSEEN, _NO_NAME = "\0\ufeff\u200b", ("", ".")
 _EMPTY = pa.array([""], pa.large_string())
 _TAGS = re.compile(r"\[? *(-?[0-9]+(\.0)?( *[;| ] *-?[0-9]+)* *;?)? *\]?|\[[-0-9, ]*\]")
@@ -174,8 +176,7 @@ def shortened(name: str, most: int) -> str:
 
 def without_suffixes(file: str) -> str:
     """A file's name as a person would say it."""
-    suffixes = r"(?i)(\.(csv|tsv|txt|tab|gz|xls[xm]?|ods|parquet|jsonl|ndjson|dta))+\b"
-    return re.sub(suffixes, "", file) or file
+    return re.sub(rf"(?i)(\.({SUFFIXES}))+\b", "", file) or file
 
 
 def told_apart(names: Sequence[str], most: int) -> list[str]:

@@ -21,21 +21,16 @@ def merge_repeats(rows: pd.DataFrame) -> tuple[pd.DataFrame, float]:
         return rows, 0
     problem, correct = rows["problem"].array.codes, rows["correct"].to_numpy()
     fate = np.where(correct == correct[answer], Fate.REPEAT, Fate.CONFLICTING_REPEAT)
-    rows = rows.assign(skill=_with_skills_of(rows["skill"].array, answer[repeats], repeats))
+    rows = rows.assign(skill=_with_skills_of(rows["skill"].array, answer))
     return fold(rows, answer, fate), float((problem != problem[answer])[repeats].mean())
 
 
-def _with_skills_of(skill: pd.Categorical, firsts: Ints, repeats: Ints) -> pd.Categorical:
-    codes, categories = skill.codes.astype(np.int32), skill.categories.tolist()
-    others: dict[int, set[int]] = {}
-    differs = codes[repeats] != codes[firsts]
-    for first, code in zip(firsts[differs].tolist(), codes[repeats[differs]].tolist(), strict=True):
-        others.setdefault(first, {int(codes[first])}).add(code)
-    known = {name: code for code, name in enumerate(categories)}
-    for first, parts in others.items():
-        name = text.PARTS.join(categories[code] for code in parts)
-        codes[first] = known.setdefault(name, len(known))
-    return pd.Categorical.from_codes(codes, pd.Index(known, dtype="str"))
+def _with_skills_of(skill: pd.Categorical, answer: Ints) -> pd.Categorical:
+    """Each row's skill, followed by those of the other rows whose `answer` it is."""
+    differs = skill.codes != skill.codes[answer]
+    others = (pd.Series(skill[differs], dtype="str") + text.PARTS).groupby(answer[differs]).sum()
+    others = others.astype("category").reindex(range(len(skill)))
+    return text.joined([skill, others.array], text.PARTS)
 
 
 def _first_rows(rows: pd.DataFrame) -> Ints:

@@ -10,15 +10,13 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import Any, Literal
+from typing import Literal
 
 from frtkt_core.errors import InputError, Misplaced, quoted, require
 from frtkt_core.log.audit import Unused
+from frtkt_core.log.names import SUFFIXES
 from frtkt_core.reading.formats import limits
 
-SUFFIXES: tuple[str, ...]
-SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".gz", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
-SUFFIXES += (".jsonl", ".ndjson", ".dta")
 LEFT_OUT = "left out as asked"
 UNPACK = "If it is a real log, unpack it and give what it holds."
 Kind = Literal["text", "workbook", "parquet", "stata", "json lines"]
@@ -73,21 +71,18 @@ def unpack(
     found = isinstance(source, Upload) or os.path.isfile(source)  # noqa: PTH113
     require(found, f"There is no file at {source}. Check the path, and name a file.")
     try:
-        upload = io.BytesIO(source.data) if isinstance(source, Upload) else None
-        file: Any
-        with upload or Path(str(source)).open("rb") as file:
-            limits.check(name, size=(size := file.seek(0, io.SEEK_END)))
-            allowance = limits.Allowance(name, size)
-            archive = _archive(name, file)
-            parts = _members(name, archive, leave_out, allowance, passed) if archive else []
-            parts = parts or [_unpacked(name, file, allowance)]
-            file.seek(0)
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        limits.check(name, size=0 if isinstance(source, Upload) else Path(source).stat().st_size)
+        data = source.data if isinstance(source, Upload) else Path(source).read_bytes()
+        allowance, archive = limits.Allowance(name, len(data)), _archive(name, data)
+        parts = _members(name, archive, leave_out, allowance, passed) if archive else []
+        parts = parts or [_unpacked(name, data, allowance)]
     except InputError:
         raise
     except (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
         remedy = "Export it again, without a password."
         raise InputError(f"{name} cannot be opened ({error}). {remedy}") from error
+    digest = hashlib.sha256(data).hexdigest()
+    del data, archive
     while parts:
         yield replace(parts.pop(0), sha256=digest)
 
@@ -104,24 +99,21 @@ def read_member(
         return file.read(member.file_size + 1)  # reading to the end checks its checksum
 
 
-def _archive(name: str, file: Any) -> zipfile.ZipFile | None:
+def _archive(name: str, data: bytes) -> zipfile.ZipFile | None:
     """The file as an archive of others, if it is one. A workbook is a zip file too."""
-    file.seek(0)
-    if file.read(4) != b"PK\x03\x04":
+    if not data.startswith(b"PK\x03\x04"):
         return None
-    archive = zipfile.ZipFile(file)
+    archive = zipfile.ZipFile(io.BytesIO(data))
     if PROJECT_INDEX in archive.namelist():
         raise Misplaced(f"{name} is a frtkt project, not a table.", "project")
     limits.check(name, size=sum(member.file_size for member in archive.infolist()))
     return None if {"[Content_Types].xml", "content.xml"} & set(archive.namelist()) else archive
 
 
-def _unpacked(name: str, file: Any, allowance: limits.Allowance) -> Unpacked:
-    """The file's bytes and kind. They are measured without being kept, and only then read."""
-    file.seek(0)
-    packed, part = file.read(2) == b"\x1f\x8b", object()
-    file.seek(0)
-    file = gzip.GzipFile(fileobj=file) if packed else file
+def _unpacked(name: str, data: bytes, allowance: limits.Allowance) -> Unpacked:
+    """The file's bytes and kind. What is gzipped is measured before any of it is kept."""
+    packed, part = data.startswith(b"\x1f\x8b"), object()
+    file = gzip.GzipFile(fileobj=io.BytesIO(data)) if packed else io.BytesIO(data)
     size = line_feeds = returns = 0
     while block := file.read(2**22):
         size += len(block)
@@ -131,7 +123,7 @@ def _unpacked(name: str, file: Any, allowance: limits.Allowance) -> Unpacked:
         limits.check(name, size=size, rows=rows)
         allowance.charge(part, UNPACK, size if packed else 0, rows)
     file.seek(0)
-    data = file.read(size)
+    data = file.read(size) if packed else data
     kind: Kind = next((kind for kind, start in _STARTS.items() if re.match(start, data)), "text")
     if kind in ("text", "workbook"):
         _refuse_document(name, data)
@@ -147,15 +139,15 @@ def _members(
 ) -> list[Unpacked]:
     parts, size = [], 0
     for member in (each for each in archive.infolist() if not each.is_dir()):
-        label, path = f"{name}/{member.filename}", PurePosixPath(member.filename.lower())
+        label, own = f"{name}/{member.filename}", PurePosixPath(member.filename.lower()).name
         if label in leave_out or member.filename in leave_out:
             passed.append(Unused(label, LEFT_OUT))
-        elif path.suffix not in SUFFIXES or path.name.startswith((".", "~$", "readme")):
+        elif own.startswith((".", "~$", "readme")) or not re.search(rf"\.({SUFFIXES})$", own):
             passed.append(Unused(label, "not a table"))
         else:
-            file = io.BytesIO(read_member(name, archive, member, allowance))
-            require(not _archive(label, file), f"{label} is an archive in an archive. Unzip it.")
-            parts.append(replace(_unpacked(label, file, allowance), part=member.filename))
+            data = read_member(name, archive, member, allowance)
+            require(not _archive(label, data), f"{label} is an archive in an archive. Unzip it.")
+            parts.append(replace(_unpacked(label, data, allowance), part=member.filename))
             limits.check(name, size=(size := size + len(parts[-1].data)))
     cause = f"{name} holds no table to read, only {quoted(archive.namelist()) or 'nothing'}."
     require(parts, f"{cause} Unzip it and give the log itself.")
