@@ -13,7 +13,7 @@ from frtkt_core.log.audit import LOSSES, Fate
 from frtkt_core.quizzes.exports import exported_again
 from frtkt_core.quizzes.rolls import respellings
 from frtkt_core.reading.apply import Draft, why_lost
-from frtkt_core.reading.apply.retries import task_of
+from frtkt_core.reading.apply.repeats import task_of
 from frtkt_core.reading.apply.timing import DoubtfulDates
 from frtkt_core.reading.edits import accepting, asking, giving
 from frtkt_core.reading.layouts import GENERIC

@@ -31,8 +31,8 @@ from frtkt_core.reading.propose import results, sides
 from frtkt_core.reading.propose.book import Book, as_a_book
 from frtkt_core.reading.propose.book_marks import MarkReader
 from frtkt_core.reading.propose.columns import column_plans, require_roles
+from frtkt_core.reading.propose.headings import sittings_of
 from frtkt_core.reading.propose.sheet import merit_for_a_log
-from frtkt_core.reading.propose.sittings import sittings_of
 from frtkt_core.reading.propose.unused import UnusedColumns
 from frtkt_core.reading.vocabulary import REQUIRED, ROLES, candidates, positions
 

@@ -13,8 +13,7 @@ from frtkt_core.log.log import PART_MARKS, Log, partly_right
 from frtkt_core.log.origins import Origins, concatenate
 from frtkt_core.log.row_numbers import RowNumbers
 from frtkt_core.quizzes.rolls import with_students
-from frtkt_core.reading.apply import retries
-from frtkt_core.reading.apply.repeats import merge_repeats, without_copies
+from frtkt_core.reading.apply import repeats
 from frtkt_core.reading.apply.role_cells import adjusted
 from frtkt_core.reading.apply.rows import KEPT, Rows
 from frtkt_core.reading.apply.timing import DoubtfulDates, in_time_order, with_shared_times_once
@@ -66,22 +65,22 @@ def clean(files: list[Rows], plan: Plan, alike_ids: tuple[str, ...], judge: RowJ
 
     moments = [(file.when, len(file.frame)) for file in files]
     rows, dates = in_time_order(survivors(rows), moments, plan.date_order)
-    numbers = retries.attempt_numbers(rows)
+    numbers = repeats.attempt_numbers(rows)
     attempt_rows = judge.are_attempts(rows, numbers)
     if attempt_rows and numbers is not None:
-        rows = survivors(retries.fold_retries(rows, numbers, False))
+        rows = survivors(repeats.fold_retries(rows, numbers, False))
     if "sitting" in rows:
         unmarked = rows.loc[rows["correct"] < 0, ["student", "sitting"]]
         file = audit.row_numbers.table(unmarked.index.to_numpy())["source_file"].array
         audit = replace(audit, unmarked=unmarked.assign(source_file=file))
     fate = rows["fate"].mask(rows["correct"] < 0, Fate.NO_RESULT.value)
     rows = survivors(rows.assign(fate=fate.mask(rows["skill"].isna(), Fate.NO_SKILL.value)))
-    rows, other_problems = merge_repeats(rows)
+    rows, other_problems = repeats.merge_repeats(rows)
     rows = survivors(rows)
     rows, joint = _joint_skills(rows)
     in_skills = judge.have_problems_in_skills(rows)
     if attempt_rows and numbers is None:
-        rows = survivors(retries.fold_retries(rows, None, in_skills))
+        rows = survivors(repeats.fold_retries(rows, None, in_skills))
 
     dated = any(file.when and file.when.dated for file in files)
     rows = with_shared_times_once(rows, audit.row_numbers.file_of(rows.index.to_numpy()), dated)
@@ -113,7 +112,7 @@ def why_lost(audit: Audit) -> str:
 
 
 def _together(files: list[Rows]) -> pd.DataFrame:
-    frames = without_copies(files)
+    frames = repeats.without_copies(files)
     if any("answer_id" in frame and frame["answer_id"].dtype == "str" for frame in frames):
         frames = [own.astype({"answer_id": "str"}) if "answer_id" in own else own for own in frames]
     return concatenate(frames)

@@ -12,7 +12,7 @@ from frtkt_core.errors import Doubt, counted, quoted, require
 from frtkt_core.log.audit import TimeUnit
 from frtkt_core.log.log import problems_recur
 from frtkt_core.log.names import bare
-from frtkt_core.reading.apply.retries import task_of
+from frtkt_core.reading.apply.repeats import task_of
 from frtkt_core.reading.apply.role_cells import Results, RoleCells
 from frtkt_core.reading.apply.rows import Rows
 from frtkt_core.reading.cells.marks import RIGHT, WRONG
