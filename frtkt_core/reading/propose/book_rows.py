@@ -86,6 +86,8 @@ class Rows:
         self._find_topics([at for at in rows if at not in self.roles])
         for test in (self._as_repeat, self._as_statistic, self._as_other):
             self._try(test, rows)
+        why = "It may be the class's highest or lowest marks"
+        self._try(lambda at: self._open(at, why, "left_out", "student"), self._highest_and_lowest())
 
     def _try(self, test: Callable[[int], Finding], rows: list[int]) -> None:
         for at in rows:
@@ -285,6 +287,15 @@ class Rows:
             why = "It is unlike the students' rows"
             return self._open(at, why, "left_out", "student", likely=stands_out)
         return None
+
+    def _highest_and_lowest(self) -> list[int]:
+        """The last two rows, if they hold each question's best and worst marks, in any language."""
+        rows = [at for at in self.named.tolist() if at not in self.roles]
+        last, above = self.points[rows[-2:]], self.points[rows[:-2]]
+        if len(above) < 3 or not (last > 1).any():  # among ticks, two children may well be so
+            return []
+        ends = np.array([np.fmax.reduce(above), np.fmin.reduce(above)])
+        return rows[-2:] if (last == ends).all() or (last == ends[::-1]).all() else []
 
     def _as_other(self, at: int) -> Finding:
         """A title, a second header, a note, a row with no name, or one that is below the totals."""
