@@ -120,11 +120,6 @@ class Edits:
     def value(self, decision: str) -> Any:
         return edit.value if (edit := self.about(decision).get("")) else None
 
-    def header_row(self, table: Table) -> Any:
-        """The row that was said to be the header, or 0 if the table's own was given a role."""
-        given = self.value("header_row")
-        return 0 if given is None and table.first_row - 1 in self.about("row") else given
-
     def values(self) -> dict[str, ValuePlan]:
         """What results have been said to mean, by their text."""
         said: dict[str, Any] = self.about("value")

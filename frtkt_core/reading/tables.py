@@ -28,7 +28,7 @@ from frtkt_core.reading.opening import LEAVE_OUT, Named, leave_it_out, open_tabl
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.plan import ColumnPlan, TablePlan
 from frtkt_core.reading.propose import results, sides
-from frtkt_core.reading.propose.book import Book, as_a_book
+from frtkt_core.reading.propose.book import Book, as_a_book, with_its_header
 from frtkt_core.reading.propose.book_marks import MarkReader
 from frtkt_core.reading.propose.columns import column_plans, require_roles
 from frtkt_core.reading.propose.headings import sittings_of
@@ -161,7 +161,7 @@ class TableReader:
     def _log_or_listed(self, found: Table, alone: bool, listing: Listing) -> Table | None:
         """The table if it is a log. A mark book goes into the `listing` instead."""
         edits = self.edits[found.name] = self.options.edits_for(found, False, self._same_sides)
-        table = found.headed(edits.header_row(found))
+        table = with_its_header(found, edits)
         header_row, shape = table.first_row - 1, edits.about("shape").get("")
         unheaded, table = table.shape, table if table.shape else lists_in_cells(table) or table
         plan = replace(edits.pinned or TablePlan(), header_row=None if unheaded else header_row)

@@ -71,6 +71,12 @@ BOOKS = {
     "Out of,2,3,1,4,,B,4\n" + rows().replace("\n", ",,C,1\n", 1),
     "a stray cell far to the right": TOP.replace("Q4", "Q4,,,") + rows().replace("\n", ",,,x\n", 1),
     "children across the top": across(["Topic", *TOPICS], QUESTIONS, ["Max", *FULL]),
+    "children across, beside Name": across(
+        ["Name", *QUESTIONS[1:]], ["Out of", *FULL], ["Topic", *TOPICS]
+    ),
+    "children across, above their ids": across(
+        ["Name", *QUESTIONS[1:]], ["Out of", *FULL], ["Topic", *TOPICS]
+    ).replace("\n", f"\nStudent ID,,,{','.join(map(str, range(1101, 1109)))}\n", 1),
     "children across, with a note": across(["Topic", *TOPICS], QUESTIONS, ["Max", *FULL]).replace(
         ",0", ",NR"
     )
@@ -95,6 +101,9 @@ def test_each_habit_gives_the_same_marks(habit):
         (TOP + "Page,1,1,1,2\n" + rows(), "row log.csv:4"),
         (TOP + rows() + "Last year,1,2,1,2", "row log.csv:12"),
         (TOP + "Al,2,0,1,1\nBo,1,3,0,4\nTop mark,2,3,1,4\nBottom mark,1,0,0,1", "row log.csv:7"),
+        (TOP + rows() + "Class High,2,3,1,4\nClass Low,0,0,0,0", "row log.csv:12"),
+        (TOP + "Al,2,0,1,1\nBo,1,3,0,4\nCy,1,1,1,2\nTief,1,0,0,1\nHoch,2,3,1,4", "row log.csv:7"),
+        ("Student,Area,Ratio,Angles\nNo. 1,1,0,1\nNo. 2,0,0,1\nNo. 3,1,1,1", "turned"),
         (TOP.replace("Q4", "Q4,Notes") + rows() + "Zed Pine,0,0,0,0,off sick", "row log.csv:12"),
         ("Name,Q1,Q2,Q3,Q4\n" + rows(), "row log.csv:2"),  # Ada may be the full marks
     ],

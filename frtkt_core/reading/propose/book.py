@@ -36,6 +36,14 @@ LABELS = 3
 """How many rows or columns of labels may come before the marks."""
 
 
+def with_its_header(table: Table, edits: Edits) -> Table:
+    """The table under the row that was said to be its header, or none if its own has a role."""
+    row = edits.value("header_row")
+    if row is None and table.first_row - 1 in edits.about("row"):
+        row = 0 if as_a_book(table, edits) in (table, None) else None  # once turned, it is another
+    return table.headed(row)
+
+
 def as_a_book(table: Table, edits: Edits) -> Table | None:
     """The table with a row a student, turned if need be, or None if it has a row an answer."""
     shape, said = edits.value("shape"), edits.roles(table.header, ("correct", "question"))
@@ -43,17 +51,20 @@ def as_a_book(table: Table, edits: Edits) -> Table | None:
         return _turned(table, edits)
     if said.having("correct") or (shape == "answers" and not said.having("question")):
         return None
-    if shape == "students" or said.having("question"):
+    # The corner's header and "(column 2)" fit a table either way round. Any other says which.
+    corner = [name * (at == 0) for at, name in enumerate(table.header)]
+    chosen = said.having("question")
+    if shape == "students" or set(chosen) - set(edits.roles(corner, ["question"]).columns):
         return table
     # Beside Q1 and Q2, a column named Correct is a total if it passes 1.
     correct = named(table.header, "correct")[:1] * numbers_questions(table.header)
     totals = (marks.number(row[at]) for at in correct for row in table.sample if len(row) > at)
     if heads_a_log(table.header) and not any(total > 1 for total in totals):
-        return None
+        return table if chosen else None
     columns = Columns(_glance(table), table.header, table.first_row - 1)
     if not shape and _has_a_column_a_student(table.name, columns):
         return _turned(table, edits)
-    return table if _has_a_row_a_student(columns) else None
+    return table if chosen or _has_a_row_a_student(columns) else None
 
 
 def _glance(table: Table) -> Sheet:
@@ -66,15 +77,21 @@ def _most_varied(lines: np.ndarray) -> int:
     return int(np.argmax(merits))
 
 
+def _below_the_titles(sheet: Sheet, header: int) -> int:
+    """The first row that is mostly filled, or else the `header`, by its place."""
+    return min(header, int(np.argmax(sheet.filled.mean(axis=1) > 0.5)))
+
+
 def _turned(table: Table, edits: Edits) -> Table:
     """The table transposed, from its first row that is no title."""
     sheet, top = _glance(table), table.first_row - 2
     if edits.value("header_row") is None and top > 0:
-        top = min(top, int(np.argmax(sheet.filled.mean(axis=1) > 0.5)))
+        top = _below_the_titles(sheet, top)
     columns = sheet.text[max(top, 0) :, :LABELS].T
     planned = set(edits.given.own_header[1:] if edits.given else ())
     as_planned = (at for at, cells in enumerate(columns) if edits.given and set(cells) >= planned)
-    heads = next(as_planned, _most_varied(columns[:, 1:]))
+    no_note = sheet.filled[max(top, 0) + 1 :].sum(axis=1) > 1
+    heads = next(as_planned, _most_varied(columns[:, 1:][:, no_note]))
     has_names = named(columns[heads, :LABELS], "name", "first_name", "surname")
     return turned(table.headed(top + 1), [columns[heads, 0] if has_names else "Name"], heads)
 
@@ -83,21 +100,25 @@ def _has_a_column_a_student(file: str, columns: Columns) -> bool:
     """Whether the questions run down the side. Raises a `Question` if that is unclear."""
     sheet, top = columns.sheet, max(columns.header_row - 1, 0)
     heads = _most_varied(sheet.text[columns.rows, :LABELS].T)
-    side, rows = columns.cells(heads), np.where(sheet.word, sheet.text, "")[top : top + LABELS]
+    side, start = columns.cells(heads), _below_the_titles(sheet, top)
     numbered = 2 * sum(bool(heading(cell).number) for cell in side) > len(side)
-    corner, *header = sheet.text[top + numbered * _most_varied(rows), heads:]
+    if numbered:  # then the names may be above the header, or below it
+        top = start + _most_varied(np.where(sheet.word, sheet.text, "")[start : top + LABELS])
+    corner, *header = sheet.text[top, heads:]
     names = [name for name in header if name[:1].isalpha() and not heading(name).marked]
     enough = max(3, min(0.7 * len(header), len(header) - 2))
     if min(len(names), columns.numeric[1:].sum()) < enough or len(set(side)) <= 0.6 * len(side):
         return False
-    if 2 * sum(heading(cell).marked for cell in side) > len(side) and not named([corner], "name"):
+    # Under Student, "No. 1" may well be a child, but "Q1" is not.
+    marked = 2 * sum(heading(cell).marked for cell in side) > len(side)
+    if marked and not (named([corner], "name") and ". " in side[-1]):
         return True
     if numbers_questions(header):
         return False
     if named([corner], "problem", "skill") and len({*names}) >= enough:
         return True
     full = sum(map(is_a_full_name, names))
-    surnames = named(sheet.text[top + 1 : top + LABELS, heads], "first_name", "surname")
+    surnames = named(sheet.text[start + 1 : start + LABELS, heads], "first_name", "surname")
     mostly_full = full > max(7, 0.8 * len(names))
     if numbered and (surnames or mostly_full):
         return True
@@ -105,7 +126,7 @@ def _has_a_column_a_student(file: str, columns: Columns) -> bool:
     if counted and full == len(header):
         return True
     is_a_class = mostly_full and not any(map(is_a_full_name, side[:3]))
-    if not (counted or (is_a_class and not named([corner], *PERSON))):
+    if not (marked or counted or (is_a_class and not named([corner], *PERSON))):
         return False
     text = f"{file} may have its students along the top. Are its columns students, or questions?"
     choices = {"Students": {"turned": True}, "Questions": {"turned": False}}
