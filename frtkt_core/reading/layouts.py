@@ -13,6 +13,7 @@ from frtkt_core.log.names import bare
 from frtkt_core.reading.vocabulary import FILE_NAME, ROLES, named, positions
 
 PARTS = {
+    "surname": ("student", "surname"),
     "student_id": ("student", "tells apart students of one name"),
     "skill_id": ("skill", "skill, if it has no name"),
     "stand_in": ("skill", "skill"),

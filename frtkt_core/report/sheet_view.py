@@ -194,7 +194,7 @@ def _about(basis: Basis, why: str) -> str:
 def _column(name: str, column: ColumnPlan, plan: TablePlan) -> Line:
     own, is_side = tuple(column.roles or ()), plan.shape == "side"
     value = None if column.roles is None else "+".join(own)
-    roles = _OFFERED.get(plan.shape or "", [*ROLES, "started", "order"])
+    roles = _OFFERED.get(plan.shape or "", [*ROLES, "surname", "started", "order"])
     options = {"": "Joined" if is_side else "Left out", **{r: _role_words([r]) for r in roles}}
     options |= {value: _role_words(own)} if value and value not in options else {}
     basis = column.basis if own or column.why else "named"

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -18,7 +19,8 @@ from tests.workspace.desk import Desk
 
 TIMED = 'student,skill,correct,rt,date\na,S,0.5,"1,250",03/04/26\na,S,1,"2,500",04/03/26\nb,S,0,7,'
 WHOLE_LOG = {"decimal": "comma", "day_first": False, "credit_threshold": 0.5}
-TEXTS = st.sampled_from([BOOK, LOG, *BOOKS.values()])
+NAMES = "First name,Last name,skill,correct\nAda,Elm,S,1\nAda,Fir,S,0\nBo,Elm,S,1"
+TEXTS = st.sampled_from([BOOK, LOG, NAMES, *BOOKS.values()])
 
 
 def shown(files, options):
@@ -108,3 +110,33 @@ def test_leaving_a_question_out_moves_no_others_topic():
     files = uploads(book=BOOKS["numbered rows and a title"])
     log = read_log(files, ReadOptions({"unused": "3"}))
     assert column(log, "skill")[:3] == ["Area", "Area", "Ratio"]
+
+
+def test_a_logs_first_and_last_names_are_its_student_unless_one_is_named_as_that():
+    files = uploads(log=NAMES)
+    assert column(read_log(files), "student") == ["Ada Elm", "Ada Fir", "Bo Elm"]
+    assert column(read_log(files, columns={"student": "First name"}), "student") == [
+        "Ada",
+        "Ada",
+        "Bo",
+    ]
+    for options in (ReadOptions(), ReadOptions({"student": "First name"})):
+        assert answers(files, saved_plan(files, options)) == answers(files, options)
+
+
+@pytest.mark.parametrize(
+    ("habit", "label", "text"),
+    [
+        ("children across, above their ids", "Row 2", "full_marks"),
+        ("children across, with a note", "Role of (column 6)", "question"),
+        ("children across, beside Name", "Role of Name", "question"),
+    ],
+)
+def test_an_edit_to_a_turned_book_is_not_taken_for_the_file_as_it_was_typed(habit, label, text):
+    files = uploads(book=BOOKS[habit])
+    table = shown(files, ReadOptions())
+    control = next(each for each in controls_of(table) if each.label == label)
+    plan = shown(files, ReadOptions().edited(*edits_of(control, text, table))).plan
+    assert plan.turned
+    assert plan.header[:1] == ["Name"]
+    assert [name for name in plan.header if name.startswith("Q")] == ["Q1", "Q2", "Q3", "Q4"]

@@ -179,6 +179,7 @@ def names(cells: RoleCells) -> dict[str, pd.Categorical]:
     frame = {"skill": text.first_present(skills), "problem": problem}
     for role in filter(cells.has, ("student", "student_id", "class", "sitting")):
         frame[role] = text.first_present(of(role))
+    frame["student"] = text.joined([frame["student"], *of("surname")], " ")
     if "class" in frame and _is_a_vendors(cells):
         frame["class"] = text.renamed(frame["class"], lambda own: None if own in _NONE else own)
     if cells.has("view"):

@@ -45,6 +45,8 @@ def column_plans(stack: Stack, edits: Edits) -> tuple[tuple[ColumnPlan, ...], Ro
     if stack.first.plan:  # a mark book's own columns have their roles already
         own = {at: each for at, each in said.columns.items() if at >= stack.width and each.roles}
         said = GivenRoles(own, {role for each in own.values() for role in each.roles or ()})
+    if "student" in edits.about("role"):  # a column that was named as the student is all of it
+        said.closed.add("surname")
     models, wanted = kc_models(header) if layout.kc_models else {}, edits.value("kc_model")
     there = not (models and wanted) or positions(wanted, [*models])
     require(there, f"{stack.name} has no KC model {quoted([wanted])}. It has {quoted(models)}.")
@@ -94,6 +96,12 @@ def _by_header(
     found |= {role: candidates(role, free) for role in roles if not found.get(role)}
     for role in {"skill", "class", "key", "out_of"} - closed:
         found[role] = list(dict.fromkeys([*candidates(role, lent), *found.get(role, ())]))
+    first = named(stack.header, "first_name")[:1]
+    last = found.get("surname", named(free, "surname")[:1])
+    if last and not (found.get("student") or "student" in closed or named(free, "id", "email")):
+        found["student"] = list(own.intersection(first))
+    if first and found.get("student") == first:
+        found["surname"] = last
     stand_in = found.pop("stand_in", [])
     if "skill" not in closed and not found["skill"]:
         found["skill"] = found.pop("skill_id", []) or stand_in or positions("tags", lent)
