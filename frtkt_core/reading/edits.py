@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from frtkt_core.errors import Choice, Doubt
-from frtkt_core.reading.formats.table import TOP_ROWS, Table, identity_of
+from frtkt_core.reading.formats.table import LABELS, TOP_ROWS, Table, identity_of
 from frtkt_core.reading.layouts import kc_models
 from frtkt_core.reading.plan import Basis, ColumnPlan, Plan, TablePlan, ValuePlan
 from frtkt_core.reading.vocabulary import FILE_NAME, ONE_SKILL, SEVERAL, matching, references
@@ -190,7 +190,7 @@ def _fitting(plan: Plan, table: Table, side: bool) -> tuple[TablePlan | None, in
     merits = []
     for at, each in enumerate(plan.tables):
         wanted = set(each.own_header[each.turned :]) - {""}
-        headers = [[row[0] for row in rows if row]] if each.turned else rows
+        headers = [[cell for row in rows for cell in row[:LABELS]]] if each.turned else rows
         for row, cells in enumerate(headers if (each.shape == "side") == side else ()):
             share = len(wanted.intersection(cells)) / max(len(wanted), 1)
             same = share == 1 and (each.turned or len(cells) == len(each.own_header))

@@ -140,3 +140,12 @@ def test_an_edit_to_a_turned_book_is_not_taken_for_the_file_as_it_was_typed(habi
     assert plan.turned
     assert plan.header[:1] == ["Name"]
     assert [name for name in plan.header if name.startswith("Q")] == ["Q1", "Q2", "Q3", "Q4"]
+
+
+@pytest.mark.parametrize("habit", [habit for habit in BOOKS if "across" in habit])
+def test_a_topic_typed_for_a_turned_book_outlasts_a_correction_to_its_file(habit):
+    files, text = uploads(book=BOOKS[habit]), BOOKS[habit].replace("Hal Lime", "Hal Line")
+    table = shown(files, ReadOptions())
+    control = next(each for each in controls_of(table) if each.label == "Topic of Q2")
+    plan = saved_plan(files, ReadOptions().edited(*edits_of(control, "Volume", table)))
+    assert column(read_log(uploads(book=text), plan), "skill")[:3] == ["Area", "Volume", "Ratio"]

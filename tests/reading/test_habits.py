@@ -77,6 +77,8 @@ BOOKS = {
     "children across, above their ids": across(
         ["Name", *QUESTIONS[1:]], ["Out of", *FULL], ["Topic", *TOPICS]
     ).replace("\n", f"\nStudent ID,,,{','.join(map(str, range(1101, 1109)))}\n", 1),
+    "children across, below their numbers": ",No.,,1,2,3,4,5,6,7,8\n"
+    + across(["Name", *TOPICS], ["", *QUESTIONS[1:]], ["Max", *FULL]),
     "children across, with a note": across(["Topic", *TOPICS], QUESTIONS, ["Max", *FULL]).replace(
         ",0", ",NR"
     )

@@ -22,6 +22,8 @@ from frtkt_core.reading.vocabulary import REQUIRED
 
 TOP_ROWS = 60
 """How far down a header may be."""
+LABELS = 3
+"""How many rows or columns of labels may come before a mark book's marks."""
 SAMPLE_ROWS = 2000
 NO_HEADER = -1
 
@@ -217,19 +219,18 @@ class WideCells:
         return list(self.texts[self.codes[places]].tolist())
 
 
-def turned(table: Table, names: Sequence[str], heads: int = 0) -> Table:
-    """The table transposed, with `names` as its header.
-
-    With only one name, the column at `heads` gives the rest of the header.
-    """
+def columns_of(table: Table) -> list[list[str]]:
+    """Each column's cells from its header down, which are the rows of the table once turned."""
     cells = WideCells(table)
     rows = range(table.first_row - 1, len(cells.grid))
     limits.check(table.name, columns=len(rows) + 1)
-    body = list(zip(table.header, *cells.rows(rows), strict=True))
-    if len(names) == 1:
-        names = [*names, *(" ".join(cell.split()) for cell in body.pop(heads)[1:])]
+    return [*map(list, zip(table.header, *cells.rows(rows), strict=True))]
+
+
+def with_rows(table: Table, header: Sequence[str], rows: list[list[str]]) -> Table:
+    """The table with this header and these rows in place of its own."""
 
     def read(wanted: Sequence[int]) -> Grid:
-        return Grid({i: pa.chunked_array([[row[i] for row in body]], pa.string()) for i in wanted})
+        return Grid({i: pa.chunked_array([[row[i] for row in rows]], pa.string()) for i in wanted})
 
-    return replace(table, header=list(names), sample=body, read=read, above=(), index=None)
+    return replace(table, header=list(header), sample=rows, read=read, above=(), index=None)

@@ -17,7 +17,14 @@ from frtkt_core.reading import vocabulary
 from frtkt_core.reading.cells import marks
 from frtkt_core.reading.edits import Edits, accepting, asking, giving, unlabelled
 from frtkt_core.reading.formats.stack import GLANCE
-from frtkt_core.reading.formats.table import SAMPLE_ROWS, Table, WideCells, turned
+from frtkt_core.reading.formats.table import (
+    LABELS,
+    SAMPLE_ROWS,
+    Table,
+    WideCells,
+    columns_of,
+    with_rows,
+)
 from frtkt_core.reading.plan import ColumnPlan, QuestionPlan, RowPlan, TablePlan
 from frtkt_core.reading.propose.book_columns import MARK_BOOK, SMALL_MARK, Columns
 from frtkt_core.reading.propose.book_rows import BELOW_THE_TOTALS, EDGE_ROWS, Rows, total_in
@@ -31,9 +38,6 @@ from frtkt_core.reading.propose.headings import (
 )
 from frtkt_core.reading.propose.sheet import PERSON, Sheet, heads_a_log
 from frtkt_core.reading.vocabulary import BOOK_ROLES, ROW_ROLES, UNUSED, named, references, says
-
-LABELS = 3
-"""How many rows or columns of labels may come before the marks."""
 
 
 def with_its_header(table: Table, edits: Edits) -> Table:
@@ -72,8 +76,9 @@ def _glance(table: Table) -> Sheet:
 
 
 def _most_varied(lines: np.ndarray) -> int:
-    """Of some rows or columns, the first with the most distinct cells. Words count more."""
-    merits = [sum(1 + is_wordy(cell) / 2 for cell in set(cells) - {""}) for cells in lines]
+    """Of some rows or columns, the first with most distinct cells. A word, or Q1, counts more."""
+    distinct = [set(cells) - {""} for cells in lines]
+    merits = [sum(2 + (is_wordy(cell) or heading(cell).marked) for cell in own) for own in distinct]
     return int(np.argmax(merits))
 
 
@@ -92,8 +97,14 @@ def _turned(table: Table, edits: Edits) -> Table:
     as_planned = (at for at, cells in enumerate(columns) if edits.given and set(cells) >= planned)
     no_note = sheet.filled[max(top, 0) + 1 :].sum(axis=1) > 1
     heads = next(as_planned, _most_varied(columns[:, 1:][:, no_note]))
-    has_names = named(columns[heads, :LABELS], "name", "first_name", "surname")
-    return turned(table.headed(top + 1), [columns[heads, 0] if has_names else "Name"], heads)
+    rows = columns_of(table := table.headed(top + 1))
+    header = [" ".join(cell.split()) for cell in rows.pop(heads)]
+    for row in rows[: LABELS - 1]:  # "Name" may stand over the topics, and not over the questions
+        for at in (at for at in named(row[:LABELS], *PERSON) if not header[at]):
+            header[at], row[at] = row[at], ""
+    if not named(header[:LABELS], "name", "first_name", "surname"):
+        header[0] = "Name"
+    return with_rows(table, header, rows)
 
 
 def _has_a_column_a_student(file: str, columns: Columns) -> bool:
@@ -118,9 +129,9 @@ def _has_a_column_a_student(file: str, columns: Columns) -> bool:
     if named([corner], "problem", "skill") and len({*names}) >= enough:
         return True
     full = sum(map(is_a_full_name, names))
-    surnames = named(sheet.text[start + 1 : start + LABELS, heads], "first_name", "surname")
+    labels = sheet.text[start + 1 : start + LABELS, :LABELS].ravel()
     mostly_full = full > max(7, 0.8 * len(names))
-    if numbered and (surnames or mostly_full):
+    if numbered and (mostly_full or named(labels, "first_name", "surname")):
         return True
     counted = not corner and columns.counts_rows(0) and all(name[:1].isupper() for name in header)
     if counted and full == len(header):

@@ -13,7 +13,7 @@ from frtkt_core.reading.apply.joins import Join, Side, joined
 from frtkt_core.reading.apply.role_cells import RoleColumns
 from frtkt_core.reading.edits import Edits
 from frtkt_core.reading.formats.stack import Stack
-from frtkt_core.reading.formats.table import SAMPLE_ROWS, Table, turned
+from frtkt_core.reading.formats.table import SAMPLE_ROWS, Table, columns_of, with_rows
 from frtkt_core.reading.plan import ColumnPlan, TablePlan
 from frtkt_core.reading.propose.headings import heading, is_wordy, numbers_questions
 from frtkt_core.reading.propose.sheet import PERSON
@@ -32,7 +32,7 @@ def side_plan(table: Table, edits: Edits) -> tuple[Table, TablePlan]:
     across = 0 < rows <= MOST_ROWS_ACROSS and not named(table.header, *PERSON)
     across &= numbers_questions(table.header) or "123" in "".join(table.header[:4])
     if is_turned := edits.value("shape") == "turned" if edits.value("shape") else across:
-        table = turned(table, _names_across(table))
+        table = with_rows(table, _names_across(table), columns_of(table))
     header = list(table.header)
     columns = edits.roles(header, SIDE_ROLES).columns
     if not any(each.roles for each in columns.values()):
@@ -44,7 +44,7 @@ def side_plan(table: Table, edits: Edits) -> tuple[Table, TablePlan]:
 
 
 def _names_across(table: Table) -> list[str]:
-    """The header for `turned`. Rows are labelled in the first column, or are topics or a key."""
+    """The header once turned. Rows are labelled in the first column, or are topics or a key."""
     if not heading(table.header[0]).number:
         return ["problem"]
     wordy = (all(map(is_wordy, filter(None, row))) for row in table.sample if any(row))
