@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from difflib import SequenceMatcher
-from itertools import permutations
+from itertools import filterfalse, permutations
 
 MOST_WORDS = 5
 
@@ -11,7 +11,7 @@ MOST_WORDS = 5
 def words_in(name: str) -> tuple[str, ...]:
     """A name's words and numbers, sorted, without case, accents or punctuation."""
     letters = unicodedata.normalize("NFKD", name.casefold().replace("&", " and "))
-    plain = "".join(each for each in letters if not unicodedata.combining(each))
+    plain = "".join(filterfalse(unicodedata.combining, letters))
     return tuple(sorted(re.findall(r"\d+|[^\W\d_]+", re.sub("['’]", "", plain))))
 
 
