@@ -220,7 +220,8 @@ def _who(names: list[str], noun: str = "student") -> str:
 
 def _and(names: list[str]) -> str:
     *others, last = map(_short, names)
-    return f"{', '.join(others)} and {last}" if others else last
+    between = "; " if "," in "".join(names) else ", "  # as in "Elm, Ada"
+    return f"{between.join(others)} and {last}" if others else last
 
 
 def _short(name: str) -> str:

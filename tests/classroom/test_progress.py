@@ -287,3 +287,12 @@ def test_the_order_of_undated_quizzes_is_shown_and_the_headline_names_the_skills
     assert room.sittings == ["28 Sept", "5 Oct"]
     headline, detail = wording.finding(room)
     assert "Reteach “Area”" in headline and "2 need help. See Al and Bo first." in detail
+
+
+def test_names_with_commas_are_listed_with_semicolons():
+    marks = {"Elm, Al": 0, "Fir, Bo": 1, "Oak, Cy": 2, "Ash, Di": 9, "Yew, Ed": 9}
+    rows = "".join(f'"{name}",{mark},{mark}\n' for name, mark in marks.items())
+    log = read_log(uploads(quiz=f"Name,Q1 /10,Q2 /10\n{rows}"))
+    assert "Elm, Al; Fir, Bo and Oak, Cy" in " ".join(
+        wording.finding(Classroom.of(log, fit_model(log)))
+    )
