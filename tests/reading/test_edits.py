@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 from frtkt_core import InputError, ReadOptions, propose_plan, read_log
 from frtkt_core.reading import Upload
+from frtkt_core.reading.edits import Edit
 from frtkt_core.report.sheet_view import edits_of, sheet_view
 from frtkt_core.saved import load_plan, plan_json
 from frtkt_core.workspace.files import Files
-from tests.reading.test_habits import BOOKS
+from tests.reading.test_habits import BOOKS, MARKS
 from tests.reading.test_plans import BOOK, LOG, proposal_of
 from tests.support import column, uploads
 from tests.workspace.desk import Desk
@@ -149,3 +150,9 @@ def test_a_topic_typed_for_a_turned_book_outlasts_a_correction_to_its_file(habit
     control = next(each for each in controls_of(table) if each.label == "Topic of Q2")
     plan = saved_plan(files, ReadOptions().edited(*edits_of(control, "Volume", table)))
     assert column(read_log(uploads(book=text), plan), "skill")[:3] == ["Area", "Volume", "Ratio"]
+
+
+def test_a_turned_book_keeps_its_names_when_its_title_is_made_the_header():
+    files = uploads(book=BOOKS["children across, under a title"].replace("\n", "," * 10 + "\n", 1))
+    options = ReadOptions().edited(Edit("header_row", 1, table="book.csv"))
+    assert list(read_log(files, options).students) == list(MARKS)

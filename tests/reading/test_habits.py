@@ -106,6 +106,8 @@ def test_each_habit_gives_the_same_marks(habit):
         (TOP + rows() + "Class High,2,3,1,4\nClass Low,0,0,0,0", "row log.csv:12"),
         (TOP + "Al,2,0,1,1\nBo,1,3,0,4\nCy,1,1,1,2\nTief,1,0,0,1\nHoch,2,3,1,4", "row log.csv:7"),
         ("Student,Area,Ratio,Angles\nNo. 1,1,0,1\nNo. 2,0,0,1\nNo. 3,1,1,1", "turned"),
+        ("I can,Al,Bo,Cy,Di,Ed\nGo back,1,0,1,1,0\nAdd one,0,0,1,1,1\nAdd 2,1,1,1,0,1", "turned"),
+        ("Word,Al,Bo,Cy,Di,Ed\nbecause,✓,✗,✓,✓,✗\nfriend,✗,✗,✓,✓,✓\nsaid,✓,✓,✓,✗,✓", "turned"),
         (TOP.replace("Q4", "Q4,Notes") + rows() + "Zed Pine,0,0,0,0,off sick", "row log.csv:12"),
         ("Name,Q1,Q2,Q3,Q4\n" + rows(), "row log.csv:2"),  # Ada may be the full marks
     ],
@@ -191,3 +193,28 @@ def test_no_childs_name_stays_in_a_cache_once_the_file_is_read():
     misses = vocabulary.says.cache_info().misses
     vocabulary.says("Ada Elm", "topics", "key", "date", *book_rows._STATISTICS)
     assert vocabulary.says.cache_info().misses == misses + 1
+
+
+TABLES = """Times tables (each out of 12)
+Name,x2,x5,x10,x3
+Red table,,,,
+Al,8,7,3,1
+Bo,11,10,8,0
+Blue table,,,,
+Cy,5,1,9,7
+Di,,,,
+Ed,3,4,11,0"""
+
+
+def test_a_titles_full_marks_are_offered_though_nobody_has_them():
+    (label, choice), *_ = questions(TABLES)["totals"].choices.items()
+    assert label == "12 for every question"
+    assert set(read(TABLES, **choice).answers["max_points"]) == {12}
+
+
+def test_a_groups_heading_is_no_absent_child_and_times_tables_are_one_sitting():
+    log = read(TABLES, correct_value="12")
+    assert list(log.audit.absent) == ["Di"]
+    assert log.answers["sitting"].nunique(dropna=False) == 1
+    weeks = read(TABLES.replace("x2,x5,x10,x3", "W1,W2,W3,W4"), correct_value="12")
+    assert weeks.answers["sitting"].nunique() == 4

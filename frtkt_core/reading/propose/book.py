@@ -32,6 +32,7 @@ from frtkt_core.reading.propose.headings import (
     heading,
     is_a_full_name,
     is_a_test,
+    is_no_name,
     is_wordy,
     numbers_questions,
     topics_of,
@@ -82,16 +83,16 @@ def _most_varied(lines: np.ndarray) -> int:
     return int(np.argmax(merits))
 
 
-def _below_the_titles(sheet: Sheet, header: int) -> int:
-    """The first row that is mostly filled, or else the `header`, by its place."""
-    return min(header, int(np.argmax(sheet.filled.mean(axis=1) > 0.5)))
+def _below_the_titles(filled: np.ndarray) -> int:
+    """The place of the first row that is mostly `filled`."""
+    return int(np.argmax(filled.mean(axis=1) > 0.5))
 
 
 def _turned(table: Table, edits: Edits) -> Table:
     """The table transposed, from its first row that is no title."""
     sheet, top = _glance(table), table.first_row - 2
     if edits.value("header_row") is None and top > 0:
-        top = _below_the_titles(sheet, top)
+        top = min(top, _below_the_titles(sheet.filled))
     columns = sheet.text[max(top, 0) :, :LABELS].T
     planned = set(edits.given.own_header[1:] if edits.given else ())
     as_planned = (at for at, cells in enumerate(columns) if edits.given and set(cells) >= planned)
@@ -103,7 +104,7 @@ def _turned(table: Table, edits: Edits) -> Table:
         for at in (at for at in named(row[:LABELS], *PERSON) if not header[at]):
             header[at], row[at] = row[at], ""
     if not named(header[:LABELS], "name", "first_name", "surname"):
-        header[0] = "Name"
+        header[_below_the_titles(sheet.filled[max(top, 0) :])] = "Name"
     return with_rows(table, header, rows)
 
 
@@ -111,7 +112,7 @@ def _has_a_column_a_student(file: str, columns: Columns) -> bool:
     """Whether the questions run down the side. Raises a `Question` if that is unclear."""
     sheet, top = columns.sheet, max(columns.header_row - 1, 0)
     heads = _most_varied(sheet.text[columns.rows, :LABELS].T)
-    side, start = columns.cells(heads), _below_the_titles(sheet, top)
+    side, start = columns.cells(heads), min(top, _below_the_titles(sheet.filled))
     numbered = 2 * sum(bool(heading(cell).number) for cell in side) > len(side)
     if numbered:  # then the names may be above the header, or below it
         top = start + _most_varied(np.where(sheet.word, sheet.text, "")[start : top + LABELS])
@@ -137,6 +138,8 @@ def _has_a_column_a_student(file: str, columns: Columns) -> bool:
     if counted and full == len(header):
         return True
     is_a_class = mostly_full and not any(map(is_a_full_name, side[:3]))
+    if 2 * sum(map(is_no_name, side)) > len(side):  # such as "Counts back", under first names
+        is_a_class |= len(names) > 4 and all(name[0].isupper() for name in names)
     if not (marked or counted or (is_a_class and not named([corner], *PERSON))):
         return False
     text = f"{file} may have its students along the top. Are its columns students, or questions?"

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
-from itertools import compress, islice
+from itertools import chain, compress, islice
 from typing import Any
 
 import numpy as np
@@ -209,8 +209,11 @@ class MarkReader:
         shown = [f"{mark:g}" for mark in seen[::-1]]
         choices = {"Each question's highest mark": accepting("highest-marks")}
         if every := len(highest) == len(self.plan.questions):
-            one_total = {f"{shown[0]} for every question": self._meaning_correct(shown[0])}
-            choices = choices | one_total if np.ptp(highest) else one_total | choices
+            titled = re.findall(r"(?i)out of (\d{1,3})\b", " ".join(chain(*self.cells.table.above)))
+            titled = [own for own in titled if len(seen) > 2 and 1 <= int(own) / seen[-1] < 2]
+            top = (titled or shown)[0]
+            one_total = {f"{top} for every question": self._meaning_correct(top)}
+            choices = choices | one_total if np.ptp(highest) and not titled else one_total | choices
             choices["1, and a higher number is a wrong answer"] = self._meaning_correct("1")
         else:
             headers = references(self.plan.header)

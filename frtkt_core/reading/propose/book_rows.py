@@ -17,7 +17,7 @@ from frtkt_core.reading.cells.dates import is_a_date
 from frtkt_core.reading.plan import Basis, RowPlan, RowRole
 from frtkt_core.reading.propose.arithmetic import CODES, statistics_of
 from frtkt_core.reading.propose.book_columns import Columns
-from frtkt_core.reading.propose.headings import is_a_full_name, is_spoken, is_wordy
+from frtkt_core.reading.propose.headings import is_a_full_name, is_no_name, is_spoken, is_wordy
 from frtkt_core.reading.vocabulary import named, only_says, says
 
 EDGE_ROWS = 12
@@ -324,7 +324,9 @@ class Rows:
         if named([name], "name") or (over_names and bare(over_names) in bare(name)):
             return True
         if not self.filled[at].any():
-            return bool(self.odd[at] or (after_a_gap and not (self.named > at).any()))
+            others = (self.names[row] for row in self.plain)
+            odd = " " in name and is_no_name(name) and not any(map(is_no_name, others))
+            return bool(odd or self.odd[at] or (after_a_gap and not (self.named > at).any()))
         words = {cell for cell in self.text[at] if cell and not only_says(cell, "absent")}
         return self._is_on_top(at) and len(words) > 1
 

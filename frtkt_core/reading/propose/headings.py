@@ -107,6 +107,12 @@ def is_a_full_name(text: str) -> bool:
     return len(words) > 1 and words[0][0].isupper() and words[-1][0].isupper()
 
 
+def is_no_name(text: str) -> bool:
+    """Whether a text ends in a word with no capital, as "Red table" and "because" do."""
+    last = text.rpartition(" ")[2]
+    return last.isalpha() and last.islower()
+
+
 def is_a_test(header: str) -> bool:
     """Whether a header names a whole test, as mathPre and grade8 do."""
     return says(header, "test") or heading(header).topic.lower() == "grade"
@@ -178,7 +184,7 @@ def sittings_of(questions: Collection[QuestionPlan]) -> list[str]:
 
 
 def _is_asked(header: str) -> bool:
-    """Whether a header is that of a question, as Q1, 1a, Part A or a question written out."""
+    """Whether a header is that of a question, as Q1, 1a, x7, Part A or one written out."""
     own = heading(header)
-    only_a_number = bool(own.number and not own.topic)
+    only_a_number = bool(own.number and not own.topic.strip("xX×"))
     return own.marked or only_a_number or is_spoken(header) or says(header, "part")
