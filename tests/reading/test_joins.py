@@ -214,3 +214,11 @@ def test_a_model_by_a_joined_column_knows_its_values_in_any_spelling():
     unseen = model.predict(joined(FOUR, side=side.replace("ontrol", "ther")))["kt"]
     live = Tracker(model).predict("ann", "S", columns={"arm": "CONTROL"})["kt"]
     assert live == pytest.approx(usual[0], abs=1e-12) and unseen[0] != usual[0]
+
+
+def test_a_side_table_with_a_column_a_question_goes_by_the_labels_of_its_rows():
+    book = uploads(book="Name,Q1,Q2,Q3\nAl,A,B,C\nBo,A,C,C\nCy,B,B,D")
+    side = uploads(side="Question,Q1,Q2,Q3\nTopic,Area,Area,Ratio\nKey,A,B,C")
+    answers = read_log(book, join=side).answers
+    assert answers["skill"].tolist() == ["Area", "Area", "Ratio"] * 3
+    assert answers["correct"].tolist() == [1, 1, 1, 1, 0, 1, 0, 1, 0]

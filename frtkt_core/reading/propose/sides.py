@@ -32,7 +32,7 @@ def side_plan(table: Table, edits: Edits) -> tuple[Table, TablePlan]:
     across = 0 < rows <= MOST_ROWS_ACROSS and not named(table.header, *PERSON)
     across &= numbers_questions(table.header) or "123" in "".join(table.header[:4])
     if is_turned := edits.value("shape") == "turned" if edits.value("shape") else across:
-        table = with_rows(table, _names_across(table), columns_of(table))
+        table = _turned(table)
     header = list(table.header)
     columns = edits.roles(header, SIDE_ROLES).columns
     if not any(each.roles for each in columns.values()):
@@ -43,12 +43,15 @@ def side_plan(table: Table, edits: Edits) -> tuple[Table, TablePlan]:
     return table, replace(plan, whole=bool(edits.pinned))
 
 
-def _names_across(table: Table) -> list[str]:
-    """The header once turned. Rows are labelled in the first column, or are topics or a key."""
-    if not heading(table.header[0]).number:
-        return ["problem"]
-    wordy = (all(map(is_wordy, filter(None, row))) for row in table.sample if any(row))
-    return ["problem", *("topic" if each else "key" for each in wordy)]
+def _turned(table: Table) -> Table:
+    """The table transposed. Its rows are labelled in the first column, or are topics or a key."""
+    columns = columns_of(table)
+    if heading(table.header[0]).number:
+        wordy = (all(map(is_wordy, filter(None, row))) for row in table.sample if any(row))
+        labels = ["topic" if each else "key" for each in wordy]
+    else:
+        labels = [" ".join(cell.split()) for cell in columns.pop(0)[1:]]
+    return with_rows(table, ["problem", *labels], columns)
 
 
 def _id_parts(table: Table) -> list[int]:
