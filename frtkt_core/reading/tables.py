@@ -28,10 +28,11 @@ from frtkt_core.reading.opening import LEAVE_OUT, Named, leave_it_out, open_tabl
 from frtkt_core.reading.options import ReadOptions
 from frtkt_core.reading.plan import ColumnPlan, TablePlan
 from frtkt_core.reading.propose import results, sides
-from frtkt_core.reading.propose.book import Book, as_a_book, with_its_header
+from frtkt_core.reading.propose.book import Book
 from frtkt_core.reading.propose.book_marks import MarkReader
 from frtkt_core.reading.propose.columns import column_plans, require_roles
 from frtkt_core.reading.propose.headings import sittings_of
+from frtkt_core.reading.propose.shape import as_a_book, with_its_header
 from frtkt_core.reading.propose.sheet import merit_for_a_log
 from frtkt_core.reading.propose.unused import UnusedColumns
 from frtkt_core.reading.vocabulary import REQUIRED, ROLES, candidates, positions
