@@ -73,10 +73,10 @@ def _turned(table: Table, edits: Edits) -> Table:
     sheet, top = _glance(table), table.first_row - 2
     if edits.value("header_row") is None and top > 0:
         top = min(top, _below_the_titles(sheet.filled))
-    columns = sheet.text[max(top, 0) :, :LABELS].T
+    columns, filled = sheet.text[max(top, 0) :, :LABELS].T, sheet.filled[max(top, 0) :]
     planned = set(edits.given.own_header[1:] if edits.given else ())
     as_planned = (at for at, cells in enumerate(columns) if edits.given and set(cells) >= planned)
-    no_note = sheet.filled[max(top, 0) + 1 :].sum(axis=1) > 1
+    no_note = filled[1:].sum(axis=1) > 1
     heads = next(as_planned, _most_varied(columns[:, 1:][:, no_note]))
     rows = columns_of(table := table.headed(top + 1))
     header = [" ".join(cell.split()) for cell in rows.pop(heads)]
@@ -84,7 +84,7 @@ def _turned(table: Table, edits: Edits) -> Table:
         for at in (at for at in named(row[:LABELS], *PERSON) if not header[at]):
             header[at], row[at] = row[at], ""
     if not named(header[:LABELS], "name", "first_name", "surname"):
-        header[_below_the_titles(sheet.filled[max(top, 0) :])] = "Name"
+        header[_below_the_titles(filled)] = "Name"
     return with_rows(table, header, rows)
 
 
